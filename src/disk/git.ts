@@ -1,0 +1,79 @@
+import { spawn } from 'node:child_process';
+import { devNull } from 'node:os';
+import which from 'which';
+import type { Env } from './processes';
+
+export class GitMissingError extends Error {
+  constructor() {
+    super('git was not found on PATH');
+  }
+}
+
+export interface GitOptions {
+  cwd: string;
+  /** The caller's environment. Git gets only what it needs to start. */
+  env: Env;
+  /** `GIT_*` variables for this call. */
+  variables?: Record<string, string>;
+  input?: string | Buffer;
+  /** Exit codes that are an answer and not a failure. Default: 0 alone. */
+  accept?: (exitCode: number) => boolean;
+}
+
+export interface GitResult {
+  stdout: Buffer;
+  stderr: string;
+  exitCode: number;
+}
+
+/** Settings that name programs. A repository's own config may come from a stranger. */
+const NO_PROGRAMS = [
+  `core.hooksPath=${devNull}`,
+  'core.fsmonitor=false',
+  'log.showSignature=false',
+  'protocol.allow=never',
+];
+
+/** Searches PATH alone: Windows would also run a `git.exe` that lies in the current folder. */
+export function findProgram(name: string, env: Env): string | undefined {
+  const path = env.PATH ?? env.Path ?? '';
+  const found = which.sync(name, { path: path || devNull, pathExt: env.PATHEXT, all: true, nothrow: true }) ?? [];
+  const folders = path.toLowerCase().split(process.platform === 'win32' ? ';' : ':');
+  const onPath = (program: string): boolean =>
+    folders.some((folder) => folder !== '' && program.toLowerCase().startsWith(folder));
+  return /[\\/]/.test(name) || process.platform !== 'win32' ? found[0] : found.find(onPath);
+}
+
+/** Runs git with no shell, no user or system config, and no hooks. */
+export function git(args: readonly string[], options: GitOptions): Promise<GitResult> {
+  const { cwd, env, variables, input, accept = (exitCode) => exitCode === 0 } = options;
+  const program = findProgram('git', env);
+  if (program === undefined) return Promise.reject(new GitMissingError());
+  const child = spawn(program, [...NO_PROGRAMS.flatMap((setting) => ['-c', setting]), ...args], {
+    cwd,
+    windowsHide: true,
+    env: {
+      PATH: env.PATH ?? env.Path,
+      SystemRoot: env.SystemRoot,
+      LC_ALL: 'C',
+      GIT_CONFIG_NOSYSTEM: '1',
+      GIT_CONFIG_GLOBAL: devNull,
+      GIT_ATTR_NOSYSTEM: '1',
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_TERMINAL_PROMPT: '0',
+      ...variables,
+    },
+  });
+  return new Promise((resolve, reject) => {
+    const stdout: Buffer[] = [];
+    let stderr = '';
+    child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
+    child.stderr.on('data', (chunk: Buffer) => (stderr += chunk.toString()));
+    // Git may exit without reading its input; its exit code tells what happened.
+    child.stdin.on('error', () => undefined).end(input);
+    child.on('error', reject).on('close', (exitCode, signal) => {
+      if (exitCode !== null && accept(exitCode)) resolve({ stdout: Buffer.concat(stdout), stderr, exitCode });
+      else reject(new Error(`git failed in ${cwd}: ${stderr.trim() || (signal ?? `exit code ${String(exitCode)}`)}`));
+    });
+  });
+}

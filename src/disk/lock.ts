@@ -1,0 +1,88 @@
+import * as fs from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { digest, randomHex } from './digest';
+import { errorCode, FileError, ifPresent, onFile, toFileError } from './fileError';
+import { isProcessAlive } from './processes';
+import { listFolder, statIfPresent } from './read';
+import { remove } from './write';
+
+const REFRESH_MS = 2000;
+/** Without a refresh, a holder that cannot be asked by pid is taken for dead after this long. */
+const ABANDONED_MS = 15_000;
+/** A live pid may have been reused. Longer, because its owner may only be busy or suspended. */
+const STUCK_MS = 45_000;
+const WAIT_MS = 120_000;
+
+/**
+ * Runs `work` while no other process or caller holds the lock at `path`. Not re-entrant.
+ *
+ * The lock is a folder with one file, named after its holder. Removing that name can only end that holder's claim, so
+ * a dead holder's lock is broken at once and without a race, which lock libraries that go by age alone cannot do.
+ */
+export async function withLock<T>(path: string, work: () => Promise<T> | T): Promise<T> {
+  const holder = `${process.pid}-${pidSpace()}-${randomHex(8)}`;
+  const deadline = Date.now() + WAIT_MS;
+  while (!tryLock(path, holder)) {
+    if (Date.now() > deadline) throw new FileError(path, 'another Baton process has held this lock for too long');
+    if (!breakIfAbandoned(path)) await sleep(5 + Math.random() * 20);
+  }
+  const claim = join(path, holder);
+  // A failed refresh only lets the lock age; the work's own writes report what is wrong with the disk.
+  const refresh = setInterval(() => fs.utimes(claim, new Date(), new Date(), () => undefined), REFRESH_MS).unref();
+  try {
+    return await work();
+  } finally {
+    clearInterval(refresh);
+    release(path, holder);
+  }
+}
+
+/** Pids mean nothing across machines, containers and sandboxes. */
+function pidSpace(): string {
+  const namespace = '/proc/self/ns/pid';
+  return digest(hostname() + (fs.existsSync(namespace) ? fs.readlinkSync(namespace) : ''), 8);
+}
+
+function tryLock(path: string, holder: string): boolean {
+  if (fs.existsSync(path)) return false;
+  const draft = `${path}.${holder}`;
+  try {
+    onFile(path, () => {
+      fs.mkdirSync(draft, { recursive: true });
+      fs.writeFileSync(join(draft, holder), '');
+    });
+    fs.renameSync(draft, path);
+    return true;
+  } catch (error) {
+    remove(draft);
+    if (['ENOTEMPTY', 'EEXIST', 'EPERM'].includes(errorCode(error) ?? '')) return false;
+    throw toFileError(path, error);
+  }
+}
+
+function breakIfAbandoned(path: string): boolean {
+  if (ifPresent(path, () => fs.lstatSync(path))?.isDirectory() === false) {
+    throw new FileError(path, 'something that is not a lock is in the way; remove it');
+  }
+  const holder = listFolder(path)[0]?.name;
+  if (holder !== undefined) {
+    const [pid, space] = holder.split('-');
+    const age = Math.abs(Date.now() - (statIfPresent(join(path, holder))?.mtimeMs ?? 0));
+    const alive = space === pidSpace() ? isProcessAlive(Number(pid)) && age < STUCK_MS : age < ABANDONED_MS;
+    if (alive) return false;
+  }
+  release(path, holder);
+  return true;
+}
+
+function release(path: string, holder: string | undefined): void {
+  if (holder !== undefined) remove(join(path, holder));
+  try {
+    fs.rmdirSync(path);
+  } catch (error) {
+    // Somebody else has removed or taken it since.
+    if (!['ENOENT', 'ENOTEMPTY', 'EEXIST'].includes(errorCode(error) ?? '')) throw toFileError(path, error);
+  }
+}

@@ -1,0 +1,55 @@
+import * as fs from 'node:fs';
+import * as nodePath from 'node:path';
+import { digest } from './digest';
+import { FileError, ifPresent } from './fileError';
+
+const isWindowsPath = (path: string): boolean => /^(?:[a-z]:[\\/]|\\\\)/i.test(path);
+
+export const isAbsolutePath = (path: string): boolean => path.startsWith('/') || isWindowsPath(path);
+
+/** `path` relative to `folder` with forward slashes: '' for the folder itself, undefined for anything outside it. */
+export function relativeInside(folder: string, path: string): string | undefined {
+  if (isAbsolutePath(path) && isWindowsPath(path) !== isWindowsPath(folder)) return undefined;
+  const flavour = isWindowsPath(folder) ? nodePath.win32 : nodePath.posix;
+  // macOS hands out both Unicode spellings of one name.
+  const spell = (text: string): string => (process.platform === 'darwin' ? text.normalize() : text);
+  const relative = flavour.relative(spell(folder), spell(flavour.resolve(folder, path)));
+  const parts = relative.split(flavour.sep);
+  return parts[0] === '..' || flavour.isAbsolute(relative) ? undefined : parts.join('/');
+}
+
+/** With links resolved and letter case as on disk, as far as the path exists and can be looked at. */
+export function realPath(path: string): string {
+  if (!nodePath.isAbsolute(path)) return path;
+  if (fs.existsSync(path)) return fs.realpathSync.native(path);
+  const parent = nodePath.dirname(path);
+  return parent === path ? path : nodePath.join(realPath(parent), nodePath.basename(path));
+}
+
+/**
+ * Joins `parts` to `root`, and refuses a result that leaves it or passes through a symbolic link: a cloned repository
+ * can bring links that lead anywhere.
+ */
+export function confined(root: string, ...parts: string[]): string {
+  const path = nodePath.resolve(root, ...parts);
+  const relative = relativeInside(root, path);
+  if (relative === undefined) throw new FileError(path, `it lies outside ${root}`);
+  let walked = root;
+  for (const part of relative.split('/').filter(Boolean)) {
+    walked = nodePath.join(walked, part);
+    const stats = ifPresent(walked, () => fs.lstatSync(walked, { throwIfNoEntry: false }));
+    if (!stats) break;
+    if (stats.isSymbolicLink()) throw new FileError(walked, 'it is a symbolic link, which Baton does not follow');
+  }
+  return path;
+}
+
+/** A file name for any text, distinct on file systems that ignore case too. A plain name stays as it is. */
+export function safeName(text: string): string {
+  const reserved = /^(?:con|prn|aux|nul|com\d|lpt\d)$/.test(text);
+  if (/^[a-z0-9][a-z0-9_-]{0,99}$/.test(text) && !reserved) return text;
+  return `${text
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '_')
+    .slice(0, 40)}+${digest(text)}`;
+}

@@ -1,0 +1,88 @@
+import * as fs from 'node:fs';
+import { FileError, ifPresent, onFile } from './fileError';
+
+const MB = 1024 * 1024;
+/** The largest file that is read in one piece. Line-by-line files have no limit. */
+export const MAX_DOCUMENT_BYTES = 256 * MB;
+
+export const statIfPresent = (path: string): fs.Stats | undefined =>
+  ifPresent(path, () => fs.statSync(path, { throwIfNoEntry: false }));
+
+/** Differs whenever the file's content may. */
+export const signatureOf = (stats: fs.Stats | undefined): string =>
+  stats ? `${stats.ino}-${stats.size}-${stats.mtimeMs}` : 'absent';
+
+export const listFolder = (folder: string): fs.Dirent[] =>
+  ifPresent(folder, () => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+
+export interface OpenFile {
+  stats: fs.Stats;
+  /** Up to `length` bytes from `position`. With `into`, the result shares that buffer. */
+  read(position: number, length: number, into?: Buffer): Buffer;
+  close(): void;
+}
+
+/** Opens a regular file. A pipe or a device in its place would otherwise block for ever. */
+export function openFile(path: string): OpenFile | undefined {
+  const fd = ifPresent(path, () => fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK));
+  if (fd === undefined) return undefined;
+  const stats = fs.fstatSync(fd);
+  if (!stats.isFile()) {
+    fs.closeSync(fd);
+    throw new FileError(path, 'it is not a regular file');
+  }
+  return {
+    stats,
+    read: (position, length, into = Buffer.allocUnsafe(length)) =>
+      into.subarray(
+        0,
+        onFile(path, () => fs.readSync(fd, into, 0, length, position)),
+      ),
+    close: () => fs.closeSync(fd),
+  };
+}
+
+export function readBytes(path: string): Buffer | undefined {
+  const file = openFile(path);
+  if (!file) return undefined;
+  try {
+    if (file.stats.size > MAX_DOCUMENT_BYTES) {
+      throw new FileError(path, `it is larger than the limit of ${MAX_DOCUMENT_BYTES / MB} MB`);
+    }
+    return file.read(0, file.stats.size);
+  } finally {
+    file.close();
+  }
+}
+
+/** Tells UTF-16 by its byte order mark, or by the zero byte beside a first ASCII character. */
+export function utf16Order([first, second]: Buffer): 'le' | 'be' | undefined {
+  if (first === undefined || second === undefined) return undefined;
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'le';
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return 'be';
+  return undefined;
+}
+
+/** Text as people save it: UTF-8 or UTF-16, with or without a byte order mark. */
+export function decodeText(bytes: Buffer): string {
+  const order = utf16Order(bytes);
+  const pairs = bytes.subarray(0, bytes.length - (bytes.length % 2));
+  const text = order ? (order === 'be' ? Buffer.from(pairs).swap16() : pairs).toString('utf16le') : bytes.toString();
+  return text.startsWith('\ufeff') ? text.slice(1) : text;
+}
+
+export function readText(path: string): string | undefined {
+  const bytes = readBytes(path);
+  return bytes && decodeText(bytes);
+}
+
+/** Undefined where the file is missing. The error never quotes the file, which may hold secrets. */
+export function readJson(path: string): unknown {
+  const text = readText(path);
+  if (text === undefined) return undefined;
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new FileError(path, text.trim() === '' ? 'it is empty' : 'it is not valid JSON', { cause: error });
+  }
+}

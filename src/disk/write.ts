@@ -1,0 +1,96 @@
+import * as fs from 'node:fs';
+import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { errorCode, FileError, onFile } from './fileError';
+import { NEWLINE } from './lineSplitter';
+import { utf16Order } from './read';
+
+export function makeFolder(folder: string, mode?: number): void {
+  onFile(folder, () => fs.mkdirSync(folder, { recursive: true, mode }));
+}
+
+/** Readers see the old content or the new, never a part. */
+export function writeAtomic(path: string, content: string | Buffer, mode?: number): void {
+  makeFolder(dirname(path));
+  const bytes = Buffer.from(content);
+  onFile(path, () =>
+    writeFileAtomic.sync(path, Buffer.alloc(0), {
+      mode,
+      // The library makes one write call and would accept a short one, as a nearly full disk gives.
+      tmpfileCreated: (temporary) => fs.writeFileSync(temporary, bytes),
+    }),
+  );
+}
+
+export function writeJson(path: string, value: unknown): void {
+  writeAtomic(path, `${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** Writes a whole file unless one is there already, and says whether it did. Of two callers exactly one wins. */
+export function createExclusive(path: string, content: string | Buffer): boolean {
+  const temporary = `${path}.${process.pid}.tmp`;
+  fs.rmSync(temporary, { force: true });
+  writeAtomic(temporary, content);
+  return onFile(path, () => {
+    try {
+      linkOrCopy(temporary, path);
+      return true;
+    } catch (error) {
+      if (errorCode(error) === 'EEXIST') return false;
+      throw error;
+    } finally {
+      fs.rmSync(temporary, { force: true });
+    }
+  });
+}
+
+function linkOrCopy(from: string, to: string): void {
+  try {
+    fs.linkSync(from, to);
+  } catch (error) {
+    if (errorCode(error) === 'EEXIST') throw error;
+    // FAT and some network drives have no hard links.
+    fs.copyFileSync(from, to, fs.constants.COPYFILE_EXCL);
+  }
+}
+
+/** Appends whole lines and has them on disk before it returns. Half a line that was there stays on its own line. */
+export function appendLines(path: string, lines: readonly string[]): void {
+  if (lines.length === 0) return;
+  makeFolder(dirname(path));
+  onFile(path, () => {
+    const fd = fs.openSync(path, 'a+');
+    const { size } = fs.fstatSync(fd);
+    const bytesAt = (position: number, length: number): Buffer => {
+      const bytes = Buffer.alloc(length);
+      return bytes.subarray(0, fs.readSync(fd, bytes, 0, length, position));
+    };
+    try {
+      if (utf16Order(bytesAt(0, 2))) throw new FileError(path, 'it is saved as UTF-16; save it as UTF-8');
+      const lead = size > 0 && bytesAt(size - 1, 1)[0] !== NEWLINE ? '\n' : '';
+      appendWhole(fd, size, `${lead}${lines.join('\n')}\n`);
+    } finally {
+      fs.closeSync(fd);
+    }
+  });
+}
+
+function appendWhole(fd: number, size: number, text: string): void {
+  try {
+    fs.writeFileSync(fd, text);
+    fs.fdatasyncSync(fd);
+  } catch (error) {
+    // A full disk takes a part of the text, which would read as damage for ever.
+    if (fs.fstatSync(fd).size > size) fs.ftruncateSync(fd, size);
+    throw error;
+  }
+}
+
+export function move(from: string, to: string): void {
+  makeFolder(dirname(to));
+  onFile(from, () => fs.renameSync(from, to));
+}
+
+export function remove(path: string): void {
+  onFile(path, () => fs.rmSync(path, { recursive: true, force: true }));
+}

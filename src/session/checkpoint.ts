@@ -1,0 +1,80 @@
+export const CHECKPOINT_REASONS = [
+  'manual',
+  'events',
+  'turn',
+  'limit',
+  'error',
+  'context',
+  'compaction',
+  'ended',
+  'stale',
+  'handoff',
+  'regenerated',
+  'imported',
+] as const;
+export type CheckpointReason = (typeof CHECKPOINT_REASONS)[number];
+
+export const REASON_LABELS: Record<CheckpointReason, string> = {
+  manual: 'by hand',
+  events: 'automatic',
+  turn: 'end of turn',
+  limit: 'usage limit',
+  error: 'error',
+  context: 'context nearly full',
+  compaction: 'before compaction',
+  ended: 'session ended',
+  stale: 'went stale',
+  handoff: 'before resuming',
+  regenerated: 'regenerated',
+  imported: 'written by agent-trace',
+};
+
+/** Which entries a checkpoint covers. */
+export interface Coverage {
+  /** The last key of each stream: the transcript, each sub-agent and Baton's journal grow apart. */
+  streams: Record<string, string>;
+  entries: number;
+  events: number;
+  /** The entry after which it stands in a timeline. */
+  lastKey: string | null;
+}
+
+export interface Checkpoint {
+  id: string;
+  sessionId: string;
+  source: string;
+  createdAt: string;
+  reason: CheckpointReason;
+  label: string | null;
+  /** What happened since the checkpoint before. */
+  title: string;
+  /** Its Markdown file, absolute. */
+  path: string;
+  covers: Coverage;
+  hasSnapshot: boolean;
+  snapshot: string | null;
+  /** The snapshot that Revert goes back to. `late`: it may have missed the turn's first edit. */
+  base: { snapshot: string; at: string; late: boolean } | null;
+  /** Why it holds no files, or which it left out. */
+  filesNote: string | null;
+}
+
+/** How one file differs between two snapshots. */
+export interface FileDiff {
+  path: string;
+  change: 'added' | 'modified' | 'deleted';
+  /** Null for a binary file. */
+  added: number | null;
+  removed: number | null;
+}
+
+/** How the workspace has moved on since a checkpoint. */
+export interface Drift {
+  branch?: { then: string; now: string };
+  /** Newest first, as "abc1234 Subject". */
+  newCommits: string[];
+  changed: string[];
+  gone: string[];
+  /** A file was edited after the last test ran. */
+  testOutdated: boolean;
+}

@@ -1,0 +1,137 @@
+export const TODO_STATUSES = ['pending', 'in_progress', 'completed'] as const;
+export const STOP_REASONS = ['completed', 'rate_limit', 'context_full', 'error', 'interrupted'] as const;
+export const FILE_ACTIONS = ['create', 'modify', 'delete', 'read'] as const;
+export const NOTE_KINDS = ['task', 'finding', 'decision', 'progress', 'next', 'todo', 'done', 'test', 'error'] as const;
+
+export type StopReason = (typeof STOP_REASONS)[number];
+export type FileAction = (typeof FILE_ACTIONS)[number];
+export type NoteKind = (typeof NOTE_KINDS)[number];
+
+export interface Todo {
+  text: string;
+  status: (typeof TODO_STATUSES)[number];
+}
+
+/** Why the last turn ended. */
+export interface Stop {
+  reason: StopReason;
+  message?: string;
+  /** When a usage limit lifts. */
+  resetsAt?: string;
+}
+
+/** Something written down on purpose. For a `test`, the text is the command. */
+export interface Note {
+  kind: NoteKind;
+  text: string;
+  file?: string;
+  line?: number;
+  rationale?: string;
+  intent?: string;
+  percent?: number;
+  /** More about progress or an error; a test's failure message. */
+  detail?: string;
+  result?: 'pass' | 'fail';
+  passed?: number;
+  failed?: number;
+  total?: number;
+}
+
+export interface Counters {
+  toolCalls: number;
+  commands: number;
+  filesRead: number;
+  tokensIn?: number;
+  tokensOut?: number;
+  tokensSaved?: number;
+  cacheHits?: number;
+}
+
+export interface FileEvent {
+  kind: 'file';
+  action: FileAction;
+  /** A reader gives it absolute or relative to the session's folder. The session log makes it relative to the checkout. */
+  path: string;
+  /** Set by the session log where the path leaves the checkout. Such a path is shown and never opened. */
+  outside?: boolean;
+  summary?: string;
+  /** Who made the change, where a session has no single agent. */
+  actor?: string;
+  added?: number;
+  removed?: number;
+  /** How many reads this stands for, where a source keeps only a count. */
+  reads?: number;
+  /** The size of what was read, where it filled the context. */
+  tokens?: number;
+  /** lean-ctx's short name and read mode for the file. */
+  ref?: string;
+  mode?: string;
+  /** The time as the source spelled it, where an export has to repeat it. */
+  stamp?: string;
+}
+
+export type EntryBody =
+  /** What the user typed, never injected text. */
+  | { kind: 'prompt'; text: string }
+  | { kind: 'reply'; text: string }
+  /** Text that fills the context but that nobody said: instructions, reminders. */
+  | { kind: 'system'; text: string; role?: 'system' | 'user' }
+  /** A change or read that succeeded. A failed edit is a `tool` entry. */
+  | FileEvent
+  /** A shell command that ran to its end. A declined one is a `tool` entry. */
+  | { kind: 'command'; command: string; output: string; failed: boolean; exitCode?: number }
+  | { kind: 'tool'; name: string; input: string; output: string; failed: boolean }
+  /** The agent's whole todo list, replacing the one before. */
+  | { kind: 'plan'; todos: Todo[] }
+  | { kind: 'note'; note: Note; author: 'user' | 'agent' }
+  /** Context fill now, and running totals that replace the ones before. */
+  | { kind: 'usage'; used?: number; total?: number; totals?: Partial<Counters> }
+  | { kind: 'compaction'; summary: string }
+  | { kind: 'error'; message: string; detail?: string }
+  | ({ kind: 'turn_end' } & Stop);
+
+/** One thing that happened. An entry never changes once a reader has given it out. */
+export type Entry = EntryBody & {
+  /** Unique in its session, and the same however and whenever the source is read. */
+  key: string;
+  /** UTC as `toISOString` writes it, so that times compare as text. Null where the source has none. */
+  at: string | null;
+  /** The sub-agent that did it. Its first prompt is its title. */
+  subagent?: string;
+};
+
+export type EntryOf<Kind extends Entry['kind']> = Extract<Entry, { kind: Kind }>;
+
+export const isFileChange = (entry: Entry): entry is EntryOf<'file'> =>
+  entry.kind === 'file' && entry.action !== 'read';
+
+export const isOpen = (todo: Todo): boolean => todo.status !== 'completed';
+
+/** Everything an entry says, as plain text: what a search looks through. */
+export function entryText(entry: Entry): string {
+  const join = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join('\n');
+  switch (entry.kind) {
+    case 'prompt':
+    case 'reply':
+    case 'system':
+      return entry.text;
+    case 'file':
+      return join(entry.path, entry.summary);
+    case 'command':
+      return join(entry.command, entry.output);
+    case 'tool':
+      return join(entry.name, entry.input, entry.output);
+    case 'plan':
+      return join(...entry.todos.map((todo) => todo.text));
+    case 'note':
+      return join(entry.note.text, entry.note.file, entry.note.rationale, entry.note.intent, entry.note.detail);
+    case 'compaction':
+      return entry.summary;
+    case 'error':
+      return join(entry.message, entry.detail);
+    case 'turn_end':
+      return entry.message ?? '';
+    case 'usage':
+      return '';
+  }
+}

@@ -1,0 +1,20 @@
+/** Something that could not be read. It costs only itself. */
+export interface Problem {
+  file: string;
+  line?: number;
+  cause: string;
+}
+
+export const formatProblem = ({ file, line, cause }: Problem): string =>
+  `${file}${line === undefined ? '' : `:${line}`}: ${cause}`;
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** A failure as a problem, under the file that the error names if it names one. */
+export function problemFrom(error: unknown, file: string): Problem {
+  const named = error instanceof Error && 'file' in error && 'reason' in error;
+  return named ? { file: String(error.file), cause: String(error.reason) } : { file, cause: messageOf(error) };
+}
+
+/** The request itself is wrong, as opposed to failing. The command line exits with 2. */
+export class UsageError extends Error {}

@@ -1,0 +1,103 @@
+import type { Stop, StopReason } from './entry';
+import type { Problem } from './problem';
+import type { State, TestRun } from './state';
+import type { Liveness, Status } from './status';
+
+/** What a list needs to know of a session. A source gets it from the ends of its files. */
+export interface SessionHead {
+  source: string;
+  id: string;
+  /** `claude`, `codex`, `gemini`, `g3`, or the name that the tool recorded. */
+  agent: string;
+  /** The tool's own title for it, if any. */
+  title: string | null;
+  /** The first real prompt, which may be cut after a few thousand characters. */
+  firstPrompt: string | null;
+  /** The absolute folder that it runs in. */
+  cwd: string;
+  startedAt: string | null;
+  updatedAt: string;
+  liveness: Liveness;
+  /** Why the last turn ended; null while one is open. The entries must agree. */
+  stop: Stop | null;
+  /** The file that holds the full record. */
+  file: string;
+  /** Differs whenever the entries may. */
+  revision: string;
+  /** The tool itself points to this session as its current one. */
+  current?: boolean;
+  /** How its agent is connected, for the sessions of `agent-trace`. */
+  transport?: string;
+  problems: Problem[];
+}
+
+export interface Session {
+  /** `source:id`, unique in a workspace. */
+  key: string;
+  id: string;
+  source: string;
+  agent: string;
+  title: string;
+  status: Status;
+  startedAt: string | null;
+  updatedAt: string;
+  cwd: string;
+  /** The workspace folder or worktree that holds `cwd`. File paths are relative to it. */
+  checkout: string;
+  /** The worktree's name, where that is not the workspace folder. */
+  worktree: string | null;
+  /** What it runs or waits for now. */
+  activity: string | null;
+  stop: Stop | null;
+  current: boolean;
+  pinned: boolean;
+  /** The key of the session that this one continues. */
+  continues: string | null;
+  /** Its tool no longer has it; Baton's checkpoints remain. */
+  transcriptGone: boolean;
+  problems: string[];
+}
+
+export interface ContextUse {
+  used: number | null;
+  total: number | null;
+  percent: number | null;
+}
+
+/** A session with what its entries add up to, masked. */
+export interface Detail
+  extends
+    Session,
+    Pick<
+      State,
+      | 'task'
+      | 'files'
+      | 'todos'
+      | 'findings'
+      | 'decisions'
+      | 'facts'
+      | 'progress'
+      | 'nextSteps'
+      | 'errors'
+      | 'subagents'
+      | 'counters'
+      | 'context'
+      | 'eventCount'
+    > {
+  goal: string | null;
+  lastTest: TestRun | null;
+  stopReason: StopReason | null;
+}
+
+export const sessionKey = ({ source, id }: { source: string; id: string }): string => `${source}:${id}`;
+
+/** Holds the events of no session, and checkpoints of the workspace as a whole. */
+export const UNATTRIBUTED = { source: 'agent-trace', id: 'unattributed' } as const;
+
+export const STOP_LABELS: Record<StopReason, string> = {
+  completed: 'finished its turn',
+  rate_limit: 'hit a usage limit',
+  context_full: 'ran out of context',
+  error: 'stopped on an error',
+  interrupted: 'was interrupted',
+};

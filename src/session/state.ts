@@ -1,0 +1,71 @@
+import type { Counters, Stop, Todo } from './entry';
+import type { ContextUse } from './session';
+
+export const CONTEXT_WARNING_PERCENT = 80;
+export const FACT_KINDS = ['instruction', 'decision', 'dead_end'] as const;
+
+/** A sentence worth keeping, quoted from a session that wrote no note of it. */
+export interface Fact {
+  kind: (typeof FACT_KINDS)[number];
+  text: string;
+  from: 'user' | 'agent' | 'summary' | 'command';
+}
+
+export interface TestRun {
+  command: string;
+  result: 'pass' | 'fail';
+  passed?: number;
+  failed?: number;
+  total?: number;
+  /** The failing tests and what they said. */
+  message?: string;
+  at?: string | null;
+}
+
+export interface FileState {
+  path: string;
+  modified: boolean;
+  deleted: boolean;
+  reads: number;
+  changedAt: string | null;
+  ref?: string;
+  mode?: string;
+}
+
+export interface Message {
+  role: 'user' | 'agent';
+  text: string;
+}
+
+/** What a session's entries add up to: plain data, masked, lists oldest first. */
+export interface State {
+  task: { text: string; intent?: string; percent?: number } | null;
+  firstPrompt: string | null;
+  lastPrompt: string | null;
+  todos: Todo[];
+  findings: { summary: string; file?: string; line?: number; author: Message['role'] }[];
+  decisions: { summary: string; rationale?: string; author: Message['role'] }[];
+  facts: Fact[];
+  progress: { summary: string; detail?: string }[];
+  nextSteps: string[];
+  /** In the order of their last use. */
+  files: FileState[];
+  lastTest: TestRun | null;
+  errors: { message: string; detail?: string }[];
+  subagents: { id: string; title: string; changes: number }[];
+  /** The end of the conversation. Where a source has none, its latest file changes in words. */
+  recent: Message[];
+  /** The agent's own summary at its last compaction. */
+  compactionSummary: string | null;
+  counters: Counters;
+  context: ContextUse | null;
+  stop: Stop | null;
+  /** File changes. */
+  eventCount: number;
+  lastChangeAt: string | null;
+}
+
+export const goalOf = (state: State): string | null => state.task?.text ?? state.firstPrompt;
+
+export const isContextFull = (context: ContextUse | null): boolean =>
+  (context?.percent ?? 0) >= CONTEXT_WARNING_PERCENT;

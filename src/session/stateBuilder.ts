@@ -1,0 +1,236 @@
+import type { Counters, Entry, EntryOf, Note, Todo } from './entry';
+import { FactCollector } from './facts';
+import { isHandoff } from './handoff';
+import { maskAll, quote } from './mask';
+import type { ContextUse } from './session';
+import type { FileState, Message, State, TestRun } from './state';
+import { readTestRun } from './testRun';
+import { oneLine } from './text';
+
+/** How much conversation a state carries. The whole of it stays in the source. */
+const RECENT_MESSAGES = 30;
+const RECENT_ERRORS = 10;
+const QUOTE_CHARS = 2000;
+const SUMMARY_CHARS = 8000;
+const TITLE_CHARS = 80;
+
+/** Adds entries up, one at a time, without keeping them. */
+export class StateBuilder {
+  private readonly state = emptyState();
+  private readonly facts = new FactCollector();
+  private readonly files = new Map<string, FileState>();
+  private readonly subagents = new Map<string, State['subagents'][number]>();
+  /** Running totals that the source reports, for the main thread and for each sub-agent. */
+  private readonly totals = new Map<string, Partial<Counters>>();
+  private planned: Todo[] = [];
+  private readonly noted: Todo[] = [];
+  private readonly done = new Set<string>();
+
+  add(entry: Entry): void {
+    if (entry.subagent === undefined) this.addOwn(entry);
+    else this.addSubagent(entry.subagent, entry);
+    this.addWork(entry);
+  }
+
+  build(): State {
+    const { firstPrompt, lastPrompt, compactionSummary, recent, errors, ...rest } = this.state;
+    const todos = [...this.planned, ...this.noted].map((todo): Todo =>
+      this.done.has(todo.text) ? { ...todo, status: 'completed' } : todo,
+    );
+    return {
+      ...maskAll({
+        ...rest,
+        todos,
+        facts: this.facts.facts(),
+        files: [...this.files.values()],
+        subagents: [...this.subagents.values()],
+        counters: this.counters(),
+      }),
+      firstPrompt: firstPrompt && quote(firstPrompt, QUOTE_CHARS),
+      lastPrompt: lastPrompt && quote(lastPrompt, QUOTE_CHARS),
+      compactionSummary: compactionSummary && quote(compactionSummary, SUMMARY_CHARS),
+      recent: recent.map(({ role, text }) => ({ role, text: quote(text, QUOTE_CHARS) })),
+      errors: errors.map(({ message, detail }) => ({
+        message: quote(message, QUOTE_CHARS),
+        detail: detail && quote(detail, QUOTE_CHARS),
+      })),
+    };
+  }
+
+  /** What only the main thread decides. */
+  private addOwn(entry: Entry): void {
+    const { state } = this;
+    if (entry.kind === 'prompt') {
+      state.stop = null;
+      // Baton wrote this one; the goal comes from the session that it continues.
+      if (isHandoff(entry.text)) return;
+      state.firstPrompt ??= entry.text;
+      state.lastPrompt = entry.text;
+      this.remember({ role: 'user', text: entry.text });
+    } else if (entry.kind === 'reply') this.remember({ role: 'agent', text: entry.text });
+    else if (entry.kind === 'plan') this.planned = entry.todos;
+    else if (entry.kind === 'note') this.addNote(entry);
+    else if (entry.kind === 'usage') state.context = contextUse(entry, state.context);
+    else if (entry.kind === 'compaction') state.compactionSummary = entry.summary || state.compactionSummary;
+    else if (entry.kind === 'error') this.addError(entry.message, entry.detail);
+    else if (entry.kind === 'turn_end') {
+      state.stop = { reason: entry.reason, message: entry.message, resetsAt: entry.resetsAt };
+    }
+    this.facts.add(entry);
+  }
+
+  private addSubagent(id: string, entry: Entry): void {
+    const subagent = this.subagents.get(id) ?? { id, title: '', changes: 0 };
+    this.subagents.set(id, subagent);
+    if (entry.kind === 'prompt') subagent.title ||= oneLine(quote(entry.text, TITLE_CHARS));
+    if (entry.kind === 'file' && entry.action !== 'read') subagent.changes++;
+  }
+
+  /** What counts whoever did it. */
+  private addWork(entry: Entry): void {
+    const { counters } = this.state;
+    if (entry.kind === 'file' || entry.kind === 'command' || entry.kind === 'tool') counters.toolCalls++;
+    if (entry.kind === 'file') this.addFile(entry);
+    else if (entry.kind === 'command') {
+      counters.commands++;
+      this.addTest(readTestRun(entry.command, entry.output, entry.failed), entry.at);
+    } else if (entry.kind === 'usage' && entry.totals) {
+      const thread = entry.subagent ?? '';
+      this.totals.set(thread, { ...this.totals.get(thread), ...entry.totals });
+    }
+  }
+
+  private addFile(entry: EntryOf<'file'>): void {
+    const { state } = this;
+    const changed = entry.action !== 'read';
+    const reads = entry.reads ?? (changed ? 0 : 1);
+    state.counters.filesRead += reads;
+    if (changed) {
+      state.eventCount++;
+      if (entry.summary) this.remember({ role: 'agent', text: `${entry.action} ${entry.path}: ${entry.summary}` });
+    }
+    if (entry.outside) return;
+    const before = this.files.get(entry.path);
+    if (changed && entry.at && entry.at > (state.lastChangeAt ?? '')) state.lastChangeAt = entry.at;
+    this.files.delete(entry.path);
+    this.files.set(entry.path, {
+      path: entry.path,
+      modified: changed || (before?.modified ?? false),
+      deleted: entry.action === 'delete',
+      reads: (before?.reads ?? 0) + reads,
+      changedAt: changed ? entry.at : (before?.changedAt ?? null),
+      ref: entry.ref ?? before?.ref,
+      mode: entry.mode ?? before?.mode,
+    });
+  }
+
+  private addNote({ note, author, at }: EntryOf<'note'>): void {
+    const { state } = this;
+    const { text, detail } = note;
+    switch (note.kind) {
+      case 'task':
+        state.task = { text, intent: note.intent, percent: note.percent };
+        return;
+      case 'finding':
+        state.findings.push({ summary: text, file: note.file, line: note.line, author });
+        return;
+      case 'decision':
+        state.decisions.push({ summary: text, rationale: note.rationale, author });
+        return;
+      case 'progress':
+        state.progress.push({ summary: text, detail });
+        if (state.task && note.percent !== undefined) state.task.percent = note.percent;
+        return;
+      case 'next':
+        state.nextSteps.push(text);
+        return;
+      case 'todo':
+        this.done.delete(text);
+        if (!this.hasTodo(text)) this.noted.push({ text, status: 'pending' });
+        return;
+      case 'done':
+        this.done.add(text);
+        if (!this.hasTodo(text)) this.noted.push({ text, status: 'completed' });
+        state.nextSteps = state.nextSteps.filter((step) => step !== text);
+        return;
+      case 'test':
+        this.addTest(notedTest(note), at);
+        return;
+      case 'error':
+        this.addError(text, detail);
+    }
+  }
+
+  private hasTodo(text: string): boolean {
+    return this.planned.some((todo) => todo.text === text) || this.noted.some((todo) => todo.text === text);
+  }
+
+  /** Sub-agents' files are read after the main one, so the time decides and not the order. */
+  private addTest(run: TestRun | undefined, at: string | null): void {
+    const lastAt = this.state.lastTest?.at;
+    if (run && !(at && lastAt && at < lastAt)) this.state.lastTest = { ...run, at };
+  }
+
+  private addError(message: string, detail: string | undefined): void {
+    if (this.state.errors.push({ message, detail }) > RECENT_ERRORS) this.state.errors.shift();
+  }
+
+  private remember(message: Message): void {
+    if (this.state.recent.push(message) > RECENT_MESSAGES) this.state.recent.shift();
+  }
+
+  private counters(): Counters {
+    const reported: Partial<Counters> = {};
+    for (const totals of this.totals.values()) {
+      for (const [name, count] of Object.entries(totals) as [keyof Counters, number | undefined][]) {
+        if (count !== undefined) reported[name] = (reported[name] ?? 0) + count;
+      }
+    }
+    return { ...this.state.counters, ...reported };
+  }
+}
+
+export function emptyState(): State {
+  return {
+    task: null,
+    firstPrompt: null,
+    lastPrompt: null,
+    todos: [],
+    findings: [],
+    decisions: [],
+    facts: [],
+    progress: [],
+    nextSteps: [],
+    files: [],
+    lastTest: null,
+    errors: [],
+    subagents: [],
+    recent: [],
+    compactionSummary: null,
+    counters: { toolCalls: 0, commands: 0, filesRead: 0 },
+    context: null,
+    stop: null,
+    eventCount: 0,
+    lastChangeAt: null,
+  };
+}
+
+export function contextUse(now: { used?: number; total?: number }, before: ContextUse | null): ContextUse | null {
+  const used = now.used ?? before?.used ?? null;
+  const total = now.total || (before?.total ?? null);
+  if (used === null && total === null) return null;
+  // Rounded down, so that 79.99% is never shown as the 80% at which the warnings start.
+  return { used, total, percent: used !== null && total ? Math.floor((used * 1000) / total) / 10 : null };
+}
+
+function notedTest({ text, result, passed, failed, total, detail }: Note): TestRun {
+  const failures = failed ?? (total !== undefined && passed !== undefined ? total - passed : 0);
+  return {
+    command: text,
+    result: result ?? (failures > 0 ? 'fail' : 'pass'),
+    passed,
+    failed,
+    total: total ?? (passed === undefined ? undefined : passed + failures),
+    message: detail,
+  };
+}

@@ -1,0 +1,51 @@
+const encoder = new TextEncoder();
+
+export const byteLength = (text: string): number => encoder.encode(text).length;
+
+/** At most `max` characters, ending in an ellipsis where it was cut. Mask first: half a secret cannot be recognised. */
+export function clip(text: string, max: number): string {
+  if (text.length <= max) return text;
+  // Joining also copies, so a short quote does not keep a large line alive.
+  const characters = Array.from(text.slice(0, 2 * max + 1));
+  return characters.length <= max
+    ? text
+    : `${characters
+        .slice(0, max - 1)
+        .join('')
+        .trimEnd()}…`;
+}
+
+/** At most `max` bytes of UTF-8, ellipsis included. */
+export function clipBytes(text: string, max: number): string {
+  if (text.length <= max && byteLength(text) <= max) return text;
+  const room = max - byteLength('…');
+  if (room < 0) return '';
+  return `${text.slice(0, encoder.encodeInto(text, new Uint8Array(room)).read).trimEnd()}…`;
+}
+
+// eslint-disable-next-line no-control-regex -- matching control characters is the point
+const CONTROLS =
+  /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Without terminal escapes, control characters and direction overrides. Tabs and line feeds stay. */
+export const printable = (text: string): string => text.replace(CONTROLS, '');
+
+export const oneLine = (text: string): string => printable(text.replace(/\s+/g, ' ')).trim();
+
+export const plural = (count: number, noun: string, nouns = `${noun}s`): string =>
+  `${count} ${count === 1 ? noun : nouns}`;
+
+export const baseName = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;
+
+/** "a", "a and b", "a, b and 3 more". */
+export function listOf(items: readonly string[], most = 2): string {
+  const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : [...items];
+  const last = shown.pop() ?? '';
+  return shown.length === 0 ? last : `${shown.join(', ')} and ${last}`;
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ['bytes', 'KB', 'MB', 'GB'];
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1);
+  return `${(bytes / 1024 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power] ?? ''}`;
+}

@@ -1,0 +1,41 @@
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
+export const DAY_MS = 24 * HOUR;
+
+const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:\d\d)(?:[.,](\d+))? ?(?:[Zz]|UTC|([+-]\d\d):?(\d\d))$/;
+const LAST_INSTANT = Date.parse('9999-12-31T23:59:59Z');
+
+/**
+ * Reads RFC 3339 in any spelling, or Unix seconds or milliseconds, into the one form that entries use.
+ * A time with no zone is ambiguous and gives null.
+ */
+export function parseTime(value: unknown): string | null {
+  if (typeof value === 'number') return fromMillis(value < 1e11 ? value * 1000 : value);
+  const match = typeof value === 'string' ? RFC_3339.exec(value.trim()) : null;
+  if (!match) return null;
+  const [, day = '', clock = '', fraction = '', hours, minutes = ''] = match;
+  const zone = hours === undefined ? 'Z' : `${hours}:${minutes}`;
+  return fromMillis(Date.parse(`${day}T${clock}.${fraction.padEnd(3, '0').slice(0, 3)}${zone}`));
+}
+
+const fromMillis = (ms: number): string | null => (ms >= 0 && ms <= LAST_INSTANT ? isoTime(ms) : null);
+
+export const isoTime = (ms: number): string => new Date(ms).toISOString();
+
+export function latest(first: string, ...others: (string | null | undefined)[]): string {
+  return others.reduce<string>((best, time) => (time && time > best ? time : best), first);
+}
+
+/** A time in text that has to read the same on every machine. */
+export const utcTime = (time: string): string => `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`;
+
+export function relativeTime(time: string, now: number): string {
+  const age = now - Date.parse(time);
+  if (age < MINUTE) return 'just now';
+  if (age < HOUR) return `${Math.floor(age / MINUTE)} min ago`;
+  if (age < 2 * HOUR) return '1 hour ago';
+  if (age < DAY_MS) return `${Math.floor(age / HOUR)} hours ago`;
+  if (age < 2 * DAY_MS) return 'yesterday';
+  if (age < 7 * DAY_MS) return `${Math.floor(age / DAY_MS)} days ago`;
+  return new Date(time).toLocaleDateString('en-US', { month: 'short', day: '2-digit', year: 'numeric' });
+}

@@ -1,0 +1,88 @@
+import type { Entry } from '../session/entry';
+import type { Problem } from '../session/problem';
+import type { SessionHead } from '../session/session';
+import type { Scope } from './scope';
+
+/** All that Baton knows of one tool. */
+export interface Source {
+  id: string;
+  label: string;
+  /** Its entries mark where turns end, so that is when it is checkpointed, in place of every few events. */
+  hasTurns: boolean;
+  open(scope: Scope): Finder;
+  cli?: AgentCli;
+  /** The tool's own pointer to its current session, which Clear Current Session moves to the trash. */
+  currentMarker?(scope: Scope): string | undefined;
+}
+
+/** Finds one tool's sessions for one workspace. It lives as long as the workspace, and only reads. */
+export interface Finder {
+  /** Every session. With `changed`, only those paths need to be looked at again. */
+  scan(changed?: readonly string[]): Promise<Scan>;
+  /** What to watch. Asked again after each scan. */
+  watchTargets(): WatchTarget[];
+  reader(head: SessionHead): SessionReader;
+}
+
+export interface Scan {
+  sessions: SessionHead[];
+  /** Where it looked, whether or not anything is there. */
+  looked: string[];
+  /** Passed over on purpose, with the reason: another project's, empty, not a session. */
+  skipped: Problem[];
+  /** Damage that belongs to no listed session. */
+  problems: Problem[];
+}
+
+export interface WatchTarget {
+  /** It need not exist yet. */
+  folder: string;
+  /** 0 watches the folder's own children. */
+  depth: number;
+  ignored?: (path: string) => boolean;
+}
+
+export interface EntrySink {
+  entry(entry: Entry): void;
+  problem(problem: Problem): void;
+  /** Forget everything so far: the source was rewritten, and its entries follow from the first. */
+  reset(): void;
+}
+
+export interface SessionReader {
+  /** Gives out what is new since the last call. Damage goes to the sink; only cancelling throws. */
+  read(sink: EntrySink, signal?: AbortSignal): Promise<void>;
+}
+
+/** A terminal agent that Baton can start. */
+export interface AgentCli {
+  /** Its program's name, and what `resume --in` calls it. */
+  name: string;
+  label: string;
+  /** False where it refuses git-ignored files, so that its briefing has to lie outside the workspace. */
+  readsIgnoredFiles: boolean;
+  /** Arguments for a new session. */
+  start(briefing: BriefingPointer): string[];
+  /** Its own resume, with news for the agent if there is any. Undefined where it cannot resume this session. */
+  resume(head: SessionHead, scope: Scope, news?: BriefingPointer): NativeResume | undefined;
+}
+
+export interface BriefingPointer {
+  /** The absolute path of the briefing file. */
+  file: string;
+  /** One line of Baton's own words that tells the agent to read it. */
+  prompt: string;
+  /** The file lies outside the folder that the agent starts in. */
+  outsideCwd: boolean;
+}
+
+export interface NativeResume {
+  args: string[];
+  /** The arguments could not carry the news, so the user has to pass it on. */
+  newsLeftOut?: boolean;
+  /** The resume may destroy these files. Baton copies them first and shows the warning. */
+  hazard?: { files: string[]; warning: string };
+}
+
+/** Whether an id or name from a file is safe as a program's argument: no option, no shell or editor syntax. */
+export const isPlainArgument = (text: string): boolean => /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(text);
