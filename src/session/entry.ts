@@ -45,6 +45,8 @@ export interface Counters {
   tokensOut?: number;
   tokensSaved?: number;
   cacheHits?: number;
+  /** How often the session has changed, where the source counts that itself. */
+  revision?: number;
 }
 
 export interface FileEvent {
