@@ -1,0 +1,150 @@
+import * as vscode from 'vscode';
+import {
+  endpointFault,
+  endpointOf,
+  HTTP_BACKENDS,
+  httpSummarizer,
+  MODEL_SERVICES,
+  type ModelService,
+  type Summarizer,
+} from '../actions/summarizers';
+import { asOneOf, asString } from '../session/json';
+
+const SECTION = 'baton.summaries';
+const TITLE = 'Choose Summary Model';
+
+interface Settings {
+  backend: string;
+  endpoint?: string;
+  model?: string;
+}
+
+/** Which model writes summaries, if any. The choice is in the user's settings, and each endpoint's key in secret storage. */
+export class SummaryModel {
+  constructor(private readonly secrets: vscode.SecretStorage) {}
+
+  /** Asks the user. Leaving any step changes nothing. */
+  async choose(): Promise<void> {
+    const options: (vscode.QuickPickItem & { ask(): Promise<Settings | undefined> })[] = [
+      { label: 'Off', description: 'Nothing is sent anywhere', ask: () => Promise.resolve({ backend: 'off' }) },
+      { label: "The editor's language model", ask: askForEditorModel },
+      ...MODEL_SERVICES.map((service) => ({
+        label: service.name,
+        description: service.endpoint,
+        ask: () => this.askForModel(service),
+      })),
+      { label: 'Another OpenAI-compatible endpoint', ask: () => this.askForEndpoint() },
+    ];
+    const picked = await vscode.window.showQuickPick(options, {
+      title: TITLE,
+      placeHolder: 'Regenerate Checkpoint sends this model a masked extract of the session',
+    });
+    const chosen = await picked?.ask();
+    if (!chosen) return;
+    const configuration = vscode.workspace.getConfiguration(SECTION);
+    for (const name of ['endpoint', 'model', 'backend'] as const) {
+      await configuration.update(name, chosen[name], vscode.ConfigurationTarget.Global);
+    }
+  }
+
+  async current(): Promise<Summarizer | undefined> {
+    const { backend: name, model, ...rest } = settings();
+    if (name === 'editor') return editorSummarizer(model);
+    const backend = asOneOf(HTTP_BACKENDS, name);
+    if (!backend) return undefined;
+    if (!model) return { label: name, complete: () => Promise.reject(new Error(`${SECTION}.model is not set`)) };
+    const endpoint = endpointOf({ backend, endpoint: rest.endpoint });
+    return httpSummarizer({ backend, endpoint, model, apiKey: await this.secrets.get(secretName(endpoint)) });
+  }
+
+  private async askForEndpoint(): Promise<Settings | undefined> {
+    const endpoint = await ask({
+      prompt: 'The base address of the API',
+      placeHolder: 'http://127.0.0.1:8080/v1',
+      value: settings().endpoint,
+      validateInput: (text) => endpointFault(text.trim()),
+    });
+    if (endpoint === undefined) return undefined;
+    return this.askForModel({ backend: 'openai', endpoint: endpointOf({ backend: 'openai', endpoint }) });
+  }
+
+  private async askForModel(service: Omit<ModelService, 'name'>): Promise<Settings | undefined> {
+    const { backend, endpoint } = service;
+    const before = settings();
+    const model = await ask({
+      prompt: `The name of the model at ${endpoint}`,
+      value: before.endpoint === endpoint ? before.model : undefined,
+      validateInput: (text) => (text.trim() === '' ? 'Enter a model name.' : undefined),
+    });
+    if (model === undefined) return undefined;
+    const keyless = MODEL_SERVICES.some((known) => known.endpoint === endpoint && !known.keyVariable);
+    return keyless || (await this.askForKey(service)) ? { backend, endpoint, model } : undefined;
+  }
+
+  /** False where the user left the step. */
+  private async askForKey({ endpoint, keyVariable }: Omit<ModelService, 'name'>): Promise<boolean> {
+    const name = secretName(endpoint);
+    const required = keyVariable !== undefined;
+    const key = await ask({
+      prompt: `The API key for ${endpoint}${required ? '' : ', if it needs one'}. It is kept in the editor's secret storage.`,
+      password: true,
+      value: await this.secrets.get(name),
+      validateInput: (text) => (required && text.trim() === '' ? 'Enter a key.' : undefined),
+    });
+    if (key === undefined) return false;
+    await (key === '' ? this.secrets.delete(name) : this.secrets.store(name, key));
+    return true;
+  }
+}
+
+/** A key is filed under its endpoint, so that changing the address never sends it elsewhere. */
+const secretName = (endpoint: string): string => `${SECTION}.apiKey:${endpoint}`;
+
+/** These are machine-scoped in the manifest, so a workspace's own settings file cannot set them. */
+function settings(): Settings {
+  const configuration = vscode.workspace.getConfiguration(SECTION);
+  const read = (name: keyof Settings): string | undefined => asString(configuration.get(name))?.trim() || undefined;
+  return { backend: read('backend') ?? 'off', endpoint: read('endpoint'), model: read('model') };
+}
+
+async function ask(options: vscode.InputBoxOptions): Promise<string | undefined> {
+  return (await vscode.window.showInputBox({ title: TITLE, ignoreFocusOut: true, ...options }))?.trim();
+}
+
+async function editorModels(id?: string): Promise<vscode.LanguageModelChat[]> {
+  // Some forks leave the API out.
+  const { lm } = vscode as { lm?: Partial<typeof vscode.lm> };
+  const models = (await lm?.selectChatModels?.(id === undefined ? undefined : { id })) ?? [];
+  if (models.length > 0) return models;
+  throw new Error(`This editor offers no language model${id === undefined ? '' : ` named ${id}`}.`);
+}
+
+async function askForEditorModel(): Promise<Settings | undefined> {
+  const items = (await editorModels()).map(({ id, name, vendor }) => ({ id, label: name, description: vendor }));
+  const picked = await vscode.window.showQuickPick(items, { title: TITLE });
+  return picked && { backend: 'editor', model: picked.id };
+}
+
+function editorSummarizer(id: string | undefined): Summarizer {
+  return {
+    label: id ?? "the editor's model",
+    async complete({ system, prompt }, signal) {
+      const cancellation = new vscode.CancellationTokenSource();
+      signal.addEventListener('abort', () => cancellation.cancel());
+      try {
+        const [model] = await editorModels(id);
+        const response = await model?.sendRequest(
+          // The API has no system role.
+          [vscode.LanguageModelChatMessage.User(`${system}\n\n${prompt}`)],
+          { justification: 'Baton asks the model to summarise a session for its checkpoint.' },
+          cancellation.token,
+        );
+        let text = '';
+        for await (const piece of response?.text ?? []) text += piece;
+        return text;
+      } finally {
+        cancellation.dispose();
+      }
+    },
+  };
+}

@@ -1,0 +1,148 @@
+import { asArray, asObject, asObjects, asString, type Json } from '../session/json';
+import { quote } from '../session/mask';
+import { messageOf } from '../session/problem';
+import { oneLine } from '../session/text';
+import type { SummaryRequest } from './request';
+import type { Summarizer } from './summarizer';
+
+export const HTTP_BACKENDS = ['openai', 'anthropic'] as const;
+
+export interface HttpChoice {
+  backend: (typeof HTTP_BACKENDS)[number];
+  /** The API's base address, up to its version. Default: the vendor's own. */
+  endpoint?: string;
+  model: string;
+  apiKey?: string;
+}
+
+interface Api {
+  endpoint: string;
+  path: string;
+  headers(apiKey: string | undefined): Record<string, string>;
+  body(request: SummaryRequest): Json;
+  text(reply: Json): string;
+}
+
+const MAX_REPLY_BYTES = 1024 * 1024;
+const ERROR_CHARS = 300;
+
+const firstChoice = (reply: Json): Json => asObject(asArray(reply.choices)[0]);
+
+const textOf = (content: unknown): string =>
+  asString(content) ??
+  asObjects(content)
+    .map((block) => (block.type === 'text' ? (asString(block.text) ?? '') : ''))
+    .join('');
+
+const APIS: Record<HttpChoice['backend'], Api> = {
+  openai: {
+    endpoint: 'https://api.openai.com/v1',
+    path: 'chat/completions',
+    headers: (apiKey) => ({ ...(apiKey && { authorization: `Bearer ${apiKey}` }) }),
+    // No output limit: OpenAI's reasoning models refuse `max_tokens`, and Ollama does not list its successor.
+    body: ({ system, prompt }) => ({
+      messages: [
+        { role: 'system', content: system },
+        { role: 'user', content: prompt },
+      ],
+    }),
+    text: (reply) => textOf(asObject(firstChoice(reply).message).content),
+  },
+  anthropic: {
+    endpoint: 'https://api.anthropic.com/v1',
+    path: 'messages',
+    headers: (apiKey) => ({ 'anthropic-version': '2023-06-01', ...(apiKey && { 'x-api-key': apiKey }) }),
+    body: ({ system, prompt }) => ({ max_tokens: 4096, system, messages: [{ role: 'user', content: prompt }] }),
+    text: (reply) => textOf(reply.content),
+  },
+};
+
+/** Where requests go, without a trailing slash. */
+export const endpointOf = ({ backend, endpoint }: Pick<HttpChoice, 'backend' | 'endpoint'>): string =>
+  (endpoint?.trim() || APIS[backend].endpoint).replace(/\/+$/, '');
+
+/** Why an endpoint cannot be used, if it cannot. It never quotes the address, which may hold a password. */
+export function endpointFault(endpoint: string): string | undefined {
+  const url = URL.canParse(endpoint) ? new URL(endpoint) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) return 'the endpoint must start with http:// or https://';
+  return url.username || url.password ? 'the endpoint must not hold a user name or password' : undefined;
+}
+
+export function httpSummarizer(choice: HttpChoice): Summarizer {
+  const api = APIS[choice.backend];
+  const apiKey = choice.apiKey?.trim() || undefined;
+  // Servers, and fetch itself, repeat a key that they turn down.
+  const safe = (text: string): string => oneLine(quote(apiKey ? text.replaceAll(apiKey, '[key]') : text, ERROR_CHARS));
+
+  async function post(request: SummaryRequest, signal: AbortSignal): Promise<Response> {
+    const url = urlOf(endpointOf(choice), api.path);
+    try {
+      return await fetch(url, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json', ...api.headers(apiKey) },
+        body: JSON.stringify({ model: choice.model, stream: false, ...api.body(request) }),
+        // A redirect would take the key and the session's text to a host that the user never chose.
+        redirect: 'manual',
+        signal,
+      });
+    } catch (error) {
+      // eslint-disable-next-line preserve-caught-error -- the original may quote the key
+      throw new Error(`could not reach ${url.host}: ${safe(networkCause(error))}`);
+    }
+  }
+
+  return {
+    label: choice.model,
+    async complete(request, signal) {
+      const response = await post(request, signal);
+      const reply = parseReply(await readLimited(response));
+      const complaint = reply && complaintIn(reply);
+      if (!response.ok) throw new Error(safe(`HTTP ${response.status}: ${complaint ?? response.statusText}`));
+      if (!reply) throw new Error('the reply was not JSON; check the endpoint');
+      if (complaint) throw new Error(safe(complaint));
+      return api.text(reply);
+    },
+  };
+}
+
+function urlOf(endpoint: string, path: string): URL {
+  const fault = endpointFault(endpoint);
+  if (fault) throw new Error(fault);
+  const url = new URL(endpoint);
+  // A bare host stands for the usual version prefix, and a pasted full address is taken as it is.
+  const base = url.pathname === '/' ? '/v1' : url.pathname;
+  url.pathname = base.endsWith(`/${path}`) ? base : `${base}/${path}`;
+  return url;
+}
+
+/** fetch says only "fetch failed", and keeps the reason one level down, or two where a name has several addresses. */
+function networkCause(error: unknown): string {
+  if (error instanceof AggregateError) return networkCause(error.errors[0]);
+  return error instanceof Error && error.cause ? networkCause(error.cause) : messageOf(error);
+}
+
+async function readLimited({ body }: Response): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    bytes += chunk.length;
+    if (bytes > MAX_REPLY_BYTES) throw new Error('the reply is larger than the limit of 1 MB');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+function parseReply(text: string): Json | undefined {
+  try {
+    return text.trim() === '' ? {} : asObject(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+/** OpenRouter reports a failure during generation with status 200, and Ollama may give a bare string. */
+function complaintIn(reply: Json): string | undefined {
+  const choice = firstChoice(reply);
+  const error = reply.error ?? choice.error;
+  return asString(error) ?? asString(asObject(error).message) ?? asString(asObject(choice.message).refusal);
+}
