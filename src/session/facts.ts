@@ -23,3 +23,5 @@ export const mergeFacts = (older: Fact[], newer: Fact[]): Fact[] => [
   ...older.filter((fact) => !newer.some(({ text }) => text === fact.text)),
   ...newer,
 ];
+
+export const byImportance = (facts: readonly Fact[]): Fact[] => [...facts];

@@ -1,0 +1,146 @@
+/** What a briefing says of one state. */
+import { isOpen } from '../entry';
+import { byImportance } from '../facts';
+import { goalOf, type Fact, type FileState, type State, type TestRun } from '../state';
+import { bullet, inline, newestFirst, quotation } from './items';
+import type { Item, Section } from './pack';
+
+const COMMAND_CHARS = 100;
+
+/** A prompt that means nothing without the one before it. */
+const GO_AHEAD =
+  /^(?:(?:y|yes|yep|yeah|ok|okay|sure|please|continue|proceed|resume|retry|go|on|ahead|keep|going|carry|do|it|try|again|thanks|thank|you|sounds|looks|good|great|lgtm|next)\b[\s,.!]*){1,6}$/i;
+
+type Body = Pick<Section, 'heading' | 'noun' | 'items' | 'whole'>;
+
+export const core = (weight: number, body: Body): Section => ({ ...body, tier: 'core', weight });
+export const extra = (body: Body): Section => ({ ...body, tier: 'extra', weight: 1 });
+
+/** The goal and the last request, the rules and choices so far, and where the work stands. */
+export function essentials(state: State): Section[] {
+  return [
+    core(2, { heading: 'Goal', noun: 'goal', items: goal(state) }),
+    core(2, { heading: 'Last request', noun: 'last request', items: lastRequest(state) }),
+    core(4, { heading: 'Standing instructions', noun: 'instruction', items: facts(state, 'instruction') }),
+    core(3, { heading: 'Decisions', noun: 'decision', items: decisions(state) }),
+    core(3, { heading: 'Dead ends', noun: 'dead end', items: facts(state, 'dead_end') }),
+    core(2, {
+      heading: state.lastTest?.result === 'fail' ? 'Failing test' : 'Last test',
+      noun: 'test result',
+      items: state.lastTest ? [testResult(state.lastTest)] : [],
+    }),
+    core(2, { heading: 'Open todos', noun: 'open todo', items: openTodos(state) }),
+    core(2, {
+      heading: 'Changed files',
+      noun: 'changed file',
+      items: changedFiles(state).map((file) => bullet(fileName(file))),
+    }),
+  ];
+}
+
+/** What helps where there is room. */
+export function workingMemory({ nextSteps, findings, progress, todos, errors, compactionSummary }: State): Section[] {
+  const done = [
+    ...todos.filter((todo) => !isOpen(todo)).map((todo) => todo.text),
+    ...progress.map(({ summary, detail }) => withDetail(summary, detail)),
+  ];
+  const found = findings.map(({ summary, file, line }) =>
+    withDetail(summary, file && (line === undefined ? file : `${file}:${line}`)),
+  );
+  return [
+    extra({ heading: 'Next steps', noun: 'next step', items: nextSteps.map(bullet) }),
+    extra({ heading: 'Findings', noun: 'finding', items: newestFirst(found.map(bullet)) }),
+    extra({ heading: 'Done so far', noun: 'finished step', items: newestFirst(done.map(bullet)) }),
+    extra({
+      heading: 'Errors',
+      noun: 'error',
+      items: newestFirst([...new Set(errors.map(({ message }) => message))].map(bullet)),
+    }),
+    extra({
+      heading: "The agent's summary at its last compaction",
+      noun: 'compaction summary',
+      items: compactionSummary ? [quotation(compactionSummary)] : [],
+    }),
+  ];
+}
+
+export function conversation(state: State): Section {
+  const { recent, lastPrompt } = state;
+  const shownAbove = (text: string): boolean => text === lastPrompt || text === goalOf(state);
+  // What is quoted above is only pointed to, and only where something follows it.
+  const messages = recent.slice(0, recent.findLastIndex(({ text }) => !shownAbove(text)) + 1);
+  const items = messages.map(({ role, text }) => {
+    const said = shownAbove(text) ? `(the ${text === lastPrompt ? 'last request' : 'goal'}, above)` : text;
+    return bullet(`${role === 'user' ? 'User' : 'Agent'}: ${said}`);
+  });
+  return {
+    heading: 'Latest conversation',
+    noun: 'message',
+    items: newestFirst(items),
+    tier: 'filler',
+    weight: 1,
+    whole: true,
+  };
+}
+
+function goal(state: State): Item[] {
+  const text = goalOf(state);
+  if (!text) return [];
+  const { intent, percent } = state.task ?? {};
+  const details = [intent, percent === undefined ? '' : `${percent}% done`].filter(Boolean).join('; ');
+  return [quotation(withDetail(text, details))];
+}
+
+function lastRequest(state: State): Item[] {
+  const { lastPrompt, recent } = state;
+  if (!lastPrompt) return [];
+  if (lastPrompt === goalOf(state)) return [{ text: 'The goal, above.' }];
+  const meant = GO_AHEAD.test(lastPrompt)
+    ? recent.findLast(({ role, text }) => role === 'user' && !GO_AHEAD.test(text))
+    : undefined;
+  return [quotation(meant ? `${meant.text}\n(and then) ${lastPrompt}` : lastPrompt)];
+}
+
+export function facts(state: State, kind: Fact['kind']): Item[] {
+  const all = state.facts.filter((fact) => fact.kind === kind);
+  return byImportance(all).map((fact) => ({ ...bullet(fact.text), position: all.indexOf(fact) }));
+}
+
+/** What was written down on purpose comes before what was picked out of the conversation, and the user's comes first. */
+export function decisions(state: State): Item[] {
+  const noted = (who: 'user' | 'agent'): Item[] =>
+    state.decisions
+      .map(({ summary, rationale, author }, index) => ({
+        author,
+        ...bullet(withDetail(summary, rationale && `why: ${rationale}`)),
+        position: index - state.decisions.length,
+      }))
+      .filter(({ author }) => author === who)
+      .reverse();
+  return [...noted('user'), ...noted('agent'), ...facts(state, 'decision')];
+}
+
+export function describeTest({ command, result, passed, failed, total }: TestRun): string {
+  const counts =
+    result === 'fail'
+      ? failed && (total ? `${failed} of ${total} failing` : `${failed} failing`)
+      : passed && `${passed} passing`;
+  return withDetail(`\`${inline(command, COMMAND_CHARS)}\` ${result === 'fail' ? 'failed' : 'passed'}`, counts || '');
+}
+
+const testResult = (run: TestRun): Item => quotation(`${describeTest(run)}\n${run.message ?? ''}`);
+
+function openTodos({ todos }: State): Item[] {
+  const items = todos.filter(isOpen).map(({ text, status }, position) => {
+    const started = status === 'in_progress';
+    return { ...bullet(withDetail(text, started ? 'in progress' : '')), position, started };
+  });
+  return items.sort((a, b) => Number(b.started) - Number(a.started));
+}
+
+/** The most recently used first. */
+export const changedFiles = ({ files }: State): FileState[] => files.filter((file) => file.modified).reverse();
+
+export const fileName = ({ path, deleted }: FileState): string => withDetail(path, deleted ? 'deleted' : '');
+
+const withDetail = (text: string, detail: string | undefined): string => (detail ? `${text} (${detail})` : text);
