@@ -1,0 +1,54 @@
+// Only Node's own modules are imported here: this runs before the dependencies are installed.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = join(dirname(fileURLToPath(import.meta.url)), '..', '..');
+export const CACHE = join(ROOT, '.cache');
+export const CLI = join(ROOT, 'dist', 'cli.js');
+
+/** A program that is needed and could not be had. The message says how to get it. */
+export class Missing extends Error {}
+
+/** Runs a program in the checkout with its output shown, and tells whether it succeeded. */
+export function succeeds(command, args, options = {}) {
+  const { status, error } = spawnSync(command, args, { cwd: ROOT, stdio: 'inherit', ...options });
+  if (error) console.error(error.message);
+  return status === 0;
+}
+
+export const node = (args, options) => succeeds(process.execPath, args, options);
+
+/** npm is a .cmd file on Windows, which only a shell can start. Pass plain words. */
+export const npm = (...args) =>
+  process.platform === 'win32' ? succeeds(`npm ${args.join(' ')}`, [], { shell: true }) : succeeds('npm', args);
+
+export const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
+
+export function ensureDependencies() {
+  const isInstalled = ([name, version]) => {
+    const manifest = join(ROOT, 'node_modules', name, 'package.json');
+    return existsSync(manifest) && readJson(manifest).version === version;
+  };
+  if (Object.entries(readJson(join(ROOT, 'package.json')).devDependencies).every(isInstalled)) return;
+  console.log('Installing dependencies…');
+  if (!npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund')) {
+    throw new Error('`npm ci` failed: see its output above.');
+  }
+}
+
+export function build() {
+  if (!node(['esbuild.mjs'])) throw new Error('The build failed: see its output above.');
+}
+
+/** The body of a script: installs the dependencies first, and exits with the code that `body` returns. */
+export async function script(body) {
+  try {
+    ensureDependencies();
+    process.exitCode = (await body(process.argv.slice(2))) ?? 0;
+  } catch (error) {
+    console.error(error.message);
+    process.exitCode = 1;
+  }
+}

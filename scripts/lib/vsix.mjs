@@ -1,0 +1,29 @@
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { build, ROOT } from './project.mjs';
+
+export const VSIX = join(ROOT, 'baton.vsix');
+
+/** Builds Baton and packages it. vsce works on a copy, because it would walk every file of `.cache/` first. */
+export async function packageVsix(packagePath = VSIX) {
+  build();
+  const stage = mkdtempSync(join(tmpdir(), 'baton-vsix-'));
+  try {
+    const allowed = readFileSync(join(ROOT, '.vscodeignore'), 'utf8').match(/(?<=^!)[^/\r\n]+/gm);
+    for (const name of ['.vscodeignore', ...allowed].filter((name) => existsSync(join(ROOT, name)))) {
+      cpSync(join(ROOT, name), join(stage, name), { recursive: true });
+    }
+    const readme = join(stage, 'README.md');
+    if (existsSync(readme)) writeFileSync(readme, withoutRelativeLinks(readFileSync(readme, 'utf8')));
+    const { createVSIX } = await import('@vscode/vsce');
+    await createVSIX({ cwd: stage, packagePath, dependencies: false, allowMissingRepository: true });
+    return packagePath;
+  } finally {
+    rmSync(stage, { recursive: true, force: true });
+  }
+}
+
+/** The editor's page for an extension can follow only web addresses: drops other images, and keeps a link's text. */
+const withoutRelativeLinks = (markdown) =>
+  markdown.replace(/!\[[^\]]*\]\((?!https:)[^)]*\)\n*/g, '').replace(/\[([^\]]*)\]\((?!https?:|#)[^)]*\)/g, '$1');

@@ -1,0 +1,79 @@
+import { eventually } from './patience';
+
+/** Baton's side bar. A `row` argument is its text, a RegExp, or a locator from `row()`. */
+export class Tree {
+  constructor(page) {
+    this.page = page;
+    this.icon = page.locator('.activitybar .action-item').filter({ has: page.locator('[aria-label^="Baton"]') });
+    this.badge = this.icon.locator('.badge-content');
+    this.view = page.locator('.part.sidebar');
+    this.welcome = this.view.locator('.welcome-view-content');
+    this.message = this.view.locator('.message:visible');
+    this.selected = this.view.locator('.monaco-list-row.selected');
+  }
+
+  async show() {
+    // A click on the icon of the view that is showing would hide it.
+    if ((await this.icon.getAttribute('aria-selected')) !== 'true') await this.icon.click();
+    await this.view.locator('.title-label', { hasText: 'Baton' }).waitFor();
+  }
+
+  /** The first row with this text. */
+  row(row) {
+    return row.waitFor ? row : this.view.locator('.monaco-list-row', { hasText: row }).first();
+  }
+
+  /** The rows on screen, from the top: `{ label, description, icon, level, expanded }` each. */
+  rows() {
+    return this.view.locator('.monaco-list-row').evaluateAll((rows) =>
+      rows
+        .sort((a, b) => a.dataset.index - b.dataset.index)
+        .map((row) => ({
+          label: row.querySelector('.label-name')?.textContent,
+          description: row.querySelector('.label-description')?.textContent ?? '',
+          icon: /codicon-([\w-]+)/.exec(row.querySelector('.custom-view-tree-node-item-icon')?.className)?.[1],
+          level: Number(row.ariaLevel),
+          expanded: row.ariaExpanded === 'true',
+        })),
+    );
+  }
+
+  click(row) {
+    return this.row(row).locator('.label-name').click();
+  }
+
+  async expand(row) {
+    const locator = this.row(row);
+    await eventually(async () => {
+      if ((await locator.getAttribute('aria-expanded')) === 'true') return true;
+      await locator.locator('.monaco-tl-twistie').click();
+    }, `${row} to expand`);
+  }
+
+  /** Clicks one of the buttons that a row shows under the pointer. */
+  async inlineAction(row, title) {
+    await this.row(row).hover();
+    await this.row(row).getByRole('button', { name: title }).click();
+  }
+
+  async titleAction(title) {
+    await this.view.hover();
+    await this.view.getByRole('button', { name: title }).first().click();
+  }
+
+  /** Opens a row's context menu, and resolves with its items' titles. */
+  async openMenu(row) {
+    await this.row(row).locator('.label-name').click({ button: 'right' });
+    const items = this.page.locator('.monaco-menu .action-label:not(.separator)');
+    await items.first().waitFor();
+    return items.allInnerTexts();
+  }
+
+  async contextMenu(row, title) {
+    await this.openMenu(row);
+    // A menu ignores clicks for its first moments, but not keys.
+    await this.page.locator('.monaco-menu .action-item', { hasText: title }).first().hover();
+    await this.page.locator('.monaco-menu .action-item.focused', { hasText: title }).waitFor();
+    await this.page.keyboard.press('Enter');
+  }
+}
