@@ -8,6 +8,9 @@ const ANCHOR_BYTES = 256;
 /** Half a line is a write in progress until the file has been quiet this long. */
 const SETTLED_MS = 5000;
 
+/** Shared, since a list searches thousands of files and each search is over before the next begins. */
+const nearWindow = Buffer.allocUnsafe(64 * 1024);
+
 type Lines = OpenFile & { size: number };
 
 /** The file as UTF-8. UTF-16 only comes from a person saving it, so converting it whole is good enough. */
@@ -81,6 +84,8 @@ export class JsonLinesFollower {
 export interface FileEnds {
   fromStart(wanted?: (line: Buffer) => boolean): Generator<JsonRecord>;
   fromEnd(wanted?: (line: Buffer) => boolean): Generator<JsonRecord>;
+  /** The records within 64 KB of one end whose line holds `marker`, in the file's order. */
+  near(end: 'start' | 'end', marker: string): JsonRecord[];
 }
 
 /** Undefined where the file is missing. */
@@ -91,6 +96,7 @@ export function readEnds<T>(path: string, look: (ends: FileEnds) => T): T | unde
     return look({
       fromStart: (wanted) => recordsOf(linesFromStart(file), wanted),
       fromEnd: (wanted) => recordsOf(linesFromEnd(file), wanted),
+      near: (end, marker) => [...recordsOf(linesNear(file, end, marker))],
     });
   } finally {
     file.close();
@@ -101,6 +107,17 @@ function* recordsOf(lines: Iterable<Buffer>, wanted?: (line: Buffer) => boolean)
   for (const line of lines) {
     const parsed = !wanted || wanted(line) ? parseLine(line) : undefined;
     if (typeof parsed === 'object') yield parsed;
+  }
+}
+
+/** A line that the window cuts through does not parse. */
+function* linesNear(file: Lines, end: 'start' | 'end', marker: string): Generator<Buffer> {
+  const position = end === 'start' ? 0 : Math.max(file.size - nearWindow.length, 0);
+  const window = file.read(position, nearWindow.length, nearWindow);
+  for (let hit = window.indexOf(marker); hit !== -1;) {
+    const lineEnd = window.indexOf(NEWLINE, hit);
+    yield window.subarray(window.lastIndexOf(NEWLINE, hit) + 1, lineEnd === -1 ? undefined : lineEnd);
+    hit = lineEnd === -1 ? -1 : window.indexOf(marker, lineEnd);
   }
 }
 

@@ -76,8 +76,8 @@ export type EntryBody =
   /** What the user typed, never injected text. */
   | { kind: 'prompt'; text: string }
   | { kind: 'reply'; text: string }
-  /** Text that fills the context but that nobody said: instructions, reminders. */
-  | { kind: 'system'; text: string; role?: 'system' | 'user' }
+  /** Text that fills the context but that nobody said: instructions, reminders. It may set the agent going again. */
+  | { kind: 'system'; text: string; role?: 'system' | 'user'; opensTurn?: boolean }
   /** A change or read that succeeded. A failed edit is a `tool` entry. */
   | FileEvent
   /** A shell command that ran to its end. A declined one is a `tool` entry. */

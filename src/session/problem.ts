@@ -16,5 +16,15 @@ export function problemFrom(error: unknown, file: string): Problem {
   return named ? { file: String(error.file), cause: String(error.reason) } : { file, cause: messageOf(error) };
 }
 
+/** Runs work on a file. A failure is added to `problems` and gives undefined. */
+export function attempt<T>(problems: Problem[], file: string, work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    problems.push(problemFrom(error, file));
+    return undefined;
+  }
+}
+
 /** The request itself is wrong, as opposed to failing. The command line exits with 2. */
 export class UsageError extends Error {}

@@ -68,6 +68,7 @@ export class StateBuilder {
       state.lastPrompt = entry.text;
       this.remember({ role: 'user', text: entry.text });
     } else if (entry.kind === 'reply') this.remember({ role: 'agent', text: entry.text });
+    else if (entry.kind === 'system' && entry.opensTurn) state.stop = null;
     else if (entry.kind === 'plan') this.planned = entry.todos;
     else if (entry.kind === 'note') this.addNote(entry);
     else if (entry.kind === 'usage') state.context = contextUse(entry, state.context);
