@@ -1,0 +1,44 @@
+import { asCount, asObject, asString, type Json } from '../../session/json';
+import { describeTool, type HookEvent, type HookHost } from '../connector';
+
+export function readClaudeHook(payload: Json, { env }: HookHost): HookEvent | undefined {
+  const event = eventOf(payload);
+  return (
+    event && {
+      ...event,
+      subagent: payload.agent_id !== undefined,
+      contextWindow: asCount(asObject(payload.context_window).context_window_size),
+      projectFolder: env.CLAUDE_PROJECT_DIR,
+    }
+  );
+}
+
+function eventOf(payload: Json): HookEvent | undefined {
+  const tool = describeTool(payload.tool_name, asObject(payload.tool_input));
+  switch (payload.hook_event_name) {
+    case 'SessionStart':
+      return payload.source === 'compact' ? { kind: 'compacted', takesContext: true } : { kind: 'opened' };
+    case 'UserPromptSubmit':
+      return { kind: 'turn_started' };
+    case 'PreToolUse':
+      return { kind: 'working', detail: tool };
+    case 'PostToolUse':
+    case 'PostToolUseFailure':
+      return { kind: payload.is_interrupt === true ? 'turn_ended' : 'working' };
+    case 'PermissionRequest':
+      return { kind: 'waiting', detail: tool };
+    case 'Notification':
+      return payload.notification_type === 'permission_prompt'
+        ? { kind: 'waiting', detail: asString(payload.message) }
+        : undefined;
+    case 'PreCompact':
+      return { kind: 'compacting' };
+    case 'Stop':
+    case 'StopFailure':
+      return { kind: 'turn_ended' };
+    case 'SessionEnd':
+      return { kind: 'closed' };
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,74 @@
+import type { Env } from '../disk/processes';
+import { asString, type Json } from '../session/json';
+import type { SessionHead } from '../session/session';
+import type { SettingsFile } from './settings/settingsFile';
+
+/** What agents call Baton's MCP server. */
+export const SERVER_NAME = 'baton';
+/** How long an agent is told to wait for a hook. The hook's own limit is well below it. */
+export const HOOK_TIMEOUT_S = 15;
+
+/** How one terminal agent talks to Baton: its hooks, its MCP client, and the settings that turn both on. */
+export interface Connector {
+  /** What `baton hook` and `baton setup` call it. */
+  name: string;
+  label: string;
+  /** The source that reads its transcripts. */
+  source: string;
+  /** The variable that moves its transcripts elsewhere. */
+  homeVariable: string;
+  /** The shell that runs its hooks on Windows. Elsewhere it is always a POSIX one. */
+  windowsShell: 'sh' | 'powershell';
+  /** Undefined for an event that tells Baton nothing. */
+  readHook(payload: Json, host: HookHost): HookEvent | undefined;
+  settings(commands: BatonCommands): SettingsFile[];
+  /** What the user still has to approve in the agent. */
+  approvals: string[];
+  /** The name that its MCP client gives. */
+  mcpClient: string;
+  /** Which of its sessions, given newest first, made a call. */
+  findCaller(call: McpCall, sessions: readonly SessionHead[]): SessionHead | undefined;
+}
+
+export interface HookHost {
+  home: string;
+  env: Env;
+}
+
+export interface HookEvent {
+  /** `compacting` comes before a compaction and `compacted` after it. */
+  kind: 'opened' | 'turn_started' | 'working' | 'waiting' | 'turn_ended' | 'compacting' | 'compacted' | 'closed';
+  /** What it runs or waits for. */
+  detail?: string;
+  contextWindow?: number;
+  /** It comes from a sub-agent, under the id of the session that started it. */
+  subagent?: boolean;
+  /** The reply can put text before the model. */
+  takesContext?: boolean;
+  /** Where the agent was started, if it says so: its working folder may have wandered. */
+  projectFolder?: string;
+}
+
+export interface BatonCommands {
+  /** A line for the agent's shell. */
+  hook: string;
+  server: { command: string; args: string[] };
+  /** Variables that the server needs to find every agent's sessions. */
+  variables: string[];
+}
+
+export interface McpCall extends HookHost {
+  tool: string;
+  arguments: Json;
+  meta: Json;
+  /** The process that started the server. */
+  parentPid: number;
+}
+
+/** A tool call in a few words: its command or file if it has one, else its name. */
+export const describeTool = (name: unknown, input: Json): string | undefined =>
+  asString(input.command) ?? asString(input.file_path) ?? asString(name);
+
+/** A hook's output. The agents share this form. */
+export const hookReply = (payload: Json, context: string | undefined): Json =>
+  context ? { hookSpecificOutput: { hookEventName: payload.hook_event_name, additionalContext: context } } : {};

@@ -1,0 +1,23 @@
+import { addToJson, hasOwnJson, removeFromJson, theirsInJson } from './jsonSettings';
+import type { SettingsFile } from './settingsFile';
+import { addToToml, hasOwnToml, removeFromToml } from './tomlSettings';
+
+// Text in, text out. The empty text stands for a file that is not there.
+
+export interface Edited {
+  text: string;
+  notes: string[];
+}
+
+export const withBaton = (text: string, file: SettingsFile): Edited =>
+  file.format === 'json' ? addToJson(text, file) : { text: addToToml(text, file), notes: [] };
+
+export const withoutBaton = (text: string, file: SettingsFile, theirs: readonly string[] | undefined): string =>
+  file.format === 'json' ? removeFromJson(text, file, theirs) : removeFromToml(text);
+
+/** What `withoutBaton` must leave because the user had it first. `known` is the answer from the setup before. */
+export const findTheirs = (text: string, file: SettingsFile, known: readonly string[] | undefined): string[] =>
+  file.format === 'json' ? theirsInJson(removeFromJson(text, file, known), file) : [];
+
+export const hasBaton = (text: string, file: SettingsFile): boolean =>
+  file.format === 'json' ? hasOwnJson(text) : hasOwnToml(text);

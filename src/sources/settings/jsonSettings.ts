@@ -1,0 +1,109 @@
+import { asArray, asObject } from '../../session/json';
+import { SERVER_NAME } from '../connector';
+import type { Edited } from './edit';
+import { JsonText, type JsonPath } from './jsonText';
+import { isOwnHook, isOwnServer, isServerCurrent } from './ownership';
+import type { Extra, JsonSettings } from './settingsFile';
+
+const SERVER = ['mcpServers', SERVER_NAME];
+const BLANK = '{}\n';
+
+export function addToJson(text: string, settings: JsonSettings): Edited {
+  const json = new JsonText(text.trim() === '' ? BLANK : text);
+  for (const [event, handler] of Object.entries(settings.hooks ?? {})) {
+    const own = ownHandlers(json, event);
+    if (own.length === 1 && asObject(json.get(own[0] ?? [])).command === handler.command) continue;
+    removeHandlers(json, event);
+    json.append(['hooks', event], { hooks: [handler] });
+  }
+  if (settings.server && !isServerCurrent(json.get(SERVER), settings.server)) {
+    json.remove(SERVER);
+    json.add(SERVER, settings.server);
+  }
+  const notes = (settings.extras ?? []).flatMap((extra) => addExtra(json, extra) ?? []);
+  return { text: json.text, notes };
+}
+
+/** `theirs` is what `theirsInJson` found before Baton came. Unknown, it leaves every extra and no empty container. */
+export function removeFromJson(text: string, settings: JsonSettings, theirs: readonly string[] | undefined): string {
+  if (text.trim() === '') return text;
+  const json = new JsonText(text);
+  const prune = (path: JsonPath): void => {
+    if (path.length === 0 || !json.isEmpty(path) || theirs?.includes(path.join('.'))) return;
+    json.remove(path);
+    prune(path.slice(0, -1));
+  };
+  for (const extra of theirs ? (settings.extras ?? []).toReversed() : []) {
+    const path = placeOf(json, extra);
+    if (!path || theirs?.includes(nameOf(extra))) continue;
+    json.remove(path);
+    prune(path.slice(0, -1));
+  }
+  if (isOwnServer(json.get(SERVER))) {
+    json.remove(SERVER);
+    prune(SERVER.slice(0, -1));
+  }
+  for (const event of Object.keys(asObject(json.get(['hooks'])))) {
+    if (removeHandlers(json, event)) prune(['hooks', event]);
+  }
+  return json.text !== text && json.isEmpty([]) && !theirs?.includes('') ? '' : json.text;
+}
+
+/** Names what a file without Baton's part already has, of all that Baton would otherwise create. */
+export function theirsInJson(text: string, settings: JsonSettings): string[] {
+  if (text.trim() === '') return [];
+  const json = new JsonText(text);
+  const extras = settings.extras ?? [];
+  const paths = [
+    SERVER,
+    ...Object.keys(settings.hooks ?? {}).map((event) => ['hooks', event]),
+    ...extras.map((extra) => extra.path),
+  ];
+  const containers = paths
+    .flatMap((path) => [[], ...path.map((_, depth) => path.slice(0, depth + 1))])
+    .filter((path) => json.get(path) !== undefined)
+    .map((path) => path.join('.'));
+  return [...new Set([...containers, ...extras.filter((extra) => placeOf(json, extra)).map(nameOf)])];
+}
+
+export const hasOwnJson = (text: string): boolean => {
+  if (text.trim() === '') return false;
+  const json = new JsonText(text);
+  const events = Object.keys(asObject(json.get(['hooks'])));
+  return isOwnServer(json.get(SERVER)) || events.some((event) => ownHandlers(json, event).length > 0);
+};
+
+function ownHandlers(json: JsonText, event: string): JsonPath[] {
+  return asArray(json.get(['hooks', event])).flatMap((group, groupIndex) =>
+    asArray(asObject(group).hooks).flatMap((handler, index) =>
+      isOwnHook(handler) ? [['hooks', event, groupIndex, 'hooks', index]] : [],
+    ),
+  );
+}
+
+function removeHandlers(json: JsonText, event: string): boolean {
+  const own = ownHandlers(json, event);
+  for (const path of own.toReversed()) {
+    json.remove(path);
+    // The user may have put a hook of their own in the same group.
+    if (json.isEmpty(path.slice(0, -1))) json.remove(path.slice(0, -2));
+  }
+  return own.length > 0;
+}
+
+const nameOf = (extra: Extra): string => `${extra.path.join('.')}=${String(extra.value)}`;
+
+function placeOf(json: JsonText, { path, value, inList }: Extra): JsonPath | undefined {
+  if (!inList) return json.get(path) === value ? path : undefined;
+  const index = asArray(json.get(path)).indexOf(value);
+  return index < 0 ? undefined : [...path, index];
+}
+
+/** Returns what to tell the user. */
+function addExtra(json: JsonText, extra: Extra): string | undefined {
+  if (placeOf(json, extra)) return undefined;
+  if (extra.inList) json.append(extra.path, extra.value);
+  else if (json.get(extra.path) === undefined) json.add(extra.path, extra.value);
+  else return extra.warning;
+  return extra.note;
+}

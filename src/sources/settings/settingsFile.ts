@@ -1,0 +1,54 @@
+import type { Json } from '../../session/json';
+
+/** Baton's part of one of an agent's settings files, as data. The path is relative to the project. */
+export type SettingsFile = JsonSettings | TomlSettings;
+
+export interface JsonSettings {
+  format: 'json';
+  path: string;
+  /** The agent means this file for one user, not for the repository. */
+  personal?: boolean;
+  /** By event, under `hooks`. */
+  hooks?: Record<string, HookHandler>;
+  /** Under `mcpServers`. */
+  server?: ServerEntry;
+  extras?: Extra[];
+}
+
+export interface TomlSettings {
+  format: 'toml';
+  path: string;
+  /** Under `mcp_servers`. */
+  server: ServerEntry;
+}
+
+export interface HookHandler {
+  type: 'command';
+  command: string;
+  timeout: number;
+}
+
+export interface ServerEntry extends Json {
+  command: string;
+  args: string[];
+}
+
+/** A setting that the user might have written too. Baton never overrides it, and removes it only if it added it. */
+export interface Extra {
+  path: string[];
+  value: string | boolean;
+  /** The value is one item of a list. */
+  inList?: boolean;
+  /** Said when Baton adds it. */
+  note?: string;
+  /** Said when the user has chosen another value. */
+  warning?: string;
+}
+
+/** The same command for each event. `timeoutOf` is in the agent's own unit. */
+export const hooksOn = (
+  events: readonly string[],
+  command: string,
+  timeoutOf: (event: string) => number,
+): Record<string, HookHandler> =>
+  Object.fromEntries(events.map((event) => [event, { type: 'command', command, timeout: timeoutOf(event) }]));
