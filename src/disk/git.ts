@@ -13,8 +13,8 @@ export interface GitOptions {
   cwd: string;
   /** The caller's environment. Git gets only what it needs to start. */
   env: Env;
-  /** `GIT_*` variables for this call. */
-  variables?: Record<string, string>;
+  /** Variables for this call. Undefined takes a default away. */
+  variables?: Env;
   input?: string | Buffer;
   /** Exit codes that are an answer and not a failure. Default: 0 alone. */
   accept?: (exitCode: number) => boolean;

@@ -1,0 +1,96 @@
+import type { GitResult } from '../../disk/git';
+import type { Env } from '../../disk/processes';
+import { objectId } from './objects';
+import type { Repository } from './repository';
+import { isTraceData, joinWithNul, splitAtNul } from './treePaths';
+
+/** From this many files on, one pack is much faster and smaller than a file for each. */
+const PACK_FROM_FILES = 200;
+const EMPTY_BLOB = objectId(Buffer.alloc(0));
+
+/** How a checkout differs from the index. */
+export interface Survey {
+  /** New or modified. A repository that the index knows nothing of is one entry, ending in a slash. */
+  changed: string[];
+  gone: string[];
+  ignored: string[];
+  unreadable: string[];
+}
+
+/** Baton's own git index of one checkout. */
+export class PrivateIndex {
+  /** Whether its entries have been changed. */
+  touched = false;
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly checkout: string,
+    readonly file: string,
+  ) {}
+
+  /** One walk of the checkout finds all three kinds, which only `git status` can do. */
+  async survey(): Promise<Survey> {
+    const flags = ['--untracked-files=all', '--ignored=matching', '--no-renames', '--ignore-submodules=all'];
+    // It may write the index, or a file that was only touched would be read again every time.
+    const { stdout, stderr } = await this.git(['status', '--porcelain', '-z', ...flags], undefined, {
+      GIT_OPTIONAL_LOCKS: '1',
+    });
+    const denied = stderr.matchAll(/could not open directory '(.*)': |^(?!warning: )(.*): Permission denied$/gm);
+    const unreadable = Array.from(denied, ([, folder, file]) => folder ?? file ?? '');
+    const survey: Survey = { changed: [], gone: [], ignored: [], unreadable };
+    for (const line of splitAtNul(stdout)) {
+      const [state, path] = [line[1], line.slice(3)];
+      if (state === ' ' || isTraceData(path)) continue;
+      survey[state === '!' ? 'ignored' : state === 'D' ? 'gone' : 'changed'].push(path);
+    }
+    return survey;
+  }
+
+  /** The entries that the ignore rules now match. */
+  async ignoredEntries(): Promise<string[]> {
+    return splitAtNul((await this.git(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard'])).stdout);
+  }
+
+  /**
+   * Git does not look inside another repository, unless the index already has an entry there. The next survey finds
+   * the files, and reports this entry as gone.
+   */
+  enter(folders: readonly string[]): Promise<void> {
+    const entries = folders.map((folder) => `100644 ${EMPTY_BLOB}\t${folder}.baton-placeholder`);
+    return this.update(['update-index', '--replace', '-z', '--index-info'], entries);
+  }
+
+  remove(paths: readonly string[]): Promise<void> {
+    return this.update(['update-index', '--force-remove', '-z', '--stdin'], paths);
+  }
+
+  async add(paths: readonly string[]): Promise<void> {
+    const packed = paths.length >= PACK_FROM_FILES && (await this.writesOnePack());
+    const settings = packed ? ['-c', 'core.bigFileThreshold=1', '-c', 'pack.compression=1'] : [];
+    await this.update([...settings, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'], paths);
+  }
+
+  async writeTree(): Promise<string> {
+    return (await this.git(['write-tree'])).stdout.toString().trim();
+  }
+
+  /** Before 2.37, git would write a pack for each file. */
+  private async writesOnePack(): Promise<boolean> {
+    const [major = 0, minor = 0] = (await this.git(['version'])).stdout.toString().match(/\d+/g)?.map(Number) ?? [];
+    return major > 2 || minor >= 37;
+  }
+
+  private async update(args: string[], items: readonly string[]): Promise<void> {
+    if (items.length === 0) return;
+    this.touched = true;
+    await this.git(args, joinWithNul(items));
+  }
+
+  private git(args: string[], input?: string, variables?: Env): Promise<GitResult> {
+    return this.repository.git(args, {
+      cwd: this.checkout,
+      input,
+      variables: { GIT_WORK_TREE: this.checkout, GIT_INDEX_FILE: this.file, ...variables },
+    });
+  }
+}

@@ -1,0 +1,119 @@
+import * as fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { FileError, ifPresent } from '../../disk/fileError';
+import { git, type GitOptions, type GitResult } from '../../disk/git';
+import { withLock } from '../../disk/lock';
+import { confined } from '../../disk/paths';
+import type { Env } from '../../disk/processes';
+import { listFolder, readText } from '../../disk/read';
+import { makeFolder, remove, writeAtomic } from '../../disk/write';
+
+const NO_HEAD = 'ref: refs/heads/none\n';
+/** These outrank every `.gitattributes`, so bytes are stored as they are. */
+const ATTRIBUTES = '* -text -eol -crlf -filter -ident -working-tree-encoding !diff !merge\n';
+/** Files with which git would reach into another repository. */
+const REDIRECTS = ['commondir', 'shallow', 'info/grafts', 'objects/info/alternates', 'objects/info/http-alternates'];
+/** Every folder that is written to, but for the 256 that hold loose objects. */
+const FOLDERS = ['info', 'objects', 'objects/info', 'objects/pack', 'refs', 'refs/snapshots', 'checkouts', 'scratch'];
+
+export const isObjectId = (text: string): boolean => /^[0-9a-f]{40}$/.test(text);
+
+/**
+ * The private, bare git repository that holds the snapshots. A cloned project can bring this folder with it, so nothing
+ * in it that steers git is believed.
+ */
+export class Repository {
+  constructor(
+    readonly folder: string,
+    readonly env: Env,
+  ) {}
+
+  path(...parts: string[]): string {
+    return join(this.folder, ...parts);
+  }
+
+  exists(): boolean {
+    return fs.existsSync(confined(dirname(this.folder), basename(this.folder)));
+  }
+
+  /** Creates the repository, or puts its settings back to Baton's own. Writes nothing where all is in order. */
+  open(): void {
+    if (!this.exists()) makeFolder(this.folder, 0o700);
+    for (const name of ['', ...FOLDERS]) {
+      makeFolder(this.path(name));
+      refuseLinks(this.path(name));
+    }
+    for (const name of REDIRECTS) if (fs.existsSync(this.path(name))) remove(this.path(name));
+    if (!isObjectId(readText(this.path('HEAD'))?.trim() ?? '')) this.setHead(undefined);
+    this.put('info/attributes', ATTRIBUTES);
+    this.put('config', this.config());
+  }
+
+  /** The one check that is too slow to make every time. */
+  refuseLinkedObjects(): void {
+    for (const entry of listFolder(this.path('objects'))) {
+      if (entry.isDirectory()) refuseLinks(this.path('objects', entry.name));
+    }
+  }
+
+  /** Runs `work` as the only writer, with an empty folder for its temporary files. */
+  async write<T>(work: (scratch: string) => Promise<T>): Promise<T> {
+    this.open();
+    return withLock(this.path('baton.lock'), async () => {
+      for (const { name } of listFolder(this.path('scratch'))) remove(this.path('scratch', name));
+      // A name of its own each time: the git of a killed Baton may still be writing to the last one.
+      const scratch = fs.mkdtempSync(this.path('scratch', 'run-'));
+      try {
+        return await work(scratch);
+      } finally {
+        remove(scratch);
+      }
+    });
+  }
+
+  setHead(snapshot: string | undefined): void {
+    this.put('HEAD', snapshot === undefined ? NO_HEAD : `${snapshot}\n`);
+  }
+
+  /** Writes a file of the repository unless it already says that. */
+  put(name: string, text: string): void {
+    if (readText(this.path(name)) !== text) writeAtomic(this.path(name), text);
+  }
+
+  git(args: readonly string[], options: Partial<Omit<GitOptions, 'env'>> = {}): Promise<GitResult> {
+    return git(args, {
+      cwd: this.folder,
+      ...options,
+      env: this.env,
+      variables: { GIT_DIR: this.folder, GIT_NO_REPLACE_OBJECTS: '1', ...options.variables },
+    });
+  }
+
+  /** For the commands that answer with one object id. */
+  async gitId(...call: Parameters<Repository['git']>): Promise<string> {
+    return (await this.git(...call)).stdout.toString().trim();
+  }
+
+  private config(): string {
+    const settings = {
+      repositoryFormatVersion: 0,
+      bare: true,
+      fileMode: process.platform !== 'win32',
+      ignoreCase: ifPresent(this.folder, () => fs.statSync(this.path('hEAD'))) !== undefined,
+      precomposeUnicode: process.platform === 'darwin',
+      longPaths: true,
+    };
+    const lines = Object.entries(settings).map(([name, value]) => `\t${name} = ${String(value)}\n`);
+    return `[core]\n${lines.join('')}[index]\n\tversion = 4\n[repack]\n\twriteBitmaps = false\n`;
+  }
+}
+
+function refuseLinks(folder: string): void {
+  const odd = listFolder(folder).find((entry) => !entry.isFile() && !entry.isDirectory());
+  if (odd) {
+    throw new FileError(
+      join(folder, odd.name),
+      'it is a symbolic link or a special file, which Baton does not follow; remove it',
+    );
+  }
+}

@@ -1,0 +1,97 @@
+import { join } from 'node:path';
+import { FileError } from '../../disk/fileError';
+import { findProgram, GitMissingError } from '../../disk/git';
+import { realPath } from '../../disk/paths';
+import type { Env } from '../../disk/processes';
+import { statIfPresent } from '../../disk/read';
+import { remove, writeAtomic } from '../../disk/write';
+import type { FileDiff } from '../../session/checkpoint';
+import { messageOf } from '../../session/problem';
+import { Capture } from './capture';
+import { CheckoutCache } from './checkoutCache';
+import { differences, toFileDiff } from './differences';
+import { folderSize } from './housekeeping';
+import type { Skipped } from './manifest';
+import { checkedId, readObjects } from './objects';
+import { PrivateIndex } from './privateIndex';
+import { Repository } from './repository';
+import { isOrdinaryPath } from './treePaths';
+
+const ATTEMPTS = 3;
+/** Failures that another attempt cannot mend. */
+const LASTING = /No space left|quota exceeded|Read-only file system|File too large|SIGXFSZ|Out of diskspace/i;
+
+export interface Snapshot {
+  id: string;
+  skipped: Skipped[];
+}
+
+/** The files of a workspace's checkouts at chosen moments. */
+export class Snapshots {
+  readonly repository: Repository;
+  private readonly maxFileBytes: number;
+
+  constructor({ folder, env, maxFileBytes }: { folder: string; env: Env; maxFileBytes: number }) {
+    this.repository = new Repository(folder, env);
+    this.maxFileBytes = maxFileBytes;
+  }
+
+  /** The snapshot stays until a collection finds that nothing needs it. */
+  take(checkout: string): Promise<Snapshot> {
+    return this.withPresent(checkout, (snapshot) => {
+      writeAtomic(this.repository.path('refs', 'snapshots', snapshot.id), `${snapshot.id}\n`);
+      return snapshot;
+    });
+  }
+
+  /** Runs `work` on a snapshot of the present that is only sure to last until `work` is done. */
+  async withPresent<T>(checkout: string, work: (present: Snapshot, scratch: string) => Promise<T> | T): Promise<T> {
+    if (findProgram('git', this.repository.env) === undefined) throw new GitMissingError();
+    if (!statIfPresent(checkout)?.isDirectory()) throw new FileError(checkout, 'the folder no longer exists');
+    return this.repository.write(async (scratch) => work(await this.capture(realPath(checkout), scratch), scratch));
+  }
+
+  async compare(from: string, to: string): Promise<FileDiff[]> {
+    this.repository.open();
+    return (await differences(this.repository, from, to)).changes.map(toFileDiff);
+  }
+
+  compareWithNow(from: string, checkout: string): Promise<FileDiff[]> {
+    return this.withPresent(checkout, ({ id }) => this.compare(from, id));
+  }
+
+  /** A link reads as its target. Undefined where the snapshot has no such file. */
+  async read(snapshot: string, path: string): Promise<Buffer | undefined> {
+    if (!isOrdinaryPath(path)) return undefined;
+    this.repository.open();
+    const { stdout } = await this.repository.git(['--literal-pathspecs', 'ls-tree', checkedId(snapshot), '--', path]);
+    const blob = /^\d+ blob (\w+)\t/.exec(stdout.toString())?.[1];
+    return blob === undefined ? undefined : (await readObjects(this.repository, [blob]))[0];
+  }
+
+  /** Bytes on disk. */
+  async size(): Promise<number> {
+    return this.repository.exists() ? folderSize(this.repository.folder) : 0;
+  }
+
+  /** A file that changes while git reads it fails an attempt. The last does without the cache, which may be damaged. */
+  private async capture(checkout: string, scratch: string): Promise<Snapshot> {
+    const { repository, maxFileBytes } = this;
+    const cache = CheckoutCache.of(repository, checkout);
+    for (let attempt = 1; ; attempt++) {
+      const index = new PrivateIndex(repository, checkout, join(scratch, 'index'));
+      const memory = attempt < ATTEMPTS ? cache.memory() : undefined;
+      if (memory) cache.copyIndex(memory, index.file);
+      else repository.refuseLinkedObjects();
+      repository.setHead(memory?.snapshot);
+      try {
+        const result = await new Capture({ repository, index, checkout, maxFileBytes, memory }).run();
+        cache.save(result.memory, index.file);
+        return { id: result.memory.snapshot, skipped: result.manifest.skipped };
+      } catch (error) {
+        if (attempt === ATTEMPTS || error instanceof FileError || LASTING.test(messageOf(error))) throw error;
+        remove(index.file);
+      }
+    }
+  }
+}
