@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** An editor that opens on the work, asks nothing and calls nobody. */
@@ -22,21 +22,23 @@ const QUIET = {
 
 /** The settings and extensions of a throwaway editor, desktop or code-server, all under `folder`. */
 export class Profile {
-  #settings = QUIET;
+  #changed = {};
 
   constructor(folder, settings = {}) {
     this.folder = folder;
     this.userData = join(folder, 'data');
     this.args = ['--user-data-dir', this.userData, '--extensions-dir', join(folder, 'extensions')];
-    mkdirSync(join(this.userData, 'User'), { recursive: true });
+    this.#write('User', { ...QUIET, ...settings });
     this.configure(settings);
   }
 
-  /** Changes user settings; `undefined` removes one. A running editor follows. */
+  /** Changes settings in code-server, which follows only this file and takes machine-scoped settings from no other. */
   configure(changes) {
-    this.#settings = { ...this.#settings, ...changes };
-    const draft = join(this.folder, 'settings.json');
-    writeFileSync(draft, JSON.stringify(this.#settings, null, 2));
-    renameSync(draft, join(this.userData, 'User', 'settings.json'));
+    this.#write('Machine', Object.assign(this.#changed, changes));
+  }
+
+  #write(scope, settings) {
+    mkdirSync(join(this.userData, scope), { recursive: true });
+    writeFileSync(join(this.userData, scope, 'settings.json'), JSON.stringify(settings, null, 2));
   }
 }

@@ -1,6 +1,6 @@
 // Only Node's own modules are imported here: this runs before the dependencies are installed.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -40,6 +40,17 @@ export function ensureDependencies() {
 
 export function build() {
   if (!node(['esbuild.mjs'])) throw new Error('The build failed: see its output above.');
+}
+
+/** The files `folder/NAME.suffix` for the names given, or all of them. */
+export function chooseFiles(folder, suffix, names) {
+  const known = readdirSync(join(ROOT, folder))
+    .filter((file) => file.endsWith(suffix))
+    .map((file) => file.slice(0, -suffix.length))
+    .sort();
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown) throw new Error(`There is no ${folder}/${unknown}${suffix}. Choose from: ${known.join(', ')}.`);
+  return (names.length > 0 ? names : known).map((name) => `${folder}/${name}${suffix}`);
 }
 
 /** The body of a script: installs the dependencies first, and exits with the code that `body` returns. */
