@@ -58,8 +58,10 @@ export class Capture {
     await index.add(held);
 
     const forced = new Set(tracked);
+    // An ignored folder that now holds an entry has to be listed file by file.
+    const { ignored } = held.some((path) => forced.has(path)) ? await index.survey() : survey;
     const manifest = {
-      ignored: survey.ignored.filter((path) => !forced.has(path)),
+      ignored: ignored.filter((path) => !forced.has(path)),
       worktrees: [...this.worktrees].sort(),
       skipped: [...this.skipped, ...survey.unreadable.map((path) => ({ path, reason: 'it cannot be read' }))],
     };

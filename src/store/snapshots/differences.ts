@@ -10,6 +10,8 @@ export const MODES = { file: '100644', executable: '100755', link: '120000' } as
 export interface Version {
   mode: string;
   blob: string;
+  /** Git keeps only the executable bit. An undo knows the rest. */
+  permissions?: number;
 }
 
 /** Null stands for no file. */
@@ -19,7 +21,8 @@ export interface Change {
   to: Version | null;
 }
 
-export type CountedChange = Change & Pick<FileDiff, 'added' | 'removed'>;
+export type LineCounts = Pick<FileDiff, 'added' | 'removed'>;
+export type CountedChange = Change & LineCounts;
 
 export const isKnownMode = (mode: string): boolean => Object.values<string>(MODES).includes(mode);
 
@@ -32,6 +35,24 @@ export const toFileDiff = ({ path, from, to, added, removed }: CountedChange): F
   added,
   removed,
 });
+
+export const reversed = ({ path, from, to, added, removed }: CountedChange): CountedChange => ({
+  path,
+  from: to,
+  to: from,
+  added: removed,
+  removed: added,
+});
+
+/** They make room for the rest, where a file and a folder trade places. */
+export const deletionsFirst = (changes: readonly Change[]): Change[] =>
+  changes.toSorted((one, other) => Number(one.to !== null) - Number(other.to !== null));
+
+/** Reads one line of git's `--numstat`. */
+export function parseLineCounts(line: string): LineCounts {
+  const [added = null, removed = null] = line.split('\t', 2).map((text) => (text === '-' ? null : Number(text)));
+  return { added, removed };
+}
 
 export interface Differences {
   changes: CountedChange[];
@@ -60,19 +81,16 @@ export async function diffTrees(repository: Repository, from: string, to: string
   return Array.from({ length: count }, (_, position) => {
     const [fromMode = '', toMode = '', fromBlob = '', toBlob = ''] = (fields[2 * position] ?? '').slice(1).split(' ');
     const path = fields[2 * position + 1] ?? '';
-    const [added, removed] = (fields[2 * count + position] ?? '').split('\t');
     const version = (mode: string, blob: string): Version | null => {
       if (mode === '000000') return null;
       if (isKnownMode(mode) && isOrdinaryPath(path)) return { mode, blob };
       throw new FileError(repository.folder, `a snapshot holds ${JSON.stringify(path)}, so Baton did not take it`);
     };
-    const lines = (text: string | undefined): number | null => (text === '-' ? null : Number(text));
     return {
       path,
       from: version(fromMode, fromBlob),
       to: version(toMode, toBlob),
-      added: lines(added),
-      removed: lines(removed),
+      ...parseLineCounts(fields[2 * count + position] ?? ''),
     };
   });
 }

@@ -3,6 +3,13 @@ import { join } from 'node:path';
 import { ifPresent } from '../../disk/fileError';
 import { pacer } from '../../disk/pace';
 import { listFolder } from '../../disk/read';
+import { remove } from '../../disk/write';
+import { CheckoutCache } from './checkoutCache';
+import { objectSizes } from './objects';
+import { isObjectId, type Repository } from './repository';
+import { UndoLog } from './undoLog';
+
+const LOOSE_OBJECTS = 3000;
 
 export async function folderSize(root: string): Promise<number> {
   const pace = pacer();
@@ -17,4 +24,28 @@ export async function folderSize(root: string): Promise<number> {
     await pace();
   }
   return bytes;
+}
+
+/** Whether enough single objects have piled up to be worth packing. Like git, it judges by one of their 256 folders. */
+export const needsPacking = (repository: Repository): boolean =>
+  listFolder(repository.path('objects', '17')).length > LOOSE_OBJECTS / 256;
+
+/**
+ * Packs the snapshots that `needed` names and those that an undo needs, and deletes everything else for good.
+ * `needed` is asked once no snapshot can be taken any more.
+ */
+export async function collect(repository: Repository, needed: () => Iterable<string>): Promise<void> {
+  if (!repository.exists()) return;
+  await repository.write(async () => {
+    repository.refuseLinkedObjects();
+    const wanted = [...needed(), ...new UndoLog(repository).snapshots()].filter(isObjectId);
+    const kept = new Set((await objectSizes(repository, [...new Set(wanted)])).keys());
+    // An index must not name objects that are about to go.
+    for (const cache of CheckoutCache.all(repository)) if (!kept.has(cache.memory()?.snapshot ?? '')) cache.drop();
+    repository.keepOnly(kept);
+    await repository.git(['repack', '-a', '-d', '-q', '-n']);
+    await repository.git(['prune', '--expire=now']);
+    // Where nothing at all is kept, git writes no new pack, and so may leave the old ones.
+    if (kept.size === 0) remove(repository.path('objects', 'pack'));
+  });
 }

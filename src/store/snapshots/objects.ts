@@ -37,12 +37,12 @@ export async function readObjects(repository: Repository, ids: readonly string[]
   });
 }
 
-/** Reads any number of objects, a bounded amount at a time. */
-export async function* streamObjects(repository: Repository, ids: readonly string[]): AsyncGenerator<[string, Buffer]> {
+/** Reads any number of objects, a bounded amount at a time, and gives each with its place in `ids`. */
+export async function* streamObjects(repository: Repository, ids: readonly string[]): AsyncGenerator<[number, Buffer]> {
   const sizes = await objectSizes(repository, ids);
   for (let start = 0, end = 0; start < ids.length; start = end) {
     for (let bytes = 0; end < ids.length && bytes < BATCH_BYTES; end++) bytes += sizes.get(ids[end] ?? '') ?? 0;
     const batch = await readObjects(repository, ids.slice(start, end));
-    for (const [index, bytes] of batch.entries()) yield [ids[start + index] ?? '', bytes];
+    for (const [index, bytes] of batch.entries()) yield [start + index, bytes];
   }
 }

@@ -14,7 +14,17 @@ const ATTRIBUTES = '* -text -eol -crlf -filter -ident -working-tree-encoding !di
 /** Files with which git would reach into another repository. */
 const REDIRECTS = ['commondir', 'shallow', 'info/grafts', 'objects/info/alternates', 'objects/info/http-alternates'];
 /** Every folder that is written to, but for the 256 that hold loose objects. */
-const FOLDERS = ['info', 'objects', 'objects/info', 'objects/pack', 'refs', 'refs/snapshots', 'checkouts', 'scratch'];
+const FOLDERS = [
+  'info',
+  'objects',
+  'objects/info',
+  'objects/pack',
+  'refs',
+  'refs/snapshots',
+  'checkouts',
+  'undo',
+  'scratch',
+];
 
 export const isObjectId = (text: string): boolean => /^[0-9a-f]{40}$/.test(text);
 
@@ -69,6 +79,21 @@ export class Repository {
         remove(scratch);
       }
     });
+  }
+
+  keep(snapshot: string): void {
+    this.put(`refs/snapshots/${snapshot}`, `${snapshot}\n`);
+  }
+
+  /** Leaves these snapshots as the only ones that git can reach. */
+  keepOnly(snapshots: ReadonlySet<string>): void {
+    this.setHead(undefined);
+    snapshots.forEach((snapshot) => this.keep(snapshot));
+    for (const name of ['packed-refs', 'index', 'logs', 'worktrees']) remove(this.path(name));
+    for (const { name } of listFolder(this.path('refs'))) if (name !== 'snapshots') remove(this.path('refs', name));
+    for (const { name } of listFolder(this.path('refs', 'snapshots'))) {
+      if (!snapshots.has(name)) remove(this.path('refs', 'snapshots', name));
+    }
   }
 
   setHead(snapshot: string | undefined): void {

@@ -4,7 +4,7 @@ import { findProgram, GitMissingError } from '../../disk/git';
 import { realPath } from '../../disk/paths';
 import type { Env } from '../../disk/processes';
 import { statIfPresent } from '../../disk/read';
-import { remove, writeAtomic } from '../../disk/write';
+import { remove } from '../../disk/write';
 import type { FileDiff } from '../../session/checkpoint';
 import { messageOf } from '../../session/problem';
 import { Capture } from './capture';
@@ -39,7 +39,7 @@ export class Snapshots {
   /** The snapshot stays until a collection finds that nothing needs it. */
   take(checkout: string): Promise<Snapshot> {
     return this.withPresent(checkout, (snapshot) => {
-      writeAtomic(this.repository.path('refs', 'snapshots', snapshot.id), `${snapshot.id}\n`);
+      this.repository.keep(snapshot.id);
       return snapshot;
     });
   }

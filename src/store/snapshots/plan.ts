@@ -1,0 +1,92 @@
+import { pacer } from '../../disk/pace';
+import {
+  deletionsFirst,
+  differences,
+  diffTrees,
+  reversed,
+  sameVersion,
+  type Change,
+  type CountedChange,
+} from './differences';
+import { readManifests, unheldIn, type Skipped } from './manifest';
+import { mergeBack } from './merge';
+import type { Snapshots } from './snapshots';
+import { covers } from './treePaths';
+import { NO_COPY, WorkingFiles } from './workingFiles';
+
+/** The fixed list of what a restore or revert will do. */
+export interface Plan {
+  checkout: string;
+  changes: CountedChange[];
+  /** Files that it would have changed, and has to leave alone. */
+  left: Skipped[];
+  /** Files of a revert that later edits do not let it change. */
+  conflicts: Skipped[];
+}
+
+const NOT_HELD_THEN = 'it was there at the time, but Baton held no copy of it';
+const NOT_HELD_NOW = 'it is ignored or left out of snapshots now';
+
+/** What it takes to make a checkout as it was at `target`. */
+export function planRestore(snapshots: Snapshots, checkout: string, target: string): Promise<Plan> {
+  return snapshots.withPresent(checkout, async (present) => {
+    const { changes, unknown, manifests } = await differences(snapshots.repository, present.id, target);
+    const files = new WorkingFiles(checkout);
+    const worktrees = new Set(manifests.from?.worktrees);
+    const plan: Plan = { checkout, changes, left: [], conflicts: [] };
+    for (const change of unknown) {
+      const { path, to } = change;
+      if (!to) plan.left.push({ path, reason: NOT_HELD_THEN });
+      else if (covers(worktrees, path)) plan.left.push({ path, reason: 'it lies in another worktree now' });
+      else if (!files.holds(path, to)) changes.push(change);
+    }
+    return withoutObstacles(plan);
+  });
+}
+
+/** What it takes to undo the changes from `base` to `snapshot` and keep all that came later. */
+export function planRevert(snapshots: Snapshots, checkout: string, base: string, snapshot: string): Promise<Plan> {
+  const { repository } = snapshots;
+  return snapshots.withPresent(checkout, async (present, scratch) => {
+    const { changes, unknown } = await differences(repository, base, snapshot);
+    const later = new Map((await diffTrees(repository, snapshot, present.id)).map(({ path, to }) => [path, to]));
+    const unheld = unheldIn((await readManifests(repository, [present.id]))[0]);
+    const left = unknown.map(({ path, from }) => ({ path, reason: from ? NO_COPY : NOT_HELD_THEN }));
+    const plan: Plan = { checkout, changes: [], left, conflicts: [] };
+    for (const change of changes) {
+      const { path } = change;
+      const now = later.has(path) ? (later.get(path) ?? null) : change.to;
+      if (!now && covers(unheld, path)) plan.left.push({ path, reason: NOT_HELD_NOW });
+      else if (sameVersion(now, change.to)) plan.changes.push(reversed(change));
+      else if (!sameVersion(now, change.from)) {
+        const merged = await mergeBack(repository, scratch, change, now);
+        if (typeof merged === 'string') plan.conflicts.push({ path, reason: merged });
+        else if (!sameVersion(merged.from, merged.to)) plan.changes.push(merged);
+      }
+    }
+    return withoutObstacles(plan);
+  });
+}
+
+/** Moves the changes that would destroy something Baton does not hold to `left`. */
+export async function withoutObstacles<T extends Pick<Plan, 'checkout' | 'left'> & { changes: Change[] }>(
+  plan: T,
+): Promise<T> {
+  const files = new WorkingFiles(plan.checkout);
+  const deleted = new Set<string>();
+  const reasons = new Map<string, string>();
+  const pace = pacer();
+  for (const change of deletionsFirst(plan.changes)) {
+    const reason = files.obstacle(change, deleted);
+    if (reason !== undefined) reasons.set(change.path, reason);
+    else if (!change.to) deleted.add(change.path);
+    await pace();
+  }
+  return {
+    ...plan,
+    changes: plan.changes.filter(({ path }) => !reasons.has(path)).sort(byPath),
+    left: [...plan.left, ...Array.from(reasons, ([path, reason]) => ({ path, reason }))].sort(byPath),
+  };
+}
+
+const byPath = (one: { path: string }, other: { path: string }): number => (one.path < other.path ? -1 : 1);
