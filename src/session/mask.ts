@@ -1,15 +1,46 @@
+import { maskLabelled } from './secrets/labelled';
+import { SHAPES, UNLABELLED, type Shape } from './secrets/shapes';
+import { MARKER } from './secrets/values';
 import { clip } from './text';
 
-const MARKER = '[masked]';
-const SECRETS = [
-  /-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]{0,30}PRIVATE KEY-----|$)/g,
-  /\b(?:sk-[\w-]{20,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|xox[a-z]-[\w-]{10,}|AKIA[A-Z0-9]{16}|AIza[\w-]{30,})/g,
-];
+/** Further than any pattern has to look past the start of a secret to know it for one. */
+const LOOKAHEAD_CHARS = 3000;
+/** Hiding one secret can bare the start of another that was glued to it. */
+const MOST_PASSES = 4;
 
-export const mask = (text: string): string => SECRETS.reduce((rest, secret) => rest.replace(secret, MARKER), text);
+/** Replaces each secret with a marker, in linear time. Masking masked text changes nothing. */
+export function mask(text: string): string {
+  let masked = text;
+  for (let pass = 0; pass < MOST_PASSES; pass++) {
+    const again = maskShape(maskLabelled(SHAPES.reduce(maskShape, masked)), UNLABELLED);
+    if (again === masked) break;
+    masked = again;
+  }
+  return masked;
+}
 
-/** Masked, then cut to `maxChars`. */
-export const quote = (text: string, maxChars: number): string => clip(mask(text), maxChars);
+function maskShape(text: string, { pattern, accept }: Shape): string {
+  let masked = '';
+  let done = 0;
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    const secret = match.groups?.secret ?? match[0];
+    if (accept && !accept(secret)) continue;
+    masked += text.slice(done, pattern.lastIndex - secret.length) + MARKER;
+    done = pattern.lastIndex;
+  }
+  return masked + text.slice(done);
+}
+
+/** Masked, then cut to `maxChars`. It reads only as much of a long text as that takes, and never shows half a secret. */
+export function quote(text: string, maxChars: number): string {
+  // A character can take two code units.
+  const needed = 2 * maxChars + LOOKAHEAD_CHARS;
+  for (let window = needed + LOOKAHEAD_CHARS; ; window *= 4) {
+    const masked = mask(text.slice(0, window));
+    if (window >= text.length || masked.length > needed) return clip(masked, maxChars);
+  }
+}
 
 /** A deep copy of plain data with every string masked. */
 export function maskAll<T>(value: T): T {

@@ -1,0 +1,96 @@
+/**
+ * Secrets that give themselves away by their shape or their place.
+ *
+ * Masking has to take linear time, so a pattern may only fail within a bounded distance, and an open-ended run comes
+ * last. `x{20}x*` stands for `x{20,}`, which overflows V8's backtracking stack on a run of megabytes.
+ */
+import { isPlaceholder, isRandom, looksGenerated } from './values';
+
+export interface Shape {
+  /** The secret is the group `secret`, which ends the match, or else the whole match. */
+  pattern: RegExp;
+  accept?: (secret: string) => boolean;
+}
+
+const VENDOR_TOKENS = [
+  /gh[pousr]_[A-Za-z0-9]{16}|github_pat_\w{20}/, // GitHub
+  /gl(?:pat|dt|rt|ptt|cbt|oas|soat|ft|imt|agent)-[\w-]{16}[\w.-]*\w/, // GitLab
+  /sk-(?:ant|proj|svcacct|admin|or-v1|live|test)-[\w-]{10}/, // Anthropic, OpenAI, OpenRouter
+  /sk-(?=[a-z-]{0,19}[A-Z\d])[\w-]{20}|sk-[a-z]{20}/, // OpenAI and those that copy it
+  /(?:gsk_|xai-|pplx-|r8_|hf_|fw_|tvly-|nvapi-|pcsk_|lsv2_(?:pt|sk)_)[A-Za-z0-9]{24}/, // Other model services
+  /[sr]k_(?:live|test|prod)_[A-Za-z0-9]{10}|whsec_[A-Za-z0-9]{16}[\w+/=]*/, // Stripe
+  /(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}/, // AWS
+  /AIza[\w-]{30}|GOCSPX-[\w-]{20}|ya29\.[\w.-]{20}[\w.-]*|1\/\/0[\w-]{30}/, // Google
+  /xox[a-z](?:\.xox[a-z])?-[\w-]{10}|xapp-\d-[\w-]{10}/, // Slack
+  /npm_[A-Za-z0-9]{30}|pypi-Ag[\w-]{30}|rubygems_[a-f0-9]{40}|oy2[a-z0-9]{43}|dckr_(?:pat|oat)_[\w-]{20}/, // Registries
+  /SG\.[\w-]{16,40}\.[\w-]{16}|SK[a-f0-9]{32}|key-[a-f0-9]{32}|xkeysib-[a-f0-9]{40}/, // Mail and messaging
+  /do[opr]_v1_[a-f0-9]{40}|dapi[a-f0-9]{32}|sbp_[a-f0-9]{32}|sb_secret_[\w-]{20}|nfp_[A-Za-z0-9]{30}/, // Hosting
+  /pscale_(?:tkn|pw|oauth)_[\w.-]{20}|fo1_[\w-]{30}|HRKU-[\w-]{30}|tskey-[a-z]{3,10}-[\w-]{16}|pul-[a-f0-9]{40}/,
+  /hv[sbr]\.[\w-]{24}|dp\.(?:pt|st|ct|sa)\.[\w.-]{30}[\w.-]*|ops_eyJ[\w-]{20}|AGE-SECRET-KEY-1[A-Z0-9]{40}/, // Vaults
+  /shp(?:at|ca|pa|ss)_[a-fA-F0-9]{32}|sq0(?:atp|csp)-[\w-]{22}/, // Shops
+  /(?:lin_api_|ntn_|secret_)(?=[a-z]{0,19}[A-Z\d])[A-Za-z0-9]{36}|ATATT3[\w=-]{20}[\w=-]*|figd_[\w-]{30}/, // Work tools
+  /sntry[su]_[\w+/=]{30}[\w+/=]*|gl(?:sa|c)_[\w+/=]{30}[\w+/=]*|NRAK-[A-Z0-9]{27}|PMAK-[a-f0-9]{24}|sq[apu]_[a-f0-9]{40}/, // Monitoring
+  /\d{8,10}:AA[\w-]{30}/, // Telegram
+  /eyJ(?:[\w-]{8,60}\.[\w-]{2}|[\w-]{60})(?:[\w.=-]*[\w=-])?/, // JSON web tokens
+];
+
+/** The start of a word, also where an escape such as `\n`, `%20` or a colour code comes right before it. */
+const WORD_START = String.raw`(?:(?<![A-Za-z0-9])|(?<=\\[nrt]|%[0-9A-F]{2}|\[[0-9;]{1,12}m))`;
+
+const BASE64 = '[A-Za-z0-9+/=]';
+const NOT_ARMOUR = '(?:(?!-----)[^])';
+const PRIVATE_KEY = [
+  '-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----',
+  `(?:${NOT_ARMOUR}{0,16000}-----END [A-Z0-9 ]{0,50}-----`,
+  // Cut off before its end: the lines of base64 that follow, the last of which may be short.
+  String.raw`|(?:${NOT_ARMOUR}{0,100}?${BASE64}{20}${BASE64}*){0,1000}(?:(?:\r?\n|\\n)${BASE64}{1,19}(?![ \w]))?)`,
+];
+
+const ARGUMENT = String.raw`(?<secret>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'\x60]+)`;
+
+const isLiteral = (secret: string): boolean => !isPlaceholder(secret.replace(/^["']|["']$/g, ''));
+
+export const SHAPES: readonly Shape[] = [
+  { pattern: new RegExp(PRIVATE_KEY.join(''), 'g') },
+  { pattern: new RegExp(`${WORD_START}(?:${VENDOR_TOKENS.map(({ source }) => source).join('|')})[\\w-]*`, 'g') },
+  {
+    pattern:
+      /(?:hooks\.slack\.com\/(?:services|workflows|triggers)|discord(?:app)?\.com\/api\/webhooks)\/(?<secret>[\w/-]{16}[\w/-]*)/g,
+  },
+  // People leave @ and / unescaped in a URL's password. A port followed by a path is not one.
+  {
+    pattern:
+      /:\/\/[^\s:/"'<>]{0,200}:(?!\d{1,5}[/?#])(?<secret>[^\s"<>@]{1,300}(?:@[^\s"<>@/,]{1,100}){0,3})(?=@[\w[])/g,
+    accept: isLiteral,
+  },
+  { pattern: /https?:\/\/(?<secret>[\w-]{20,300})(?=@)/g, accept: looksGenerated },
+  {
+    pattern:
+      /authorization\\?["']?\]?[ \t]{0,9}[:=,][ \t]{0,9}\\?["'`]?(?:bearer|basic|token|bot|api-?key|negotiate|ntlm) {1,9}(?<secret>[^\s"'`\\,;)]+)/gi,
+    accept: (secret) => isLiteral(secret) && !/^(?:tokens?|header|auth|scheme)$/i.test(secret),
+  },
+  { pattern: /\bBearer {1,9}(?<secret>[\w.~+/-]{11}[\w.~+/=-]*)/gi, accept: looksGenerated },
+  {
+    pattern:
+      /\bcookie\\?["']?:[ \t]{0,9}\\?["']?(?<secret>[\w.-]{1,80}=[^\s"'`\\;]*(?:; ?[\w.-]{1,80}=[^\s"'`\\;]*){0,50})/gi,
+    accept: (secret) => isLiteral(secret.slice(secret.indexOf('=') + 1)),
+  },
+  {
+    pattern: /\bcurl\b[^\n|;]{0,300}? (?:-u ?|--user[ =])["']?[^\s:"']{0,100}:(?<secret>[^\s"'`]+)/g,
+    accept: isLiteral,
+  },
+  {
+    pattern: new RegExp(
+      String.raw`\b(?:(?:mysql|mariadb)\w{0,6}\b[^\n|;&]{0,200}? -p|(?:sshpass|(?:docker|podman|az) login|mongo\w{0,7})\b[^\n|;&]{0,200}? -p ?|redis-cli\b[^\n|;&]{0,200}? -a |(?:IDENTIFIED BY|identified by) (?=["']))${ARGUMENT}`,
+      'g',
+    ),
+    accept: isLiteral,
+  },
+];
+
+/** A long random string that nothing labels. Integrity hashes, inline images and file names are left alone. */
+export const UNLABELLED: Shape = {
+  pattern:
+    /(?<![\w+/-])(?<!base64,|h1:|SHA256:|ssh-[a-z0-9]{3,7} )(?!sha\d{1,3}-)[\w+/-]{32}[\w+/-]*(?:={1,2}|\.[a-z]{1,5}\b)?/g,
+  accept: (secret) => !secret.includes('.') && isRandom(secret),
+};

@@ -1,0 +1,51 @@
+/** Tells a secret from the other things that stand where one could. */
+
+export const MARKER = '[masked]';
+
+/** Enough of a value to judge it by, so that the verdict is the same wherever a long one is cut. */
+const SAMPLE_CHARS = 64;
+
+const PLACEHOLDER =
+  /^(?:\$(?:[{(]|[A-Z_][A-Z_\d]*$|[a-z_]+$|env:)|[#%]?\{|%\w+%$|%[sv]$|<[\w -]*>?$|[*•.…_x-]*$|your[\W_]|\[?redacted|\[masked\])/;
+
+/** A variable, a template's hole, or something already hidden. */
+export const isPlaceholder = (value: string): boolean =>
+  PLACEHOLDER.test(value.slice(0, SAMPLE_CHARS)) || /^(?:YOUR_|X+$|\[?REDACTED)/.test(value);
+
+const LOCATION = /^(?:\.{1,2}[\\/]|~\/|[A-Za-z]:[\\/]|\/(?:[a-z]+|Users|Volumes|Library)(?:\/|$)|[a-z]{2,12}:\/\/)/;
+const SOURCE_FILE = /^[\w./\\-]+\.(?:[cm]?[jt]sx?|py|rs|go|rb|java|json|ya?ml|toml|md|txt|pem|key|env)(?::\d+){0,2}$/;
+
+export const isLocation = (value: string): boolean => LOCATION.test(value) || SOURCE_FILE.test(value.slice(0, 200));
+
+const EXPRESSION =
+  /^[!&*@]?[A-Za-z_$][A-Za-z_$]*\d{0,3}(?:[(<[]|!\(|(?:[?!]?\.|::|->)[A-Za-z_#$]+(?:$|[.(<[?!:]|\d{1,3}\b))|^[([{]/;
+
+/** A call, an index, a member or a generic type. */
+export const isExpression = (value: string): boolean => EXPRESSION.test(value.slice(0, SAMPLE_CHARS));
+
+const ORDINARY_WORDS = new Set(
+  `true false null nil none undefined yes no on off string str number int bool boolean any unknown object bytes text
+  varchar secretstring await new function async typeof this self return yield require lambda if read write inherit include
+  omit same-origin a an the it its is are was we you i they that there these not now then and or but to in of for from with
+  as at by be has have can will must should may never always only just still also too very when what which here below above
+  flag option argument parameter field value header instead please see use add set sent kept shown gone
+  required optional missing invalid valid wrong right correct incorrect empty blank weak strong short long bad good fine ok
+  same different unique secure insecure safe unsafe present absent public private secret visible hidden plain plaintext
+  mandatory sensitive expired expected error failed denied reset unset stale old out up`.split(/\s+/),
+);
+
+/** A keyword, a type, or a word that says something about a secret. */
+export const isOrdinaryWord = (value: string): boolean => ORDINARY_WORDS.has(value.toLowerCase());
+
+/** Not what a person would write as a word or a name: it mixes letters with digits or symbols, or is very long. */
+export function looksGenerated(value: string): boolean {
+  const sample = value.slice(0, SAMPLE_CHARS);
+  return /[A-Za-z]/.test(sample) && /[\d!@#$%^&*+]|[a-z]{20}|[A-Z]{20}|(?:[a-z]{1,2}[A-Z]{1,3}){4}/.test(sample);
+}
+
+/** Capitals and small letters mixed as only chance mixes them. Hashes and UUIDs have one case, and names have words. */
+export function isRandom(value: string): boolean {
+  const sample = value.slice(0, SAMPLE_CHARS);
+  const share = (pattern: RegExp): number => (sample.match(pattern)?.length ?? 0) / sample.length;
+  return share(/[G-Z]/g) > 0.14 && share(/[a-z]/g) > 0.2 && share(/[A-Z]+|[a-z]+|\d+/g) > 0.47 && /\d/.test(sample);
+}

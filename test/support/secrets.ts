@@ -1,0 +1,98 @@
+/** Fake secrets, put together at run time so that no scanner finds one in the repository. */
+export type Random = () => number;
+
+/** Mulberry32. */
+export function seededRandom(seed: number): Random {
+  let state = seed;
+  return () => {
+    state = (state + 0x6d2b79f5) | 0;
+    let mixed = Math.imul(state ^ (state >>> 15), 1 | state);
+    mixed = (mixed + Math.imul(mixed ^ (mixed >>> 7), 61 | mixed)) ^ mixed;
+    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
+  };
+}
+
+export const pick = <T>(random: Random, choices: ArrayLike<T>): T => choices[Math.floor(random() * choices.length)];
+
+const UPPER = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789';
+const ALPHANUMERIC = `${UPPER}abcdefghijklmnopqrstuvwxyz`;
+const HEX = '0123456789abcdef';
+
+export interface FakeSecret {
+  name: string;
+  /** The secret as someone would paste it. */
+  text: string;
+  /** The part that must never be shown. */
+  value: string;
+}
+
+/** `§` stands for the value. `¦` only breaks up what a scanner would look for. */
+export function fakeSecret(random: Random, name: string, template: string, kind: keyof typeof VALUES): FakeSecret {
+  const value = VALUES[kind](random);
+  return { name, value, text: template.replaceAll('¦', '').replace('§', () => value) };
+}
+
+const run = (random: Random, alphabet: string, length: number) =>
+  Array.from({ length }, () => pick(random, alphabet)).join('');
+
+const VALUES = {
+  token: (random: Random) => run(random, ALPHANUMERIC, 40),
+  upper: (random: Random) => run(random, UPPER, 16),
+  hex: (random: Random) => run(random, HEX, 40),
+  password: (random: Random) => `${pick(random, ['Tr0ub', 'hunter', 'S3cure!', 'p4ss#'])}${run(random, HEX, 6)}9`,
+  word: (random: Random) => pick(random, ['jellyfish', 'marzipan', 'correcthorse', 'blue-otter-lamp']),
+};
+
+export type SecretForm = [name: string, template: string, kind: keyof typeof VALUES];
+
+const FORMS: SecretForm[] = [
+  ['GitHub', 'gh¦p_§', 'token'],
+  ['GitHub fine-grained', 'github¦_pat_11AB_§', 'token'],
+  ['GitLab', 'gl¦pat-§', 'token'],
+  ['Anthropic', 'sk-¦ant-api03-§', 'token'],
+  ['OpenAI', 'sk-¦§', 'hex'],
+  ['Stripe', 'sk_¦live_§', 'token'],
+  ['AWS id', 'AK¦IA§', 'upper'],
+  ['AWS secret', 'aws_secret_access_key = §', 'token'],
+  ['Google', 'AI¦za§', 'token'],
+  ['Slack', 'xo¦xb-1234567890-§', 'hex'],
+  ['Slack webhook', 'https://hooks.sl¦ack.com/services/T0000/B0000/§', 'hex'],
+  ['npm', 'np¦m_§', 'hex'],
+  ['npmrc', '//registry.example.com/:_authToken=§', 'hex'],
+  ['Hugging Face', 'h¦f_§', 'hex'],
+  ['JWT', 'ey¦JhbGciOiJIUzI1NiJ9.ey¦JzdWIiOiIxIn0.§', 'hex'],
+  ['private key', '-----BEGIN RSA PRIV¦ATE KEY-----\n§\n-----END RSA PRIV¦ATE KEY-----', 'hex'],
+  ['private key, cut off', '-----BEGIN OPENSSH PRIV¦ATE KEY-----\n§', 'hex'],
+  ['private key in JSON', '"-----BEGIN PRIV¦ATE KEY-----\\n§\\n-----END PRIV¦ATE KEY-----\\n"', 'hex'],
+  ['URL', 'postgres://app:¦§@db.internal:5432/shop', 'password'],
+  ['URL with no user', 'redis://:¦§@cache:6379', 'word'],
+  ['URL with @ in the password', 'mysql://root:¦a@§@db/shop', 'hex'],
+  ['URL with a token for a user', 'https://§@git.example.com/shop.git', 'hex'],
+  ['query', 'https://api.example.com/v1?access_token=§&page=2', 'hex'],
+  ['connection string', 'Server=db;User Id=sa;Password=§;Encrypt=true', 'word'],
+  ['bearer header', 'curl -H "Authorization: Bearer §" localhost', 'hex'],
+  ['basic header', 'Authorization: Basic §', 'word'],
+  ['key header', 'X-Api-Key: §', 'hex'],
+  ['cookie', 'Cookie: theme=dark; sid=§', 'hex'],
+  ['environment', 'export DB_PASSWORD=§', 'word'],
+  ['environment, quoted', 'JWT_SECRET="§ and more"', 'password'],
+  ['environment, any key', 'MAPS_KEY=§', 'hex'],
+  ['environment, no separator', 'PGPASSWORD=§ psql', 'word'],
+  ['JSON', '{"clientSecret": "§"}', 'word'],
+  ['escaped JSON', '{\\"password\\":\\"§\\"}', 'password'],
+  ['YAML', 'password: §', 'word'],
+  ['code', "const apiKey: string = '§';", 'hex'],
+  ['XML', '<password>§</password>', 'word'],
+  ['flag', 'deploy --token §', 'hex'],
+  ['flag with =', 'deploy --db-password=§', 'word'],
+  ['curl user', 'curl -s -u admin:¦§ localhost', 'password'],
+  ['mysql', 'mysql -u root -p§ shop', 'password'],
+  ['SQL', "CREATE USER app WITH PASSWORD '§';", 'word'],
+  ['sentence', 'the password is §.', 'word'],
+  ['longer sentence', 'the password for the staging db is § if you need it', 'password'],
+  ['sentence about a key', 'my API key is `§`', 'hex'],
+  ['next to its name', 'log in with password § please', 'password'],
+  ['after a colour code', '\x1b[32mgh¦p_§\x1b[0m', 'hex'],
+];
+
+export const fakeSecrets = (random: Random): FakeSecret[] => FORMS.map((form) => fakeSecret(random, ...form));

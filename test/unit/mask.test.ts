@@ -1,0 +1,137 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { countMasked, mask, maskAll, quote } from '../../src/session/mask';
+import { clip } from '../../src/session/text';
+import { fakeSecret, fakeSecrets, seededRandom } from '../support/secrets';
+
+const SECRETS = fakeSecrets(seededRandom(1));
+const TOKEN = SECRETS[0];
+const seeded = { seed: 7, numRuns: 300 };
+
+const READABLE = [
+  'commit 8f24a6b2cd3147d52f85ae6c00e1b6efa700382b',
+  'session b50b5a59-6f91-4627-a28e-04bc64311b08',
+  '/Users/dev/Library/Caches/6F9619FF-8B86-D011-B42D-00C04FC964FF/output',
+  'src/components/UserProfile2/AccountSettingsPanel/index',
+  'baton-handoff-0123456789ab',
+  'const token = getToken();',
+  'token = await auth.refresh(user)',
+  'max_tokens: 4096',
+  'MAX_TOKENS=4096',
+  'password: string;',
+  'password = request.form["password"]',
+  'login({ password: newPassword })',
+  'connect(password=typed)',
+  'apiKey: process.env.OPENAI_API_KEY,',
+  'API_KEY=${API_KEY}',
+  'API_KEY=<your-key>',
+  'token: ${{ secrets.GITHUB_TOKEN }}',
+  'Authorization: Bearer $TOKEN',
+  'headers: { Authorization: `Bearer ${token}` }',
+  'postgres://app:${DB_PASSWORD}@db/shop',
+  'http://localhost:3000/users/@me',
+  'git@github.com:shop/app.git',
+  'PWD=/home/dev/shop',
+  'GOOGLE_APPLICATION_CREDENTIALS=./keys/service.json',
+  'cat: /etc/passwd: Permission denied',
+  '--- PASS: TestLoginWithOAuth2 (0.00s)',
+  'The password is hashed. The token is expired, and the secret is missing.',
+  'Add a --password flag',
+  'Reset password: it should send an email',
+  'if (password === confirmation) return;',
+  'print("password: " + hidden + "!")',
+  '{ "password": "Enter your password" }',
+  "{ token: 'identifier', key: 'user-1234' }",
+  'task-management-and-scheduling-service',
+  'docker run -p 8080:80 app && mkdir -p out',
+  'src/auth/token.ts:12:5',
+  `"integrity": "sha512-${TOKEN.value}=="`,
+];
+
+describe('masking', () => {
+  for (const { name, text, value } of SECRETS) {
+    it(`hides a secret: ${name}`, () => {
+      const masked = mask(`before ${text}\nand after`);
+      assert.ok(!masked.includes(value.slice(0, 6)) && !masked.includes(value.slice(-6)), masked);
+      assert.match(masked, /^before [^]*\nand after$/);
+      assert.equal(countMasked(masked), 1, masked);
+    });
+  }
+
+  it('leaves hashes, ids, paths and code readable', () => {
+    assert.deepEqual(READABLE.map(mask), READABLE);
+  });
+
+  it('keeps what stands around a secret', () => {
+    const { value } = TOKEN;
+    assert.equal(mask(`postgres://app:${value}@db:5432/shop`), 'postgres://app:[masked]@db:5432/shop');
+    assert.equal(mask(`/v1?token=${value}&page=2`), '/v1?token=[masked]&page=2');
+    assert.equal(mask(`{"secret":"${value}","n":1}`), '{"secret":"[masked]","n":1}');
+  });
+
+  it('hides most long random strings that nothing labels', () => {
+    const random = seededRandom(2);
+    const values = Array.from({ length: 200 }, () => fakeSecret(random, 'bare', '§', 'token').value);
+    assert.ok(values.filter((value) => mask(`use ${value}.`) === 'use [masked].').length >= 185);
+  });
+
+  const piece = fc.oneof(
+    fc.constantFrom(...SECRETS.map(({ text }) => text), ...READABLE),
+    fc.constantFrom(' ', '\n', '"', '=', ': ', '@', 'password', 'token=', '[masked]', '😀'),
+    fc.string({ maxLength: 6 }),
+  );
+  const mixture = fc.array(piece, { maxLength: 12 }).map((pieces) => pieces.join(''));
+
+  it('changes nothing the second time', () => {
+    fc.assert(
+      fc.property(mixture, (text) => assert.equal(mask(mask(text)), mask(text))),
+      seeded,
+    );
+  });
+
+  it('quotes the start of a long text as if it had masked all of it', () => {
+    fc.assert(
+      fc.property(mixture, fc.integer({ min: 1, max: 300 }), (text, max) => {
+        const long = `${text}\n`.repeat(80);
+        assert.equal(quote(long, max), clip(mask(long), max));
+      }),
+      { ...seeded, numRuns: 60 },
+    );
+  });
+
+  it('never shows half a secret, wherever the cut falls', () => {
+    for (const { text, value } of SECRETS) {
+      for (let max = 1; max <= text.length; max++) assert.ok(!quote(text, max).includes(value.slice(0, 5)), text);
+    }
+  });
+
+  it('reads on past a secret that is longer than the quote', () => {
+    assert.equal(quote(`API_KEY=${'a1'.repeat(50_000)} then this`, 40), 'API_KEY=[masked] then this');
+  });
+
+  // Quadratic time on any of these would take many minutes.
+  it('gets through hostile input', () => {
+    const begin = SECRETS.find(({ name }) => name === 'private key').text.split('\n')[0];
+    const units = [
+      'a',
+      ' ',
+      'key=',
+      'token:"',
+      'eyJ-',
+      'sk-',
+      'a://b:',
+      'curl ',
+      'cookie:a=',
+      'authorization:basic ',
+      begin,
+    ];
+    for (const unit of units) assert.ok(mask(`${unit.repeat(300_000 / unit.length)}.`).length > 0);
+    assert.equal(mask(TOKEN.text + 'a'.repeat(8_000_000)), '[masked]');
+  });
+
+  it('masks every string of a value, in a copy', () => {
+    const value = { list: [{ text: TOKEN.text }], count: 3, none: null };
+    assert.deepEqual(maskAll(value), { list: [{ text: '[masked]' }], count: 3, none: null });
+    assert.equal(value.list[0].text, TOKEN.text);
+  });
+});
