@@ -1,0 +1,55 @@
+import { asObject, asString, type Json } from '../../session/json';
+import { quote } from '../../session/mask';
+import type { Liveness } from '../../session/status';
+import { oneLine } from '../../session/text';
+import { latest } from '../../session/time';
+import type { AgentProcess } from './processes';
+import { blocksOf } from './rows';
+import { changesThings, subjectOf, type Call } from './toolCalls';
+import type { Ending } from './transcriptEnds';
+
+const DETAIL_CHARS = 120;
+const ASKING_TOOLS = new Set(['AskUserQuestion', 'ExitPlanMode']);
+/** The earliest version known to write `call-started`. Before it, a call that runs looks like one that waits. */
+const MARKS_CALLS_SINCE = [2, 1, 358];
+const TURNS = { busy: 'open', waiting: 'waiting', idle: 'finished' } as const;
+
+export type Turn = Pick<Liveness, 'turn' | 'detail'>;
+
+/** What the transcript alone says of the last turn. */
+export function turnIn({ stop, lastRow, pending }: Ending): Turn {
+  if (stop) return { turn: 'finished' };
+  if (!lastRow) return { turn: 'unknown' };
+  const running = pending.find((call) => call.started);
+  const blocked = pending.find((call) => ASKING_TOOLS.has(call.name) || (changesThings(call) && marksCalls(lastRow)));
+  const call = running ?? blocked ?? pending[0];
+  if (!call) return { turn: mayBeLastWords(lastRow) ? 'unknown' : 'open' };
+  const waits = ASKING_TOOLS.has(call.name) || (!running && blocked);
+  return { turn: waits ? 'waiting' : 'open', detail: describe(call) };
+}
+
+/** The process's own word counts for more than what the transcript suggests. */
+export function livenessOf(recorded: Turn, exited: boolean, updatedAt: string, agent?: AgentProcess): Liveness {
+  if (!agent || agent.presence === 'gone') {
+    return { ...recorded, presence: exited ? 'closed' : (agent?.presence ?? 'unknown'), seenAt: updatedAt };
+  }
+  const turn = agent.status ? TURNS[agent.status] : recorded.turn;
+  const detail = turn === 'finished' ? undefined : (recorded.detail ?? agent.waitingFor);
+  return { turn, presence: agent.presence, seenAt: latest(updatedAt, agent.updatedAt), ...(detail && { detail }) };
+}
+
+/** A headless run has nobody to ask. */
+function marksCalls({ version, entrypoint }: Json): boolean {
+  const parts = (asString(version) ?? '').split('.').map((part) => parseInt(part));
+  const difference = MARKS_CALLS_SINCE.map((since, index) => (parts[index] || 0) - since).find(Boolean) ?? 0;
+  return difference >= 0 && entrypoint !== 'sdk-cli';
+}
+
+/** Older versions often leave out the stop reason, even on the reply that ends a turn. */
+const mayBeLastWords = (row: Json): boolean =>
+  row.type === 'assistant' && !asObject(row.message).stop_reason && blocksOf(row, 'text').length > 0;
+
+function describe(call: Call): string {
+  const subject = subjectOf(call);
+  return oneLine(quote(subject === undefined ? call.name : `${call.name}: ${subject}`, DETAIL_CHARS));
+}

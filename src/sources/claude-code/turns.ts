@@ -1,0 +1,45 @@
+import type { Stop } from '../../session/entry';
+import { asObject, asString, type Json } from '../../session/json';
+import { parseTime } from '../../session/time';
+import { resetTime } from './resetTime';
+import { blocksOf, contentOf, isSynthetic, promptOf, textIn } from './rows';
+
+const USAGE_LIMIT = /\b429\b|(?:rate|usage)[ _]limit|(?:hour|weekly|session|opus) limit reached|^You've hit your/i;
+const CONTEXT_FULL = /(?:prompt|input) is too long|context (?:window|limit)/i;
+
+/**
+ * What a row says about its turn. `open`: it is under way. `over`: it has ended, and has completed unless an earlier
+ * row gave a reason. The list reads these backwards and the parser forwards, so the two always agree.
+ */
+export type TurnMark = 'open' | 'over' | Stop;
+
+export function turnMark(row: Json): TurnMark | undefined {
+  if (row.type === 'assistant') return replyMark(row);
+  if (row.type === 'system') {
+    return row.subtype === 'turn_duration' || row.subtype === 'stop_hook_summary' ? 'over' : undefined;
+  }
+  if (promptOf(row) !== undefined) return 'open';
+  const interrupted = row.type === 'user' && textIn(contentOf(row)).startsWith('[Request interrupted by user');
+  return interrupted ? { reason: 'interrupted' } : undefined;
+}
+
+function replyMark(row: Json): TurnMark | undefined {
+  if (row.isApiErrorMessage === true) return failure(row);
+  if (isSynthetic(row)) return undefined;
+  const reason = asObject(row.message).stop_reason;
+  if (reason === 'model_context_window_exceeded') return { reason: 'context_full' };
+  if (reason === 'refusal') return { reason: 'error', message: 'The model declined to answer.' };
+  // Every row of a reply repeats its stop reason, so the thinking before the last words has it too.
+  const ends = (reason === 'end_turn' || reason === 'stop_sequence') && textIn(contentOf(row)) !== '';
+  return ends && blocksOf(row, 'tool_use').length === 0 ? { reason: 'completed' } : 'open';
+}
+
+function failure(row: Json): Stop {
+  const text = textIn(contentOf(row)).trim();
+  const message = text.replace(/\|\d+$/, '') || (asString(row.error) ?? 'The request failed.');
+  const limited = row.error === 'rate_limit' || row.error === 'billing_error' || row.apiErrorStatus === 429;
+  if (!limited && CONTEXT_FULL.test(text)) return { reason: 'context_full', message };
+  if (!limited && !USAGE_LIMIT.test(text)) return { reason: 'error', message };
+  const resetsAt = resetTime(text, parseTime(row.timestamp));
+  return { reason: 'rate_limit', message, ...(resetsAt && { resetsAt }) };
+}
