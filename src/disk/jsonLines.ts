@@ -6,7 +6,7 @@ const CHUNK_BYTES = 256 * 1024;
 const FIRST_WINDOW_BYTES = 16 * 1024;
 const ANCHOR_BYTES = 256;
 /** Half a line is a write in progress until the file has been quiet this long. */
-const SETTLED_MS = 5000;
+export const SETTLED_MS = 5000;
 
 /** Shared, since a list searches thousands of files and each search is over before the next begins. */
 const nearWindow = Buffer.allocUnsafe(64 * 1024);

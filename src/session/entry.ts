@@ -80,14 +80,14 @@ export type EntryBody =
   | { kind: 'system'; text: string; role?: 'system' | 'user'; opensTurn?: boolean }
   /** A change or read that succeeded. A failed edit is a `tool` entry. */
   | FileEvent
-  /** A shell command that ran to its end. A declined one is a `tool` entry. */
-  | { kind: 'command'; command: string; output: string; failed: boolean; exitCode?: number }
+  /** A shell command that ran to its end. A declined one is a `tool` entry. `tokens`: its size in the context, if less of it stays there. */
+  | { kind: 'command'; command: string; output: string; failed: boolean; exitCode?: number; tokens?: number }
   | { kind: 'tool'; name: string; input: string; output: string; failed: boolean }
   /** The agent's whole todo list, replacing the one before. */
   | { kind: 'plan'; todos: Todo[] }
   | { kind: 'note'; note: Note; author: 'user' | 'agent' }
-  /** Context fill now, and running totals that replace the ones before. */
-  | { kind: 'usage'; used?: number; total?: number; totals?: Partial<Counters> }
+  /** Context fill now, and running totals that replace the ones before. `percent` is for a source with no counts. */
+  | { kind: 'usage'; used?: number; total?: number; percent?: number; totals?: Partial<Counters> }
   | { kind: 'compaction'; summary: string }
   | { kind: 'error'; message: string; detail?: string }
   | ({ kind: 'turn_end' } & Stop);

@@ -40,7 +40,7 @@ export function contextRow(entry: Entry): ContextRow | undefined {
   const role = roleOf(entry);
   if (!role) return undefined;
   const text = entry.kind === 'file' ? `${entry.action} ${entryText(entry)}` : entryText(entry);
-  const tokens = (entry.kind === 'file' ? entry.tokens : undefined) ?? estimateTokens(text);
+  const tokens = ('tokens' in entry ? entry.tokens : undefined) ?? estimateTokens(text);
   const preview = printable(quote(text, PREVIEW_CHARS).replace(/[\r\n\t]/g, ' '));
   return { key: entry.key, role, tokens, band: sizeBand(tokens), preview };
 }
@@ -95,12 +95,15 @@ export function contextView(rows: readonly ContextRow[], context: ContextUse | n
   const lines = rows.map(
     ({ role, tokens, band, preview }) => `${ROLE_LABELS[role]}, ${tokenCount(tokens)} ${BAND_MARKS[band]}, ${preview}`,
   );
-  const reported = context?.used ?? null;
-  const used = tokenCount(reported ?? rows.reduce((sum, row) => sum + row.tokens, 0));
-  const total = context?.total ? tokenCount(context.total) : 'unknown';
-  const percent = context?.percent ?? null;
-  const remark = reported === null ? ' (estimated)' : percent === null ? '' : ` (${percent.toFixed(1)}%)`;
-  return [...lines, '', `--- TOTAL: ${used} / ${total}${remark} ---`].join('\n');
+  return [...lines, '', `--- TOTAL: ${totalText(rows, context)} ---`].join('\n');
+}
+
+function totalText(rows: readonly ContextRow[], context: ContextUse | null): string {
+  const { used = null, total = null, percent = null } = context ?? {};
+  const size = total ? tokenCount(total) : 'unknown';
+  if (percent !== null) return `${used === null ? 'unknown' : tokenCount(used)} / ${size} (${percent.toFixed(1)}%)`;
+  if (used !== null) return `${tokenCount(used)} / ${size}`;
+  return `${tokenCount(rows.reduce((sum, row) => sum + row.tokens, 0))} / ${size} (estimated)`;
 }
 
 function tokenCount(tokens: number): string {

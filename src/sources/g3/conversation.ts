@@ -1,0 +1,63 @@
+import { digest } from '../../disk/digest';
+import type { Entry, EntryBody, Stop } from '../../session/entry';
+import { keyMaker } from '../documents/documentReader';
+import type { Message, ToolCall } from './messages';
+import { toolEntries, type Surroundings, type ToolResult } from './toolEntries';
+
+/** Turns messages into entries, pairing each call with its result. */
+export class Conversation {
+  readonly entries: Entry[] = [];
+  private readonly keyOf = keyMaker();
+  private pending: { call: ToolCall; identity: string }[] = [];
+  /** Counting repeats starts over at a compaction, which must not hand a dropped message's key to a later one. */
+  private era = '';
+
+  constructor(private readonly around: Surroundings) {}
+
+  add(message: Message): void {
+    if (message.type === 'result') return this.answer(message);
+    this.abandonCalls();
+    const { identity, text } = message;
+    switch (message.type) {
+      case 'system':
+        return this.emit([{ kind: 'system', text }], identity);
+      case 'injected':
+        return this.emit([{ kind: 'system', role: 'user', text }], identity);
+      case 'summary':
+        this.era = digest(identity);
+        return this.emit([{ kind: 'compaction', summary: text }], identity);
+      case 'prompt':
+        if (text === '') return;
+        // g3 records only how its last turn ended. A reply before the next prompt ended one too.
+        if (this.entries.at(-1)?.kind === 'reply') this.endTurn({ reason: 'completed' }, null);
+        return this.emit([{ kind: 'prompt', text }], identity);
+      case 'assistant':
+        this.pending = message.calls.map((call) => ({ call, identity }));
+        return this.emit(text === '' ? [] : [{ kind: 'reply', text }], identity);
+      case 'error':
+        return this.emit([{ kind: 'error', message: text, detail: message.detail }], identity, message.at);
+    }
+  }
+
+  emit(bodies: readonly EntryBody[], identity: string, at: string | null = null): void {
+    for (const body of bodies) this.entries.push({ ...body, at, key: this.keyOf(this.era, identity) });
+  }
+
+  /** Calls that will get no result now. */
+  abandonCalls(): void {
+    for (const { call, identity } of this.pending.splice(0))
+      this.emit(toolEntries(call, undefined, this.around), identity);
+  }
+
+  /** Keyed by the entry before it, so that it is the same entry once more turns follow. */
+  endTurn(stop: Stop, at: string | null): void {
+    this.emit([{ kind: 'turn_end', ...stop }], `end of ${this.entries.at(-1)?.key ?? ''}`, at);
+  }
+
+  private answer(result: ToolResult): void {
+    const index = this.pending.findIndex(({ call }) => result.callId === undefined || call.id === result.callId);
+    const [asked] = index === -1 ? [] : this.pending.splice(index, 1);
+    const call = asked?.call ?? { name: 'unknown', input: {} };
+    this.emit(toolEntries(call, result, this.around), (asked ?? result).identity);
+  }
+}

@@ -1,0 +1,12 @@
+import type { Source } from '../source';
+import { g3Cli } from './cli';
+import { currentLink, G3Finder } from './finder';
+
+export const g3: Source = {
+  id: 'g3',
+  label: 'g3',
+  hasTurns: false,
+  open: (scope) => new G3Finder(scope),
+  cli: g3Cli,
+  currentMarker: currentLink,
+};

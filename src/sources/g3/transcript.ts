@@ -1,0 +1,60 @@
+import type { Counters, Stop } from '../../session/entry';
+import { asArray, asCount, asObject, asObjects, isObject, type Json } from '../../session/json';
+import { latest, parseTime } from '../../session/time';
+import { readMessage, type Message } from './messages';
+
+/** `session.json`, or a legacy log of the same shape. */
+export interface Transcript {
+  savedAt: string | null;
+  running: boolean;
+  /** Null while a turn is open, or where the file does not say. */
+  stop: Stop | null;
+  messages: Message[];
+  usage: { used?: number; total?: number; totals?: Partial<Counters> };
+}
+
+const STOPS = new Map<unknown, Stop>([
+  ['completed', { reason: 'completed' }],
+  ['cancelled', { reason: 'interrupted' }],
+  ['error', { reason: 'error' }],
+]);
+
+/** Undefined for the file of an unrelated program that uses the same folder and name. */
+export function readTranscript(json: Json, report: (cause: string) => void): Transcript | undefined {
+  if (!('context_window' in json)) {
+    // g3 leaves this when it logs an error over a file that it cannot read.
+    if (Object.keys(json).length === 0) report('it holds no conversation');
+    return undefined;
+  }
+  const window = asObject(json.context_window);
+  const history = window.conversation_history;
+  if (!Array.isArray(history)) report('it holds no conversation');
+  if (!asArray(history).every((message) => isObject(message) && typeof message.content === 'string')) {
+    report('some of its messages are not text');
+  }
+  const savedAt = parseTime(json.timestamp);
+  if (savedAt === null) report('"timestamp" is not a time');
+
+  const messages = asObjects(history).map(readMessage);
+  const last = messages.at(-1);
+  // An overflow is appended after the last save, and leaves the status as it was.
+  const overflow = last?.type === 'error' ? last : undefined;
+  return {
+    savedAt: savedAt && latest(savedAt, overflow?.at),
+    running: json.status === 'running' && !overflow,
+    stop: overflow ? { reason: 'context_full', message: overflow.text } : (STOPS.get(json.status) ?? null),
+    messages,
+    usage: { used: asCount(window.used_tokens), total: asCount(window.total_tokens), totals: totalsOf(json) },
+  };
+}
+
+function totalsOf(json: Json): Partial<Counters> | undefined {
+  const usage = asObject(json.token_usage);
+  if (asCount(usage.api_calls) === undefined) return undefined;
+  const inputs = [usage.input_tokens, usage.cache_creation_tokens, usage.cache_read_tokens];
+  return {
+    tokensIn: inputs.reduce<number>((sum, count) => sum + (asCount(count) ?? 0), 0),
+    tokensOut: asCount(usage.output_tokens),
+    cacheHits: asCount(usage.cache_hit_calls),
+  };
+}

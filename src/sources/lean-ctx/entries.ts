@@ -1,0 +1,108 @@
+import type { Entry, EntryBody, Note } from '../../session/entry';
+import { asArray, asCount, asObject, asObjects, type Json } from '../../session/json';
+import { parseTime } from '../../session/time';
+import { keyMaker } from '../documents/documentReader';
+import { asText } from './outline';
+
+/** An entry that still lacks its key. The identity leaves out whatever lean-ctx updates in place. */
+interface Draft {
+  body: EntryBody;
+  at: string | null;
+  identity: string;
+}
+
+/** What has no time comes first, so that the end of the list only grows and a checkpoint can find its place again. */
+export function entriesOf(json: Json): Entry[] {
+  const keyOf = keyMaker();
+  const timed = [...timedNotes(json), ...toolCalls(json)].sort((a, b) => (a.at ?? '').localeCompare(b.at ?? ''));
+  return [usage(json), ...standingNotes(json), ...playbook(json), ...files(json), ...timed].map(
+    ({ body, at, identity }) => ({ ...body, at, key: keyOf(body.kind, identity, at) }),
+  );
+}
+
+function usage(json: Json): Draft {
+  const stats = asObject(json.stats);
+  const totals = {
+    toolCalls: asCount(stats.total_tool_calls),
+    commands: asCount(stats.commands_run),
+    filesRead: asCount(stats.files_read),
+    tokensIn: asCount(stats.total_tokens_input),
+    tokensSaved: asCount(stats.total_tokens_saved),
+    cacheHits: asCount(stats.cache_hits),
+    revision: asCount(json.version),
+  };
+  return { body: { kind: 'usage', totals }, at: null, identity: '' };
+}
+
+/** None where the text is missing. */
+function note(kind: Note['kind'], value: unknown, details: Partial<Note> = {}, time?: unknown): Draft[] {
+  const text = asText(value);
+  if (text === undefined) return [];
+  const body: EntryBody = { kind: 'note', author: 'agent', note: { kind, text, ...details } };
+  return [{ body, at: parseTime(time), identity: `${kind} ${text}` }];
+}
+
+function standingNotes(json: Json): Draft[] {
+  const task = asObject(json.task);
+  const percent = asCount(task.progress_pct);
+  return [
+    ...note('task', task.description, { intent: asText(task.intent), percent: percent && Math.min(percent, 100) }),
+    ...asArray(json.next_steps).flatMap((step) => note('next', step)),
+  ];
+}
+
+function timedNotes(json: Json): Draft[] {
+  const { command, passed, failed, total, timestamp } = asObject(json.test_results);
+  return [
+    ...asObjects(json.findings).flatMap((item) =>
+      note('finding', item.summary, { file: asText(item.file), line: asCount(item.line) }, item.timestamp),
+    ),
+    ...asObjects(json.decisions).flatMap((item) =>
+      note('decision', item.summary, { rationale: asText(item.rationale) }, item.timestamp),
+    ),
+    ...asObjects(json.progress).flatMap((item) =>
+      note('progress', item.action, { detail: asText(item.detail) }, item.timestamp),
+    ),
+    ...note('test', command, { passed: asCount(passed), failed: asCount(failed), total: asCount(total) }, timestamp),
+  ];
+}
+
+/** Advice that lean-ctx distils from the session and feeds back to the agent. */
+function playbook(json: Json): Draft[] {
+  return asObjects(asObject(json.playbook).entries).flatMap(({ kind, content }): Draft[] => {
+    const advice = asText(content);
+    const text = `Playbook (${asText(kind) ?? 'note'}): ${advice ?? ''}`;
+    return advice === undefined ? [] : [{ body: { kind: 'system', text }, at: null, identity: text }];
+  });
+}
+
+function files(json: Json): Draft[] {
+  return asObjects(json.files_touched).flatMap((file) => {
+    const path = asText(file.path);
+    if (path === undefined) return [];
+    const read: EntryBody = {
+      kind: 'file',
+      action: 'read',
+      path,
+      summary: asText(file.summary),
+      reads: asCount(file.read_count),
+      tokens: asCount(file.tokens),
+      ref: asText(file.file_ref),
+      mode: asText(file.last_mode),
+    };
+    const events = file.modified === true ? [read, { kind: 'file', action: 'modify', path } as const] : [read];
+    return events.map((body) => ({ body, at: null, identity: `${body.action} ${path}` }));
+  });
+}
+
+/** A call leaves a record `tool:<name>`, then `tool:<name>:<action>` if it had an action. Its text is not kept. */
+function toolCalls(json: Json): Draft[] {
+  const records = asObjects(json.evidence).filter((record) => record.kind === 'tool_call');
+  return records.flatMap((record, index): Draft[] => {
+    const key = asText(record.key) ?? '';
+    const [, name, ...action] = key.split(':');
+    if (!name || asText(records[index + 1]?.key)?.startsWith(`${key}:`)) return [];
+    const body: EntryBody = { kind: 'tool', name, input: action.join(':'), output: '', failed: false };
+    return [{ body, at: parseTime(record.timestamp), identity: key }];
+  });
+}
