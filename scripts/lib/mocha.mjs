@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { node, readJson, ROOT } from './project.mjs';
+import { environment, node, readJson, ROOT } from './project.mjs';
 
 /** All that tests see of the caller's environment, so that none depends on its agents, keys or home folder. */
 const PASSED_ON = /^(PATH|PATHEXT|SystemRoot|ComSpec|TMPDIR|TEMP|TMP|TERM|NO_COLOR|CI|BATON_\w+)$/i;
@@ -11,10 +11,9 @@ export function mocha(args, env = {}) {
   const home = mkdtempSync(join(tmpdir(), 'baton-home-'));
   const tally = join(home, 'tally.json');
   try {
-    const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name)));
     const reporter = ['--reporter', join(ROOT, 'scripts', 'lib', 'tallyReporter.cjs')];
     const ok = node([join(ROOT, 'node_modules', 'mocha', 'bin', 'mocha.js'), ...reporter, '--forbid-only', ...args], {
-      env: { ...inherited, HOME: home, USERPROFILE: home, BATON_TALLY: tally, ...env },
+      env: { ...environment(PASSED_ON), HOME: home, USERPROFILE: home, BATON_TALLY: tally, ...env },
       stdio: args.includes('--dry-run') ? ['ignore', 'ignore', 'inherit'] : 'inherit',
     });
     const counts = existsSync(tally) ? readJson(tally) : { passed: 0, failed: 0, skipped: 0 };

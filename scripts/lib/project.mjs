@@ -24,6 +24,10 @@ export const node = (args, options) => succeeds(process.execPath, args, options)
 export const npm = (...args) =>
   process.platform === 'win32' ? succeeds(`npm ${args.join(' ')}`, [], { shell: true }) : succeeds('npm', args);
 
+/** The variables of this process whose names match. */
+export const environment = (names) =>
+  Object.fromEntries(Object.entries(process.env).filter(([name]) => names.test(name)));
+
 export const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 
 export function ensureDependencies() {
