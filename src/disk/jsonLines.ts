@@ -130,7 +130,10 @@ function* linesFromStart(file: Lines): Generator<Buffer> {
       yield window.subarray(start, end);
       start = end + 1;
     }
-    if (window.length < width) return yield window.subarray(start);
+    if (window.length < width) {
+      yield window.subarray(start);
+      return;
+    }
     position += start === 0 && width >= MAX_LINE_BYTES ? width : start;
     if (start === 0 || width < CHUNK_BYTES) width = Math.min(width * 4, MAX_LINE_BYTES);
   }
@@ -149,7 +152,10 @@ function* linesFromEnd(file: Lines): Generator<Buffer> {
       yield window.subarray(start + 1, end);
       end = start;
     }
-    if (from === 0) return yield window.subarray(0, end);
+    if (from === 0) {
+      yield window.subarray(0, end);
+      return;
+    }
     const noLineEnd = end === window.length;
     position = noLineEnd && width >= MAX_LINE_BYTES ? from : from + end;
     if (noLineEnd || width < CHUNK_BYTES) width = Math.min(width * 4, MAX_LINE_BYTES);

@@ -58,7 +58,7 @@ export class Thread {
 
   /** The `user` rows that are not prompts. */
   private addUnspoken(row: Json, give: Give): void {
-    if (isSummary(row)) return give({ kind: 'compaction', summary: summaryOf(row) });
+    if (isSummary(row)) give({ kind: 'compaction', summary: summaryOf(row) });
     for (const block of blocksOf(row, 'tool_result')) this.addResult(block, row, give);
     const text = asString(asObject(row.message).content) ?? '';
     if (text.startsWith('<bash-input>')) this.shellInput = tagged(text, 'bash-input');
