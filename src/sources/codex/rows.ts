@@ -1,0 +1,83 @@
+import { asObject, asObjects, asString, isObject, type Json } from '../../session/json';
+import { parseTime } from '../../session/time';
+
+/** One line of a rollout, whichever generation wrote it. */
+export interface Row {
+  /** The payload's type if it has one, else the line's. */
+  type: string;
+  payload: Readonly<Json>;
+  at: string | null;
+  ordinal: number | undefined;
+  /** `items` has a finished item for each command and edit; `events` has only the calls; `bare` has no envelope. */
+  layout: 'items' | 'events' | 'bare';
+  /** An event for the user's eyes, as opposed to what the model saw. Both have a type `agent_message`. */
+  isEvent: boolean;
+}
+
+export function toRow(record: Json): Row {
+  const enveloped = isObject(record.payload);
+  const payload = enveloped ? asObject(record.payload) : record;
+  const ordinal = typeof record.ordinal === 'number' ? record.ordinal : undefined;
+  const isBareHeader = !enveloped && record.type === undefined && typeof record.id === 'string';
+  return {
+    type: isBareHeader ? 'session_meta' : (asString(payload.type) ?? asString(record.type) ?? ''),
+    payload,
+    at: parseTime(record.timestamp),
+    ordinal,
+    layout: !enveloped ? 'bare' : ordinal === undefined ? 'events' : 'items',
+    isEvent: record.type === 'event_msg',
+  };
+}
+
+/** The text of a string, or of a list of content blocks. Images are left out. */
+export const textOf = (content: unknown): string =>
+  asString(content) ??
+  asObjects(content)
+    .flatMap((block) => asString(block.text) ?? [])
+    .join('\n');
+
+export const itemOf = (row: Row): Readonly<Json> => asObject(row.type === 'item_completed' && row.payload.item);
+
+const INJECTED =
+  /^(?:<(?:environment_context|user_instructions|user_shell_command|turn_aborted|subagent_notification|skill)>|# AGENTS\.md instructions)/;
+const EDITOR_REQUEST = '## My request for Codex:';
+
+/** What the user or the agent said in this row. Each generation records it once in the places looked at here. */
+export function speechOf(row: Row): { kind: 'prompt' | 'reply'; text: string } | undefined {
+  const { type, payload, layout, isEvent } = row;
+  const item = itemOf(row);
+  if (item.type === 'UserMessage') return prompt(textOf(item.content));
+  if (item.type === 'AgentMessage') return reply(textOf(item.content));
+  // The proposal that ends a turn in plan mode.
+  if (item.type === 'Plan') return reply(textOf(item.text));
+  if (isEvent && type === 'user_message') return prompt(textOf(payload.message));
+  if (isEvent && type === 'agent_message') return reply(textOf(payload.message));
+  if (layout !== 'bare' || type !== 'message') return undefined;
+  if (payload.role === 'user') return prompt(textOf(payload.content));
+  return payload.role === 'assistant' ? reply(textOf(payload.content)) : undefined;
+}
+
+function prompt(sent: string): ReturnType<typeof speechOf> {
+  const request = sent.indexOf(EDITOR_REQUEST);
+  const text = sent.slice(request === -1 ? 0 : request + EDITOR_REQUEST.length).trim();
+  return INJECTED.test(text) ? undefined : { kind: 'prompt', text: text || '(an attachment)' };
+}
+
+const reply = (text: string): ReturnType<typeof speechOf> => (text.trim() ? { kind: 'reply', text } : undefined);
+
+/** The folder that a row names. The oldest rollouts have it only in the text that told the model. */
+export function folderOf({ type, payload }: Row): string | undefined {
+  if (type === 'session_meta' || type === 'turn_context') return asString(payload.cwd);
+  const text = type === 'message' && payload.role === 'user' ? textOf(payload.content) : '';
+  if (!text.startsWith('<environment_context>')) return undefined;
+  return /(?:<cwd>|Current working directory: )([^<\n]+)/.exec(text)?.[1]?.trim();
+}
+
+/** The object in a string of JSON. Models write these strings, so anything else reads as an empty object. */
+export function objectIn(text: string): Readonly<Json> {
+  try {
+    return asObject(text.startsWith('{') && JSON.parse(text));
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,185 @@
+import type { Entry, EntryBody, Stop, StopReason } from '../../session/entry';
+import { asArray, asCount, asObject, asObjects, asString, type Json } from '../../session/json';
+import type { Liveness } from '../../session/status';
+import { parseTime } from '../../session/time';
+import { resetTimeIn } from '../resetTime';
+import { isMessage, promptOf, snapshotOf, textOf } from './content';
+import { isFinished, progressOf, workOf } from './tools';
+
+/** The log does not record it. It is what the CLI lists for each of its Gemini models. */
+const CONTEXT_WINDOW = 1_048_576;
+/** A compression writes its summary and the messages that it keeps in one go. */
+const COPIED_WITHIN_MS = 1000;
+const UNEXPLAINED = 'The request failed. Gemini CLI does not record why; a usage limit ends a run this way.';
+
+type Message = Json & { id: string };
+
+/**
+ * Turns Gemini's log of operations into what happened. Removals and rewrites change only what the model remembers, so
+ * they take nothing away here. The log marks no end of a turn: an end stays a guess until the next prompt confirms it.
+ */
+export class ChatLog {
+  /** A guessed end was given out, and a later record proved it wrong. The log has to be read again. */
+  misled = false;
+  /** Why the last turn ended, by all that is known so far. */
+  stop: Stop | null = null;
+  private guess: { entry: Entry; givenOut: boolean } | undefined;
+  private running: ReturnType<typeof progressOf> | undefined;
+  /** The message that the model was last asked to answer. The CLI takes it back when the request fails. */
+  private asked: string | undefined;
+  private lastAt: string | null = null;
+  private compressedAt: number | undefined;
+  private readonly seen = new Set<string>();
+  private readonly totals = { tokensIn: 0, tokensOut: 0 };
+  private out: Entry[] = [];
+
+  /** Message ids are unique only within a file, so keys start with `prefix`. */
+  constructor(private readonly prefix: string) {}
+
+  read(record: Json): Entry[] {
+    this.out = [];
+    if (isMessage(record)) this.message(record);
+    else this.operation(record);
+    return this.out;
+  }
+
+  /** At the end of the file, the guess is all there is. */
+  settle(): Entry[] {
+    if (!this.guess || this.guess.givenOut) return [];
+    this.guess.givenOut = true;
+    return [this.guess.entry];
+  }
+
+  progress(): Pick<Liveness, 'turn' | 'detail'> {
+    return this.stop ? { turn: 'finished' } : (this.running ?? { turn: 'open' });
+  }
+
+  private operation(record: Json): void {
+    const set = asObject(record.$set);
+    for (const message of asObjects(record.messages ?? set.messages)) if (isMessage(message)) this.message(message);
+    this.compressedAt = undefined;
+    // What a resume or a compression removes is no sign of failure.
+    if (set.sessionId !== undefined) this.asked = undefined;
+    const { asked } = this;
+    const takenBack = record.$rewindTo !== undefined || asArray(asObject(record.$patch).removeIds).includes(asked);
+    if (asked !== undefined && takenBack && !this.stop) this.end(asked, { reason: 'error', message: UNEXPLAINED });
+  }
+
+  private message(message: Message): void {
+    const at = parseTime(message.timestamp);
+    const isNew = this.isFirst(message.id);
+    if (isNew) this.lastAt = at;
+    if (this.compressedAt !== undefined && Math.abs(Date.parse(at ?? '') - this.compressedAt) < COPIED_WITHIN_MS)
+      return;
+    if (message.type === 'gemini') this.answer(message, isNew, at);
+    else if (isNew && message.type === 'user') this.request(message, at);
+    else if (isNew) this.notice(message, at);
+  }
+
+  private request(message: Message, at: string | null): void {
+    const summary = snapshotOf(message);
+    const text = promptOf(message);
+    this.asked = summary === undefined ? message.id : undefined;
+    if (summary !== undefined) {
+      this.confirm();
+      this.compressedAt = Date.parse(at ?? '');
+      this.add(message.id, 'summary', at, { kind: 'compaction', summary });
+    } else if (text !== undefined) {
+      this.confirm();
+      this.reopen();
+      this.add(message.id, 'prompt', at, { kind: 'prompt', text });
+    }
+  }
+
+  /** The same answer is written again each time that its calls move on. */
+  private answer(message: Message, isNew: boolean, at: string | null): void {
+    const { id } = message;
+    const text = isNew ? textOf(message.content) : '';
+    const calls = asObjects(message.toolCalls);
+    const gainedCalls = calls.length > 0 && this.isFirst(`${id}:calls`);
+    if (isNew || gainedCalls) this.reopen();
+    if (text.trim()) this.add(id, 'reply', at, { kind: 'reply', text });
+    this.usage(message, at);
+    for (const [index, call] of calls.entries()) {
+      if (!isFinished(call) || !this.isFirst(`${id}:${index}`)) continue;
+      this.add(id, String(index), parseTime(call.timestamp) ?? at, workOf(call));
+    }
+    const running = calls.find((call) => !isFinished(call));
+    this.running = running && progressOf(running);
+    if (calls.length === 0 && text.trim()) this.end(id, { reason: 'completed' });
+    else if (
+      calls.length > 0 &&
+      calls.every((call) => call.status === 'cancelled') &&
+      this.isFirst(`${id}:cancelled`)
+    ) {
+      this.end(id, { reason: 'interrupted' });
+    }
+  }
+
+  private usage({ id, tokens, model }: Message, at: string | null): void {
+    const { input, output, thoughts } = asObject(tokens);
+    const used = asCount(input);
+    if (!used || !this.isFirst(`${id}:usage`)) return;
+    this.totals.tokensIn += used;
+    this.totals.tokensOut += (asCount(output) ?? 0) + (asCount(thoughts) ?? 0);
+    const total = asString(model)?.startsWith('gemini') ? CONTEXT_WINDOW : undefined;
+    this.add(id, 'usage', at, { kind: 'usage', used, total, totals: { ...this.totals } });
+  }
+
+  private notice({ id, type, content }: Message, at: string | null): void {
+    const text = textOf(content).trim();
+    const stop = stopIn(type, text, at);
+    // A notice can explain a turn that is open or failed, but not one that has its answer.
+    const endsTurn = stop && this.stop?.reason !== 'completed' && (!this.stop || this.stop.message === UNEXPLAINED);
+    if (type === 'error' && text) {
+      if (endsTurn) this.reopen();
+      else this.confirm();
+      this.add(id, 'error', at, { kind: 'error', message: text });
+    }
+    if (endsTurn) this.end(id, stop);
+  }
+
+  private end(id: string, stop: Stop): void {
+    this.reopen();
+    this.stop = stop;
+    const key = `${this.prefix}${id}:end-${stop.reason}`;
+    if (this.isFirst(key)) this.guess = { entry: { kind: 'turn_end', ...stop, key, at: this.lastAt }, givenOut: false };
+  }
+
+  private confirm(): void {
+    this.out.push(...this.settle());
+    this.guess = undefined;
+  }
+
+  private reopen(): void {
+    this.misled ||= this.guess?.givenOut ?? false;
+    this.guess = this.running = undefined;
+    this.stop = null;
+  }
+
+  private add(id: string, part: string, at: string | null, body: EntryBody): void {
+    // Entries have to come in the same order wherever the file happened to end on an earlier read.
+    if (this.guess?.givenOut) this.misled = true;
+    this.out.push({ ...body, key: `${this.prefix}${id}:${part}`, at });
+  }
+
+  private isFirst(what: string): boolean {
+    return this.seen.size !== this.seen.add(what).size;
+  }
+}
+
+function stopIn(type: unknown, text: string, at: string | null): Stop | undefined {
+  if (type === 'info' && /^(?:Request cancelled|User cancelled the request)/.test(text))
+    return { reason: 'interrupted' };
+  const reason = reasonIn(type, text);
+  if (!reason) return undefined;
+  const resetsAt = reason === 'rate_limit' ? resetTimeIn(text, at) : undefined;
+  return resetsAt === undefined ? { reason, message: text } : { reason, message: text, resetsAt };
+}
+
+function reasonIn(type: unknown, text: string): StopReason | undefined {
+  if (/might exceed the (?:remaining )?context window|exceeds the maximum number of tokens/.test(text))
+    return 'context_full';
+  if (type !== 'error' || !text.includes('API Error')) return undefined;
+  return /quota|(?:usage|rate).limit|RESOURCE_EXHAUSTED|exhausted your|\b429\b/i.test(text) ? 'rate_limit' : 'error';
+}

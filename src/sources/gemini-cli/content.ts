@@ -1,0 +1,46 @@
+import { asArray, asObject, asString, type Json } from '../../session/json';
+
+const INJECTED =
+  /^(?:<session_context>|This is the Gemini CLI\. We are setting up|System: |I ran the following shell command:|Here is (?:the|a summary of changes in the) user's editor context)/;
+const REFERENCED_FILES = '--- Content from referenced files ---';
+const HOOK_START = '<hook_context>';
+const HOOK_END = '</hook_context>';
+
+const partsOf = (content: unknown): readonly unknown[] => (Array.isArray(content) ? content : [content]);
+
+/** The words in a string or a list of parts, without the model's thoughts. */
+export const textOf = (content: unknown): string =>
+  partsOf(content)
+    .map((part) => asString(part) ?? (asObject(part).thought ? '' : (asString(asObject(part).text) ?? '')))
+    .join('');
+
+export const isMessage = (record: Readonly<Json>): record is Json & { id: string } =>
+  typeof record.id === 'string' && typeof record.type === 'string';
+
+/** The summary that replaced the history, if this message is one. */
+export function snapshotOf(message: Readonly<Json>): string | undefined {
+  const text = message.type === 'user' ? textOf(message.content).trim() : '';
+  if (!/^(?:```\w*\s*)?<(?:state_snapshot|scratchpad)>/.test(text) || !text.includes('<state_snapshot>'))
+    return undefined;
+  return (text.split('<state_snapshot>')[1]?.split('</state_snapshot>')[0] ?? '').trim();
+}
+
+/** What the user typed, if this message holds any of it. */
+export function promptOf(message: Readonly<Json>): string | undefined {
+  if (message.type !== 'user' || snapshotOf(message) !== undefined) return undefined;
+  if (asArray(message.content).some((part) => asObject(part).functionResponse !== undefined)) return undefined;
+  const sent = textOf(message.displayContent) || textOf(message.content);
+  const text = withoutHookContext(sent.split(REFERENCED_FILES)[0] ?? '');
+  return text === '' || INJECTED.test(text) ? undefined : text;
+}
+
+/** Hooks put their text before or after the prompt. */
+function withoutHookContext(sent: string): string {
+  let text = sent.trim();
+  while (text.startsWith(HOOK_START) && text.includes(HOOK_END)) {
+    text = text.slice(text.indexOf(HOOK_END) + HOOK_END.length).trim();
+  }
+  while (text.endsWith(HOOK_END) && text.includes(HOOK_START))
+    text = text.slice(0, text.lastIndexOf(HOOK_START)).trim();
+  return text;
+}

@@ -1,0 +1,82 @@
+import { TODO_STATUSES, type EntryBody, type FileEvent, type Todo } from '../../session/entry';
+import { asCount, asObject, asObjects, asOneOf, asString, type Json } from '../../session/json';
+import type { Liveness } from '../../session/status';
+import { jsonText } from '../jsonText';
+
+const QUESTIONS = new Map<unknown, string>([
+  ['ask_user', 'a question'],
+  ['exit_plan_mode', 'approval of its plan'],
+]);
+/** The lines that the CLI adds after a command's own output. */
+const TRAILER = /^(Exit Code|Signal|Error|Background PIDs|Process Group PGID): (.*)$/;
+
+export const isFinished = (call: Json): boolean =>
+  ['success', 'error', 'cancelled'].includes(asString(call.status) ?? '');
+
+/** A call that awaits approval looks like one that runs, so a question is the only wait that the log shows. */
+export function progressOf({ name, args }: Json): Pick<Liveness, 'turn' | 'detail'> {
+  const question = QUESTIONS.get(name);
+  if (question) return { turn: 'waiting', detail: question };
+  const { command, file_path: path } = asObject(args);
+  return { turn: 'open', detail: asString(command) ?? [name, path].flatMap((word) => asString(word) ?? []).join(' ') };
+}
+
+/** What a finished call did. */
+export function workOf(call: Json): EntryBody {
+  const name = asString(call.name) ?? 'tool';
+  const args = asObject(call.args);
+  const response = asObject(asObject(asObjects(call.result)[0]?.functionResponse).response);
+  const output = unwrap(asString(response.error) ?? asString(response.output) ?? asString(call.resultDisplay) ?? '');
+  const failed = call.status !== 'success' || response.error !== undefined;
+  const work = failed ? undefined : successOf(name, args, asObject(call.resultDisplay), output);
+  return work ?? { kind: 'tool', name, input: asString(args.command) ?? jsonText(call.args), output, failed };
+}
+
+function successOf(name: string, args: Readonly<Json>, display: Readonly<Json>, output: string): EntryBody | undefined {
+  const path = asString(display.filePath) ?? asString(args.file_path) ?? asString(args.absolute_path);
+  if (name === 'read_file' && path) return { kind: 'file', action: 'read', path };
+  if ((name === 'replace' || name === 'write_file') && path) return changeOf(path, display, output);
+  if (name === 'write_todos' && Array.isArray(args.todos)) return { kind: 'plan', todos: todosOf(args.todos) };
+  // A command sent to the background has no result yet.
+  if (name !== 'run_shell_command' || typeof args.command !== 'string' || args.is_background === true) return undefined;
+  return commandOf(args.command, output);
+}
+
+function changeOf(path: string, display: Readonly<Json>, output: string): FileEvent {
+  const isNew = display.isNewFile === true || /^(?:Successfully created|Created new file)/.test(output);
+  const stat = asObject(display.diffStat);
+  return {
+    kind: 'file',
+    action: isNew ? 'create' : 'modify',
+    path,
+    added: asCount(stat.model_added_lines),
+    removed: asCount(stat.model_removed_lines),
+  };
+}
+
+/** The call's status is `success` whenever the command ran; only the lines after its output say how it ended. */
+function commandOf(command: string, text: string): EntryBody {
+  const lines = text.split('\n');
+  const trailer = new Map<string, string>();
+  for (let match; (match = TRAILER.exec(lines.at(-1) ?? '')); lines.pop()) {
+    const [, label = '', value = ''] = match;
+    // The command's own last line may start with these words too.
+    if (trailer.has(label) || (label === 'Error' && value !== '(none)')) break;
+    trailer.set(label, value);
+  }
+  const output = lines.join('\n').replace(/^(?:Command: [^]*?\n)?Output: (?:\(empty\)$)?/, '');
+  const stoppedEarly =
+    /^Command was (?:automatically )?cancelled/.test(text) || /^\d|^SIG/.test(trailer.get('Signal') ?? '');
+  if (stoppedEarly) return { kind: 'command', command, output, failed: true };
+  const exitCode = parseInt(trailer.get('Exit Code') ?? '0', 10) || 0;
+  return { kind: 'command', command, output, failed: exitCode !== 0, exitCode };
+}
+
+/** A cancelled item is no longer to do, and a blocked one still is. */
+const todosOf = (todos: unknown): Todo[] =>
+  asObjects(todos).flatMap(({ description, status }) => {
+    const text = asString(description);
+    return text && status !== 'cancelled' ? [{ text, status: asOneOf(TODO_STATUSES, status) ?? 'pending' }] : [];
+  });
+
+const unwrap = (text: string): string => text.replace(/^<untrusted_context>\n|\n<\/untrusted_context>$/g, '');
