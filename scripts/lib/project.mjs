@@ -37,7 +37,8 @@ export function ensureDependencies() {
   };
   if (Object.entries(readJson(join(ROOT, 'package.json')).devDependencies).every(isInstalled)) return;
   console.log('Installing dependencies…');
-  if (!npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund')) {
+  // --no-global: while npm installs this package globally from git, it passes that setting down.
+  if (!npm('ci', '--no-global', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund')) {
     throw new Error('`npm ci` failed: see its output above.');
   }
 }
