@@ -3,6 +3,9 @@ const HOUR = 60 * MINUTE;
 export const DAY_MS = 24 * HOUR;
 
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:\d\d)(?:[.,](\d+))? ?(?:[Zz]|UTC|([+-]\d\d):?(\d\d))$/;
+/** Already in the form that entries use, as most are, and a day that every year has. */
+const CANONICAL =
+  /^2\d{3}-(?!02-(?:29|3)|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
 const LAST_INSTANT = Date.parse('9999-12-31T23:59:59Z');
 
 /**
@@ -11,6 +14,7 @@ const LAST_INSTANT = Date.parse('9999-12-31T23:59:59Z');
  */
 export function parseTime(value: unknown): string | null {
   if (typeof value === 'number') return fromMillis(value < 1e11 ? value * 1000 : value);
+  if (typeof value === 'string' && CANONICAL.test(value)) return value;
   const match = typeof value === 'string' ? RFC_3339.exec(value.trim()) : null;
   if (!match) return null;
   const [, day = '', clock = '', fraction = '', hours, minutes = ''] = match;
