@@ -1,0 +1,2 @@
+/** esbuild gathers the style sheets that modules import into one. */
+declare module '*.css';

@@ -1,0 +1,80 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { Stop } from '../../session/entry';
+import { STOP_LABELS } from '../../session/session';
+import { plural } from '../../session/text';
+import { act, request } from '../host';
+import { Button, Icon } from '../parts/controls';
+import { capitalized, duration, timeNear } from '../parts/format';
+import { useNow } from '../parts/hooks';
+import type { Header } from '../protocol';
+
+/** What the user should know before reading on, each with its way out. */
+export function Banners({ header, failure }: { header: Header; failure?: string }): VNode {
+  const { stop, trusted, enabled, transcriptGone, problems } = header;
+  return (
+    <div class="banners" aria-live="polite">
+      {failure && <Banner tone="error">{failure}</Banner>}
+      {stop && stop.reason !== 'completed' && stop.reason !== 'interrupted' && <Stopped header={header} stop={stop} />}
+      {transcriptGone && (
+        <Banner tone="info">Its tool no longer has this transcript. You can resume from the checkpoints.</Banner>
+      )}
+      {!trusted && <Banner tone="info">Baton only shows sessions until you trust this workspace.</Banner>}
+      {trusted && !enabled && (
+        <Banner tone="info" action={<Button onClick={() => act('enable')}>Enable</Button>}>
+          Checkpoints are off in this folder.
+        </Banner>
+      )}
+      {problems.length > 0 && (
+        <Banner tone="warning">
+          <details>
+            <summary>{plural(problems.length, 'problem')} in reading this session. The rest is shown.</summary>
+            <pre class="output" tabIndex={0}>
+              {problems.join('\n')}
+            </pre>
+          </details>
+        </Banner>
+      )}
+    </div>
+  );
+}
+
+function Stopped({ header, stop }: { header: Header; stop: Stop }): VNode {
+  const now = useNow();
+  const next = header.chain[header.chain.findIndex(({ key }) => key === header.key) + 1];
+  const action = next ? (
+    <Button onClick={() => request({ type: 'openSession', key: next.key })}>Continued in {next.agent}</Button>
+  ) : (
+    header.trusted && (
+      <Button primary onClick={() => act('continueIn')}>
+        Continue in…
+      </Button>
+    )
+  );
+  return (
+    <Banner tone={stop.reason === 'error' ? 'error' : 'warning'} action={action}>
+      <strong>
+        {capitalized(header.agent)} {STOP_LABELS[stop.reason]}.
+      </strong>{' '}
+      {stop.resetsAt === undefined ? stop.message : resetText(Date.parse(stop.resetsAt), now)}
+    </Banner>
+  );
+}
+
+const resetText = (at: number, now: number): string =>
+  at > now
+    ? `It resets in ${duration(at - now)} (${timeNear(at, now)}).`
+    : `It has reset since (${timeNear(at, now)}).`;
+
+interface BannerProps {
+  tone: 'info' | 'warning' | 'error';
+  action?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+const Banner = ({ tone, action, children }: BannerProps): VNode => (
+  <div class="banner" data-tone={tone}>
+    <Icon name={tone} />
+    <div class="banner-text">{children}</div>
+    {action}
+  </div>
+);

@@ -1,0 +1,193 @@
+import './list.css';
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { isLive } from '../../session/status';
+import { isFiltering, NO_FILTER, type Filter } from '../../session/timeline/filter';
+import { idIn } from '../../session/timeline/items';
+import type { Row } from '../../session/timeline/rows';
+import { request, useMessages, useRemembered } from '../host';
+import { Button } from '../parts/controls';
+import { Empty } from '../parts/empty';
+import type { Header, RowWindow } from '../protocol';
+import { FilterBar } from './filterBar';
+import { highlightMatches } from './highlight';
+import { RowView } from './rowView';
+import { estimatedRowPx } from './scrollKeeper';
+import { useRowWindow } from './useRowWindow';
+
+/** A revealed row lands this far down, under what led to it. */
+const REVEAL_OFFSET_PX = 96;
+
+const focus = (row: HTMLElement): void => row.focus({ preventScroll: true });
+const bringIntoView = (row: HTMLElement): void => row.scrollIntoView({ block: 'nearest' });
+
+interface Props {
+  rowWindow?: RowWindow;
+  header?: Header;
+  /** What the host is doing while there are no rows yet. */
+  waitingFor?: string;
+  /** The row of the checkpoint in the inspector. */
+  selected?: string;
+  /** The inspector lies over it. */
+  covered: boolean;
+  onSelectCheckpoint: (id: string) => void;
+  onInView: (times: [string, string] | undefined) => void;
+}
+
+export function Entries({
+  rowWindow,
+  header,
+  waitingFor,
+  selected,
+  covered,
+  onSelectCheckpoint,
+  onInView,
+}: Props): VNode {
+  const [filter, setFilter] = useRemembered<Filter>('filter', NO_FILTER);
+  const [unfolded, setUnfolded] = useRemembered<string[]>('unfolded', []);
+  const [active, setActive] = useState<string>();
+  const [visible, setVisible] = useState<string[]>([]);
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useRowWindow({
+    scroller,
+    answer: rowWindow,
+    filter,
+    unfolded,
+    onInView: (ids) => setVisible((before) => (before.join() === ids.join() ? before : ids)),
+  });
+  const { rows = [], start = 0, total = 0 } = list.loaded ?? {};
+  const times = rows.flatMap(({ id, at }) => (at !== null && visible.includes(id) ? [at] : []));
+  const [firstTime, lastTime] = [times[0], times.at(-1)];
+
+  useLayoutEffect(() => onInView(firstTime && lastTime ? [firstTime, lastTime] : undefined), [firstTime, lastTime]);
+  useLayoutEffect(() => highlightMatches(scroller.current, filter.text), [list.loaded, filter.text]);
+  useMessages((message) => {
+    if (message.type !== 'reveal') return;
+    if (message.clearFilter) setFilter(NO_FILTER);
+    setUnfolded((before) => [...new Set([...before, ...message.unfold])]);
+    list.goTo({ id: message.row, offset: REVEAL_OFFSET_PX }, (row) => setActive(row.dataset.id));
+  });
+
+  const fold = (row: Row, open: boolean): void => {
+    if (row.unfolded !== !open) return;
+    list.keepInPlace(row.id, row.kind === 'reply' || row.kind === 'prompt' ? undefined : bringIntoView);
+    setUnfolded((before) => (open ? [...before, row.id] : before.filter((id) => id !== row.id)));
+  };
+  const activate = (row: Row): void => {
+    const checkpoint = idIn(row.id, 'checkpoint');
+    if (checkpoint !== undefined) onSelectCheckpoint(checkpoint);
+    else if (row.unfolded !== undefined) fold(row, !row.unfolded);
+    else if (row.file?.opens && header?.trusted) request({ type: 'openFile', ref: { row: row.id } });
+  };
+  const changeFilter = (next: Filter): void => {
+    if (active !== undefined) list.keepInPlace(active);
+    setFilter(next);
+  };
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const element = event.target as HTMLElement;
+    const row = rows.find(({ id }) => id === element.dataset.id);
+    if (!row || event.altKey) return;
+    const step = (to: Element | null): void => {
+      if (!(to instanceof HTMLElement)) return;
+      focus(to);
+      bringIntoView(to);
+    };
+    const keys: Record<string, () => void> = {
+      ArrowDown: () => step(element.nextElementSibling),
+      ArrowUp: () => step(element.previousElementSibling),
+      PageDown: () => step(rowAPageFrom(element, 'nextElementSibling')),
+      PageUp: () => step(rowAPageFrom(element, 'previousElementSibling')),
+      Home: () => list.goTo({ index: 0 }, focus),
+      End: () => list.goTo('end', focus),
+      ArrowRight: () => fold(row, true),
+      ArrowLeft: () => fold(row, false),
+      Enter: () => activate(row),
+      ' ': () => activate(row),
+    };
+    if (keys[event.key]) event.preventDefault();
+    keys[event.key]?.();
+  };
+
+  const tabStop = active !== undefined && visible.includes(active) ? active : visible[0];
+  const spacer = (count: number): VNode => (
+    <div class="spacer" style={{ height: `${count * estimatedRowPx(total)}px` }} />
+  );
+  return (
+    <section class="entries" id="entries" aria-label="Entries" inert={covered}>
+      <FilterBar
+        filter={filter}
+        matches={list.loaded && isFiltering(filter) ? total : undefined}
+        onChange={changeFilter}
+        onLeave={() => scroller.current?.querySelector<HTMLElement>('.row[tabindex="0"]')?.focus()}
+      />
+      <div class="scroller" ref={scroller} tabIndex={-1} onScroll={list.onScroll}>
+        {spacer(start)}
+        <div role="feed" aria-label="Timeline" aria-busy={!list.loaded} onKeyDown={onKeyDown}>
+          {rows.map((row, index) => (
+            <RowView
+              key={row.id}
+              row={row}
+              agent={header?.agent}
+              position={start + index + 1}
+              total={total}
+              timeBefore={rows[index - 1]?.at ?? null}
+              isActive={row.id === active}
+              isTabStop={row.id === tabStop}
+              isSelected={row.id === selected}
+              opensFiles={header?.trusted ?? false}
+              onFocus={() => setActive(row.id)}
+              onActivate={() => activate(row)}
+            />
+          ))}
+        </div>
+        {spacer(total - start - rows.length)}
+        {rows.length === 0 && (
+          <NoRows
+            answered={list.loaded !== undefined}
+            waitingFor={waitingFor}
+            filter={filter}
+            onFilter={changeFilter}
+          />
+        )}
+      </div>
+      {!list.following &&
+        !visible.includes(start + rows.length === total ? (rows.at(-1)?.id ?? '') : '') &&
+        total > 0 && (
+          <div class="to-end">
+            <Button icon="arrow-down" onClick={() => list.goTo('end')}>
+              {header && isLive(header.status) ? 'Follow' : 'Latest'}
+            </Button>
+          </div>
+        )}
+    </section>
+  );
+}
+
+function NoRows(props: {
+  answered: boolean;
+  waitingFor?: string;
+  filter: Filter;
+  onFilter: (filter: Filter) => void;
+}): VNode | null {
+  if (!props.answered) return props.waitingFor === undefined ? null : <Empty icon="history" title={props.waitingFor} />;
+  if (!isFiltering(props.filter))
+    return (
+      <Empty icon="pulse" title="Nothing has happened yet">
+        Entries appear here as the agent works.
+      </Empty>
+    );
+  return (
+    <Empty icon="filter" title="No entries match">
+      <Button onClick={() => props.onFilter(NO_FILTER)}>Clear Filter</Button>
+    </Empty>
+  );
+}
+
+function rowAPageFrom(row: HTMLElement, direction: 'nextElementSibling' | 'previousElementSibling'): HTMLElement {
+  const page = row.offsetParent?.clientHeight ?? 0;
+  let reached = row;
+  while (reached[direction] && Math.abs(reached.offsetTop - row.offsetTop) < page * 0.8)
+    reached = reached[direction] as HTMLElement;
+  return reached;
+}
