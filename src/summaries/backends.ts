@@ -74,10 +74,10 @@ export function httpSummarizer(choice: HttpChoice): Summarizer {
   // Servers, and fetch itself, repeat a key that they turn down.
   const safe = (text: string): string => oneLine(quote(apiKey ? text.replaceAll(apiKey, '[key]') : text, ERROR_CHARS));
 
-  async function post(request: SummaryRequest, signal: AbortSignal): Promise<Response> {
+  async function post(request: SummaryRequest, signal: AbortSignal): Promise<[Response, string | undefined]> {
     const url = urlOf(endpointOf(choice), api.path);
     try {
-      return await fetch(url, {
+      const response = await fetch(url, {
         method: 'POST',
         headers: { 'content-type': 'application/json', ...api.headers(apiKey) },
         body: JSON.stringify({ model: choice.model, stream: false, ...api.body(request) }),
@@ -85,17 +85,19 @@ export function httpSummarizer(choice: HttpChoice): Summarizer {
         redirect: 'manual',
         signal,
       });
+      return [response, await readLimited(response)];
     } catch (error) {
       // eslint-disable-next-line preserve-caught-error -- the original may quote the key
-      throw new Error(`could not reach ${url.host}: ${safe(networkCause(error))}`);
+      throw new Error(`the connection to ${url.host} failed: ${safe(networkCause(error))}`);
     }
   }
 
   return {
     label: choice.model,
     async complete(request, signal) {
-      const response = await post(request, signal);
-      const reply = parseReply(await readLimited(response));
+      const [response, text] = await post(request, signal);
+      if (text === undefined) throw new Error('the reply is larger than the limit of 1 MB');
+      const reply = parseReply(text);
       const complaint = reply && complaintIn(reply);
       if (!response.ok) throw new Error(safe(`HTTP ${response.status}: ${complaint ?? response.statusText}`));
       if (!reply) throw new Error('the reply was not JSON; check the endpoint');
@@ -121,12 +123,13 @@ function networkCause(error: unknown): string {
   return error instanceof Error && error.cause ? networkCause(error.cause) : messageOf(error);
 }
 
-async function readLimited({ body }: Response): Promise<string> {
+/** Undefined for a body over the limit. */
+async function readLimited({ body }: Response): Promise<string | undefined> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
     bytes += chunk.length;
-    if (bytes > MAX_REPLY_BYTES) throw new Error('the reply is larger than the limit of 1 MB');
+    if (bytes > MAX_REPLY_BYTES) return undefined;
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();

@@ -4,9 +4,24 @@ import fc from 'fast-check';
 import { sandbox } from './sandbox';
 import { collector, readAll, scopeOf } from './sources';
 
-const RUNS = { seed: 20260101, numRuns: 40 };
-const WRONG_VALUES = [null, true, 0, -1, 1e308, '', 'text', '__proto__', [], [null], [[]], [{}], {}, { type: {} }];
-const SAVED_FORMS = {
+export const RUNS = { seed: 20260101, numRuns: 40 };
+export const WRONG_VALUES = [
+  null,
+  true,
+  0,
+  -1,
+  1e308,
+  '',
+  'text',
+  '__proto__',
+  [],
+  [null],
+  [[]],
+  [{}],
+  {},
+  { type: {} },
+];
+export const SAVED_FORMS = {
   'a byte order mark': (text) => `\ufeff${text}`,
   'CRLF line ends': (text) => text.replaceAll('\n', '\r\n'),
   'blank lines': (text) => `\n${text.replaceAll('\n', '\n\n \t\n')}`,
@@ -161,7 +176,7 @@ const byStream = (entries) => entries.toSorted((a, b) => (a.subagent ?? '').loca
 
 const assertTime = (time) => assert.equal(new Date(time).toISOString(), time);
 
-function assertWellFormed(entries) {
+export function assertWellFormed(entries) {
   const keys = new Set();
   for (const { key, at } of entries) {
     assert.ok(typeof key === 'string' && key !== '' && !keys.has(key), `the key ${key} is empty or repeated`);
@@ -171,7 +186,7 @@ function assertWellFormed(entries) {
 }
 
 /** Every place in a record that holds a value, as [holder, field]. */
-function slotsOf(value) {
+export function slotsOf(value) {
   if (typeof value !== 'object' || value === null) return [];
   return Object.keys(value).flatMap((field) => [[value, field], ...slotsOf(value[field])]);
 }

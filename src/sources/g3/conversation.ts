@@ -15,28 +15,18 @@ export class Conversation {
   constructor(private readonly around: Surroundings) {}
 
   add(message: Message): void {
-    if (message.type === 'result') return this.answer(message);
-    this.abandonCalls();
-    const { identity, text } = message;
-    switch (message.type) {
-      case 'system':
-        return this.emit([{ kind: 'system', text }], identity);
-      case 'injected':
-        return this.emit([{ kind: 'system', role: 'user', text }], identity);
-      case 'summary':
-        this.era = digest(identity);
-        return this.emit([{ kind: 'compaction', summary: text }], identity);
-      case 'prompt':
-        if (text === '') return;
-        // g3 records only how its last turn ended. A reply before the next prompt ended one too.
-        if (this.entries.at(-1)?.kind === 'reply') this.endTurn({ reason: 'completed' }, null);
-        return this.emit([{ kind: 'prompt', text }], identity);
-      case 'assistant':
-        this.pending = message.calls.map((call) => ({ call, identity }));
-        return this.emit(text === '' ? [] : [{ kind: 'reply', text }], identity);
-      case 'error':
-        return this.emit([{ kind: 'error', message: text, detail: message.detail }], identity, message.at);
+    if (message.type === 'result') {
+      this.answer(message);
+      return;
     }
+    this.abandonCalls();
+    const { identity } = message;
+    const body = bodyOf(message);
+    if (message.type === 'summary') this.era = digest(identity);
+    if (message.type === 'assistant') this.pending = message.calls.map((call) => ({ call, identity }));
+    // g3 records only how its last turn ended. A reply before the next prompt ended one too.
+    if (body?.kind === 'prompt' && this.entries.at(-1)?.kind === 'reply') this.endTurn({ reason: 'completed' }, null);
+    if (body) this.emit([body], identity, message.type === 'error' ? message.at : null);
   }
 
   emit(bodies: readonly EntryBody[], identity: string, at: string | null = null): void {
@@ -59,5 +49,23 @@ export class Conversation {
     const [asked] = index === -1 ? [] : this.pending.splice(index, 1);
     const call = asked?.call ?? { name: 'unknown', input: {} };
     this.emit(toolEntries(call, result, this.around), (asked ?? result).identity);
+  }
+}
+
+function bodyOf(message: Exclude<Message, ToolResult>): EntryBody | undefined {
+  const { text } = message;
+  switch (message.type) {
+    case 'system':
+      return { kind: 'system', text };
+    case 'injected':
+      return { kind: 'system', role: 'user', text };
+    case 'summary':
+      return { kind: 'compaction', summary: text };
+    case 'prompt':
+      return text === '' ? undefined : { kind: 'prompt', text };
+    case 'assistant':
+      return text === '' ? undefined : { kind: 'reply', text };
+    case 'error':
+      return { kind: 'error', message: text, detail: message.detail };
   }
 }
