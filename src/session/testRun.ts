@@ -1,9 +1,53 @@
+import { quote } from './mask';
 import type { TestRun } from './state';
+import { findTestCommand, type TestCommand } from './tests/command';
+import { readCounts, type Counts } from './tests/counts';
+import { describeFailures } from './tests/failures';
+import { printable } from './text';
 
-const TEST_COMMAND = /(?:^|&& )(?:(?:npm|pnpm|yarn|bun|go|cargo|make)(?: run)? test|node --test|pytest)\b/;
+const COMMAND_CHARS = 300;
+/** Summaries come last, and the first failure is the one most worth reading. */
+const HEAD_CHARS = 16_000;
+const TAIL_CHARS = 48_000;
 
-/** The result of a command, if it ran tests. */
+const STILL_RUNNING = /^(?:Command running in background|Process running with session ID)/m;
+const SAYS_FAILED =
+  /^(?:FAIL(?:ED)?\b|not ok |(?:\[\w+\] )?BUILD FAIL|npm (?:ERR!|error) |make(?:\[\d+\])?: \*\*\*|error: (?:test failed|could not compile))/m;
+const SHOWS_ERROR = /^ {0,9}(?:\w*Error\b|Traceback|error(?:\[\w+\])?:|[✖✗✕×●] |FAIL )/m;
+const SAYS_PASSED = /^(?:ok\b|OK\b|PASS\b|(?:\[\w+\] )?BUILD SUCCESS)|all tests passed/im;
+
+/** The result of a command, if it ran tests and the result can be told. */
 export function readTestRun(command: string, output: string, failed: boolean): TestRun | undefined {
-  if (!TEST_COMMAND.test(command)) return undefined;
-  return failed ? { command, result: 'fail', message: output.slice(-600) } : { command, result: 'pass' };
+  const test = findTestCommand(command);
+  if (!test) return undefined;
+  const text = printable(ends(output));
+  const counts = readCounts(text);
+  const result = verdict(test.exit, failed, counts, text);
+  if (!result) return undefined;
+  // What surrounds the runner, such as a `cd`, is needed to run it again. A whole script is not.
+  const shown = command.length <= COMMAND_CHARS && !command.trim().includes('\n') ? command.trim() : test.text;
+  const message = result === 'fail' ? describeFailures(text, counts?.failed) : undefined;
+  return { command: quote(shown, COMMAND_CHARS), result, ...counts, ...(message && { message }) };
+}
+
+function verdict(
+  exit: TestCommand['exit'],
+  failed: boolean,
+  counts: Counts | undefined,
+  text: string,
+): TestRun['result'] | undefined {
+  if (counts?.failed || (failed && exit === 'own')) return 'fail';
+  if (counts) return exit !== 'own' && SAYS_FAILED.test(text) ? 'fail' : 'pass';
+  if (SAYS_FAILED.test(text)) return 'fail';
+  if (STILL_RUNNING.test(text)) return undefined;
+  if (exit !== 'hidden') return failed ? 'fail' : 'pass';
+  if (SHOWS_ERROR.test(text)) return 'fail';
+  return SAYS_PASSED.test(text) ? 'pass' : undefined;
+}
+
+/** Cut between lines, so that no secret is cut in two. */
+function ends(output: string): string {
+  if (output.length <= HEAD_CHARS + TAIL_CHARS) return output;
+  const tail = output.indexOf('\n', output.length - TAIL_CHARS);
+  return output.slice(0, output.lastIndexOf('\n', HEAD_CHARS) + 1) + (tail < 0 ? '' : output.slice(tail));
 }
