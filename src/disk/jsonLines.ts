@@ -1,4 +1,12 @@
-import { LineSplitter, MAX_LINE_BYTES, NEWLINE, parseLine, type JsonRecord, type RecordSink } from './lineSplitter';
+import {
+  LineSplitter,
+  MAX_LINE_BYTES,
+  NEWLINE,
+  parseLine,
+  type JsonRecord,
+  type LineFilter,
+  type RecordSink,
+} from './lineSplitter';
 import { pacer } from './pace';
 import { openFile, readText, utf16Order, type OpenFile } from './read';
 
@@ -30,20 +38,25 @@ function openLines(path: string): Lines | undefined {
 
 /** Follows a JSON Lines file, reading only the bytes that are new. */
 export class JsonLinesFollower {
-  private splitter = new LineSplitter();
+  private splitter: LineSplitter;
   private offset = 0;
   /** The first and last bytes read. If the file no longer has them there, it was rewritten. */
   private anchor: Buffer = Buffer.alloc(0);
   private reportedCutAt = -1;
 
-  constructor(readonly path: string) {}
+  constructor(
+    readonly path: string,
+    private readonly wanted?: LineFilter,
+  ) {
+    this.splitter = new LineSplitter(wanted);
+  }
 
   /** Calls `restart` before it reads a rewritten or deleted file again from the top. */
   async read(sink: RecordSink & { restart(): void }, signal?: AbortSignal): Promise<void> {
     const file = openLines(this.path);
     try {
       if (this.offset > 0 && !(file && this.anchorIn(file).equals(this.anchor))) {
-        this.splitter = new LineSplitter();
+        this.splitter = new LineSplitter(this.wanted);
         this.offset = 0;
         sink.restart();
       }
@@ -79,11 +92,11 @@ export class JsonLinesFollower {
 
 /**
  * The records at a file's two ends, read and parsed only as far as they are asked for. Damaged lines are passed over:
- * the full read reports them. `wanted` can turn a line down by its bytes, before it is parsed.
+ * the full read reports them.
  */
 export interface FileEnds {
-  fromStart(wanted?: (line: Buffer) => boolean): Generator<JsonRecord>;
-  fromEnd(wanted?: (line: Buffer) => boolean): Generator<JsonRecord>;
+  fromStart(wanted?: LineFilter): Generator<JsonRecord>;
+  fromEnd(wanted?: LineFilter): Generator<JsonRecord>;
   /** The records within 64 KB of one end whose line holds `marker`, in the file's order. */
   near(end: 'start' | 'end', marker: string): JsonRecord[];
 }
@@ -103,7 +116,7 @@ export function readEnds<T>(path: string, look: (ends: FileEnds) => T): T | unde
   }
 }
 
-function* recordsOf(lines: Iterable<Buffer>, wanted?: (line: Buffer) => boolean): Generator<JsonRecord> {
+function* recordsOf(lines: Iterable<Buffer>, wanted?: LineFilter): Generator<JsonRecord> {
   for (const line of lines) {
     const parsed = !wanted || wanted(line) ? parseLine(line) : undefined;
     if (typeof parsed === 'object') yield parsed;

@@ -8,6 +8,9 @@ export interface RecordSink {
   damage(cause: string, line: number): void;
 }
 
+/** Can turn a line down by its bytes, which spares parsing it. */
+export type LineFilter = (line: Buffer) => boolean;
+
 /** A line's record, why it has none, or undefined for a blank line. */
 export function parseLine(bytes: Buffer): JsonRecord | string | undefined {
   const text = bytes.toString().trim();
@@ -29,6 +32,8 @@ export class LineSplitter {
   /** The unfinished line was a whole record and has been given out. */
   private delivered = false;
   line = 1;
+
+  constructor(private readonly wanted?: LineFilter) {}
 
   push(chunk: Buffer, sink: RecordSink): void {
     let start = 0;
@@ -61,6 +66,7 @@ export class LineSplitter {
     if (this.pendingBytes + rest.length > MAX_LINE_BYTES) {
       return `the line is longer than the limit of ${MAX_LINE_BYTES / 1024 / 1024} MB`;
     }
-    return parseLine(this.pieces.length === 0 ? rest : Buffer.concat([...this.pieces, rest]));
+    const line = this.pieces.length === 0 ? rest : Buffer.concat([...this.pieces, rest]);
+    return !this.wanted || this.wanted(line) ? parseLine(line) : undefined;
   }
 }

@@ -243,6 +243,20 @@ describe('Claude Code: rows', () => {
     assert.deepEqual([state.eventCount, of('prompt').length], [1, 1]);
   });
 
+  it('reports a bookkeeping row that was cut off, or that swallowed a prompt', async () => {
+    const box = sandbox();
+    const rows = claudeRows({ id: 'one', cwd: box.root });
+    const cut = '{"type":"api-request","model":';
+    const text = `${jsonLines([rows.prompt('Go')])}${cut}\n${cut}${jsonLines([rows.prompt('Lost')])}`;
+    writeFile(join(claudeProjectFolder(box.home, box.root), 'one.jsonl'), text);
+    const finder = claudeCode.open(scopeOf(box));
+    const { problems } = await readAll(finder, (await finder.scan()).sessions[0]);
+    assert.deepEqual(
+      problems.map(({ line }) => line),
+      [2, 3],
+    );
+  });
+
   it('sorts sub-agent rows inside the main file into their threads', async () => {
     const { state } = await written((rows, box) => {
       const side = (id) => claudeRows({ id, cwd: box.root, sessionId: 'one', isSidechain: true });

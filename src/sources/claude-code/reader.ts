@@ -1,21 +1,24 @@
 import { digest } from '../../disk/digest';
+import { JsonLinesFollower } from '../../disk/jsonLines';
 import { asString, type Json } from '../../session/json';
 import type { SessionHead } from '../../session/session';
 import type { SessionReader } from '../source';
-import { TranscriptReader, type RecordParser } from '../transcriptReader';
-import { promptOf, WARM_UP_PROMPT } from './rows';
+import { TranscriptReader, type RecordParser, type TranscriptFile } from '../transcriptReader';
+import { mayMatter, promptOf, WARM_UP_PROMPT } from './rows';
 import type { SubagentFile } from './subagents';
 import { Thread } from './thread';
 
 export function sessionReader({ id, file }: SessionHead, subagents: () => readonly SubagentFile[]): SessionReader {
   /** Shared by the session's files: resumes, compactions and forked sub-agents all write earlier rows again. */
   let seen = new Set<string>();
+  const fileOf = (path: string, parser: () => RecordParser): TranscriptFile => ({
+    path,
+    createParser: parser,
+    createFollower: () => new JsonLinesFollower(path, mayMatter),
+  });
   return new TranscriptReader(() => [
-    { path: file, createParser: () => createParser(id, (seen = new Set())) },
-    ...subagents().map((subagent) => ({
-      path: subagent.path,
-      createParser: () => createParser(id, seen, subagent.id),
-    })),
+    fileOf(file, () => createParser(id, (seen = new Set()))),
+    ...subagents().map((subagent) => fileOf(subagent.path, () => createParser(id, seen, subagent.id))),
   ]);
 }
 

@@ -1,4 +1,4 @@
-import { asObject, asObjects, asString, type Json } from '../../session/json';
+import { asArray, asObject, asObjects, isObject, type Json } from '../../session/json';
 
 /** Text in a `user` row that nobody typed as a prompt. */
 const NOT_A_PROMPT =
@@ -10,6 +10,16 @@ const SUMMARY_HEADING = /^Summary:\n/m;
 const SUMMARY_ADVICE =
   /^(?:If you need specific details from before compaction|Please continue the conversation from|Continue the conversation from where)/m;
 
+const BOOKKEEPING = /^\{"type":"(?:api-request|file-history-|last-prompt"|tools-used")/;
+const CLOSING_BRACE = 0x7d;
+
+/**
+ * False for the bulkiest bookkeeping rows, a third of a transcript, which are not worth parsing. One that is cut off
+ * or runs into a conversation row is parsed all the same, so that the damage is reported.
+ */
+export const mayMatter = (line: Buffer): boolean =>
+  !BOOKKEEPING.test(line.toString('latin1', 0, 24)) || line.at(-1) !== CLOSING_BRACE || line.includes('Sidechain');
+
 /** Older versions start sub-agents with this prompt, only to fill a cache. */
 export const WARM_UP_PROMPT = 'Warmup';
 
@@ -19,10 +29,14 @@ export const blocksOf = (row: Json, type: string): Json[] =>
   asObjects(contentOf(row)).filter((block) => block.type === type);
 
 /** Content is either a string or a list of blocks. */
-const textsIn = (content: unknown): string[] =>
-  typeof content === 'string'
-    ? [content]
-    : asObjects(content).flatMap((block) => (block.type === 'text' ? (asString(block.text) ?? []) : []));
+function textsIn(content: unknown): string[] {
+  if (typeof content === 'string') return [content];
+  const texts: string[] = [];
+  for (const block of asArray(content)) {
+    if (isObject(block) && block.type === 'text' && typeof block.text === 'string') texts.push(block.text);
+  }
+  return texts;
+}
 
 export const textIn = (content: unknown): string => textsIn(content).join('\n');
 

@@ -3,7 +3,7 @@ import type { Stop } from '../../session/entry';
 import { asObject, asString, type Json } from '../../session/json';
 import { clip } from '../../session/text';
 import { parseTime } from '../../session/time';
-import { blocksOf, isSummary, promptOf } from './rows';
+import { blocksOf, isSummary, mayMatter, promptOf } from './rows';
 import { callOf, type Call } from './toolCalls';
 import { turnMark } from './turns';
 
@@ -60,7 +60,7 @@ export function readEnding(ends: FileEnds): Ending {
   const ending: Ending = { updatedAt: null, stop: null, pending: [], exited: false };
   const progress = new Map<unknown, 'started' | 'answered'>();
   let over = false;
-  for (const row of ends.fromEnd()) {
+  for (const row of ends.fromEnd(mayMatter)) {
     const at = parseTime(row.timestamp);
     if (row.type === 'cost-state' && ending.updatedAt === null) ending.exited = true;
     if (at !== null && at > (ending.updatedAt ?? '')) ending.updatedAt = at;
