@@ -1,27 +1,106 @@
 import type { Entry } from './entry';
+import { mayHoldFact, read, type Reading, type Speaker } from './facts/cues';
+import { FactList } from './facts/factList';
+import { sentencesOf, type Sentence } from './facts/sentences';
+import { quote } from './mask';
+import { stepsOf } from './shell';
 import type { Fact } from './state';
+import { oneLine } from './text';
 
-/** Picks the sentences worth keeping out of a session. */
+const FACT_CHARS = 320;
+/** "Reverted." or "No luck there." names nothing. */
+const FEWEST_WORDS_ALONE = 5;
+
+const POINTS_BACK =
+  /^(?:(?:so|but|and|unfortunately|sadly|however|hmm|ok|okay),? )?(?:it|that|this(?= (?:is|was|did|does|made|approach|\w+ed)\b)|they|those|otherwise|because|no luck|nope|still|didn't|same|neither)\b|^(?:but|unfortunately|sadly|however)\b|\b(?:revert\w*|undid|undo\w*|rolled|rolling|backed|backing|abandon\w*) (?:it|that|this)\b/i;
+const ATTEMPT = /\b(?:try|trying|tried|attempt\w*|see if|see whether)\b/i;
+const UNDOING =
+  /^git (?:revert (?!--(?:abort|continue|quit))|reset --hard|restore (?!--staged|-S)|checkout (?:\S+ )?-- |checkout \.$|apply (?:-R|--reverse) )/;
+
+/** Quotes the standing instructions, decisions and dead ends of a session, in bounded memory. */
 export class FactCollector {
-  private found: Fact[] = [];
+  private readonly list = new FactList();
+  /** For a reply that opens with "That did not work". */
+  private lastReply = '';
 
   add(entry: Entry): void {
-    if (entry.kind !== 'prompt') return;
-    const rules = entry.text.match(/\b(?:never|always|do not|don't) [^.\n]{3,200}/gi) ?? [];
-    this.found = mergeFacts(
-      this.found,
-      rules.map((text) => ({ kind: 'instruction', text, from: 'user' })),
-    );
+    if (entry.kind === 'prompt') this.addMessage(entry.text, 'user');
+    else if (entry.kind === 'compaction') this.addMessage(entry.summary, 'summary');
+    else if (entry.kind === 'command' && !entry.failed) this.addCommand(entry.command);
+    else if (entry.kind === 'reply') {
+      if (mayHoldFact(entry.text)) this.addMessage(entry.text, 'agent');
+      this.lastReply = entry.text;
+    }
   }
 
+  /** Oldest first. */
   facts(): Fact[] {
-    return [...this.found];
+    return this.list.facts();
+  }
+
+  private addMessage(message: string, from: Speaker): void {
+    for (const passage of passagesOf(sentencesOf(message))) {
+      const reading = strongest(passage, from);
+      if (!reading) continue;
+      const text = passage.map((sentence) => sentence.text).join(' ');
+      if (reading.kind !== 'dead_end' || !namesNothing(text)) {
+        if (text.includes(' ') || !/^\w/.test(text)) this.keep({ ...reading, text, from });
+        continue;
+      }
+      const attempt = sentencesOf(this.lastReply).findLast((sentence) => ATTEMPT.test(sentence.text));
+      if (attempt) this.keep({ ...reading, text: `${attempt.text} … ${text}`, from });
+      else if (wordCount(text) > FEWEST_WORDS_ALONE) this.keep({ ...reading, text, from });
+    }
+  }
+
+  private addCommand(command: string): void {
+    if (!/git (?:re[vs]|checkout|apply)/.test(command)) return;
+    const undoing = stepsOf(command)
+      .map(({ words }) => words.join(' '))
+      .find((step) => UNDOING.test(step));
+    if (undoing) this.keep({ kind: 'dead_end', strength: 2, text: `Undone with \`${undoing}\``, from: 'command' });
+  }
+
+  private keep(fact: Fact): void {
+    // A copy, because a slice of a string keeps the whole message in memory.
+    const text = JSON.parse(JSON.stringify(oneLine(quote(fact.text, FACT_CHARS)))) as string;
+    this.list.add({ ...fact, text });
   }
 }
 
-export const mergeFacts = (older: Fact[], newer: Fact[]): Fact[] => [
-  ...older.filter((fact) => !newer.some(({ text }) => text === fact.text)),
-  ...newer,
-];
+/** The facts of two sessions of a chain, as if they had been one. */
+export function mergeFacts(older: Fact[], newer: Fact[]): Fact[] {
+  const list = new FactList();
+  for (const fact of [...older, ...newer]) list.add(fact);
+  return list.facts();
+}
 
-export const byImportance = (facts: readonly Fact[]): Fact[] => [...facts];
+const wordCount = (text: string): number => text.split(' ', FEWEST_WORDS_ALONE + 1).length;
+
+const namesNothing = (text: string): boolean => POINTS_BACK.exec(text)?.index === 0 || wordCount(text) <= 2;
+
+/** A sentence that points back ("It deadlocked.") stays with the one that it is about. */
+function passagesOf(sentences: Sentence[]): Sentence[][] {
+  const passages: Sentence[][] = [];
+  let length = 0;
+  for (const sentence of sentences) {
+    const open = sentence.opens || length + sentence.text.length > FACT_CHARS ? undefined : passages.at(-1);
+    if (open && (POINTS_BACK.test(sentence.text) || isAfterthought(sentence.text))) open.push(sentence);
+    else {
+      passages.push([sentence]);
+      length = 0;
+    }
+    length += sentence.text.length + 1;
+  }
+  return passages;
+}
+
+const isAfterthought = (text: string): boolean =>
+  wordCount(text) < FEWEST_WORDS_ALONE && read(text, 'agent')?.kind === 'dead_end';
+
+function strongest(passage: Sentence[], speaker: Speaker): Reading | undefined {
+  const readings = passage.map(({ text, heading }) => read(text, speaker, heading));
+  // "I tried a lock. It deadlocked." has its cue in neither half.
+  if (passage.length > 1) readings.push(read(passage.map(({ text }) => text).join(' '), speaker));
+  return readings.reduce((best, next) => ((next?.strength ?? 0) > (best?.strength ?? 0) ? next : best));
+}

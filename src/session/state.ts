@@ -9,6 +9,8 @@ export interface Fact {
   kind: (typeof FACT_KINDS)[number];
   text: string;
   from: 'user' | 'agent' | 'summary' | 'command';
+  /** How surely its wording makes it one, from 1 to 3. */
+  strength?: number;
 }
 
 export interface TestRun {

@@ -1,6 +1,6 @@
 /** What a briefing says of one state. */
 import { isOpen } from '../entry';
-import { byImportance } from '../facts';
+import { byImportance } from '../facts/factList';
 import { goalOf, type Fact, type FileState, type State, type TestRun } from '../state';
 import { bullet, inline, newestFirst, quotation } from './items';
 import type { Item, Section } from './pack';

@@ -1,0 +1,181 @@
+/**
+ * The wording that marks a sentence as an instruction, a decision or a dead end. Strength 3 is all but certain, and 1
+ * is a hint that is only worth spare room. Patterns are matched against lower case with straight apostrophes.
+ */
+import type { Fact } from '../state';
+
+export type Speaker = Exclude<Fact['from'], 'command'>;
+
+export interface Reading {
+  kind: Fact['kind'];
+  strength: number;
+}
+
+interface Cue extends Reading {
+  pattern: RegExp;
+}
+
+const cue = (kind: Fact['kind'], strength: number, ...phrases: RegExp[]): Cue => ({
+  kind,
+  strength,
+  pattern: new RegExp(`\\b(?:${phrases.map(({ source }) => source).join('|')})\\b`),
+});
+
+/** Where a command can start: "never push" is one, "it never loads" is not. */
+const order = (phrase: RegExp): RegExp =>
+  new RegExp(
+    `(?<=^|[,;:(—–-] ?|\\b(?:and|but|so|please|pls|just|also|oh|btw|now|then|actually|you|to) )(?:${phrase.source})`,
+  );
+
+const TRIED_AND_FAILED = [
+  /(?:tried|attempted|experimented with|attempts? (?:to|at|with)|gave .{1,60} a (?:try|shot|go))\b.{3,200}\b(?:but|however|fail\w*|broke|breaks|still|worse|slower|only to|without|nothing|\w+n't|not|no|too \w+|\w*locked|crash\w*|hung)/,
+  /dead[ -]end|red herring|blind alley|false (?:lead|start)|no luck|to no avail|(?:went|led|leads|got \w+) nowhere|non-?starter|backfired|wasted?(?: of)? (?:time|effort)|(?:was|is) a (?:bust|mistake)/,
+  /(?:did|does)(?:n't| not) (?:help|pan out|work out|pay off)|did(?:n't| not) (?:work|fix|solve|resolve|improve|change anything)|already tried/,
+  /ma[dk]es? (?:\w+ ){1,3}worse|(?:made|makes|had|has) no (?:\w+ )?(?:difference|effect)|ruled? (?:\w+ )?out(?<!rule out)|changed nothing/,
+];
+
+const DEAD_ENDS = [
+  cue('dead_end', 3, ...TRIED_AND_FAILED),
+  cue(
+    'dead_end',
+    2,
+    /(?:reverted|reverting|rolled (?:\w+ ){0,4}back|rolling (?:\w+ ){0,4}back|back(?:ed|ing) (?:\w+ ){0,4}out|undid|undoing|abandon(?:ed|ing)|scrapp(?:ed|ing)|ditch(?:ed|ing)|g[ai]v(?:e|ing) up on)/,
+    /(?:i'll|let me|had to) (?:revert|undo|abandon|roll \w* ?back|back \w* ?out)|(?:dropp(?:ed|ing)|discard(?:ed|ing)) (?:that|this|the) (?:\w+ )?(?:idea|approach)|took (?:it|that) (?:back )?out/,
+    /(?:won't|will not|can't|cannot|not going to) (?:work|help|fly)|(?:not|n't) (?:viable|feasible|an option|the (?:cause|culprit|problem|issue|answer|fix|bottleneck))/,
+    /turn(?:ed|s) out\b.{0,80}\b(?:not|wrong|too|worse|slower|incompatible|\w+n't)|(?:approach|idea|route|workaround|experiment) (?:\w+ )?(?:failed|fails|broke|breaks|does(?:n't| not) work)|no (?:good|improvement)/,
+  ),
+];
+
+const DECIDED = cue(
+  'decision',
+  3,
+  /(?:decided|decision(?= ?:| is| was)|chose|chosen|opt(?:ed|ing) (?:for|to)|(?:settled|settling|landed|agreed|standardi[sz]\w+) on|(?:going|went|(?:'ll|will|let's|lets) go) with|we agreed)/,
+  /(?:i|we)(?:'ve| have)? picked|(?:i'll|we'll|let's) (?:opt|settle|stick|stay)|sticking (?:with|to)/,
+);
+
+const USER_CUES = [
+  ...DEAD_ENDS,
+  cue(
+    'instruction',
+    3,
+    order(
+      /(?:never(?! mind)|always|(?:don't|dont|do not)(?! (?:worry|know|think|see|get|understand|seem|have|work|match|pass)\b))/,
+    ),
+    order(
+      /(?:stay|keep|steer) (?:away|out|clear)|hands off|refrain from|stop \w+ing|quit \w+ing|no (?:new|more|extra|additional)|leave .{1,80} (?:alone|untouched|as (?:it )?is|as they are)/,
+    ),
+    /must(?! (?:have been|be (?:a|an|the|some\w*)\b))|mustn't|(?:should|shall|can|may|we|is to|are to) (?:never|always)|under no circumstances|on no account|whatever you do|no matter what|at all times/,
+    /from (?:now|here) on|going forward|in (?:the )?future|for the rest of|off[ -]limits|forbidden|prohibited|banned|non-?negotiable|mandatory|no exceptions|(?:not|n't) (?:allowed|permitted|to be \w+ed)/,
+    /(?:rules?|constraints?|requirements?|conventions?|policy|important|reminder)(?= ?:| is)|as a rule|without (?:asking|checking with|telling|my \w+)|(?:ask|check with|tell|warn|ping) me (?:first|before)/,
+    // The commonest words for it in Spanish, Portuguese, French, German and Italian.
+    /nunca|siempre|sempre|jamais|toujours|niemals|auf keinen fall|bitte (?:nicht|keine?|immer)/,
+  ),
+  {
+    kind: 'instruction',
+    strength: 3,
+    pattern: /不要|不得|必须|禁止|始终|务必|必ず|絶対に|しないで|никогда|всегда/,
+  } as const,
+  DECIDED,
+  cue(
+    'decision',
+    2,
+    order(
+      /go with|(?:let's|lets|we'll|we will|we're) (?:just )?(?:use|using|keep|store|switch|move|stick|going to use)/,
+    ),
+    /it is(?=[.!,]|$)(?<=^[\w ,-]{3,30})|final (?:call|answer)/,
+  ),
+  cue(
+    'instruction',
+    2,
+    order(
+      /avoid|remember|keep(?! (?:going|it up|at it|working|trying))|stick (?:to|with)|only|prefer|follow|preserve|be (?:sure|careful)|no \w+ing|(?:ignore|forget|disregard) (?:what|my|the (?:earlier|rule))/,
+    ),
+    order(
+      /(?:use|write|put|run|name|indent|target)\b.{1,80}\b(?:not|never|instead|rather than|only|everywhere|throughout|(?:before|after) (?:you|each|every|any|commit\w*|push\w*))/,
+    ),
+    /i(?:'d| would)? (?:rather|prefer)|i (?:don't|do not|never) (?:want|like)|i (?:hate|dislike|insist|expect)|we (?:don't|do not|only|use|can't|cannot)|(?:not|n't) (?:be )?(?:touch|edit|modif|chang)\w*/,
+    /(?:has|have|needs?|got|should) (?:to )?(?:stay|remain|keep)|(?:is|are) (?:frozen|read-only|generated|out of scope)|(?:keep|bear) in mind|feel free to|you (?:can|may) (?:now|.{1,80} (?:now|after all))/,
+    order(
+      /(?:whenever|every time|each time|any time|when|before|after|if) you|(?:all|every|each|any|everything|anything|nothing)\b.{0,80}\b(?:should|needs?|ha(?:s|ve) to|go(?:es)?|gets?|belongs?|stays?)/,
+    ),
+    /(?<=^)no(?= (?!i|it|that|this|the|you|we|wait|thanks|problem|worries|idea|luck|need)\b\w| [a-z`]{4})(?! (?:that|this|wait|thanks|problem|worries|idea|luck))/,
+  ),
+  cue(
+    'instruction',
+    1,
+    order(/use|make sure|ensure|treat|assume|limit|skip/),
+    /should(?:n't)?|ha(?:s|ve) to|needs to|i (?:want|like)|only|instead of|rather than|in this (?:repo|project|codebase)/,
+  ),
+];
+
+const AGENT_CUES = [
+  ...DEAD_ENDS,
+  DECIDED,
+  cue(
+    'decision',
+    2,
+    /(?:i'll|i will|we'll|we will|i'm|we're|let's) (?:going to )?(?:use|using|keep|keeping|store|storing|model|represent|adopt|treat)(?! (?:grep|rg|the \w+ tool|going|looking|digging|an eye)\b)(?!.{0,60} to (?:find|check|search|see|look|read|list|verify|inspect)\b)/,
+    /switch(?:ed|ing)? (?:\w+ ){0,5}to|in favou?r of|(?:plan|approach|design|strategy|verdict|conclusion)(?: is|:(?= ))|way to go|makes (?:the )?(?:more|most) sense|wins(?= \w|[,.:])/,
+    /(?:best|better|right|cleanest|simplest|safest|safer|cleaner|simpler) (?:choice|option|approach|fit|call|solution|design)|deliberately|intentionally|on purpose/,
+  ),
+  cue('decision', 1, /instead|rather than|trade-?off/),
+  cue('dead_end', 1, /does(?:n't| not) (?:work|support)/),
+];
+
+const SUMMARY_CUES = [
+  cue(
+    'instruction',
+    3,
+    /user(?:'s)? (?:\w+ly |has |also )?(?:said|asked|wants?|requested|requires?|required|prefers|insist\w+|instruct\w+|told|stated|specified)\b.{0,80}\b(?:not|never|always|no|only|avoid|keep|must|all|every|\w+n't)/,
+    /user (?:prefers|insist\w+|forb\w+|does(?:n't| not) want)|(?:constraints?|rules?|requirements?|instructions?)(?= ?:)/,
+  ),
+  cue('instruction', 2, order(/never|always|do not|don't/), /must|off[ -]limits/),
+  ...AGENT_CUES,
+];
+
+const CUES: Record<Speaker, Cue[]> = { user: USER_CUES, agent: AGENT_CUES, summary: SUMMARY_CUES };
+
+const HEADINGS: [Fact['kind'], RegExp][] = [
+  [
+    'dead_end',
+    /dead[ -]ends?|(?:failed|abandoned|rejected) (?:approach|attempt|idea)|did(?:n't| not) work|ruled out|\btried\b/,
+  ],
+  ['decision', /\b(?:decisions?|design choices|decided)\b/],
+  [
+    'instruction',
+    /\b(?:rules?|constraints?|conventions|guidelines|instructions|preferences|requirements|keep in mind)\b/,
+  ],
+];
+
+const QUESTION = /\?["')]?$/;
+const POLITE_REQUEST =
+  /^(?:(?:also|and|oh|btw),? )?(?:can|could|would|will) (?:you|we) (?:please )?(?=not|never|always|avoid|stop|keep|stick|leave|only|stay)/;
+const HYPOTHETICAL =
+  /^(?:if|unless|whether|maybe|perhaps)\b|\b(?:we|i|you) (?:could|might)\b|(?:n't|not|not yet) (?:decided|chosen)|let me know/;
+const GENERAL = /\b(?:all|every|any|ever|everywhere|anywhere|throughout|in this (?:repo|project|codebase))\b/;
+const PASSING = /\b(?:for now|this time|just yet|yet|right now|this one|just this once)\b/;
+
+const normalised = (text: string): string => text.toLowerCase().replaceAll('’', "'");
+
+/** What a sentence is, if it is anything. The strongest cue decides, and of equals the first. */
+export function read(sentence: string, speaker: Speaker, heading = ''): Reading | undefined {
+  const whole = normalised(sentence);
+  const text = whole.replace(POLITE_REQUEST, '').replace(/^not /, "don't ");
+  if (QUESTION.test(whole) && !(speaker === 'user' && POLITE_REQUEST.test(whole))) return undefined;
+  const listed = heading ? HEADINGS.find(([, pattern]) => pattern.test(normalised(heading)))?.[0] : undefined;
+  if (listed && (listed !== 'instruction' || speaker !== 'agent')) return { kind: listed, strength: 3 };
+  let best: Cue | undefined;
+  for (const next of CUES[speaker]) if (next.strength > (best?.strength ?? 0) && next.pattern.test(text)) best = next;
+  if (!best) return undefined;
+  const { kind, strength } = best;
+  if (kind !== 'instruction') return HYPOTHETICAL.test(text) ? undefined : { kind, strength };
+  const reach = Number(GENERAL.test(text)) - Number(PASSING.test(text));
+  return { kind, strength: Math.min(Math.max(strength + reach, 1), 3) };
+}
+
+const ANY_AGENT_CUE = new RegExp(
+  `${AGENT_CUES.map(({ pattern }) => pattern.source).join('|')}|decisions|choices|tried|(?:failed|rejected) a`,
+);
+
+/** Turns most replies away before they are split into sentences. */
+export const mayHoldFact = (reply: string): boolean => ANY_AGENT_CUE.test(normalised(reply));
