@@ -66,6 +66,10 @@ describe('Claude Code: recorded sessions', () => {
         ['npm test', false, undefined],
       ],
     );
+    assert.equal(
+      of('tool').find(({ name }) => name === 'Agent').output,
+      'Percentages above 100 give a negative price.',
+    );
     assert.equal(state.lastTest.result, 'pass');
     assert.equal(state.compactionSummary, 'The work so far is done and tested; see the plan for what is open.');
     assert.deepEqual(
@@ -305,7 +309,7 @@ describe('Claude Code: rows', () => {
   it('learns the size of the window from an error that gives it', async () => {
     const { state } = await written((rows) => [
       rows.prompt('Go'),
-      rows.apiError('API Error: 400 prompt is too long: 210000 tokens > 200000 maximum'),
+      rows.apiError('Prompt is too long', { errorDetails: '400 prompt is too long: 210000 tokens > 200000 maximum' }),
     ]);
     assert.equal(state.context.total, 200_000);
   });
@@ -317,6 +321,20 @@ describe('Claude Code: rows', () => {
       rows.row('system', { subtype: 'turn_duration' }),
     ]);
     assert.deepEqual(head.stop, { reason: 'completed' });
+  });
+
+  it('ends a turn once for each last reply, however many rows that has', async () => {
+    const { entries } = await written((rows) => [
+      rows.prompt('Go'),
+      rows.reply('Started it', { id: 'm1' }),
+      rows.reply('in the background', { id: 'm1' }),
+      rows.user('<task-notification>done</task-notification>'),
+      rows.reply('It passed', { id: 'm2' }),
+    ]);
+    assert.deepEqual(
+      entries.map(({ kind }) => kind).filter((kind) => kind !== 'usage'),
+      ['prompt', 'reply', 'turn_end', 'reply', 'system', 'reply', 'turn_end'],
+    );
   });
 
   it('opens a turn again when the agent goes on with no prompt', async () => {

@@ -1,4 +1,4 @@
-import { asArray, asObject, asObjects, isObject, type Json } from '../../session/json';
+import { asArray, asObject, asObjects, asString, isObject, type Json } from '../../session/json';
 
 /** Text in a `user` row that nobody typed as a prompt. */
 const NOT_A_PROMPT =
@@ -24,6 +24,9 @@ export const mayMatter = (line: Buffer): boolean =>
 export const WARM_UP_PROMPT = 'Warmup';
 
 export const contentOf = (row: Json): unknown => asObject(row.message).content;
+
+/** The rows of one reply share it. */
+export const messageId = (row: Json): string | undefined => asString(asObject(row.message).id);
 
 export const blocksOf = (row: Json, type: string): Json[] =>
   asObjects(contentOf(row)).filter((block) => block.type === type);

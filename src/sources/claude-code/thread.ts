@@ -2,7 +2,7 @@ import type { Entry, EntryBody, StopReason } from '../../session/entry';
 import { asObject, asString, type Json } from '../../session/json';
 import { parseTime } from '../../session/time';
 import { toolCallKey } from '../toolCallKey';
-import { blocksOf, contentOf, isSummary, isSynthetic, promptOf, summaryOf, tagged, textIn } from './rows';
+import { blocksOf, contentOf, isSummary, isSynthetic, messageId, promptOf, summaryOf, tagged, textIn } from './rows';
 import { TodoList } from './todoList';
 import { callOf, finishedCall, type Call } from './toolCalls';
 import { turnMark, type TurnMark } from './turns';
@@ -18,6 +18,7 @@ export class Thread {
   private readonly usage: UsageMeter;
   /** Why the last turn ended; null while one is open. */
   private stopped: StopReason | null | undefined;
+  private lastReply: string | undefined;
   /** What the user ran with `!`. Its output is the next row. */
   private shellInput: string | undefined;
 
@@ -39,8 +40,9 @@ export class Thread {
     const prompt = promptOf(row);
     const mark = prompt === undefined ? turnMark(row) : 'open';
     if (prompt !== undefined) give({ kind: 'prompt', text: prompt });
-    else if (mark === 'open' && this.stopped) {
+    else if (this.stopped && (mark === 'open' || this.isNewReply(row))) {
       give({ kind: 'system', text: 'The agent went on without a new prompt.', opensTurn: true });
+      this.stopped = null;
     }
     if (row.type === 'assistant') this.addReply(row, give);
     else if (row.type === 'user' && prompt === undefined) this.addUnspoken(row, give);
@@ -49,8 +51,13 @@ export class Thread {
     if (mark) this.markTurn(mark, give);
   }
 
+  private isNewReply(row: Json): boolean {
+    return row.type === 'assistant' && !isSynthetic(row) && messageId(row) !== this.lastReply;
+  }
+
   private addReply(row: Json, give: Give): void {
     if (isSynthetic(row)) return;
+    this.lastReply = messageId(row);
     const text = textIn(contentOf(row)).trim();
     if (text !== '' && text !== '(no content)') give({ kind: 'reply', text });
     for (const block of blocksOf(row, 'tool_use')) this.calls.set(asString(block.id) ?? '', callOf(block));

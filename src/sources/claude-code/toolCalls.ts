@@ -50,7 +50,11 @@ export function finishedCall(call: Call, outcome: Outcome): EntryBody {
   };
 }
 
-const outputOf = ({ block }: Outcome): string => withoutInjected(textIn(block.content));
+function outputOf({ block, row }: Outcome): string {
+  // The block wraps a sub-agent's report in advice to the model.
+  const { agentId, content } = asObject(row.toolUseResult);
+  return withoutInjected((agentId !== undefined && textIn(content)) || textIn(block.content));
+}
 
 /** Undefined unless it ran to its end: it may have been declined, interrupted or sent to the background. */
 function commandRun({ input }: Call, outcome: Outcome): EntryBody | undefined {

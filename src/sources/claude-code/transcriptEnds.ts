@@ -1,9 +1,9 @@
 import type { FileEnds } from '../../disk/jsonLines';
 import type { Stop } from '../../session/entry';
-import { asObject, asString, type Json } from '../../session/json';
+import { asString, type Json } from '../../session/json';
 import { clip } from '../../session/text';
 import { parseTime } from '../../session/time';
-import { blocksOf, isSummary, mayMatter, promptOf } from './rows';
+import { blocksOf, isSummary, mayMatter, messageId, promptOf } from './rows';
 import { callOf, type Call } from './toolCalls';
 import { turnMark } from './turns';
 
@@ -88,8 +88,6 @@ export function readEnding(ends: FileEnds): Ending {
   }
   return ending;
 }
-
-const messageId = (row: Json): unknown => asObject(row.message).id;
 
 /** Claude Code repeats its title rows as the file grows, so that they stay near the end. */
 export function readTitles(ends: FileEnds): { custom?: string; generated?: string } {

@@ -1,6 +1,6 @@
 import type { EntryBody } from '../../session/entry';
 import { asCount, asObject, asString, type Json } from '../../session/json';
-import { contentOf, isSynthetic, textIn } from './rows';
+import { contentOf, isSynthetic, messageId, textIn } from './rows';
 
 const WINDOW_IN_ERROR = /\d+ tokens > (\d+) maximum/;
 
@@ -21,16 +21,16 @@ export class UsageMeter {
     if (row.type !== 'assistant') return undefined;
     if (!isSynthetic(row)) return this.afterReply(row, rowId);
     // The only place where a transcript gives the size of the window.
-    const total = Number(WINDOW_IN_ERROR.exec(textIn(contentOf(row)))?.[1]);
+    const total = Number(WINDOW_IN_ERROR.exec(asString(row.errorDetails) ?? textIn(contentOf(row)))?.[1]);
     return total ? { kind: 'usage', total } : undefined;
   }
 
   private afterReply(row: Json, rowId: string): EntryBody | undefined {
-    const message = asObject(row.message);
-    const count = (field: string): number => asCount(asObject(message.usage)[field]) ?? 0;
+    const usage = asObject(asObject(row.message).usage);
+    const count = (field: string): number => asCount(usage[field]) ?? 0;
     const input = count('input_tokens') + count('cache_creation_input_tokens') + count('cache_read_input_tokens');
     const output = count('output_tokens');
-    const id = asString(message.id) ?? rowId;
+    const id = messageId(row) ?? rowId;
     const before = this.counted.get(id) ?? { input: 0, output: 0 };
     if (input === 0 || (input === before.input && output === before.output)) return undefined;
     this.counted.set(id, { input, output });
