@@ -131,15 +131,20 @@ async function stage(repository: Repository, scratch: string, changes: Change[])
   )) {
     const { path, to } = writes[position] as { path: string; to: Version };
     const file = join(scratch, `staged-${position}`);
-    onFile(path, () => {
-      if (to.mode === MODES.link) return fs.symlinkSync(bytes, file);
-      fs.writeFileSync(file, bytes, { flag: 'wx', mode: to.mode === MODES.executable ? 0o777 : 0o666 });
-      if (to.permissions !== undefined) fs.chmodSync(file, to.permissions & 0o777);
-    });
+    onFile(path, () => create(file, to, bytes));
     staged.set(path, file);
     await pace();
   }
   return staged;
+}
+
+function create(file: string, { mode, permissions }: Version, bytes: Buffer): void {
+  if (mode === MODES.link) {
+    fs.symlinkSync(bytes, file);
+    return;
+  }
+  fs.writeFileSync(file, bytes, { flag: 'wx', mode: mode === MODES.executable ? 0o777 : 0o666 });
+  if (permissions !== undefined) fs.chmodSync(file, permissions & 0o777);
 }
 
 async function write(

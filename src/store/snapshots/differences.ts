@@ -29,12 +29,13 @@ export const isKnownMode = (mode: string): boolean => Object.values<string>(MODE
 export const sameVersion = (one: Version | null, other: Version | null): boolean =>
   one?.blob === other?.blob && one?.mode === other?.mode;
 
-export const toFileDiff = ({ path, from, to, added, removed }: CountedChange): FileDiff => ({
-  path,
-  change: !from ? 'added' : !to ? 'deleted' : 'modified',
-  added,
-  removed,
-});
+export const changeKind = ({ from, to }: Change): FileDiff['change'] =>
+  !from ? 'added' : !to ? 'deleted' : 'modified';
+
+export function toFileDiff(change: CountedChange): FileDiff {
+  const { path, added, removed } = change;
+  return { path, change: changeKind(change), added, removed };
+}
 
 export const reversed = ({ path, from, to, added, removed }: CountedChange): CountedChange => ({
   path,

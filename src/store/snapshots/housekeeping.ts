@@ -38,8 +38,7 @@ export async function collect(repository: Repository, needed: () => Iterable<str
   if (!repository.exists()) return;
   await repository.write(async () => {
     repository.refuseLinkedObjects();
-    const wanted = [...needed(), ...new UndoLog(repository).snapshots()].filter(isObjectId);
-    const kept = new Set((await objectSizes(repository, [...new Set(wanted)])).keys());
+    const kept = await withUndo(repository, needed());
     // An index must not name objects that are about to go.
     for (const cache of CheckoutCache.all(repository)) if (!kept.has(cache.memory()?.snapshot ?? '')) cache.drop();
     repository.keepOnly(kept);
@@ -48,4 +47,23 @@ export async function collect(repository: Repository, needed: () => Iterable<str
     // Where nothing at all is kept, git writes no new pack, and so may leave the old ones.
     if (kept.size === 0) remove(repository.path('objects', 'pack'));
   });
+}
+
+/** About how many bytes would remain after collecting all but these snapshots. */
+export async function bytesNeededBy(repository: Repository, snapshots: Iterable<string>): Promise<number> {
+  const input = [...(await withUndo(repository, snapshots)), ''].join('\n');
+  const objects = await repository.git(['rev-list', '--objects', '--no-object-names', '--stdin'], { input });
+  const { stdout } = await repository.git(['cat-file', '--buffer', '--batch-check=%(objectsize:disk)'], {
+    input: objects.stdout,
+  });
+  return stdout
+    .toString()
+    .split('\n')
+    .reduce((sum, size) => sum + Number(size), 0);
+}
+
+/** Adds those that an undo needs, and leaves out those that are not there. */
+async function withUndo(repository: Repository, snapshots: Iterable<string>): Promise<Set<string>> {
+  const wanted = new Set([...snapshots, ...new UndoLog(repository).snapshots()].filter(isObjectId));
+  return new Set((await objectSizes(repository, [...wanted])).keys());
 }

@@ -5,7 +5,7 @@ import { git, type GitOptions, type GitResult } from '../../disk/git';
 import { withLock } from '../../disk/lock';
 import { confined } from '../../disk/paths';
 import type { Env } from '../../disk/processes';
-import { listFolder, readText } from '../../disk/read';
+import { listFolder, readText, statIfPresent } from '../../disk/read';
 import { makeFolder, remove, writeAtomic } from '../../disk/write';
 
 const NO_HEAD = 'ref: refs/heads/none\n';
@@ -82,13 +82,19 @@ export class Repository {
   }
 
   keep(snapshot: string): void {
-    this.put(`refs/snapshots/${snapshot}`, `${snapshot}\n`);
+    writeAtomic(this.path('refs', 'snapshots', snapshot), `${snapshot}\n`);
+  }
+
+  /** When each snapshot was last taken, in milliseconds. */
+  kept(): Map<string, number> {
+    const folder = this.path('refs', 'snapshots');
+    return new Map(listFolder(folder).map(({ name }) => [name, statIfPresent(join(folder, name))?.mtimeMs ?? 0]));
   }
 
   /** Leaves these snapshots as the only ones that git can reach. */
   keepOnly(snapshots: ReadonlySet<string>): void {
     this.setHead(undefined);
-    snapshots.forEach((snapshot) => this.keep(snapshot));
+    for (const snapshot of snapshots) this.put(`refs/snapshots/${snapshot}`, `${snapshot}\n`);
     for (const name of ['packed-refs', 'index', 'logs', 'worktrees']) remove(this.path(name));
     for (const { name } of listFolder(this.path('refs'))) if (name !== 'snapshots') remove(this.path('refs', name));
     for (const { name } of listFolder(this.path('refs', 'snapshots'))) {

@@ -12,12 +12,14 @@ import { CheckoutCache } from './checkoutCache';
 import { differences, toFileDiff } from './differences';
 import { folderSize } from './housekeeping';
 import type { Skipped } from './manifest';
-import { checkedId, readObjects } from './objects';
+import { checkedId, objectSizes, readObjects } from './objects';
 import { PrivateIndex } from './privateIndex';
 import { Repository } from './repository';
 import { isOrdinaryPath } from './treePaths';
 
 const ATTEMPTS = 3;
+/** Windows limits the length of a command. */
+const PATHS_PER_CALL = 100;
 /** Failures that another attempt cannot mend. */
 const LASTING = /No space left|quota exceeded|Read-only file system|File too large|SIGXFSZ|Out of diskspace/i;
 
@@ -56,8 +58,41 @@ export class Snapshots {
     return (await differences(this.repository, from, to)).changes.map(toFileDiff);
   }
 
+  /** As `git diff` prints it. */
+  async patch(from: string, to: string, paths: readonly string[]): Promise<string> {
+    const command = [
+      '--literal-pathspecs',
+      'diff-tree',
+      '-r',
+      '--patch',
+      '--no-renames',
+      '--no-ext-diff',
+      '--no-textconv',
+    ];
+    let patch = '';
+    for (let start = 0; start < paths.length; start += PATHS_PER_CALL) {
+      const some = paths.slice(start, start + PATHS_PER_CALL);
+      const { stdout } = await this.repository.git([
+        '-c',
+        'core.quotePath=false',
+        ...command,
+        checkedId(from),
+        checkedId(to),
+        '--',
+        ...some,
+      ]);
+      patch += stdout.toString();
+    }
+    return patch;
+  }
+
   compareWithNow(from: string, checkout: string): Promise<FileDiff[]> {
     return this.withPresent(checkout, ({ id }) => this.compare(from, id));
+  }
+
+  async has(snapshot: string): Promise<boolean> {
+    this.repository.open();
+    return (await objectSizes(this.repository, [snapshot])).size > 0;
   }
 
   /** A link reads as its target. Undefined where the snapshot has no such file. */

@@ -1,0 +1,106 @@
+import type { Checkpoint, FileDiff } from '../../session/checkpoint';
+import { mask } from '../../session/mask';
+import { emptyState } from '../../session/stateBuilder';
+import { stateDiff, type StateDiff } from '../../session/stateDiff';
+import type { State } from '../../session/state';
+import type { Workspace } from '../../workspace/workspace';
+import { checkpointData } from '../checkpointFile';
+import type { Found } from '../find';
+
+type Target = Required<Found>;
+
+export const LATE_BASE_NOTE = 'The snapshot at the start of this turn came late, and may have missed its first edit.';
+
+/** `base`: what the checkpoint itself changed. `now`: what has changed since. */
+export type Against = 'base' | 'previous' | 'now' | Target;
+
+export interface Side {
+  label: string;
+  snapshot: string | null;
+}
+
+export interface Comparison {
+  from: Side;
+  to: Side;
+  files: FileDiff[];
+  meaning: StateDiff;
+  /** Why files are missing from it, or may be. */
+  notes: string[];
+}
+
+/** What a checkpoint changed against its base. Empty where either is missing. */
+export async function checkpointChanges(workspace: Workspace, checkpoint: Checkpoint): Promise<FileDiff[]> {
+  const base = await baseOf(workspace, checkpoint);
+  return base && checkpoint.snapshot ? workspace.store.snapshots().compare(base, checkpoint.snapshot) : [];
+}
+
+/** Another checkpoint is the later side, whichever was made first. */
+export async function compareCheckpoint(workspace: Workspace, target: Target, against: Against): Promise<Comparison> {
+  const { session, checkpoint } = target;
+  const snapshots = workspace.store.snapshots();
+  const own = await sideOf(workspace, target);
+  let [from, to] = [own, own];
+  if (typeof against === 'object') {
+    to = await sideOf(workspace, against);
+  } else if (against === 'now') {
+    const snapshot = checkpoint.snapshot && (await snapshots.withPresent(session.checkout, ({ id }) => id));
+    to = { label: 'now', snapshot, state: (await workspace.log(session)).state(), notes: [] };
+  } else {
+    from = await sideBefore(workspace, target, against);
+  }
+  return {
+    from: { label: from.label, snapshot: from.snapshot },
+    to: { label: to.label, snapshot: to.snapshot },
+    files: from.snapshot && to.snapshot ? await snapshots.compare(from.snapshot, to.snapshot) : [],
+    meaning: stateDiff(from.state, to.state),
+    notes: [...new Set([...from.notes, ...to.notes])],
+  };
+}
+
+/** The changed lines of a comparison's files, masked. */
+export async function patchOf(workspace: Workspace, { from, to, files }: Comparison): Promise<string> {
+  const paths = files.map(({ path }) => path);
+  return from.snapshot && to.snapshot
+    ? mask(await workspace.store.snapshots().patch(from.snapshot, to.snapshot, paths))
+    : '';
+}
+
+export const readFromSnapshot = (workspace: Workspace, snapshot: string, path: string): Promise<Buffer | undefined> =>
+  workspace.store.snapshots().read(snapshot, path);
+
+/** The base that was recorded, unless it went with a checkpoint that was deleted before this one was made. */
+export async function baseOf(workspace: Workspace, { base }: Checkpoint): Promise<string | null> {
+  return base && (await workspace.store.snapshots().has(base.snapshot)) ? base.snapshot : null;
+}
+
+type FullSide = Side & { state: State; notes: string[] };
+
+async function sideOf(workspace: Workspace, { session, checkpoint }: Target): Promise<FullSide> {
+  const { id, snapshot, filesNote } = checkpoint;
+  const note = filesNote ?? (snapshot === null ? 'No snapshot.' : undefined);
+  const { state } = await checkpointData(workspace, session, checkpoint);
+  return { label: id, snapshot, state, notes: note === undefined ? [] : [`${id}: ${note}`] };
+}
+
+async function sideBefore(
+  workspace: Workspace,
+  { session, checkpoint }: Target,
+  against: 'base' | 'previous',
+): Promise<FullSide> {
+  const all = workspace.checkpoints(session);
+  const earlier = all.slice(
+    0,
+    all.findIndex(({ id }) => id === checkpoint.id),
+  );
+  const { base } = checkpoint;
+  const useBase = base !== null && (against === 'base' || earlier.length === 0);
+  const previous = useBase ? earlier.findLast(({ createdAt }) => createdAt <= base.at) : earlier.at(-1);
+  const side = previous && (await sideOf(workspace, { session, checkpoint: previous }));
+  if (side && (!useBase || side.snapshot === base.snapshot)) return side;
+
+  const snapshot = await baseOf(workspace, checkpoint);
+  const missing =
+    checkpoint.hasSnapshot && !snapshot ? ['There is no earlier snapshot to compare its files with.'] : [];
+  const notes = base?.late ? [LATE_BASE_NOTE, ...missing] : missing;
+  return { label: 'its start', snapshot, state: side?.state ?? emptyState(), notes };
+}

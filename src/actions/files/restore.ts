@@ -1,0 +1,116 @@
+import type { Checkpoint, FileDiff } from '../../session/checkpoint';
+import type { Session } from '../../session/session';
+import { listOf } from '../../session/text';
+import { applyChanges } from '../../store/snapshots/apply';
+import { toFileDiff } from '../../store/snapshots/differences';
+import type { Skipped } from '../../store/snapshots/manifest';
+import { readObjects } from '../../store/snapshots/objects';
+import { planRestore, planRevert, type Plan } from '../../store/snapshots/plan';
+import type { Workspace } from '../../workspace/workspace';
+import type { Found } from '../find';
+import { baseOf, LATE_BASE_NOTE } from './diff';
+import { nameOf, ownersIn, workingIn, type Ownership, type Period } from './owners';
+
+export type { Skipped };
+
+/** `change` is what will happen to the file. */
+export type PreviewFile = FileDiff & Ownership;
+export type Conflict = Skipped & Ownership;
+
+/** A restore or revert, fixed and not yet carried out. */
+export interface Preview {
+  action: 'restore' | 'revert';
+  checkpoint: Checkpoint;
+  session: Session;
+  files: PreviewFile[];
+  conflicts: Conflict[];
+  /** Files that stay as they are, since changing them could lose something. */
+  left: Skipped[];
+  warnings: string[];
+  plan: Plan;
+}
+
+export interface Applied {
+  changed: FileDiff[];
+  /** Chosen files that something else wrote to at the last moment. */
+  left: Skipped[];
+}
+
+/** Changes no file of the user's. */
+export async function previewChanges(
+  workspace: Workspace,
+  action: Preview['action'],
+  target: Required<Found>,
+): Promise<Preview> {
+  const { session, checkpoint } = target;
+  const { plan, period } = await planFor(workspace, action, target);
+  const ownership = await ownersIn(workspace, session, period);
+  const working = workingIn(workspace, session.checkout).map(nameOf);
+  const warnings = [
+    ...(working.length > 0 ? [`${listOf(working)} may still be changing files here.`] : []),
+    ...(action === 'revert' && checkpoint.base?.late ? [LATE_BASE_NOTE] : []),
+  ];
+  const files = plan.changes.map((change) => ({ ...toFileDiff(change), ...ownership(change.path) }));
+  const conflicts = plan.conflicts.map((conflict) => ({ ...conflict, ...ownership(conflict.path) }));
+  return { action, checkpoint, session, files, conflicts, left: plan.left, warnings, plan };
+}
+
+/** Carries out the ticked files of a preview, or none of them. */
+export async function applyPreview(workspace: Workspace, preview: Preview): Promise<Applied> {
+  const { action, checkpoint, files, conflicts, plan } = preview;
+  const blocking = conflicts.filter(({ ticked }) => ticked).map(({ path, reason }) => `${path} (${reason})`);
+  if (blocking.length > 0) throw new Error(`Nothing was changed. The revert conflicts in ${listOf(blocking, 20)}.`);
+  const chosen = files.filter(({ ticked }) => ticked);
+  if (chosen.length === 0) return { changed: [], left: [] };
+  workspace.store.create();
+  const paths = new Set(chosen.map(({ path }) => path));
+  const changes = plan.changes.filter(({ path }) => paths.has(path));
+  const { left } = await applyChanges(
+    workspace.store.snapshots(),
+    plan.checkout,
+    changes,
+    `${action} of ${checkpoint.id}`,
+  );
+  for (const { path } of left) paths.delete(path);
+  return { changed: changes.filter(({ path }) => paths.has(path)).map(toFileDiff), left };
+}
+
+/** The same preview with other files ticked. */
+export function withTicked(preview: Preview, isTicked: (path: string) => boolean): Preview {
+  const tick = <T extends { path: string }>(item: T): T => ({ ...item, ticked: isTicked(item.path) });
+  return { ...preview, files: preview.files.map(tick), conflicts: preview.conflicts.map(tick) };
+}
+
+/** The ids under which `readVersion` finds a previewed file as it is and as it will be. */
+export function versionsOf({ plan }: Preview, path: string): { now?: string; next?: string } {
+  const change = plan.changes.find((item) => item.path === path);
+  return { now: change?.from?.blob, next: change?.to?.blob };
+}
+
+export async function readVersion(workspace: Workspace, id: string): Promise<Buffer | undefined> {
+  const { repository } = workspace.store.snapshots();
+  repository.open();
+  return (await readObjects(repository, [id]))[0];
+}
+
+async function planFor(
+  workspace: Workspace,
+  action: Preview['action'],
+  { session, checkpoint }: Required<Found>,
+): Promise<{ plan: Plan; period: Period }> {
+  const { id, snapshot, createdAt, filesNote } = checkpoint;
+  if (snapshot === null) throw new Error(`${id} holds no files. ${filesNote ?? ''}`.trim());
+  // A session whose worktree was removed is listed under the folder around it, whose files these are not.
+  const snapshots = workspace.store.snapshots();
+  if (action === 'restore') {
+    return { plan: await planRestore(snapshots, session.checkout, snapshot), period: { since: createdAt } };
+  }
+  const base = await baseOf(workspace, checkpoint);
+  if (base === null || checkpoint.base === null) {
+    throw new Error(
+      `${id} cannot be reverted: there is no snapshot from before it. Restore another checkpoint instead.`,
+    );
+  }
+  const plan = await planRevert(snapshots, session.checkout, base, snapshot);
+  return { plan, period: { since: checkpoint.base.at, until: createdAt } };
+}

@@ -1,0 +1,93 @@
+import { FileError } from '../../disk/fileError';
+import { pacer } from '../../disk/pace';
+import type { Checkpoint } from '../../session/checkpoint';
+import type { CheckpointShelf } from '../../store/checkpointShelf';
+import { SessionIndex } from '../../store/sessionIndex';
+import type { Workspace } from '../../workspace/workspace';
+import { currentBase } from '../writeCheckpoint';
+
+/** A snapshot is taken before its checkpoint is written. This is how long that may take. */
+const UNRECORDED_MS = 5 * 60_000;
+
+/** What the store's records want of its snapshots, at one moment. */
+export interface SnapshotUse {
+  at: number;
+  /** Those in the trash too. */
+  checkpoints: Pick<Checkpoint, 'id' | 'snapshot' | 'base'>[];
+  /** The starts of the turns that have no closing checkpoint yet. */
+  baselines: string[];
+  /** When each snapshot was last written into a ledger. */
+  recordedAt: Map<string, number>;
+  /** Some record could not be read, so a snapshot that none names may still be wanted. */
+  damaged: boolean;
+  /** The checkpoints that thinning may delete, oldest first. */
+  expendable(): Checkpoint[];
+}
+
+/** Reads the store itself, since a workspace may list only some sources. The caller holds the store's lock. */
+export async function readSnapshotUse({ root, store }: Workspace): Promise<SnapshotUse> {
+  const index = new SessionIndex(root);
+  await index.refresh();
+  if (index.refusal) throw new FileError(index.refusal.file, index.refusal.cause);
+  const trashed = new Set(store.trash.list().batches.flatMap((batch) => batch.checkpoints));
+  const unpinned: CheckpointShelf[] = [];
+  const use: SnapshotUse = {
+    at: Date.now(),
+    checkpoints: [],
+    baselines: [],
+    recordedAt: new Map(),
+    damaged: false,
+    expendable: () => unpinned.flatMap(expendableOn).sort((one, other) => one.createdAt.localeCompare(other.createdAt)),
+  };
+  const pace = pacer();
+  for (const { record: session } of index.all()) {
+    use.damaged ||= !session;
+    if (!session) continue;
+    const shelf = store.session(session).checkpoints;
+    const { records, problems } = shelf.ledger.read();
+    const present = new Set(shelf.list().map(({ id }) => id));
+    const nextBase = currentBase(shelf);
+    use.damaged ||= problems.length > 0;
+    if (!session.pinned) unpinned.push(shelf);
+    for (const record of records) {
+      if (record.type === 'export' || record.snapshot === null) continue;
+      const at = record.type === 'baseline' ? record.at : record.createdAt;
+      use.recordedAt.set(record.snapshot, Math.max(Date.parse(at), use.recordedAt.get(record.snapshot) ?? 0));
+      if (record.type === 'baseline' && at === nextBase?.at) use.baselines.push(record.snapshot);
+      if (record.type === 'checkpoint' && (present.has(record.id) || trashed.has(record.id)))
+        use.checkpoints.push(record);
+    }
+    await pace();
+  }
+  return use;
+}
+
+/** `takenAt` tells when each stored snapshot was last taken. */
+export function neededSnapshots(
+  use: SnapshotUse,
+  takenAt: ReadonlyMap<string, number>,
+  without: readonly Checkpoint[] = [],
+): string[] {
+  const dropped = new Set(without.map(({ id }) => id));
+  const unaccounted = [...takenAt].filter(([snapshot, taken]) => {
+    const recorded = use.recordedAt.get(snapshot);
+    if (recorded === undefined && use.damaged) return true;
+    return Math.floor(taken) > Math.max(recorded ?? 0, use.at - UNRECORDED_MS);
+  });
+  return [
+    ...use.checkpoints.flatMap(({ id, snapshot, base }) =>
+      dropped.has(id) ? [] : [snapshot ?? [], base?.snapshot ?? []].flat(),
+    ),
+    ...use.baselines,
+    ...unaccounted.map(([snapshot]) => snapshot),
+  ];
+}
+
+/** Never the last with files, nor one that the user made, labelled or annotated. */
+function expendableOn(shelf: CheckpointShelf): Checkpoint[] {
+  return shelf
+    .list()
+    .filter(({ hasSnapshot }) => hasSnapshot)
+    .slice(0, -1)
+    .filter(({ id, reason, label }) => reason !== 'manual' && label === null && !shelf.isAnnotated(id));
+}

@@ -1,0 +1,83 @@
+import { readText } from '../../disk/read';
+import { remove } from '../../disk/write';
+import type { Checkpoint } from '../../session/checkpoint';
+import { formatBytes } from '../../session/text';
+import { bytesNeededBy, collect, needsPacking } from '../../store/snapshots/housekeeping';
+import type { Workspace } from '../../workspace/workspace';
+import { neededSnapshots, readSnapshotUse } from './snapshotUse';
+
+/** Thinning aims this share of the cap below it, so that it is not needed again at once. */
+const HEADROOM = 0.1;
+/** Holds the size that the last thinning could not get below. */
+const FLOOR_FILE = 'size-after-thinning';
+
+/** Deletes the snapshots that no checkpoint, in the trash or out of it, and no undo needs. */
+export async function collectSnapshots(workspace: Workspace): Promise<void> {
+  const { repository } = workspace.store.snapshots();
+  if (!repository.exists()) return;
+  const use = await workspace.store.exclusive(() => readSnapshotUse(workspace));
+  await collect(repository, () => neededSnapshots(use, repository.kept()));
+  remove(repository.path(FLOOR_FILE));
+}
+
+/** Packs the store where that is due, and deletes old automatic checkpoints where it is over its cap. */
+export async function keepWithinCap(workspace: Workspace): Promise<void> {
+  const snapshots = workspace.store.snapshots();
+  const { repository } = snapshots;
+  const cap = workspace.store.limits().maxStoreBytes;
+  const floor = Number(readText(repository.path(FLOOR_FILE))) || 0;
+  const threshold = floor > cap ? floor + cap * HEADROOM : cap;
+  if ((await snapshots.size()) <= threshold && !needsPacking(repository)) return;
+
+  // Packing alone often makes enough room.
+  await collectSnapshots(workspace);
+  let size = await snapshots.size();
+  while (size > cap * (1 - HEADROOM / 2) && (await thin(workspace, size, cap))) {
+    await collectSnapshots(workspace);
+    size = await snapshots.size();
+  }
+  if (size <= cap) return;
+  repository.put(FLOOR_FILE, `${size}\n`);
+  workspace.warn?.(
+    `Snapshots take ${formatBytes(size)}, over the cap of ${formatBytes(cap)}, and the rest must be kept. ` +
+      'Clear checkpoints and empty the trash, or raise the cap.',
+  );
+}
+
+/** Deletes as few of the oldest checkpoints as will do. False where deleting any would not help. */
+async function thin(workspace: Workspace, size: number, cap: number): Promise<boolean> {
+  const { store } = workspace;
+  const { repository } = store.snapshots();
+  const use = await store.exclusive(() => readSnapshotUse(workspace));
+  const candidates = use.expendable();
+  const bytesWithout = (count: number): Promise<number> =>
+    bytesNeededBy(repository, neededSnapshots(use, repository.kept(), candidates.slice(0, count)));
+
+  const [now, least] = [await bytesWithout(0), await bytesWithout(candidates.length)];
+  const overhead = size - now;
+  // Where the cap is out of reach, recent checkpoints that cost little are worth more than the room.
+  const target = least + overhead > cap ? least + cap * HEADROOM : Math.max(least, cap * (1 - HEADROOM) - overhead);
+  if (now <= target) return false;
+  let [tooFew, enough] = [0, candidates.length];
+  while (enough - tooFew > 1) {
+    const middle = Math.floor((tooFew + enough) / 2);
+    if ((await bytesWithout(middle)) <= target) enough = middle;
+    else tooFew = middle;
+  }
+
+  const doomed = new Set(candidates.slice(0, enough).map(({ id }) => id));
+  const removed = await store.exclusive(async () => {
+    // The user may have annotated or pinned one in the meantime.
+    const still = (await readSnapshotUse(workspace)).expendable().filter(({ id }) => doomed.has(id));
+    for (const checkpoint of still) discard(workspace, checkpoint);
+    return still.length > 0;
+  });
+  await workspace.refresh([store.folder]);
+  return removed;
+}
+
+function discard({ store }: Workspace, { id, source, sessionId }: Checkpoint): void {
+  const folder = store.session({ source, id: sessionId });
+  folder.checkpoints.filesOf([id]).forEach(remove);
+  folder.update();
+}
