@@ -1,4 +1,5 @@
 import * as fs from 'node:fs';
+import { join } from 'node:path';
 import { FileError, ifPresent, onFile } from './fileError';
 
 const MB = 1024 * 1024;
@@ -14,6 +15,13 @@ export const signatureOf = (stats: fs.Stats | undefined): string =>
 
 export const listFolder = (folder: string): fs.Dirent[] =>
   ifPresent(folder, () => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+
+/** The bytes in a file, or in all the files below a folder. Links are not followed. */
+export function sizeOnDisk(path: string): number {
+  const stats = ifPresent(path, () => fs.lstatSync(path));
+  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  return listFolder(path).reduce((sum, { name }) => sum + sizeOnDisk(join(path, name)), 0);
+}
 
 export interface OpenFile {
   stats: fs.Stats;

@@ -78,3 +78,5 @@ export interface Drift {
   /** A file was edited after the last test ran. */
   testOutdated: boolean;
 }
+
+export const TURN_CLOSING_REASONS: readonly CheckpointReason[] = ['turn', 'limit', 'error', 'ended', 'stale'];

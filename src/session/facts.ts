@@ -2,7 +2,7 @@ import type { Entry } from './entry';
 import { mayHoldFact, read, type Reading, type Speaker } from './facts/cues';
 import { FactList } from './facts/factList';
 import { sentencesOf, type Sentence } from './facts/sentences';
-import { quote } from './mask';
+import { maskAll, quote } from './mask';
 import { stepsOf } from './shell';
 import type { Fact } from './state';
 import { oneLine } from './text';
@@ -35,7 +35,12 @@ export class FactCollector {
 
   /** Oldest first. */
   facts(): Fact[] {
-    return this.list.facts();
+    return maskAll(this.list.facts());
+  }
+
+  /** The least routine of the user's other statements, oldest first. */
+  remarks(): string[] {
+    return maskAll(this.list.remarks());
   }
 
   private addMessage(message: string, from: Speaker): void {
@@ -62,8 +67,10 @@ export class FactCollector {
   }
 
   private keep(fact: Fact): void {
+    // Most are dropped again, so masking waits unless the text has to be cut.
+    const short = fact.text.length > FACT_CHARS ? quote(fact.text, FACT_CHARS) : fact.text;
     // A copy, because a slice of a string keeps the whole message in memory.
-    const text = JSON.parse(JSON.stringify(oneLine(quote(fact.text, FACT_CHARS)))) as string;
+    const text = JSON.parse(JSON.stringify(oneLine(short))) as string;
     this.list.add({ ...fact, text });
   }
 }
@@ -102,5 +109,5 @@ function strongest(passage: Sentence[], speaker: Speaker): Reading | undefined {
   const readings = passage.map(({ text, heading }) => read(text, speaker, heading));
   // "I tried a lock. It deadlocked." has its cue in neither half.
   if (passage.length > 1) readings.push(read(passage.map(({ text }) => text).join(' '), speaker));
-  return readings.reduce((best, next) => ((next?.strength ?? 0) > (best?.strength ?? 0) ? next : best));
+  return readings.reduce((best, next) => ((next?.strength ?? -1) > (best?.strength ?? -1) ? next : best));
 }

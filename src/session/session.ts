@@ -3,6 +3,11 @@ import type { Problem } from './problem';
 import type { State, TestRun } from './state';
 import type { Liveness, Status } from './status';
 
+export interface SessionRef {
+  source: string;
+  id: string;
+}
+
 /** What a list needs to know of a session. A source gets it from the ends of its files. */
 export interface SessionHead {
   source: string;
@@ -28,6 +33,8 @@ export interface SessionHead {
   current?: boolean;
   /** How its agent is connected, for the sessions of `agent-trace`. */
   transport?: string;
+  /** `startedAt` as the source spelled it, where an export has to repeat it. */
+  startStamp?: string;
   problems: Problem[];
 }
 
@@ -89,10 +96,10 @@ export interface Detail
   stopReason: StopReason | null;
 }
 
-export const sessionKey = ({ source, id }: { source: string; id: string }): string => `${source}:${id}`;
+export const sessionKey = ({ source, id }: SessionRef): string => `${source}:${id}`;
 
 /** Holds the events of no session, and checkpoints of the workspace as a whole. */
-export const UNATTRIBUTED = { source: 'agent-trace', id: 'unattributed' } as const;
+export const UNATTRIBUTED = { source: 'agent-trace', id: 'unattributed', title: 'Unattributed' } as const;
 
 export const STOP_LABELS: Record<StopReason, string> = {
   completed: 'finished its turn',

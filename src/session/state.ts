@@ -48,6 +48,8 @@ export interface State {
   findings: { summary: string; file?: string; line?: number; author: Message['role'] }[];
   decisions: { summary: string; rationale?: string; author: Message['role'] }[];
   facts: Fact[];
+  /** Other things the user said that stand out from the routine. A rule in unusual words ends up here. */
+  remarks: string[];
   progress: { summary: string; detail?: string }[];
   nextSteps: string[];
   /** In the order of their last use. */

@@ -1,5 +1,5 @@
 import type { Counters, Entry, EntryOf, Note, Todo } from './entry';
-import { FactCollector } from './facts';
+import { FactCollector, mergeFacts } from './facts';
 import { isHandoff } from './handoff';
 import { maskAll, quote } from './mask';
 import type { ContextUse } from './session';
@@ -16,7 +16,7 @@ const TITLE_CHARS = 80;
 
 /** Adds entries up, one at a time, without keeping them. */
 export class StateBuilder {
-  private readonly state = emptyState();
+  private readonly state: State;
   private readonly facts = new FactCollector();
   private readonly files = new Map<string, FileState>();
   private readonly subagents = new Map<string, State['subagents'][number]>();
@@ -25,6 +25,14 @@ export class StateBuilder {
   private planned: Todo[] = [];
   private readonly noted: Todo[] = [];
   private readonly done = new Set<string>();
+
+  /** `from` stands in for earlier entries that are gone. */
+  constructor(from = emptyState()) {
+    this.state = structuredClone(from);
+    this.planned = this.state.todos;
+    for (const file of this.state.files) this.files.set(file.path, file);
+    for (const subagent of this.state.subagents) this.subagents.set(subagent.id, subagent);
+  }
 
   add(entry: Entry): void {
     if (entry.subagent === undefined) this.addOwn(entry);
@@ -41,7 +49,7 @@ export class StateBuilder {
       ...maskAll({
         ...rest,
         todos,
-        facts: this.facts.facts(),
+        facts: rest.facts.length === 0 ? this.facts.facts() : mergeFacts(rest.facts, this.facts.facts()),
         files: [...this.files.values()],
         subagents: [...this.subagents.values()],
         counters: this.counters(),
@@ -200,6 +208,7 @@ export function emptyState(): State {
     findings: [],
     decisions: [],
     facts: [],
+    remarks: [],
     progress: [],
     nextSteps: [],
     files: [],
@@ -216,10 +225,14 @@ export function emptyState(): State {
   };
 }
 
-export function contextUse(now: { used?: number; total?: number }, before: ContextUse | null): ContextUse | null {
+export function contextUse(
+  now: { used?: number; total?: number; percent?: number },
+  before: ContextUse | null,
+): ContextUse | null {
   const used = now.used ?? before?.used ?? null;
   const total = now.total || (before?.total ?? null);
-  if (used === null && total === null) return null;
+  if (now.percent !== undefined) return { used, total, percent: Math.floor(now.percent * 10) / 10 };
+  if (used === null && total === null) return before;
   // Rounded down, so that 79.99% is never shown as the 80% at which the warnings start.
   return { used, total, percent: used !== null && total ? Math.floor((used * 1000) / total) / 10 : null };
 }

@@ -1,21 +1,50 @@
 export const STATUSES = ['working', 'waiting', 'idle', 'stale', 'ended'] as const;
 export type Status = (typeof STATUSES)[number];
 
+export const TURNS = ['open', 'waiting', 'finished', 'unknown'] as const;
+export const PRESENCES = ['running', 'held', 'gone', 'closed', 'unknown'] as const;
+
 export const ACTIVE_FOR_MS = 60_000;
 export const STALE_AFTER_MS = 30 * 60_000;
 
 /** What a tool's files say about whether its agent is there. The clock turns this into a status. */
 export interface Liveness {
-  turn: 'open' | 'waiting' | 'finished' | 'unknown';
+  turn: (typeof TURNS)[number];
   /**
    * `running`: its process is alive. `held`: a lock or a connection claims it. `gone`: its process died.
    * `closed`: it said goodbye.
    */
-  presence: 'running' | 'held' | 'gone' | 'closed' | 'unknown';
+  presence: (typeof PRESENCES)[number];
   /** The last sign of life. Null for a time that cannot be read, which counts as long ago. */
   seenAt: string | null;
   /** What the open turn runs or waits for. */
   detail?: string;
+}
+
+/** What a hook or a connection last told Baton itself. */
+export interface Signal extends Omit<Liveness, 'seenAt'> {
+  at: string;
+  /** The process whose life is the session's. */
+  pid?: number;
+  /** The size of the context window, which some transcripts lack. */
+  contextWindow?: number;
+}
+
+/** A tool writes its last rows just after it has said goodbye. */
+const FAREWELL_MS = 3000;
+
+/** The better of two kinds of evidence. `alive` is whether the signal's process runs, if it names one. */
+export function withSignal(files: Liveness, signal: Signal, alive: boolean | undefined): Liveness {
+  const filesAheadMs = files.seenAt === null ? -Infinity : Date.parse(files.seenAt) - Date.parse(signal.at);
+  const seenAt = filesAheadMs > 0 ? files.seenAt : signal.at;
+  if (signal.presence === 'closed')
+    return filesAheadMs > FAREWELL_MS ? files : { ...files, presence: 'closed', seenAt };
+  // A tool that reports on its own running process knows best.
+  if (files.presence === 'running') return files;
+  const claimed = signal.presence === 'unknown' ? files.presence : signal.presence;
+  const presence = alive === undefined ? claimed : alive ? 'running' : 'gone';
+  if (filesAheadMs > 0 && signal.presence !== 'held') return alive ? { ...files, presence } : files;
+  return { turn: signal.turn, presence, seenAt, detail: signal.detail };
 }
 
 export function statusOf({ turn, presence, seenAt }: Liveness, now: number): Status {

@@ -11,8 +11,8 @@ export interface Source {
   hasTurns: boolean;
   open(scope: Scope): Finder;
   cli?: AgentCli;
-  /** The tool's own pointer to its current session, which Clear Current Session moves to the trash. */
-  currentMarker?(scope: Scope): string | undefined;
+  /** Where the tool keeps a link to its current session, which Clear Current Session moves to the trash. */
+  currentMarker?(scope: Scope): string;
 }
 
 /** Finds one tool's sessions for one workspace. It lives as long as the workspace, and only reads. */

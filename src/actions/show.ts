@@ -1,0 +1,68 @@
+import { exportEntry, renderExport } from '../session/exportText';
+import { formatProblem } from '../session/problem';
+import type { Detail, Session } from '../session/session';
+import { goalOf, type State } from '../session/state';
+import { compactView } from '../session/views/compact';
+import { ContextBreakdown, contextView } from '../session/views/context';
+import { prioritySnapshot } from '../session/views/prioritySnapshot';
+import { SOURCE_ID } from '../sources/agent-trace/files';
+import type { Workspace } from '../workspace/workspace';
+
+export const VIEW_FORMATS = ['compact', 'snapshot', 'context', 'markdown'] as const;
+export type ViewFormat = (typeof VIEW_FORMATS)[number];
+
+export async function detailOf(workspace: Workspace, session: Session, signal?: AbortSignal): Promise<Detail> {
+  const log = await workspace.log(session, signal);
+  const state = log.state();
+  const { task, files, todos, findings, decisions, facts, progress, nextSteps, errors, subagents } = state;
+  const { counters, context, eventCount, lastTest } = state;
+  const problems = [
+    ...log.problems,
+    ...(session.source === SOURCE_ID ? workspace.finders.trace.logProblems() : []),
+    ...(workspace.listing(session.key)?.stored?.record
+      ? workspace.store.session(session).checkpoints.ledger.read().problems
+      : []),
+  ];
+  return {
+    ...session,
+    ...{ task, files, todos, findings, decisions, facts, progress, nextSteps, errors, subagents },
+    ...{ counters, context, eventCount, lastTest },
+    goal: await goalAlongChain(workspace, session, state),
+    stopReason: (session.stop ?? (session.current ? null : state.stop))?.reason ?? null,
+    problems: [...new Set([...session.problems, ...problems.map(formatProblem)])],
+  };
+}
+
+/** A session that took over from another has the goal that the first was given. */
+async function goalAlongChain(workspace: Workspace, session: Session, state: State): Promise<string | null> {
+  if (state.task || session.continues === null) return goalOf(state);
+  for (const earlier of workspace.chain(session.key).earlier) {
+    const goal = goalOf((await workspace.log(earlier)).state());
+    if (goal !== null) return goal;
+  }
+  return goalOf(state);
+}
+
+/** A session as masked text. */
+export async function viewOf(
+  workspace: Workspace,
+  session: Session,
+  format: ViewFormat,
+  signal?: AbortSignal,
+): Promise<string> {
+  if (format === 'compact') return compactView(session, (await workspace.log(session, signal)).state());
+  if (format === 'snapshot') return prioritySnapshot((await workspace.log(session, signal)).state());
+  let breakdown = new ContextBreakdown();
+  let parts: string[] = [];
+  const log = workspace.openLog(session, {
+    entry: (entry) => {
+      if (format === 'context') breakdown.add(entry);
+      else parts.push(exportEntry(entry, session.agent) ?? '');
+    },
+    reset: () => ([breakdown, parts] = [new ContextBreakdown(), []]),
+  });
+  const state = (await log.update(signal)).state();
+  return format === 'context'
+    ? contextView(breakdown.rows(), state.context)
+    : renderExport(session, state, parts.filter(Boolean));
+}

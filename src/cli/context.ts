@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { createInterface } from 'node:readline/promises';
+import type { Command } from 'commander';
+import { mask } from '../session/mask';
+import { printable } from '../session/text';
+import { findRoot } from '../workspace/folders';
+import { Workspace, type WorkspaceOptions } from '../workspace/workspace';
+
+/** What every command needs: its workspace, and a way to answer. */
+export class Context {
+  constructor(private readonly program: Command) {}
+
+  get json(): boolean {
+    return this.program.opts<{ json?: boolean }>().json ?? false;
+  }
+
+  /** Where the command starts. Paths on the command line are relative to it. */
+  get cwd(): string {
+    const folder = resolve(this.program.opts<{ C?: string }>().C ?? '.');
+    if (!existsSync(folder)) throw new Error(`${folder}: it does not exist`);
+    return folder;
+  }
+
+  open(sources?: WorkspaceOptions['sources']): Promise<Workspace> {
+    const warn = (message: string): void => this.warn(message);
+    return Workspace.open({ root: findRoot(this.cwd), home: homedir(), env: process.env, sources, warn });
+  }
+
+  /** `data` with --json, else the text. Neither can carry a terminal escape. */
+  print(data: unknown, text: string | (() => string)): void {
+    const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    const output = this.json
+      ? JSON.stringify(data, null, 2).replace(/[\x7f-\x9f]/g, escape)
+      : printable(typeof text === 'string' ? text : text());
+    if (output !== '') process.stdout.write(output.endsWith('\n') ? output : `${output}\n`);
+  }
+
+  warn(message: string): void {
+    process.stderr.write(`baton: ${printable(mask(message))}\n`);
+  }
+
+  /** Without a terminal there is nobody to ask, and the answer is `otherwise`. */
+  async confirm(question: string, otherwise: boolean): Promise<boolean> {
+    if (!process.stdin.isTTY || !process.stdout.isTTY || this.json) return otherwise;
+    const prompt = createInterface({ input: process.stdin, output: process.stdout });
+    try {
+      return /^y/i.test(await prompt.question(`${question} [y/N] `));
+    } finally {
+      prompt.close();
+    }
+  }
+}

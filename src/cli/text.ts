@@ -1,0 +1,110 @@
+import { REASON_LABELS, type Checkpoint } from '../session/checkpoint';
+import { isOpen } from '../session/entry';
+import { isBlocked } from '../session/ranking';
+import type { Detail, Session } from '../session/session';
+import type { Fact } from '../session/state';
+import { clip, oneLine } from '../session/text';
+import { relativeTime } from '../session/time';
+import { describeContext, describeCounters, describeStop, describeTest } from '../session/wording';
+
+const LINE_CHARS = 300;
+
+/** Columns padded to line up, each cell on one line. */
+export function table(rows: readonly (readonly string[])[]): string {
+  const cells = rows.map((row) => row.map(oneLine));
+  const widths = (cells[0] ?? []).map((_, column) =>
+    cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+  );
+  return cells
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}
+
+export function sessionTable(sessions: readonly Session[], now: number): string {
+  const remarks = (session: Session): string =>
+    [
+      session.stop && isBlocked(session) && describeStop(session.stop, now),
+      session.worktree && `worktree ${session.worktree}`,
+      session.pinned && 'pinned',
+    ]
+      .flatMap((remark) => (remark ? ` [${remark}]` : []))
+      .join('');
+  const rows = sessions.map((session) => [
+    session.id,
+    session.agent,
+    session.status,
+    relativeTime(session.updatedAt, now),
+    session.title + remarks(session),
+  ]);
+  return table([['ID', 'AGENT', 'STATUS', 'UPDATED', 'TITLE'], ...rows]);
+}
+
+export function checkpointTable(checkpoints: readonly Checkpoint[], now: number): string {
+  const rows = checkpoints.map(({ id, createdAt, reason, hasSnapshot, label, title }) => [
+    id,
+    relativeTime(createdAt, now),
+    REASON_LABELS[reason],
+    hasSnapshot ? 'yes' : 'no',
+    label ?? title,
+  ]);
+  return table([['ID', 'SAVED', 'WHY', 'FILES', 'TITLE'], ...rows]);
+}
+
+export function detailText(detail: Detail, now: number): string {
+  const { task, lastTest, context, stop } = detail;
+  const list = (title: string, items: readonly (string | false | null | undefined)[]): string[] => {
+    const lines = items.flatMap((item) => (item ? `  ${clip(oneLine(item), LINE_CHARS)}` : []));
+    return lines.length === 0 ? [] : [[title, ...lines].join('\n')];
+  };
+  const facts = (kind: Fact['kind']): string[] =>
+    detail.facts.filter((fact) => fact.kind === kind).map((fact) => `“${fact.text}”`);
+  const aside = (text: string | undefined): string => (text ? ` — ${text}` : '');
+  return [
+    list(detail.title, [
+      `${detail.agent} · ${detail.status} · ${relativeTime(detail.updatedAt, now)} · ${detail.key}`,
+      detail.activity && `now: ${detail.activity}`,
+      stop && stop.reason !== 'completed' && describeStop(stop, now),
+      detail.continues && `continues ${detail.continues}`,
+      context && `context: ${describeContext(context)}`,
+      describeCounters(detail.counters).join(', '),
+    ]),
+    list('Goal', [
+      detail.goal,
+      task?.intent && `intent: ${task.intent}`,
+      task?.percent !== undefined && `${task.percent}% done`,
+    ]),
+    list('Instructions', facts('instruction')),
+    list(
+      'Todos',
+      detail.todos.map((todo) => `[${isOpen(todo) ? ' ' : 'x'}] ${todo.text}`),
+    ),
+    list('Next steps', detail.nextSteps),
+    list('Decisions', [...detail.decisions.map((item) => item.summary + aside(item.rationale)), ...facts('decision')]),
+    list('Dead ends', facts('dead_end')),
+    list(
+      'Findings',
+      detail.findings.map(({ file, line, summary }) => `${file ? `${file}${line ? `:${line}` : ''} ` : ''}${summary}`),
+    ),
+    list(
+      'Progress',
+      detail.progress.map((item) => item.summary + aside(item.detail)),
+    ),
+    list(
+      'Changed files',
+      detail.files.map((file) => file.modified && file.path + (file.deleted ? ' (deleted)' : '')),
+    ),
+    list('Last test', [lastTest && `${lastTest.command}: ${describeTest(lastTest)}`, lastTest?.message]),
+    list(
+      'Errors',
+      detail.errors.map((error) => error.message),
+    ),
+    list('Could not be read', detail.problems),
+  ]
+    .flat()
+    .join('\n\n');
+}

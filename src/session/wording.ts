@@ -1,0 +1,41 @@
+import type { Counters, Stop } from './entry';
+import { STOP_LABELS, type ContextUse } from './session';
+import type { TestRun } from './state';
+import { plural } from './text';
+
+// Phrases that the checkpoint, the tree, the status bar and the command line share.
+
+const thousands = (count: number): string => count.toLocaleString('en-US');
+
+export function describeTest({ result, passed, failed, total }: TestRun): string {
+  const counts = total === undefined ? '' : ` (${passed ?? total - (failed ?? 0)} of ${total} passed)`;
+  return (result === 'pass' ? 'passed' : 'failed') + counts;
+}
+
+export function describeContext({ used, total, percent }: ContextUse): string {
+  if (used === null) return 'use unknown';
+  if (total === null || percent === null) return `${thousands(used)} tokens, window size unknown`;
+  return `${Math.floor(percent)}% (${thousands(used)} of ${thousands(total)} tokens)`;
+}
+
+export function describeCounters(counters: Counters): string[] {
+  const { toolCalls, commands, filesRead, tokensIn, tokensSaved, cacheHits } = counters;
+  return [
+    toolCalls && plural(toolCalls, 'tool call'),
+    commands && plural(commands, 'command'),
+    filesRead && plural(filesRead, 'file read'),
+    tokensIn && `${thousands(tokensIn)} tokens in`,
+    tokensSaved && `${thousands(tokensSaved)} tokens saved`,
+    cacheHits && plural(cacheHits, 'cache hit'),
+  ].filter((phrase) => typeof phrase === 'string');
+}
+
+/** For people, in their own time zone. */
+export function describeStop({ reason, resetsAt }: Stop, now: number): string {
+  if (!resetsAt) return STOP_LABELS[reason];
+  const reset = new Date(resetsAt);
+  const sameDay = reset.toDateString() === new Date(now).toDateString();
+  const day = sameDay ? {} : ({ month: 'short', day: 'numeric' } as const);
+  const when = reset.toLocaleString(undefined, { ...day, hour: 'numeric', minute: '2-digit' });
+  return `${STOP_LABELS[reason]}, ${reset.getTime() > now ? 'resets' : 'lifted'} ${when}`;
+}

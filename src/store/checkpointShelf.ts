@@ -1,0 +1,139 @@
+import { basename, join } from 'node:path';
+import { digest, randomHex } from '../disk/digest';
+import { FileError } from '../disk/fileError';
+import { listFolder, readBytes, readText } from '../disk/read';
+import { writeAtomic, writeJson } from '../disk/write';
+import type { Checkpoint } from '../session/checkpoint';
+import { notesIn } from '../session/checkpointText';
+import { sessionKey, type SessionRef } from '../session/session';
+import { RecordLog } from './recordLog';
+import { checkpointData, ledgerRecord, readWith, type CheckpointData, type LedgerRecord } from './schemas';
+
+export type CheckpointRecord = Extract<LedgerRecord, { type: 'checkpoint' }>;
+
+/** A checkpoint's id starts with a digest of its session, so that finding it opens few ledgers. */
+export const checkpointIdPrefix = (session: SessionRef): string => `cp-${digest(sessionKey(session), 4)}`;
+
+/**
+ * One session's checkpoints. The ledger only grows and remembers every checkpoint ever made, which is why a cleared one
+ * is not made again. A checkpoint is present while its data file is.
+ */
+export class CheckpointShelf {
+  readonly ledger: RecordLog<LedgerRecord>;
+
+  constructor(
+    private readonly session: SessionRef,
+    private readonly locate: (...parts: string[]) => string,
+  ) {
+    this.ledger = new RecordLog(() => locate('ledger.jsonl'), ledgerRecord);
+  }
+
+  newId(): string {
+    return checkpointIdPrefix(this.session) + randomHex(8);
+  }
+
+  /** Cleared ones too, oldest first. */
+  everMade(): CheckpointRecord[] {
+    return this.ledger.read().records.filter((record) => record.type === 'checkpoint');
+  }
+
+  hasFired(trigger: string): boolean {
+    return this.everMade().some((record) => record.trigger === trigger);
+  }
+
+  /** The id of the checkpoint that a shared checkpoint file belongs to, if Baton has met that content. */
+  ownerOfExport(contentDigest: string): string | undefined {
+    const exports = this.ledger.read().records.filter((record) => record.type === 'export');
+    return exports.findLast((record) => record.digest === contentDigest)?.checkpoint;
+  }
+
+  /** Oldest first. */
+  list(): Checkpoint[] {
+    const folder = this.locate('checkpoints');
+    const names = new Set(listFolder(folder).map((file) => file.name));
+    return this.everMade()
+      .filter(({ id }) => names.has(`${id}.json`))
+      .map((record) => this.describe(record, join(folder, `${record.id}.md`)));
+  }
+
+  describe(record: Omit<CheckpointRecord, 'type'>, path = this.file(record.id, 'md')): Checkpoint {
+    const { id, createdAt, reason, label, title, covers, snapshot, base, filesNote } = record;
+    const { id: sessionId, source } = this.session;
+    const hasSnapshot = snapshot !== null;
+    return {
+      id,
+      sessionId,
+      source,
+      createdAt,
+      reason,
+      label,
+      title,
+      path,
+      covers,
+      hasSnapshot,
+      snapshot,
+      base,
+      filesNote,
+    };
+  }
+
+  /** The ledger line comes last: a crash before it leaves no half-made checkpoint. */
+  add(record: CheckpointRecord, data: CheckpointData, markdown: string, original?: Buffer): void {
+    if (original) writeAtomic(this.file(record.id, 'original.md'), original);
+    writeAtomic(this.file(record.id, 'md'), markdown);
+    writeJson(this.file(record.id, 'json'), data);
+    this.ledger.append(record);
+  }
+
+  /** Returns the file that keeps the replaced text, if there was any. */
+  replace(id: string, data: CheckpointData, markdown: string): string | undefined {
+    const version = `replaced-${Date.now()}`;
+    const [before, dataBefore] = ['md', 'json'].map((ending) => readBytes(this.file(id, ending)));
+    if (before) writeAtomic(this.file(id, `${version}.md`), before);
+    if (dataBefore) writeAtomic(this.file(id, `${version}.json`), dataBefore);
+    writeJson(this.file(id, 'json'), data);
+    writeAtomic(this.file(id, 'md'), markdown);
+    return before && this.file(id, `${version}.md`);
+  }
+
+  data(id: string): CheckpointData {
+    const file = this.file(id, 'json');
+    const data = readWith(checkpointData, file);
+    if (!data) throw new FileError(file, 'it does not exist');
+    return data;
+  }
+
+  markdown(id: string): string | undefined {
+    return readText(this.file(id, 'md'));
+  }
+
+  /** What the user wrote under its Notes heading, exactly. */
+  notes(id: string): string {
+    return notesIn(this.markdown(id) ?? '');
+  }
+
+  isAnnotated(id: string): boolean {
+    return this.notes(id).trim() !== '';
+  }
+
+  /** The bytes of an imported checkpoint, as the other program wrote them. */
+  original(id: string): Buffer | undefined {
+    return readBytes(this.file(id, 'original.md'));
+  }
+
+  /** Every file of these checkpoints. Data files come first, as moving one is what clears its checkpoint. */
+  filesOf(ids: readonly string[]): string[] {
+    const folder = this.locate('checkpoints');
+    const wanted = new Set(ids);
+    const idOf = (name: string): string => name.split('.')[0] ?? '';
+    const isData = (path: string): number => Number(wanted.has(basename(path, '.json')));
+    return listFolder(folder)
+      .filter(({ name }) => wanted.has(idOf(name)))
+      .map(({ name }) => join(folder, name))
+      .sort((a, b) => isData(b) - isData(a));
+  }
+
+  private file(id: string, ending: string): string {
+    return this.locate('checkpoints', `${id}.${ending}`);
+  }
+}

@@ -1,0 +1,36 @@
+import { JsonLinesFollower } from '../disk/jsonLines';
+import { appendLines } from '../disk/write';
+import type { Entry } from '../session/entry';
+import { asString, type Json } from '../session/json';
+import { journalEntry, parseWith } from './schemas';
+
+/** The entries of one session that only Baton keeps: notes, and the events of `agent-trace`. Append-only. */
+export class Journal {
+  private readonly keys = new Set<string>();
+  private follower?: JsonLinesFollower;
+
+  constructor(readonly locate: () => string) {}
+
+  parse(record: Json): Entry {
+    return parseWith(journalEntry, record, 'journal');
+  }
+
+  /** Those of `entries` that it does not hold yet. */
+  async missing(entries: readonly Entry[]): Promise<Entry[]> {
+    this.follower ??= new JsonLinesFollower(this.locate());
+    await this.follower.read({
+      record: (record) => this.keys.add(asString(record.key) ?? ''),
+      // The session's reader reports damage. Here it only means that the entry is written again.
+      damage: () => undefined,
+      restart: () => this.keys.clear(),
+    });
+    return entries.filter((entry) => !this.keys.has(entry.key));
+  }
+
+  append(entries: readonly Entry[]): void {
+    appendLines(
+      this.locate(),
+      entries.map((entry) => JSON.stringify(entry)),
+    );
+  }
+}

@@ -1,0 +1,198 @@
+import * as z from 'zod/mini';
+import { FileError } from '../disk/fileError';
+import { readJson } from '../disk/read';
+import { CHECKPOINT_REASONS } from '../session/checkpoint';
+import { FILE_ACTIONS, NOTE_KINDS, STOP_REASONS, TODO_STATUSES, type Entry } from '../session/entry';
+import { FACT_KINDS, type State } from '../session/state';
+
+// The stored format, version 1. A cloned repository can bring a store of its own, so everything is checked on reading.
+
+const text = z.string();
+const maybeText = z.optional(text);
+const maybeNumber = z.optional(z.number());
+const time = text.check(
+  z.regex(/^\d{4}-\d\d-\d\dT[\d:.]{12}Z$/),
+  z.refine((value) => !Number.isNaN(Date.parse(value))),
+);
+const checkpointId = text.check(z.regex(/^cp-[0-9a-f]+$/));
+const objectId = text.check(z.regex(/^[0-9a-f]{40,64}$/));
+const role = z.enum(['user', 'agent']);
+const testResult = z.enum(['pass', 'fail']);
+const testCounts = { passed: maybeNumber, failed: maybeNumber, total: maybeNumber };
+const stop = { reason: z.enum(STOP_REASONS), message: maybeText, resetsAt: z.optional(time) };
+const entryBase = { key: text, at: z.nullable(time) };
+
+export const journalEntry: z.ZodMiniType<Entry> = z.discriminatedUnion('kind', [
+  z.object({
+    ...entryBase,
+    kind: z.literal('file'),
+    action: z.enum(FILE_ACTIONS),
+    path: text,
+    summary: maybeText,
+    actor: maybeText,
+    added: maybeNumber,
+    removed: maybeNumber,
+    stamp: maybeText,
+  }),
+  z.object({
+    ...entryBase,
+    kind: z.literal('note'),
+    author: role,
+    note: z.object({
+      kind: z.enum(NOTE_KINDS),
+      text,
+      file: maybeText,
+      line: maybeNumber,
+      rationale: maybeText,
+      intent: maybeText,
+      percent: maybeNumber,
+      detail: maybeText,
+      result: z.optional(testResult),
+      ...testCounts,
+    }),
+  }),
+  z.object({ ...entryBase, kind: z.literal('turn_end'), ...stop }),
+]);
+
+const state: z.ZodMiniType<State> = z.object({
+  task: z.nullable(z.object({ text, intent: maybeText, percent: maybeNumber })),
+  firstPrompt: z.nullable(text),
+  lastPrompt: z.nullable(text),
+  todos: z.array(z.object({ text, status: z.enum(TODO_STATUSES) })),
+  findings: z.array(z.object({ summary: text, file: maybeText, line: maybeNumber, author: role })),
+  decisions: z.array(z.object({ summary: text, rationale: maybeText, author: role })),
+  facts: z.array(z.object({ kind: z.enum(FACT_KINDS), text, from: z.enum(['user', 'agent', 'summary', 'command']) })),
+  progress: z.array(z.object({ summary: text, detail: maybeText })),
+  nextSteps: z.array(text),
+  files: z.array(
+    z.object({
+      path: text,
+      modified: z.boolean(),
+      deleted: z.boolean(),
+      reads: z.number(),
+      changedAt: z.nullable(time),
+      ref: maybeText,
+      mode: maybeText,
+    }),
+  ),
+  lastTest: z.nullable(
+    z.object({ command: text, result: testResult, ...testCounts, message: maybeText, at: z.nullish(time) }),
+  ),
+  errors: z.array(z.object({ message: text, detail: maybeText })),
+  subagents: z.array(z.object({ id: text, title: text, changes: z.number() })),
+  recent: z.array(z.object({ role, text })),
+  compactionSummary: z.nullable(text),
+  counters: z.object({
+    toolCalls: z.number(),
+    commands: z.number(),
+    filesRead: z.number(),
+    tokensIn: maybeNumber,
+    tokensOut: maybeNumber,
+    tokensSaved: maybeNumber,
+    cacheHits: maybeNumber,
+    revision: maybeNumber,
+  }),
+  context: z.nullable(
+    z.object({ used: z.nullable(z.number()), total: z.nullable(z.number()), percent: z.nullable(z.number()) }),
+  ),
+  stop: z.nullable(z.object(stop)),
+  eventCount: z.number(),
+  lastChangeAt: z.nullable(time),
+});
+
+export const checkpointData = z.object({
+  state,
+  git: z.optional(z.object({ branch: maybeText, commit: objectId })),
+  /** Prose that a model, or the `agent-trace` program, wrote. */
+  summary: z.optional(z.object({ text, by: text })),
+  regeneratedAt: z.optional(time),
+});
+export type CheckpointData = z.infer<typeof checkpointData>;
+
+export const sessionRecord = z.object({
+  source: text,
+  id: text,
+  name: maybeText,
+  pinned: z.optional(z.boolean()),
+  /** The latest task note, so that a list need not read the journal. */
+  task: maybeText,
+  continues: maybeText,
+  /** When Baton last added an entry. */
+  activeAt: z.optional(time),
+  /** The last that was seen of it, for when its tool forgets it. */
+  head: z.optional(
+    z.object({
+      agent: text,
+      title: z.nullable(text),
+      /** Relative to the workspace, which may move. */
+      cwd: text,
+      startedAt: z.nullable(time),
+      updatedAt: time,
+      stop: z.nullable(z.object(stop)),
+      transport: maybeText,
+      startStamp: maybeText,
+    }),
+  ),
+  archivedRevision: maybeText,
+  /** Events up to here were cleaned up and are not archived again. */
+  cleanedThrough: z.optional(time),
+});
+export type SessionRecord = z.infer<typeof sessionRecord>;
+
+const baseline = { snapshot: objectId, at: time, late: z.boolean() };
+
+export const ledgerRecord = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('checkpoint'),
+    id: checkpointId,
+    createdAt: time,
+    reason: z.enum(CHECKPOINT_REASONS),
+    label: z.nullable(text),
+    title: text,
+    covers: z.object({
+      streams: z.record(text, text),
+      entries: z.number(),
+      events: z.number(),
+      lastKey: z.nullable(text),
+    }),
+    snapshot: z.nullable(objectId),
+    base: z.nullable(z.object(baseline)),
+    filesNote: z.nullable(text),
+    /** What set off an automatic checkpoint. Each trigger fires once, in whichever process sees it first. */
+    trigger: maybeText,
+  }),
+  /** The files as a turn, or a session without turns, began. */
+  z.object({ type: z.literal('baseline'), ...baseline, turn: z.boolean(), prompt: maybeText }),
+  /** The shared checkpoint file with this digest is this checkpoint's. */
+  z.object({ type: z.literal('export'), digest: text, checkpoint: checkpointId }),
+]);
+export type LedgerRecord = z.infer<typeof ledgerRecord>;
+
+export const trashManifest = z.object({
+  kind: z.enum(['checkpoints', 'current', 'cleanup']),
+  at: time,
+  description: text,
+  sessions: z.array(z.object({ source: text, id: text })),
+  checkpoints: z.array(checkpointId),
+  /** Where each file came from, relative to the workspace. */
+  paths: z.array(text),
+  /** Undo has run, and what is left would have overwritten newer data. */
+  undone: z.optional(z.boolean()),
+});
+export type TrashManifest = z.infer<typeof trashManifest>;
+
+export const limits = z.object({ maxFileBytes: z.number(), maxStoreBytes: z.number() });
+export type Limits = z.infer<typeof limits>;
+
+export function parseWith<T>(schema: z.ZodMiniType<T>, value: unknown, file: string): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const field = result.error.issues[0]?.path.join('.');
+  throw new FileError(file, field ? `"${field}" is missing or has a wrong value` : 'it is not one of Baton’s records');
+}
+
+/** Undefined where the file is missing. */
+export function readWith<T>(schema: z.ZodMiniType<T>, file: string): T | undefined {
+  const value = readJson(file);
+  return value === undefined ? undefined : parseWith(schema, value, file);
+}

@@ -1,0 +1,44 @@
+import { basename } from 'node:path';
+import { copyFileSync } from 'node:fs';
+import { onFile } from '../disk/fileError';
+import { makeFolder, move, writeJson } from '../disk/write';
+import type { SessionRef } from '../session/session';
+import { CheckpointShelf } from './checkpointShelf';
+import { Journal } from './journal';
+import { sessionFolderName, storePath } from './layout';
+import { readWith, sessionRecord, type SessionRecord } from './schemas';
+
+/** All that Baton stores about one session. Writers hold the store's lock. */
+export class SessionFolder {
+  readonly journal = new Journal(() => this.path('journal.jsonl'));
+  readonly checkpoints: CheckpointShelf;
+
+  constructor(
+    private readonly root: string,
+    readonly session: SessionRef,
+  ) {
+    this.checkpoints = new CheckpointShelf(session, (...parts) => this.path(...parts));
+  }
+
+  path(...parts: string[]): string {
+    return storePath(this.root, 'sessions', sessionFolderName(this.session), ...parts);
+  }
+
+  record(): SessionRecord {
+    return readWith(sessionRecord, this.path('session.json')) ?? { ...this.session };
+  }
+
+  /** With no changes it still rewrites the file, which tells other windows to look at this session again. */
+  update(changes: Partial<SessionRecord> = {}): void {
+    writeJson(this.path('session.json'), { ...this.record(), ...changes });
+  }
+
+  /** Keeps a byte-exact copy of another tool's file, and returns where. */
+  keepOriginal(file: string): string {
+    makeFolder(this.path('originals'));
+    const copy = this.path('originals', `${Date.now()}-${basename(file)}`);
+    onFile(file, () => copyFileSync(file, `${copy}.tmp`));
+    move(`${copy}.tmp`, copy);
+    return copy;
+  }
+}

@@ -1,0 +1,99 @@
+import { opendirSync } from 'node:fs';
+import { join } from 'node:path';
+import { FileError, ifPresent } from '../disk/fileError';
+import { pacer } from '../disk/pace';
+import { confined, relativeInside } from '../disk/paths';
+import { listFolder } from '../disk/read';
+import { problemFrom, type Problem } from '../session/problem';
+import type { SessionRef } from '../session/session';
+import type { Signal } from '../session/status';
+import { checkFormat, sessionFolderName, storeFolder, storePath } from './layout';
+import { readWith, sessionRecord, type SessionRecord } from './schemas';
+import { readSignal } from './signals';
+
+/** What a list needs of a session's folder. A new object whenever anything in the folder has changed. */
+export interface StoredSession {
+  record?: SessionRecord;
+  signal?: Signal;
+  hasJournal: boolean;
+  /** It has a journal, a connection or a checkpoint, so it is listed even where no tool knows it. */
+  hasContent: boolean;
+  problems: Problem[];
+}
+
+/** Keeps the small files of every session's folder in memory. It only reads. */
+export class SessionIndex {
+  private readonly folders = new Map<string, StoredSession>();
+  /** Why the store cannot be read at all, if so. */
+  refusal?: Problem;
+
+  constructor(private readonly root: string) {}
+
+  get(session: SessionRef): StoredSession | undefined {
+    return this.folders.size === 0 ? undefined : this.folders.get(sessionFolderName(session));
+  }
+
+  all(): StoredSession[] {
+    return [...this.folders.values()];
+  }
+
+  /** With `changed`, only the folders that hold those paths are read again. */
+  async refresh(changed?: readonly string[]): Promise<void> {
+    const wasRefused = this.refusal !== undefined;
+    try {
+      checkFormat(this.root);
+      const parent = storePath(this.root, 'sessions');
+      this.refusal = undefined;
+      const everything = !changed || wasRefused || changed.some((path) => relativeInside(path, parent) !== undefined);
+      const names = everything
+        ? [...this.folders.keys(), ...listFolder(parent).map(({ name }) => name)]
+        : changed.map((path) => relativeInside(parent, path)?.split('/')[0]);
+      const pace = pacer();
+      for (const name of new Set(names)) {
+        if (name) this.load(parent, name);
+        await pace();
+      }
+    } catch (error) {
+      this.folders.clear();
+      this.refusal = problemFrom(error, storeFolder(this.root));
+    }
+  }
+
+  private load(parent: string, name: string): void {
+    const stored: StoredSession = { hasJournal: false, hasContent: false, problems: [] };
+    const attempt = <T>(read: () => T): T | undefined => {
+      try {
+        return read();
+      } catch (error) {
+        stored.problems.push(problemFrom(error, join(parent, name)));
+        return undefined;
+      }
+    };
+    const listed = attempt(() => listFolder(confined(parent, name))) ?? [];
+    const files = new Set(listed.filter((file) => file.isFile()).map((file) => file.name));
+    stored.hasJournal = files.has('journal.jsonl');
+    if (files.has('session.json')) stored.record = attempt(() => readRecord(parent, name));
+    if (files.has('signal.json')) stored.signal = attempt(() => readSignal(join(parent, name, 'signal.json')));
+    const hasCheckpoints = (): boolean => attempt(() => hasFiles(join(parent, name, 'checkpoints'))) ?? false;
+    stored.hasContent = stored.hasJournal || stored.signal?.presence === 'held' || hasCheckpoints();
+    if (files.size > 0 || stored.problems.length > 0) this.folders.set(name, stored);
+    else this.folders.delete(name);
+  }
+}
+
+/** Looks at one name, however many there are. */
+function hasFiles(folder: string): boolean {
+  const opened = ifPresent(folder, () => opendirSync(folder));
+  try {
+    return Boolean(opened?.readSync());
+  } finally {
+    opened?.closeSync();
+  }
+}
+
+function readRecord(parent: string, name: string): SessionRecord | undefined {
+  const file = join(parent, name, 'session.json');
+  const record = readWith(sessionRecord, file);
+  if (record && sessionFolderName(record) !== name) throw new FileError(file, 'it describes another session');
+  return record;
+}

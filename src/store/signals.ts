@@ -1,0 +1,33 @@
+import { FileError } from '../disk/fileError';
+import { readJson } from '../disk/read';
+import { writeJson } from '../disk/write';
+import { asCount, asObject, asOneOf, asString } from '../session/json';
+import type { SessionRef } from '../session/session';
+import { PRESENCES, TURNS, type Signal } from '../session/status';
+import { parseTime } from '../session/time';
+import { checkFormat, isEnabled, sessionFolderName, storePath } from './layout';
+
+// Hooks wait for this module, so it loads no schema library and takes no lock: the last signal wins.
+
+const signalFile = (root: string, session: SessionRef): string =>
+  storePath(root, 'sessions', sessionFolderName(session), 'signal.json');
+
+/** Does nothing in a workspace that is not enabled. */
+export function writeSignal(root: string, session: SessionRef, signal: Signal): void {
+  if (!isEnabled(root)) return;
+  checkFormat(root);
+  const file = signalFile(root, session);
+  writeJson(file, { ...signal, contextWindow: signal.contextWindow ?? readSignal(file)?.contextWindow });
+}
+
+export function readSignal(file: string): Signal | undefined {
+  const value = readJson(file);
+  if (value === undefined) return undefined;
+  const fields = asObject(value);
+  const turn = asOneOf(TURNS, fields.turn);
+  const presence = asOneOf(PRESENCES, fields.presence);
+  const at = parseTime(fields.at);
+  if (!turn || !presence || !at) throw new FileError(file, 'it is not a status');
+  const [pid, contextWindow] = [asCount(fields.pid), asCount(fields.contextWindow)];
+  return { turn, presence, at, detail: asString(fields.detail), pid, contextWindow };
+}

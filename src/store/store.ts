@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { withLock } from '../disk/lock';
+import type { Env } from '../disk/processes';
+import { createExclusive, makeFolder, writeJson } from '../disk/write';
+import { sessionKey, type SessionRef } from '../session/session';
+import { checkFormat, FORMAT_VERSION, isEnabled, storeFolder, storePath } from './layout';
+import { limits, readWith, type Limits } from './schemas';
+import { SessionFolder } from './sessionFolder';
+import { Snapshots } from './snapshots/snapshots';
+import { Trash } from './trash';
+
+const MB = 1024 * 1024;
+export const DEFAULT_LIMITS: Limits = { maxFileBytes: 10 * MB, maxStoreBytes: 1024 * MB };
+
+/** Baton's own data for one workspace: `.agent-trace/baton/`. */
+export class Store {
+  readonly folder: string;
+  readonly trash: Trash;
+  private readonly sessions = new Map<string, SessionFolder>();
+
+  constructor(
+    private readonly root: string,
+    private readonly env: Env,
+  ) {
+    this.folder = storeFolder(root);
+    this.trash = new Trash(root);
+  }
+
+  isEnabled(): boolean {
+    return isEnabled(this.root);
+  }
+
+  path(...parts: string[]): string {
+    return storePath(this.root, ...parts);
+  }
+
+  /** Creates whatever is missing, and throws if the store is not ours to write. */
+  create(): void {
+    checkFormat(this.root);
+    makeFolder(dirname(this.folder), 0o700);
+    makeFolder(this.folder, 0o700);
+    const files = { '.gitignore': '*\n', 'format.json': `${JSON.stringify({ version: FORMAT_VERSION })}\n` };
+    for (const [name, content] of Object.entries(files)) {
+      if (!existsSync(this.path(name))) createExclusive(this.path(name), content);
+    }
+  }
+
+  /** Runs `work` as the only writer. Not re-entrant. */
+  exclusive<T>(work: () => Promise<T> | T): Promise<T> {
+    return withLock(this.path('lock'), work);
+  }
+
+  session({ source, id }: SessionRef): SessionFolder {
+    const key = sessionKey({ source, id });
+    const folder = this.sessions.get(key) ?? new SessionFolder(this.root, { source, id });
+    this.sessions.set(key, folder);
+    return folder;
+  }
+
+  snapshots(): Snapshots {
+    return new Snapshots({ folder: this.path('snapshots'), env: this.env, maxFileBytes: this.limits().maxFileBytes });
+  }
+
+  /** Kept in the store, so that hooks and the command line follow the editor's settings. */
+  limits(): Limits {
+    return readWith(limits, this.path('limits.json')) ?? DEFAULT_LIMITS;
+  }
+
+  setLimits(next: Limits): void {
+    checkFormat(this.root);
+    const now = this.limits();
+    if (now.maxFileBytes === next.maxFileBytes && now.maxStoreBytes === next.maxStoreBytes) return;
+    writeJson(this.path('limits.json'), next);
+  }
+}

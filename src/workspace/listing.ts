@@ -1,0 +1,101 @@
+import { join } from 'node:path';
+import { digest } from '../disk/digest';
+import { relativeInside } from '../disk/paths';
+import { isProcessAlive } from '../disk/processes';
+import { handedOver } from '../session/handoff';
+import { quote } from '../session/mask';
+import { formatProblem } from '../session/problem';
+import { sessionKey, UNATTRIBUTED, type Session, type SessionHead } from '../session/session';
+import { isLive, statusOf, withSignal, type Liveness } from '../session/status';
+import { baseName, clip, oneLine } from '../session/text';
+import { latest } from '../session/time';
+import { SOURCE_ID as AGENT_TRACE } from '../sources/agent-trace/files';
+import type { Scope } from '../sources/scope';
+import type { StoredSession } from '../store/sessionIndex';
+
+const TITLE_CHARS = 80;
+
+const shown = (text: string): string => clip(oneLine(quote(text, 4 * TITLE_CHARS)), TITLE_CHARS);
+
+/** What a briefing's tag calls a session. */
+export const sessionDigest = (key: string): string => digest(key, 12);
+
+/** One session, as its tool and Baton's store describe it together. Replaced whenever either changes. */
+export class Listing {
+  readonly key: string;
+  /** The digest of the session that its first prompt hands over. */
+  readonly handedOver: string | undefined;
+  /** Undefined where it has nothing to be called by but the session that it continues. */
+  readonly ownTitle: string | undefined;
+  private readonly fixed: Omit<Session, 'status' | 'activity' | 'title' | 'continues'>;
+
+  /** `head` is the source's, or what Baton remembers of it where `inSource` is false. */
+  constructor(
+    readonly head: SessionHead,
+    readonly inSource: boolean,
+    readonly stored: StoredSession | undefined,
+    scope: Scope,
+  ) {
+    const record = stored?.record;
+    const remembered = record?.head;
+    const checkout = scope.checkoutOf(head.cwd) ?? (inSource ? scope.root : head.cwd);
+    const own = head.source === AGENT_TRACE;
+    this.key = sessionKey(head);
+    this.handedOver = head.firstPrompt === null ? undefined : handedOver(head.firstPrompt);
+    const prompt = this.handedOver === undefined ? head.firstPrompt : null;
+    const task = head.id === UNATTRIBUTED.id ? undefined : record?.task;
+    const title = record?.name ?? (own ? (task ?? head.title) : (head.title ?? task ?? prompt));
+    this.ownTitle = (title && shown(title)) || undefined;
+    this.fixed = {
+      key: this.key,
+      id: head.id,
+      source: head.source,
+      agent: shown(own && remembered && head.id !== UNATTRIBUTED.id ? remembered.agent : head.agent),
+      startedAt: (own ? remembered?.startedAt : null) ?? head.startedAt,
+      updatedAt: latest(head.updatedAt, record?.activeAt, own ? remembered?.updatedAt : null),
+      cwd: head.cwd,
+      checkout,
+      worktree: checkout === scope.root ? null : baseName(checkout),
+      stop: maskedStop(own && !head.current ? (remembered?.stop ?? null) : head.stop),
+      current: head.current ?? false,
+      pinned: record?.pinned ?? false,
+      transcriptGone: !inSource && !own,
+      problems: [...head.problems, ...(stored?.problems ?? [])].map(formatProblem),
+    };
+  }
+
+  liveness(): Liveness {
+    const signal = this.stored?.signal;
+    if (!signal) return this.head.liveness;
+    return withSignal(this.head.liveness, signal, signal.pid === undefined ? undefined : isProcessAlive(signal.pid));
+  }
+
+  session(now: number, title: string, continues: string | null): Session {
+    const liveness = this.liveness();
+    const status = statusOf(liveness, now);
+    const activity = isLive(status) && liveness.detail ? shown(liveness.detail) : null;
+    return { ...this.fixed, title, status, activity, continues };
+  }
+}
+
+const maskedStop = (stop: Session['stop']): Session['stop'] =>
+  stop?.message ? { ...stop, message: oneLine(quote(stop.message, 300)) } : stop;
+
+/** A session that its tool no longer has, or that only Baton ever knew. */
+export function rememberedHead({ record }: StoredSession, scope: Scope, storeFolder: string): SessionHead | undefined {
+  if (!record?.head) return undefined;
+  const cwd = join(scope.root, record.head.cwd);
+  // A worktree may have been removed since, but a stored path never leads to just anywhere.
+  const known = relativeInside(scope.root, cwd) !== undefined || scope.checkoutOf(cwd) !== undefined;
+  return {
+    ...record.head,
+    source: record.source,
+    id: record.id,
+    cwd: known ? cwd : scope.root,
+    firstPrompt: null,
+    liveness: { turn: 'unknown', presence: 'closed', seenAt: record.head.updatedAt },
+    file: storeFolder,
+    revision: '',
+    problems: [],
+  };
+}

@@ -1,0 +1,85 @@
+import { sessionKey, type Session, type SessionHead } from '../session/session';
+import type { Scope } from '../sources/scope';
+import type { SessionIndex, StoredSession } from '../store/sessionIndex';
+import type { Store } from '../store/store';
+import { Listing, rememberedHead, sessionDigest } from './listing';
+
+const ATTRIBUTION = 'attribution';
+
+/** The sources' sessions and the store's, merged so that each is listed once. */
+export class SessionList {
+  private listings = new Map<string, Listing>();
+  /** Attribution records, by the id of the session that they belong to. */
+  private joined = new Map<string, SessionHead>();
+  private keysByDigest?: Map<string, string>;
+
+  constructor(
+    private readonly store: Store,
+    private readonly index: SessionIndex,
+  ) {}
+
+  /** Returns the keys of the sessions that came, went or changed. */
+  merge(heads: readonly SessionHead[], sources: ReadonlySet<string>, scope: Scope): Set<string> {
+    const before = this.listings;
+    const listings = new Map<string, Listing>();
+    const add = (key: string, head: SessionHead, inSource: boolean, stored: StoredSession | undefined): void => {
+      const known = before.get(key);
+      const same =
+        known && known.stored === stored && known.inSource === inSource && (known.head === head || !inSource);
+      listings.set(key, same ? known : new Listing(head, inSource, stored, scope));
+    };
+    const ids = new Set(heads.filter(({ source }) => source !== ATTRIBUTION).map(({ id }) => id));
+    const joined = new Map<string, SessionHead>();
+    for (const head of heads) {
+      if (head.source === ATTRIBUTION && ids.has(head.id)) joined.set(head.id, head);
+      else add(sessionKey(head), head, true, this.index.get(head));
+    }
+    for (const stored of this.index.all()) {
+      if (!stored.record || !sources.has(stored.record.source)) continue;
+      const key = sessionKey(stored.record);
+      const head = listings.has(key) ? undefined : rememberedHead(stored, scope, this.store.folder);
+      if (head && stored.hasContent) add(key, head, false, stored);
+    }
+    const changed = [...listings.values(), ...before.values()].filter(
+      ({ key, head }) => before.get(key) !== listings.get(key) || this.joined.get(head.id) !== joined.get(head.id),
+    );
+    if (changed.some(({ key }) => before.has(key) !== listings.has(key))) this.keysByDigest = undefined;
+    this.listings = listings;
+    this.joined = joined;
+    return new Set(changed.map(({ key }) => key));
+  }
+
+  get(key: string): Listing | undefined {
+    return this.listings.get(key);
+  }
+
+  all(): Listing[] {
+    return [...this.listings.values()];
+  }
+
+  attributionOf(id: string): SessionHead | undefined {
+    return this.joined.get(id);
+  }
+
+  session(listing: Listing, now: number): Session {
+    const named = listing.ownTitle ?? this.ancestors(listing).find((ancestor) => ancestor.ownTitle)?.ownTitle;
+    return listing.session(now, named ?? 'Untitled session', this.predecessor(listing)?.key ?? null);
+  }
+
+  /** The sessions that this one continues, nearest first. */
+  ancestors(listing: Listing): Listing[] {
+    const chain = new Set([listing]);
+    for (let link = this.predecessor(listing); link && !chain.has(link); link = this.predecessor(link)) chain.add(link);
+    return [...chain].slice(1);
+  }
+
+  private predecessor(listing: Listing): Listing | undefined {
+    const key = listing.stored?.record?.continues ?? (listing.handedOver && this.keyOf(listing.handedOver));
+    return key && key !== listing.key ? this.listings.get(key) : undefined;
+  }
+
+  private keyOf(digest: string): string | undefined {
+    this.keysByDigest ??= new Map([...this.listings.keys()].map((key) => [sessionDigest(key), key]));
+    return this.keysByDigest.get(digest);
+  }
+}

@@ -1,0 +1,87 @@
+import type { Session } from '../session/session';
+import { agentTrace } from '../sources/agent-trace';
+import type { SessionReader } from '../sources/source';
+import { TranscriptReader } from '../sources/transcriptReader';
+import type { Store } from '../store/store';
+import type { Finders } from './finders';
+import type { SessionList } from './sessionList';
+import { SessionLog, type EntryListener } from './sessionLog';
+import { SessionStream, type SessionParts } from './sessionStream';
+import type { Seed } from './tally';
+
+/** A log holds a state and no entries, so this many are cheap to keep. */
+const KEPT_LOGS = 64;
+
+/** Opens sessions for reading, and keeps the logs used last so that the next look reads only what is new. */
+export class SessionLogs {
+  private readonly kept = new Map<string, SessionLog>();
+
+  constructor(
+    private readonly list: SessionList,
+    private readonly finders: Finders,
+    private readonly store: Store,
+  ) {}
+
+  shared(session: Session): SessionLog {
+    const log = this.kept.get(session.key) ?? this.open(session);
+    this.kept.delete(session.key);
+    this.kept.set(session.key, log);
+    const [oldest] = this.kept.keys();
+    if (this.kept.size > KEPT_LOGS && oldest !== undefined) this.kept.delete(oldest);
+    return log;
+  }
+
+  open(session: Session, listener?: EntryListener): SessionLog {
+    const context = {
+      shape: () => this.shapeOf(session),
+      seed: () => this.seedOf(session),
+      contextWindow: () => this.list.get(session.key)?.stored?.signal?.contextWindow,
+    };
+    return new SessionLog(this.stream(session), context, listener);
+  }
+
+  stream(session: Session): SessionStream {
+    return new SessionStream(session, () => this.partsOf(session));
+  }
+
+  private partsOf(session: Session): SessionParts {
+    const { journal } = this.store.session(session);
+    const listing = this.list.get(session.key);
+    const archived = session.source === agentTrace.id;
+    const joined = this.list.attributionOf(session.id);
+    const readerOf = (head = listing?.head): SessionReader | undefined =>
+      head && this.finders.get(head.source)?.reader(head);
+    return {
+      journal: new TranscriptReader(() =>
+        this.list.get(session.key)?.stored?.hasJournal
+          ? [{ path: journal.locate(), createParser: () => (record, emit) => emit(journal.parse(record)) }]
+          : [],
+      ),
+      transcript: archived || listing?.inSource ? readerOf() : undefined,
+      archived,
+      attribution: joined && readerOf(joined),
+    };
+  }
+
+  private shapeOf(session: Session): string {
+    const listing = this.list.get(session.key);
+    const seeded = this.needsSeed(session) && this.store.session(session).checkpoints.list().length > 0;
+    const joined = this.list.attributionOf(session.id) !== undefined;
+    const transcript = session.source !== agentTrace.id && listing?.inSource && listing.head.file;
+    return [transcript, joined, seeded, this.finders.scope.checkouts.length].join();
+  }
+
+  /** Its transcript was deleted, or its journal was cleaned up. */
+  private needsSeed({ key, source }: Session): boolean {
+    const listing = this.list.get(key);
+    return source === agentTrace.id
+      ? listing?.stored?.record?.cleanedThrough !== undefined
+      : listing?.inSource === false;
+  }
+
+  private seedOf(session: Session): Seed | undefined {
+    const shelf = this.store.session(session).checkpoints;
+    const last = this.needsSeed(session) ? shelf.list().at(-1) : undefined;
+    return last && { state: shelf.data(last.id).state, covers: last.covers, at: last.createdAt };
+  }
+}

@@ -1,0 +1,108 @@
+import { join } from 'node:path';
+import { isAbsolutePath, realPath, relativeInside } from '../disk/paths';
+import type { Entry } from '../session/entry';
+import type { Problem } from '../session/problem';
+import type { Session } from '../session/session';
+import type { EntrySink, SessionReader } from '../sources/source';
+
+/** `stream` names the file that an entry comes from; each grows at its own end. */
+export interface StreamSink extends Omit<EntrySink, 'entry'> {
+  entry(entry: Entry, stream: string): void;
+}
+
+export interface SessionParts {
+  journal: SessionReader;
+  transcript?: SessionReader;
+  /** The transcript is copied into the journal, so the two are one stream. */
+  archived: boolean;
+  /** Attribution records that carry this session's id. */
+  attribution?: SessionReader;
+}
+
+const JOURNAL = 'journal';
+
+/** One session's entries from all the places that hold some, each once, with paths relative to its checkout. */
+export class SessionStream {
+  private parts: SessionParts;
+  private readonly seen = new Set<string>();
+  private readonly paths = new Map<string, string | undefined>();
+
+  constructor(
+    private readonly session: Pick<Session, 'cwd' | 'checkout'>,
+    private readonly openParts: () => SessionParts,
+  ) {
+    this.parts = openParts();
+  }
+
+  /** Gives out what is new since the last call. */
+  async read(sink: StreamSink, signal?: AbortSignal): Promise<void> {
+    while (!(await this.readParts(sink, signal))) this.restart(sink);
+  }
+
+  /** Starts over, for when the session has gained or lost a part. */
+  restart(sink: StreamSink): void {
+    this.parts = this.openParts();
+    this.seen.clear();
+    sink.reset();
+  }
+
+  /** False where a part was rewritten, which voids what was given out. */
+  private async readParts(sink: StreamSink, signal?: AbortSignal): Promise<boolean> {
+    const { journal, transcript, archived, attribution } = this.parts;
+    const progress = { intact: true };
+    const give = (entry: Entry, stream: string): void => {
+      if (!progress.intact || this.seen.has(entry.key)) return;
+      // A transcript's keys are unique by themselves, and there can be millions.
+      if (stream === JOURNAL || attribution) this.seen.add(entry.key);
+      sink.entry(entry.kind === 'file' ? this.placed(entry) : entry, stream);
+    };
+    const sinkFor = (entry: (entry: Entry) => void): EntrySink => ({
+      entry,
+      problem: (problem: Problem) => sink.problem(problem),
+      reset: () => (progress.intact = false),
+    });
+
+    // Notes wait for their place among the transcript's entries.
+    const notes: Entry[] = [];
+    const giveNotes = (until?: string): void => {
+      const later = until === undefined ? -1 : notes.findIndex((note) => (note.at ?? '') > until);
+      for (const note of notes.splice(0, later === -1 ? notes.length : later)) give(note, JOURNAL);
+    };
+    try {
+      await journal.read(
+        sinkFor((entry) => (archived ? give(entry, JOURNAL) : notes.push(entry))),
+        signal,
+      );
+      await transcript?.read(
+        sinkFor((entry) => {
+          if (notes.length > 0 && entry.at !== null) giveNotes(entry.at);
+          give(entry, archived ? JOURNAL : entry.subagent === undefined ? 'main' : `subagent:${entry.subagent}`);
+        }),
+        signal,
+      );
+    } finally {
+      giveNotes();
+    }
+    await attribution?.read(
+      sinkFor((entry) => {
+        // The transcript tells of commands and turns better.
+        if (entry.kind === 'file') give(entry, 'attribution');
+      }),
+      signal,
+    );
+    return progress.intact;
+  }
+
+  private placed(entry: Entry & { kind: 'file' }): Entry {
+    if (!this.paths.has(entry.path)) this.paths.set(entry.path, pathInCheckout(this.session, entry.path));
+    const path = this.paths.get(entry.path);
+    return path ? { ...entry, path } : { ...entry, outside: true };
+  }
+}
+
+/** A recorded path relative to the session's checkout, or undefined where it leads outside. */
+export function pathInCheckout({ cwd, checkout }: Pick<Session, 'cwd' | 'checkout'>, path: string): string | undefined {
+  if (path.includes('\0')) return undefined;
+  if (!isAbsolutePath(path)) return relativeInside(checkout, join(realPath(cwd), path.replaceAll('\\', '/')));
+  return relativeInside(checkout, path) ?? relativeInside(checkout, realPath(path));
+}

@@ -1,0 +1,46 @@
+import type { Checkpoint } from '../session/checkpoint';
+import { quote } from '../session/mask';
+import type { SessionRef } from '../session/session';
+import { oneLine, plural } from '../session/text';
+import type { SharedDocument } from '../sources/agent-trace/documents';
+import { SOURCE_ID } from '../sources/agent-trace/files';
+import type { TraceFinder } from '../sources/agent-trace/finder';
+import { checkpointIdPrefix, type CheckpointShelf } from '../store/checkpointShelf';
+
+const TITLE_CHARS = 72;
+
+/**
+ * A checkpoint that the `agent-trace` program wrote and Baton has not copied yet. Its id comes from its content, so it
+ * is the same checkpoint before and after.
+ */
+export function unarchivedCheckpoint(
+  trace: TraceFinder,
+  shelf: CheckpointShelf,
+  session: SessionRef,
+): { checkpoint: Checkpoint; document: SharedDocument } | undefined {
+  const document = session.source === SOURCE_ID ? trace.sharedCheckpoint(session.id) : undefined;
+  if (!document || shelf.ownerOfExport(document.digest) !== undefined) return undefined;
+  const id = checkpointIdPrefix(session) + document.digest.slice(0, 8);
+  if (shelf.everMade().some((record) => record.id === id)) return undefined;
+  const events = trace
+    .events(session.id)
+    .filter(({ at }) => at <= document.modifiedAt)
+    .slice(0, document.eventCount);
+  const lastKey = events.at(-1)?.key ?? null;
+  const title = document.prose ? oneLine(quote(document.prose, TITLE_CHARS)) : plural(events.length, 'file change');
+  const checkpoint = shelf.describe(
+    {
+      id,
+      createdAt: document.modifiedAt,
+      reason: 'imported',
+      label: null,
+      title,
+      covers: { streams: lastKey ? { journal: lastKey } : {}, entries: events.length, events: events.length, lastKey },
+      snapshot: null,
+      base: null,
+      filesNote: null,
+    },
+    document.file,
+  );
+  return { checkpoint, document };
+}

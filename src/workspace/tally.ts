@@ -1,0 +1,50 @@
+import type { Coverage } from '../session/checkpoint';
+import { isFileChange, type Entry } from '../session/entry';
+import type { State } from '../session/state';
+import { StateBuilder } from '../session/stateBuilder';
+
+/** A checkpoint that stands in for entries which are gone. */
+export interface Seed {
+  state: State;
+  covers: Coverage;
+  at: string;
+}
+
+/** What the entries so far add up to, and which they were. */
+export class Tally {
+  private readonly builder: StateBuilder;
+  private readonly covered: Coverage;
+  private built?: State;
+  /** What opened the latest turn. */
+  turn?: { key: string; at: string | null; entries: number };
+  compactions = 0;
+
+  constructor(private readonly seed?: Seed) {
+    this.builder = new StateBuilder(seed?.state);
+    this.covered = structuredClone(seed?.covers) ?? { streams: {}, entries: 0, events: 0, lastKey: null };
+  }
+
+  add(entry: Entry, stream: string): void {
+    if (this.seed && (entry.at ?? '') <= this.seed.at) return;
+    const { covered } = this;
+    this.built = undefined;
+    this.builder.add(entry);
+    covered.streams[stream] = entry.key;
+    covered.entries++;
+    if (isFileChange(entry)) covered.events++;
+    if (entry.subagent !== undefined) return;
+    if (stream !== 'attribution') covered.lastKey = entry.key;
+    if (entry.kind === 'compaction') this.compactions++;
+    if (entry.kind === 'prompt' || (entry.kind === 'system' && entry.opensTurn)) {
+      this.turn = { key: entry.key, at: entry.at, entries: covered.entries };
+    }
+  }
+
+  state(): State {
+    return (this.built ??= this.builder.build());
+  }
+
+  coverage(): Coverage {
+    return structuredClone(this.covered);
+  }
+}

@@ -1,0 +1,125 @@
+import { watch, type FSWatcher } from 'chokidar';
+import { nextStatusChange } from '../session/status';
+import type { WatchTarget } from '../sources/source';
+import type { Workspace } from './workspace';
+
+/** A file that looked half written gets one more look after this long, to report it if it stayed so. */
+const SETTLE_MS = 6000;
+/** A process can die without touching a file. Asked only while some agent's process is known to run. */
+const PROCESS_CHECK_MS = 10_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface WatcherEvents {
+  /** The clock alone may have changed a status. */
+  tick(): void;
+  failed(error: unknown): void;
+}
+
+/** Keeps a workspace current: by file events, and by the clock where a status is about to change. */
+export class WorkspaceWatcher {
+  private readonly watchers = new Map<string, { watcher: FSWatcher; target: WatchTarget }>();
+  private readonly pending = new Set<string>();
+  private readonly unsettled = new Set<string>();
+  private readonly timers: Partial<Record<'settle' | 'clock' | 'process', NodeJS.Timeout>> = {};
+  private readonly stopListening: () => void;
+  private draining = false;
+  private closed = false;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly events: WatcherEvents,
+  ) {
+    this.stopListening = workspace.onDidRefresh(() => {
+      this.followTargets();
+      this.setTimers();
+    });
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    this.stopListening();
+    Object.values(this.timers).forEach(clearTimeout);
+    await Promise.all([...this.watchers.values()].map(({ watcher }) => watcher.close()));
+  }
+
+  private followTargets(): void {
+    const targets = new Map(
+      this.workspace.watchTargets().map((target, _, all) => {
+        const twins = all.filter(({ folder }) => folder === target.folder);
+        return [`${twins.indexOf(target)} ${target.depth} ${target.folder}`, target];
+      }),
+    );
+    for (const [key, { watcher }] of this.watchers) {
+      if (targets.has(key)) continue;
+      this.watchers.delete(key);
+      watcher.close().catch((error: unknown) => this.events.failed(error));
+    }
+    for (const [key, target] of targets) {
+      const known = this.watchers.get(key);
+      if (known) known.target = target;
+      else this.startWatching(key, target);
+    }
+  }
+
+  private startWatching(key: string, target: WatchTarget): void {
+    const watcher = watch(target.folder, {
+      depth: target.depth,
+      ignoreInitial: true,
+      followSymlinks: false,
+      // Its handling of atomic saves holds events back, and they are only hints here.
+      atomic: false,
+      ignored: (path) => (this.watchers.get(key)?.target ?? target).ignored?.(path) ?? false,
+    })
+      .on('all', (_event, path) => {
+        this.unsettled.add(path);
+        this.enqueue([path]);
+      })
+      // Covers whatever was written between the scan and the start of the watch.
+      .on('ready', () => this.enqueue([target.folder]))
+      .on('error', (error) => this.events.failed(error));
+    this.watchers.set(key, { watcher, target });
+  }
+
+  /** Events that arrive during a refresh collapse into one more. */
+  private enqueue(paths: Iterable<string>): void {
+    for (const path of paths) this.pending.add(path);
+    if (this.draining) return;
+    this.draining = true;
+    setImmediate(() => void this.drain());
+  }
+
+  private async drain(): Promise<void> {
+    while (this.pending.size > 0 && !this.closed) {
+      const changed = [...this.pending];
+      this.pending.clear();
+      await this.workspace.refresh(changed).catch((error: unknown) => this.events.failed(error));
+    }
+    this.draining = false;
+  }
+
+  private setTimers(): void {
+    const now = Date.now();
+    const listings = this.workspace.listings().map((listing) => ({ listing, liveness: listing.liveness() }));
+    const next = listings.reduce(
+      (soonest, { liveness }) => Math.min(soonest, nextStatusChange(liveness, now) ?? Infinity),
+      Infinity,
+    );
+    const running = listings
+      .filter(({ liveness }) => liveness.presence === 'running')
+      .map(({ listing }) => listing.head.file);
+    this.setTimer('clock', next - now, () => {
+      this.events.tick();
+      this.setTimers();
+    });
+    this.setTimer('process', running.length > 0 ? PROCESS_CHECK_MS : Infinity, () => this.enqueue(running));
+    this.setTimer('settle', this.unsettled.size > 0 ? SETTLE_MS : Infinity, () => {
+      this.enqueue(this.unsettled);
+      this.unsettled.clear();
+    });
+  }
+
+  private setTimer(name: keyof WorkspaceWatcher['timers'], delayMs: number, fire: () => void): void {
+    clearTimeout(this.timers[name]);
+    if (delayMs !== Infinity) this.timers[name] = setTimeout(fire, Math.min(delayMs, LONGEST_TIMER_MS));
+  }
+}
