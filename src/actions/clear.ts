@@ -1,6 +1,5 @@
-import { lstatSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { FileError, ifPresent } from '../disk/fileError';
+import { FileError } from '../disk/fileError';
 import { confined, relativeInside } from '../disk/paths';
 import { remove } from '../disk/write';
 import { sessionKey, type Session } from '../session/session';
@@ -70,8 +69,7 @@ export async function clearCurrent(workspace: Workspace): Promise<TrashBatch | u
     });
     return batch;
   }
-  const isLink = (path: string): boolean => ifPresent(path, () => lstatSync(path).isSymbolicLink()) ?? false;
-  const marker = SOURCES.flatMap((source) => source.currentMarker?.(workspace.scope) ?? []).find(isLink);
+  const [marker] = SOURCES.flatMap((source) => source.currentMarker?.find(workspace.scope) ?? []);
   if (marker === undefined) return undefined;
   const batch = await transaction(workspace, undefined, () =>
     trash(marker, `the link ${relative(workspace.root, marker)}`),
@@ -115,6 +113,6 @@ function restorable(workspace: Workspace, path: string): string {
   const inStore = relativeInside(store.path('sessions'), path) !== undefined;
   const shared = path === lockFile(root) || dirname(path) === join(traceFolder(root), 'session_checkpoints');
   if (inStore || shared) return confined(root, path);
-  if (SOURCES.some((source) => source.currentMarker?.(scope) === path)) return path;
+  if (SOURCES.some((source) => source.currentMarker?.places(scope).includes(path))) return path;
   throw new FileError(path, 'Baton never trashed anything from here, so it restores nothing here');
 }

@@ -11,8 +11,13 @@ export interface Source {
   hasTurns: boolean;
   open(scope: Scope): Finder;
   cli?: AgentCli;
-  /** Where the tool keeps a link to its current session, which Clear Current Session moves to the trash. */
-  currentMarker?(scope: Scope): string;
+  /** The tool's link to its current session, which Clear Current Session moves to the trash. */
+  currentMarker?: {
+    /** The link, if there is one and it concerns this workspace. */
+    find(scope: Scope): string | undefined;
+    /** Where such a link can be, and so where an undo may put one. */
+    places(scope: Scope): string[];
+  };
 }
 
 /** Finds one tool's sessions for one workspace. It lives as long as the workspace, and only reads. */

@@ -87,6 +87,8 @@ export function currentLink(scope: Scope): string | undefined {
   return project && linkPath(project);
 }
 
+export const linkPlaces = (scope: Scope): string[] => projectsOf(scope).map(linkPath);
+
 function examine(place: Candidate, files: OutlineFiles, scope: Scope): Verdict {
   const documents = files.read(place);
   const { transcript, record } = documents;

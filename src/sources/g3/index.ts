@@ -1,6 +1,6 @@
 import type { Source } from '../source';
 import { g3Cli } from './cli';
-import { currentLink, G3Finder } from './finder';
+import { currentLink, G3Finder, linkPlaces } from './finder';
 
 export const g3: Source = {
   id: 'g3',
@@ -8,5 +8,5 @@ export const g3: Source = {
   hasTurns: false,
   open: (scope) => new G3Finder(scope),
   cli: g3Cli,
-  currentMarker: currentLink,
+  currentMarker: { find: currentLink, places: linkPlaces },
 };
