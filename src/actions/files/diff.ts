@@ -1,3 +1,4 @@
+import { FileError } from '../../disk/fileError';
 import type { Checkpoint, FileDiff } from '../../session/checkpoint';
 import { mask } from '../../session/mask';
 import { emptyState } from '../../session/stateBuilder';
@@ -43,7 +44,9 @@ export async function compareCheckpoint(workspace: Workspace, target: Target, ag
   if (typeof against === 'object') {
     to = await sideOf(workspace, against);
   } else if (against === 'now') {
-    const snapshot = checkpoint.snapshot && (await snapshots.withPresent(session.checkout, ({ id }) => id));
+    const snapshot =
+      checkpoint.snapshot &&
+      (await snapshots.withPresent(await checkoutOf(workspace, checkpoint.snapshot), ({ id }) => id));
     to = { label: 'now', snapshot, state: (await workspace.log(session)).state(), notes: [] };
   } else {
     from = await sideBefore(workspace, target, against);
@@ -71,6 +74,13 @@ export const readFromSnapshot = (workspace: Workspace, snapshot: string, path: s
 /** The base that was recorded, unless it went with a checkpoint that was deleted before this one was made. */
 export async function baseOf(workspace: Workspace, { base }: Checkpoint): Promise<string | null> {
   return base && (await workspace.store.snapshots().has(base.snapshot)) ? base.snapshot : null;
+}
+
+/** A snapshot's own worktree. Its session may have moved on to another, whose files these are not. */
+export async function checkoutOf(workspace: Workspace, snapshot: string): Promise<string> {
+  const checkout = await workspace.store.snapshots().checkoutOf(snapshot);
+  if (workspace.scope.checkouts.includes(checkout)) return checkout;
+  throw new FileError(checkout, 'the snapshot was taken here, and this is no longer a checkout of the workspace');
 }
 
 type FullSide = Side & { state: State; notes: string[] };

@@ -8,7 +8,7 @@ import { readObjects } from '../../store/snapshots/objects';
 import { planRestore, planRevert, type Plan } from '../../store/snapshots/plan';
 import type { Workspace } from '../../workspace/workspace';
 import type { Found } from '../find';
-import { baseOf, LATE_BASE_NOTE } from './diff';
+import { baseOf, checkoutOf, LATE_BASE_NOTE } from './diff';
 import { nameOf, ownersIn, workingIn, type Ownership, type Period } from './owners';
 
 export type { Skipped };
@@ -43,9 +43,9 @@ export async function previewChanges(
   target: Required<Found>,
 ): Promise<Preview> {
   const { session, checkpoint } = target;
-  const { plan, period } = await planFor(workspace, action, target);
-  const ownership = await ownersIn(workspace, session, period);
-  const working = workingIn(workspace, session.checkout).map(nameOf);
+  const { plan, period } = await planFor(workspace, action, checkpoint);
+  const ownership = await ownersIn(workspace, { ...session, checkout: plan.checkout }, period);
+  const working = workingIn(workspace, plan.checkout).map(nameOf);
   const warnings = [
     ...(working.length > 0 ? [`${listOf(working)} may still be changing files here.`] : []),
     ...(action === 'revert' && checkpoint.base?.late ? [LATE_BASE_NOTE] : []),
@@ -96,21 +96,21 @@ export async function readVersion(workspace: Workspace, id: string): Promise<Buf
 async function planFor(
   workspace: Workspace,
   action: Preview['action'],
-  { session, checkpoint }: Required<Found>,
+  checkpoint: Checkpoint,
 ): Promise<{ plan: Plan; period: Period }> {
   const { id, snapshot, createdAt, filesNote } = checkpoint;
   if (snapshot === null) throw new Error(`${id} holds no files. ${filesNote ?? ''}`.trim());
-  // A session whose worktree was removed is listed under the folder around it, whose files these are not.
+  const checkout = await checkoutOf(workspace, snapshot);
   const snapshots = workspace.store.snapshots();
   if (action === 'restore') {
-    return { plan: await planRestore(snapshots, session.checkout, snapshot), period: { since: createdAt } };
+    return { plan: await planRestore(snapshots, checkout, snapshot), period: { since: createdAt } };
   }
   const base = await baseOf(workspace, checkpoint);
-  if (base === null || checkpoint.base === null) {
+  if (base === null || checkpoint.base === null || (await snapshots.checkoutOf(base)) !== checkout) {
     throw new Error(
       `${id} cannot be reverted: there is no snapshot from before it. Restore another checkpoint instead.`,
     );
   }
-  const plan = await planRevert(snapshots, session.checkout, base, snapshot);
+  const plan = await planRevert(snapshots, checkout, base, snapshot);
   return { plan, period: { since: checkpoint.base.at, until: createdAt } };
 }

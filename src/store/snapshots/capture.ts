@@ -1,8 +1,9 @@
 import * as fs from 'node:fs';
-import { join } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { digest } from '../../disk/digest';
 import { isMissing, toFileError } from '../../disk/fileError';
 import { pacer } from '../../disk/pace';
+import { realPath } from '../../disk/paths';
 import { signatureOf, statIfPresent } from '../../disk/read';
 import { formatBytes } from '../../session/text';
 import type { CheckoutMemory } from './checkoutCache';
@@ -61,6 +62,7 @@ export class Capture {
     // An ignored folder that now holds an entry has to be listed file by file.
     const { ignored } = held.some((path) => forced.has(path)) ? await index.survey() : survey;
     const manifest = {
+      checkout: relative(realPath(repository.folder), checkout).split(sep).join('/'),
       ignored: ignored.filter((path) => !forced.has(path)),
       worktrees: [...this.worktrees].sort(),
       skipped: [...this.skipped, ...survey.unreadable.map((path) => ({ path, reason: 'it cannot be read' }))],

@@ -8,8 +8,10 @@ export interface Skipped {
   reason: string;
 }
 
-/** What was there when a snapshot was taken, and is not in it. */
+/** Where a snapshot was taken, and what was there and is not in it. */
 export interface Manifest {
+  /** Relative to the repository, since a workspace may move. */
+  checkout: string;
   ignored: string[];
   /** Other worktrees that lie inside this one. */
   worktrees: string[];
@@ -28,8 +30,11 @@ export const asStrings = (value: unknown): string[] => asArray(value).filter((it
 export async function readManifests(repository: Repository, snapshots: readonly string[]): Promise<Manifest[]> {
   return (await readObjects(repository, snapshots)).map((commit, index) => {
     try {
-      const { ignored, worktrees, skipped } = asObject(JSON.parse(commit.toString().split('\n').at(-2) ?? ''));
+      const { checkout, ignored, worktrees, skipped } = asObject(
+        JSON.parse(commit.toString().split('\n').at(-2) ?? ''),
+      );
       return {
+        checkout: asString(checkout) ?? '',
         ignored: asStrings(ignored),
         worktrees: asStrings(worktrees),
         skipped: asObjects(skipped).map(({ path, reason }) => ({

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { FileError } from '../../disk/fileError';
 import { findProgram, GitMissingError } from '../../disk/git';
 import { realPath } from '../../disk/paths';
@@ -11,7 +11,7 @@ import { Capture } from './capture';
 import { CheckoutCache } from './checkoutCache';
 import { differences, toFileDiff } from './differences';
 import { folderSize } from './housekeeping';
-import type { Skipped } from './manifest';
+import { readManifests, type Skipped } from './manifest';
 import { checkedId, objectSizes, readObjects } from './objects';
 import { PrivateIndex } from './privateIndex';
 import { Repository } from './repository';
@@ -88,6 +88,13 @@ export class Snapshots {
 
   compareWithNow(from: string, checkout: string): Promise<FileDiff[]> {
     return this.withPresent(checkout, ({ id }) => this.compare(from, id));
+  }
+
+  /** The folder that it was taken of. That comes from a file, so the caller has to vet it. */
+  async checkoutOf(snapshot: string): Promise<string> {
+    this.repository.open();
+    const [manifest] = await readManifests(this.repository, [snapshot]);
+    return realPath(resolve(this.repository.folder, manifest?.checkout ?? ''));
   }
 
   async has(snapshot: string): Promise<boolean> {

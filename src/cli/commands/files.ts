@@ -1,0 +1,137 @@
+import { resolve } from 'node:path';
+import { Option, type Command } from 'commander';
+import { compareCheckpoint, patchOf } from '../../actions/files/diff';
+import { applyPreview, previewChanges, withTicked, type Preview } from '../../actions/files/restore';
+import { lastRestore, undoRestore } from '../../actions/files/undo';
+import { findCheckpoint } from '../../actions/find';
+import { workspacePath } from '../../actions/record';
+import { UsageError } from '../../session/problem';
+import { plural } from '../../session/text';
+import type { Context } from '../context';
+import { comparisonText, leftText, previewText, undoneText } from '../fileText';
+
+interface DiffOptions {
+  now?: boolean;
+  previous?: boolean;
+  patch?: boolean;
+  file?: string[];
+}
+
+interface ChangeOptions {
+  yes?: boolean;
+  all?: boolean;
+}
+
+export function addFileCommands(program: Command, context: Context): void {
+  program
+    .command('diff')
+    .description('show what a checkpoint changed, in files and in meaning, or compare two')
+    .argument('<checkpoint>')
+    .argument('[later]', 'a checkpoint to compare it with')
+    .option('--now', 'compare it with the workspace as it is now')
+    .addOption(
+      new Option('--previous', 'compare it with the checkpoint before, not the start of its turn').conflicts('now'),
+    )
+    .option('-p, --patch', 'show the changed lines too, with secrets masked')
+    .option('--file <paths...>', 'only these files or folders')
+    .action((id: string, later: string | undefined, options: DiffOptions) => diff(context, id, later, options));
+
+  withChoices(program.command('restore').argument('[checkpoint]'))
+    .description('put the files back as they were at a checkpoint')
+    .option('--undo', 'take back the last restore or revert')
+    .action(async (id: string | undefined, paths: string[], options: ChangeOptions & { undo?: boolean }) => {
+      if (options.undo && id !== undefined) throw new UsageError('--undo takes no checkpoint.');
+      if (options.undo) await undo(context);
+      else if (id !== undefined) await change(context, 'restore', id, paths, options);
+      else throw new UsageError('Name a checkpoint, or add --undo. baton checkpoints lists them.');
+    });
+
+  withChoices(program.command('revert').argument('<checkpoint>'))
+    .description('take back what one checkpoint changed, and keep later edits')
+    .action((id: string, paths: string[], options: ChangeOptions) => change(context, 'revert', id, paths, options));
+}
+
+const withChoices = (command: Command): Command =>
+  command
+    .argument('[paths...]', 'only these files or folders, whoever changed them')
+    .option('--all', 'include the files of other sessions, and doubtful ones')
+    .option('--yes', 'do it; without this it only previews');
+
+async function diff(context: Context, id: string, later: string | undefined, options: DiffOptions): Promise<void> {
+  if (later !== undefined && (options.now || options.previous)) {
+    throw new UsageError(`--${options.now ? 'now' : 'previous'} takes one checkpoint.`);
+  }
+  const workspace = await context.open();
+  const target = findCheckpoint(workspace, id);
+  const implied = options.now ? 'now' : options.previous ? 'previous' : 'base';
+  const whole = await compareCheckpoint(
+    workspace,
+    target,
+    later === undefined ? implied : findCheckpoint(workspace, later),
+  );
+  const names = options.file?.map((name) => inCheckout(context, target.session.checkout, name)) ?? [''];
+  const comparison = { ...whole, files: whole.files.filter(({ path }) => names.some((name) => liesIn(name, path))) };
+  const patch = options.patch ? await patchOf(workspace, comparison) : undefined;
+  context.print({ ...comparison, patch }, () => comparisonText(comparison, patch));
+}
+
+async function change(
+  context: Context,
+  action: Preview['action'],
+  id: string,
+  paths: string[],
+  { yes = false, all = false }: ChangeOptions,
+): Promise<void> {
+  const workspace = await context.open();
+  let preview = await previewChanges(workspace, action, findCheckpoint(workspace, id));
+  if (paths.length > 0) preview = onlyNamed(context, preview, paths);
+  else if (all) preview = withTicked(preview, () => true);
+  const { checkpoint, files, conflicts, left, warnings } = preview;
+  const data = { action, checkpoint: checkpoint.id, applied: false, files, conflicts, left, warnings };
+  const blocked = conflicts.some(({ ticked }) => ticked);
+  // The list is shown before it is carried out. With --json there is one answer, at the end.
+  if (!context.json || !yes || blocked) context.print(data, () => previewText(preview, yes));
+  if (!context.json) for (const warning of warnings) context.warn(warning);
+  if (!yes) return;
+
+  const { changed, left: missed } = await applyPreview(workspace, preview);
+  const done = `${action === 'restore' ? 'Restored' : 'Reverted'} ${plural(changed.length, 'file')}. baton restore --undo takes that back.`;
+  const next = action === 'restore' && `baton resume ${checkpoint.id} goes on from there.`;
+  const text = changed.length === 0 ? ['Nothing was changed.'] : [done, next];
+  context.print(
+    { ...data, applied: true, changed, left: [...left, ...missed] },
+    ['', ...[leftText(missed), ...text].filter(Boolean)].join('\n'),
+  );
+  if (missed.length > 0) process.exitCode = 1;
+}
+
+async function undo(context: Context): Promise<void> {
+  const workspace = await context.open([]);
+  const record = lastRestore(workspace);
+  if (!record) throw new Error('There is no restore or revert to undo.');
+  const undone = await undoRestore(workspace, record);
+  context.print(undone, () => undoneText(undone));
+  if (undone.left.length > 0) {
+    throw new Error(
+      `The undo left ${plural(undone.left.length, 'newer file')} alone. To finish it, move ${undone.left.length === 1 ? 'that' : 'those'} away and undo again.`,
+    );
+  }
+}
+
+function onlyNamed(context: Context, preview: Preview, paths: string[]): Preview {
+  const names = paths.map((path) => inCheckout(context, preview.plan.checkout, path));
+  const listed = [...preview.files, ...preview.conflicts, ...preview.left];
+  const idle = paths.find((_, position) => !listed.some(({ path }) => liesIn(names[position] ?? '', path)));
+  if (idle !== undefined) throw new Error(`${idle}: this ${preview.action} has nothing to change there`);
+  const isNamed = ({ path }: { path: string }): boolean => names.some((name) => liesIn(name, path));
+  const { files, conflicts, left } = withTicked(preview, () => true);
+  return { ...preview, files: files.filter(isNamed), conflicts: conflicts.filter(isNamed), left: left.filter(isNamed) };
+}
+
+/** A path from the command line as a snapshot spells it; '' for the checkout itself. */
+function inCheckout({ cwd }: Context, checkout: string, name: string): string {
+  const path = resolve(cwd, name);
+  return path === checkout ? '' : workspacePath(checkout, path);
+}
+
+const liesIn = (name: string, path: string): boolean => name === '' || `${path}/`.startsWith(`${name}/`);
