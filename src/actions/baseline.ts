@@ -17,17 +17,23 @@ interface Start {
   turn: boolean;
   /** The prompt that was seen in a transcript. A hook has none: it runs first, and so misses nothing. */
   prompt?: { key: string; at: string };
+  /** When a hook lets the agent go on, whether or not the snapshot is done. */
+  heldUntil?: number;
 }
 
 /** Keeps the files as they are before an agent works: the base that tells its changes from the user's. */
-export async function recordBaseline(workspace: Workspace, session: Place, { turn, prompt }: Start): Promise<void> {
+export async function recordBaseline(
+  workspace: Workspace,
+  session: Place,
+  { turn, prompt, heldUntil = Infinity }: Start,
+): Promise<void> {
   const folder = workspace.store.session(session);
   const covered = (): boolean => prompt !== undefined && hasBaseline(folder.checkpoints, prompt);
   if (covered()) return;
   const { snapshot } = await captureFiles(workspace, session.checkout);
   if (snapshot === null) return;
   const now = Date.now();
-  const late = prompt !== undefined && now - Date.parse(prompt.at) > FIRST_EDIT_MS;
+  const late = now - (prompt ? Date.parse(prompt.at) : heldUntil) > FIRST_EDIT_MS;
   await transaction(workspace, session, () => {
     if (covered()) return;
     // The record makes the folder findable, which keeps the snapshot from being collected.

@@ -10,7 +10,7 @@ import type { Workspace } from '../workspace/workspace';
 import { recordBaseline } from './baseline';
 import { captureFiles, TOO_LATE } from './capture';
 import { closeSession, releaseStaleLock, removeLock, sessionOfLock } from './closeSession';
-import { remember } from './remember';
+import { remember, storedFolder } from './remember';
 import { transaction } from './transaction';
 
 /** Set for an agent that Baton starts, so that a session it connects is linked to the one it continues. */
@@ -77,14 +77,21 @@ export async function closeLocked(
 /** A session that needs no lock, so that many can be live. It lives as long as this process. */
 export async function startOwnSession(
   workspace: Workspace,
-  { id, agent, continues = null }: { id: string; agent: string; continues?: string | null },
+  { id, agent, checkout }: Pick<Session, 'id' | 'agent' | 'checkout'>,
 ): Promise<Session> {
   const ref = { source: SOURCE_ID, id };
   const now = isoTime(Date.now());
   await transaction(workspace, ref, () => {
-    const head = { agent, title: null, cwd: '', startedAt: now, updatedAt: now, stop: null, transport: 'mcp' };
-    const inherited = continues ?? workspace.scope.variable(CONTINUES_VARIABLE);
-    workspace.store.session(ref).update({ head, continues: inherited });
+    const head = {
+      agent,
+      title: null,
+      cwd: storedFolder(workspace, checkout),
+      startedAt: now,
+      updatedAt: now,
+      stop: null,
+      transport: 'mcp',
+    };
+    workspace.store.session(ref).update({ head, continues: workspace.scope.variable(CONTINUES_VARIABLE) });
     writeSignal(workspace.root, ref, { turn: 'unknown', presence: 'held', at: now, pid: process.pid });
   });
   const session = workspace.session(sessionKey(ref));

@@ -3,6 +3,10 @@ import type { Session } from '../session/session';
 import type { SessionRecord } from '../store/schemas';
 import type { Workspace } from '../workspace/workspace';
 
+/** Relative to the workspace, which may move. */
+export const storedFolder = (workspace: Workspace, folder: string): string =>
+  relative(workspace.root, folder).split(sep).join('/');
+
 /** Updates a session's record, with enough to list it after its tool has forgotten it. In a transaction. */
 export function remember(workspace: Workspace, session: Session, changes: Partial<SessionRecord> = {}): void {
   const folder = workspace.store.session(session);
@@ -13,7 +17,7 @@ export function remember(workspace: Workspace, session: Session, changes: Partia
     head: {
       agent: session.agent,
       title: record.name === undefined ? session.title : (record.head?.title ?? null),
-      cwd: relative(workspace.root, session.cwd).split(sep).join('/'),
+      cwd: storedFolder(workspace, session.cwd),
       startedAt: session.startedAt,
       updatedAt: session.updatedAt,
       stop: session.stop,

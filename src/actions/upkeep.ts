@@ -95,10 +95,15 @@ export async function wrapUp(workspace: Workspace, session: Session): Promise<vo
 }
 
 /** For a hook that runs before the agent sees a prompt. The session need not be listed yet. */
-export async function beginTurn(workspace: Workspace, session: SessionRef, cwd: string): Promise<void> {
+export async function beginTurn(
+  workspace: Workspace,
+  session: SessionRef,
+  cwd: string,
+  heldUntil = Infinity,
+): Promise<void> {
   if (!workspace.store.isEnabled()) return;
   const checkout = workspace.scope.checkoutOf(cwd) ?? workspace.root;
-  await recordBaseline(workspace, { ...session, checkout }, { turn: true });
+  await recordBaseline(workspace, { ...session, checkout }, { turn: true, heldUntil });
 }
 
 /** For a hook, which may know of the end before the transcript does. */

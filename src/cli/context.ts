@@ -23,9 +23,9 @@ export class Context {
     return folder;
   }
 
-  open(sources?: WorkspaceOptions['sources']): Promise<Workspace> {
+  open(sources?: WorkspaceOptions['sources'], root = findRoot(this.cwd)): Promise<Workspace> {
     const warn = (message: string): void => this.warn(message);
-    return Workspace.open({ root: findRoot(this.cwd), home: homedir(), env: process.env, sources, warn });
+    return Workspace.open({ root, home: homedir(), env: process.env, sources, warn });
   }
 
   /** `data` with --json, else the text. Neither can carry a terminal escape. */

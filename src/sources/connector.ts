@@ -1,4 +1,5 @@
 import type { Env } from '../disk/processes';
+import type { StopReason } from '../session/entry';
 import { asString, type Json } from '../session/json';
 import type { SessionHead } from '../session/session';
 import type { SettingsFile } from './settings/settingsFile';
@@ -40,6 +41,8 @@ export interface HookEvent {
   kind: 'opened' | 'turn_started' | 'working' | 'waiting' | 'turn_ended' | 'compacting' | 'compacted' | 'closed';
   /** What it runs or waits for. */
   detail?: string;
+  /** Why the turn ended, if not of its own accord. */
+  stop?: StopReason;
   contextWindow?: number;
   /** It comes from a sub-agent, under the id of the session that started it. */
   subagent?: boolean;

@@ -9,7 +9,7 @@ import { checkFormat, isEnabled, sessionFolderName, storePath } from './layout';
 
 // Hooks wait for this module, so it loads no schema library and takes no lock: the last signal wins.
 
-const signalFile = (root: string, session: SessionRef): string =>
+export const signalFile = (root: string, session: SessionRef): string =>
   storePath(root, 'sessions', sessionFolderName(session), 'signal.json');
 
 /** Does nothing in a workspace that is not enabled. */

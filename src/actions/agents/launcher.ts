@@ -45,17 +45,18 @@ export function batonCommands(connector: Connector, home: string, platform = pro
       : shellWord(script, platform);
   return {
     hook: `${program} hook ${connector.name}`,
-    server: serverCommand(home, platform),
+    server: launcherCommand(home, ['mcp'], platform),
     variables: CONNECTORS.map(({ homeVariable }) => homeVariable),
   };
 }
 
-export function serverCommand(home: string, platform = process.platform): BatonCommands['server'] {
+/** For a caller that starts the launcher with no shell. */
+export function launcherCommand(home: string, args: string[], platform = process.platform): BatonCommands['server'] {
   const script = join(launcherFolder(home), 'baton');
   // Only cmd.exe starts a batch file, and `call` keeps it from stripping the quotes around a path with spaces.
   return platform === 'win32'
-    ? { command: 'cmd.exe', args: ['/d', '/c', 'call', `${script}.cmd`, 'mcp'] }
-    : { command: script, args: ['mcp'] };
+    ? { command: 'cmd.exe', args: ['/d', '/c', 'call', `${script}.cmd`, ...args] }
+    : { command: script, args };
 }
 
 /** A path as one word for a POSIX shell, which on Windows is Git Bash. */

@@ -24,7 +24,7 @@ function eventOf(payload: Json): HookEvent | undefined {
       return { kind: 'working', detail: tool };
     case 'PostToolUse':
     case 'PostToolUseFailure':
-      return { kind: payload.is_interrupt === true ? 'turn_ended' : 'working' };
+      return payload.is_interrupt === true ? { kind: 'turn_ended', stop: 'interrupted' } : { kind: 'working' };
     case 'PermissionRequest':
       return { kind: 'waiting', detail: tool };
     case 'Notification':
@@ -34,8 +34,9 @@ function eventOf(payload: Json): HookEvent | undefined {
     case 'PreCompact':
       return { kind: 'compacting' };
     case 'Stop':
-    case 'StopFailure':
       return { kind: 'turn_ended' };
+    case 'StopFailure':
+      return { kind: 'turn_ended', stop: payload.error === 'rate_limit' ? 'rate_limit' : 'error' };
     case 'SessionEnd':
       return { kind: 'closed' };
     default:

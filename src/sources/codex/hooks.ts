@@ -24,8 +24,9 @@ function eventOf(payload: Json): HookEvent | undefined {
     case 'PreCompact':
       return { kind: 'compacting' };
     case 'Stop':
-    case 'Interrupt':
       return { kind: 'turn_ended' };
+    case 'Interrupt':
+      return { kind: 'turn_ended', stop: 'interrupted' };
     case 'SessionEnd':
       return { kind: 'closed' };
     default:

@@ -1,13 +1,14 @@
 import type { Json } from '../../session/json';
 
 /** Baton's part of one of an agent's settings files, as data. The path is relative to the project. */
-export type SettingsFile = JsonSettings | TomlSettings;
+export type SettingsFile = (JsonSettings | TomlSettings) & {
+  /** The agent means this file for one user, not for the repository. */
+  personal?: boolean;
+};
 
 export interface JsonSettings {
   format: 'json';
   path: string;
-  /** The agent means this file for one user, not for the repository. */
-  personal?: boolean;
   /** By event, under `hooks`. */
   hooks?: Record<string, HookHandler>;
   /** Under `mcpServers`. */

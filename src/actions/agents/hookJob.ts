@@ -1,0 +1,38 @@
+import { sessionKey } from '../../session/session';
+import type { HookHost } from '../../sources/connector';
+import { Workspace } from '../../workspace/workspace';
+import { bestEffort } from '../bestEffort';
+import { prepareHandoff } from '../briefing';
+import { beforeCompaction, beginTurn, endTurn, upkeep, wrapUp } from '../upkeep';
+import type { HookJob } from './hook';
+
+/** Snapshots and checkpoints for a hook. Resolves with the session's briefing if that was asked for, else with ''. */
+export async function runHookJob(job: HookJob, host: HookHost): Promise<string> {
+  // A briefing takes in the sessions that this one continues, which may be any agent's.
+  const workspace = new Workspace({ root: job.root, ...host, sources: job.brief ? undefined : [job.session.source] });
+  await bestEffort(workspace, 'A hook’s checkpoint', async () => {
+    await workspace.refresh();
+    await keepUp(workspace, job);
+  });
+  const session = job.brief ? workspace.session(sessionKey(job.session)) : undefined;
+  const handoff =
+    session &&
+    (await bestEffort(workspace, 'The briefing after a compaction', () =>
+      prepareHandoff(workspace, { session }, { own: true }),
+    ));
+  return handoff?.briefing.text ?? '';
+}
+
+async function keepUp(workspace: Workspace, job: HookJob): Promise<void> {
+  if (job.kind === 'turn_started') return beginTurn(workspace, job.session, job.cwd, job.deadline);
+  // A session with no prompt, or one that its agent was told not to record, is not listed.
+  const session = workspace.session(sessionKey(job.session));
+  if (!session) return;
+  if (job.kind === 'turn_ended') await endTurn(workspace, session, job.stop);
+  if (job.kind === 'compacting') await beforeCompaction(workspace, session);
+  if (job.kind === 'closed') {
+    // No hook tells of a turn that ended in an error or was cancelled.
+    if (session.stop) await upkeep(workspace, session);
+    await wrapUp(workspace, session);
+  }
+}

@@ -1,0 +1,103 @@
+import { realpathSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { Argument, type Command } from 'commander';
+import { Caller } from '../../actions/agents/caller';
+import { AGENT_NAMES, applySetup, planSetup, type SetupPlan } from '../../actions/agents/setup';
+import { enabledCheckout } from '../../actions/agents/enabledRoot';
+import { installLauncher, launcherFolder, type Installation } from '../../actions/agents/launcher';
+import { AGENT_INSTRUCTIONS, ONLY_WHEN_CALLED, serverSnippet } from '../../actions/agents/otherClients';
+import { checkAgentName } from '../../actions/connect';
+import { UsageError } from '../../session/problem';
+import { findRoot } from '../../workspace/folders';
+import type { Context } from '../context';
+
+const OTHER = 'other';
+
+interface SetupOptions {
+  remove?: boolean;
+  dryRun?: boolean;
+}
+
+export function addAgentCommands(program: Command, context: Context): void {
+  program
+    .command('setup')
+    .description('add Baton’s hooks and MCP server to an agent’s project settings')
+    .addArgument(
+      new Argument('<agent>', `${OTHER} prints settings for any MCP client`).choices([...AGENT_NAMES, OTHER]),
+    )
+    .option('--remove', 'take Baton’s part out again')
+    .option('--dry-run', 'say what would change, and change nothing')
+    .action((agent: string, options: SetupOptions) =>
+      agent === OTHER ? printSnippets(context, options) : setUp(context, agent, options),
+    );
+
+  program
+    .command('mcp')
+    .description('serve Baton’s tools to an agent, over stdio')
+    .option('--actor <name>', 'take the agent-trace lock under this name', checkAgentName)
+    .option('--root <dir>', 'serve exactly this folder, without looking for a workspace above it')
+    .action((options: { actor?: string; root?: string }) => serve(context, options));
+
+  program
+    .command('hook')
+    .description('handle one of an agent’s hooks, read as JSON on stdin')
+    .argument('<agent>', AGENT_NAMES.join(', '))
+    // Reached only with a global option in front: main.ts sends the plain form straight there.
+    .action(async (agent: string) => (await import('../hook')).runHook([agent]));
+}
+
+const installation = (): Installation => ({
+  bundles: dirname(realpathSync(process.argv[1] ?? '')),
+  runtime: process.execPath,
+});
+
+async function setUp(context: Context, agent: string, { remove = false, dryRun = false }: SetupOptions): Promise<void> {
+  const workspace = await context.open([]);
+  const plan = planSetup(workspace, agent, { remove });
+  if (!dryRun) await applySetup(workspace, plan, installation());
+  const { changes, notes, approvals } = plan;
+  // The files' contents may hold secrets.
+  const files = changes.map(({ path, before, after }) => ({
+    path,
+    change: before === null ? 'create' : after === null ? 'delete' : 'modify',
+  }));
+  context.print({ agent, files, notes, approvals }, () =>
+    [
+      [headline(plan, dryRun), ...files.map(({ path, change }) => `  ${change} ${path}`)],
+      notes,
+      approvals.length > 0 && !dryRun ? ['Left for you to do:', ...approvals.map((step) => `  ${step}`)] : [],
+    ]
+      .filter((lines) => lines.length > 0)
+      .map((lines) => lines.join('\n'))
+      .join('\n\n'),
+  );
+}
+
+function headline({ label, remove, changes }: SetupPlan, dryRun: boolean): string {
+  if (changes.length === 0)
+    return `${label} is ${remove ? 'not connected' : 'connected already'}. No settings changed.`;
+  if (dryRun) return `${remove ? 'Disconnecting' : 'Connecting'} ${label} would:`;
+  return `${remove ? 'Disconnected' : 'Connected'} ${label}:`;
+}
+
+async function printSnippets(context: Context, { remove, dryRun }: SetupOptions): Promise<void> {
+  if (remove) throw new UsageError('Baton does not edit other clients’ settings. Take its server out of them by hand.');
+  const { root, scope } = await context.open([]);
+  if (!dryRun) installLauncher(launcherFolder(scope.home), installation());
+  const settings = serverSnippet(scope.home, root);
+  context.print(
+    { settings, instructions: AGENT_INSTRUCTIONS },
+    `Add this to the client’s MCP settings:\n\n${settings}\n${ONLY_WHEN_CALLED} Add this to its instructions:\n\n${AGENT_INSTRUCTIONS}`,
+  );
+}
+
+async function serve(context: Context, { actor, root }: { actor?: string; root?: string }): Promise<void> {
+  const start = root === undefined ? findRoot(context.cwd) : realpathSync(resolve(context.cwd, root));
+  const workspace = await context.open(undefined, root === undefined ? (enabledCheckout(start) ?? start) : start);
+  const stopped = new AbortController();
+  // Clients end their servers with a signal as often as by closing the input.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stopped.abort());
+  const caller = new Caller(workspace, { cwd: start, parentPid: process.ppid, actor });
+  const { serveMcp } = await import('../../mcp/server');
+  await serveMcp(workspace, caller, { input: process.stdin, output: process.stdout, signal: stopped.signal });
+}

@@ -1,0 +1,103 @@
+import * as z from 'zod';
+import { likelyWork } from '../actions/agents/likelyWork';
+import { prepareHandoff } from '../actions/briefing';
+import { findSessionOrCheckpoint } from '../actions/find';
+import { searchSessions } from '../actions/search';
+import { DEFAULT_BUDGET, MIN_BUDGET } from '../session/briefing/compose';
+import { STOP_LABELS, type Session } from '../session/session';
+import { oneLine } from '../session/text';
+import { utcTime } from '../session/time';
+import { defineTool, MAX_REPLY_BYTES } from './tool';
+
+const DEFAULT_ROWS = 20;
+const HITS_PER_SESSION = 3;
+const NO_SESSIONS = 'There is no earlier work in this workspace.';
+
+const limit = z.int().min(1).max(100).optional().describe(`The most rows to return. Default ${DEFAULT_ROWS}.`);
+
+const getResumeContext = defineTool({
+  name: 'get_resume_context',
+  title: 'Get the briefing',
+  description:
+    'Get a briefing on earlier work in this workspace, by you or by another agent: the goal, instructions, open todos, decisions, dead ends, changed files and last test. Call it first when asked to continue or resume something, or when you have lost your context.',
+  readOnly: true,
+  input: z.object({
+    session: z
+      .string()
+      .min(1)
+      .optional()
+      .describe(
+        'A session id from list_sessions, or a checkpoint id. Default: the work you are most likely continuing.',
+      ),
+    budget: z
+      .int()
+      .min(MIN_BUDGET)
+      .max(MAX_REPLY_BYTES)
+      .optional()
+      .describe(`The most bytes to return. Default ${DEFAULT_BUDGET}.`),
+  }),
+  async run({ session: id, budget }, { workspace, caller, call, signal }) {
+    const own = await caller.session(call);
+    const { session, checkpoint } =
+      id === undefined
+        ? { session: await likelyWork(workspace, own, own?.checkout ?? caller.checkout), checkpoint: undefined }
+        : findSessionOrCheckpoint(workspace, id);
+    if (!session) return NO_SESSIONS;
+    const options = { budget, signal, own: session.key === own?.key };
+    const { briefing } = await prepareHandoff(workspace, { session, checkpoint }, options);
+    await caller.noteBriefing(own, session);
+    return briefing.text;
+  },
+});
+
+const listSessions = defineTool({
+  name: 'list_sessions',
+  title: 'List sessions',
+  description:
+    'List the sessions of every coding agent in this workspace, newest first: id, agent, status, last activity and title. Use it to pick a session for get_resume_context, or to see who else is working here.',
+  readOnly: true,
+  input: z.object({ limit }),
+  async run({ limit = DEFAULT_ROWS }, { workspace, caller, call }) {
+    const own = await caller.session(call);
+    const sessions = workspace.sessions();
+    const rows = sessions.slice(0, limit).map((session) => sessionRow(session, session.key === own?.key));
+    if (sessions.length > limit) rows.push(`${sessions.length - limit} older ones are not shown.`);
+    return rows.join('\n') || NO_SESSIONS;
+  },
+});
+
+function sessionRow({ key, agent, status, stop, updatedAt, title }: Session, isOwn: boolean): string {
+  const state = stop && stop.reason !== 'completed' ? `${status}, ${STOP_LABELS[stop.reason]}` : status;
+  return oneLine([key, isOwn ? `${agent} (you)` : agent, state, utcTime(updatedAt), title].join(' | '));
+}
+
+const search = defineTool({
+  name: 'search_sessions',
+  title: 'Search sessions',
+  description:
+    'Find where a text occurs in the prompts, replies, commands, notes and file names of all sessions in this workspace, newest first. Use it to learn whether something was tried or decided before.',
+  readOnly: true,
+  input: z.object({
+    query: z.string().min(1).max(500).describe('Matched as one phrase, ignoring case, so keep it short.'),
+    limit,
+  }),
+  async run({ query, limit = DEFAULT_ROWS }, { workspace, signal }) {
+    const rows: string[] = [];
+    const enough = new AbortController();
+    try {
+      await searchSessions(workspace, query, {
+        perSession: HITS_PER_SESSION,
+        signal: AbortSignal.any([signal, enough.signal]),
+        onHit({ sessionKey, agent, title, kind, snippet }) {
+          if (rows.push(oneLine([sessionKey, agent, title, `${kind}: ${snippet}`].join(' | '))) > limit) enough.abort();
+        },
+      });
+    } catch (error) {
+      if (!enough.signal.aborted) throw error;
+    }
+    const more = rows.length > limit ? ['There are more matches.'] : [];
+    return [...rows.slice(0, limit), ...more].join('\n') || 'Nothing matches.';
+  },
+});
+
+export const READING_TOOLS = [getResumeContext, listSessions, search];

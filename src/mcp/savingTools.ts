@@ -1,0 +1,85 @@
+import * as z from 'zod';
+import { createCheckpoint } from '../actions/checkpoint';
+import { addNote } from '../actions/note';
+import { recordEvent, workspacePath } from '../actions/record';
+import { FILE_ACTIONS, NOTE_KINDS } from '../session/entry';
+import type { Session } from '../session/session';
+import { defineTool, type ToolContext } from './tool';
+
+const MAX_TEXT_CHARS = 100_000;
+
+const text = z.string().max(MAX_TEXT_CHARS);
+const path = z.string().min(1).max(4096);
+const count = z.int().min(0).optional();
+
+/** A path that will be refused must not start a session first. */
+async function sessionFor({ caller, call }: ToolContext, file: string | undefined, task?: string): Promise<Session> {
+  if (file) workspacePath((await caller.session(call))?.checkout ?? caller.checkout, file);
+  return caller.sessionToSaveIn(call, task);
+}
+
+const note = defineTool({
+  name: 'add_note',
+  title: 'Add a note',
+  description:
+    'Save something that whoever continues this work must know, including you after your context is compacted. It goes into your session and its briefing. One fact a note, in a sentence or two.',
+  readOnly: false,
+  input: z.object({
+    kind: z
+      .enum(NOTE_KINDS)
+      .describe(
+        'task: the overall goal. finding: something learned. decision: a choice made. progress: what is finished. next: the next step. todo: an open item. done: closes the todo with this text. test: a test run, with its command as the text. error: a failure or dead end.',
+      ),
+    text: text.regex(/\S/, 'A note needs some text'),
+    file: path.optional().describe('The file that a finding is about.'),
+    line: z.int().min(1).optional(),
+    rationale: text.optional().describe('Why a decision was made.'),
+    intent: text.optional().describe('What a task is for.'),
+    percent: z.number().min(0).max(100).optional().describe('How much of the task is done.'),
+    detail: text.optional().describe('More about progress or an error, or a failing test’s message.'),
+    result: z.enum(['pass', 'fail']).optional().describe('For a test.'),
+    passed: count,
+    failed: count,
+    total: count,
+  }),
+  async run(given, context) {
+    const session = await sessionFor(context, given.file, given.kind === 'task' ? given.text : undefined);
+    await addNote(context.workspace, session, given, 'agent');
+    return `Saved the ${given.kind} note in session ${session.key}.`;
+  },
+});
+
+const recordChange = defineTool({
+  name: 'record_change',
+  title: 'Record a file change',
+  description:
+    'Log that you created, modified, deleted or read a file. It does not touch the file. Claude Code, Codex and Gemini CLI need not call this: Baton reads their edits from their transcripts.',
+  readOnly: false,
+  input: z.object({
+    action: z.enum(FILE_ACTIONS),
+    path: path.describe('Relative to the workspace, or absolute.'),
+    summary: text.optional().describe('What changed, in one line.'),
+  }),
+  async run(change, context) {
+    const session = await sessionFor(context, change.path);
+    await recordEvent(context.workspace, { ...change, session, transport: 'mcp' });
+    return `Recorded in session ${session.key}.`;
+  },
+});
+
+const checkpoint = defineTool({
+  name: 'create_checkpoint',
+  title: 'Create a checkpoint',
+  description:
+    'Save the state of your session with a snapshot of the workspace’s files, which the user can compare with or go back to. Call it before a risky change and when you finish a piece of work.',
+  readOnly: false,
+  input: z.object({ label: z.string().max(200).optional().describe('A few words to know it by.') }),
+  async run({ label }, { workspace, caller, call }) {
+    const session = await caller.sessionToSaveIn(call);
+    const { id, hasSnapshot, filesNote } = await createCheckpoint(workspace, session, label);
+    const created = `Created checkpoint ${id} of session ${session.key}, ${hasSnapshot ? 'with' : 'without'} files.`;
+    return filesNote ? `${created} ${filesNote}` : created;
+  },
+});
+
+export const SAVING_TOOLS = [note, recordChange, checkpoint];

@@ -1,0 +1,90 @@
+import { once } from 'node:events';
+import { PassThrough, type Readable, type Writable } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { CLIENT_INFO_META_KEY, isJSONRPCRequest, McpServer, type CallToolResult } from '@modelcontextprotocol/server';
+import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { version } from '../../package.json';
+import type { Caller } from '../actions/agents/caller';
+import { AGENT_INSTRUCTIONS } from '../actions/agents/otherClients';
+import { asObject, asString } from '../session/json';
+import { quote } from '../session/mask';
+import { messageOf } from '../session/problem';
+import { clipBytes } from '../session/text';
+import type { Workspace } from '../workspace/workspace';
+import { READING_TOOLS } from './readingTools';
+import { SAVING_TOOLS } from './savingTools';
+import { MAX_REPLY_BYTES } from './tool';
+
+const ERROR_CHARS = 2000;
+
+export interface Stdio {
+  input: Readable;
+  output: Writable;
+  /** Ends the connection, as the end of the input does. */
+  signal: AbortSignal;
+}
+
+/** Serves one client, and resolves when it has gone and its session is ended. */
+export async function serveMcp(workspace: Workspace, caller: Caller, { input, output, signal }: Stdio): Promise<void> {
+  // Clients send calls in parallel, and expect them to take effect in order.
+  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = <T>(work: () => Promise<T>): Promise<T> => {
+    const result = queue.then(work, work);
+    queue = result;
+    return result;
+  };
+  await caller.open();
+
+  // The SDK drops the calls under way when its input ends, so it gets one that does not.
+  const transport = new StdioServerTransport(input.pipe(new PassThrough(), { end: false }), output);
+  const connection = serveStdio(() => createServer(workspace, caller, inTurn), {
+    transport,
+    onerror: (error) => workspace.warn?.(quote(error.message, ERROR_CHARS)),
+  });
+  const { onmessage, onclose } = transport;
+  transport.onmessage = (message) => {
+    if (isJSONRPCRequest(message)) void inTurn(() => caller.heartbeat());
+    onmessage?.(message);
+  };
+  await new Promise<void>((resolve) => {
+    transport.onclose = () => {
+      onclose?.();
+      resolve();
+    };
+    input.on('end', resolve).on('close', resolve).on('error', resolve);
+    void (signal.aborted ? Promise.resolve() : once(signal, 'abort')).then(() => resolve());
+  });
+
+  await nextTurn();
+  await inTurn(() => caller.close());
+  await nextTurn();
+  await connection.close();
+  input.destroy();
+}
+
+function createServer(
+  workspace: Workspace,
+  caller: Caller,
+  inTurn: <T>(work: () => Promise<T>) => Promise<T>,
+): McpServer {
+  const server = new McpServer({ name: 'baton', title: 'Baton', version }, { instructions: AGENT_INSTRUCTIONS });
+  for (const tool of [...READING_TOOLS, ...SAVING_TOOLS]) {
+    const { name, title, description, input: inputSchema } = tool;
+    const annotations = { readOnlyHint: tool.readOnly, destructiveHint: false, openWorldHint: false };
+    server.registerTool(name, { title, description, inputSchema, annotations }, (input, { mcpReq }) => {
+      // eslint-disable-next-line @typescript-eslint/no-deprecated -- clients of the 2025 protocols give their name only there
+      const client = asObject(asObject(mcpReq.envelope)[CLIENT_INFO_META_KEY] ?? server.server.getClientVersion());
+      const call = { tool: name, arguments: input, meta: asObject(mcpReq._meta), client: asString(client.name) };
+      return inTurn(async (): Promise<CallToolResult> => {
+        try {
+          await workspace.refresh();
+          const text = await tool.run(input, { workspace, caller, call, signal: mcpReq.signal });
+          return { content: [{ type: 'text', text: clipBytes(text, MAX_REPLY_BYTES) }] };
+        } catch (error) {
+          return { content: [{ type: 'text', text: quote(messageOf(error), ERROR_CHARS) }], isError: true };
+        }
+      });
+    });
+  }
+  return server;
+}
