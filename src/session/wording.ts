@@ -13,7 +13,7 @@ export function describeTest({ result, passed, failed, total }: TestRun): string
 }
 
 export function describeContext({ used, total, percent }: ContextUse): string {
-  if (used === null) return 'use unknown';
+  if (used === null) return percent === null ? 'use unknown' : `${Math.floor(percent)}%`;
   if (total === null || percent === null) return `${thousands(used)} tokens, window size unknown`;
   return `${Math.floor(percent)}% (${thousands(used)} of ${thousands(total)} tokens)`;
 }
