@@ -1,6 +1,7 @@
 import type { Entry } from './entry';
-import { mayHoldFact, read, type Reading, type Speaker } from './facts/cues';
+import type { Reading, Speaker } from './facts/cues';
 import { FactList } from './facts/factList';
+import { readerFor, type Reader } from './facts/reading';
 import { sentencesOf, type Sentence } from './facts/sentences';
 import { maskAll, quote } from './mask';
 import { stepsOf } from './shell';
@@ -28,24 +29,26 @@ export class FactCollector {
     else if (entry.kind === 'compaction') this.addMessage(entry.summary, 'summary');
     else if (entry.kind === 'command' && !entry.failed) this.addCommand(entry.command);
     else if (entry.kind === 'reply') {
-      if (mayHoldFact(entry.text)) this.addMessage(entry.text, 'agent');
+      this.addMessage(entry.text, 'agent');
       this.lastReply = entry.text;
     }
   }
 
   /** Oldest first. */
   facts(): Fact[] {
-    return maskAll(this.list.facts());
+    return maskAll(this.list.best().facts);
   }
 
   /** The least routine of the user's other statements, oldest first. */
   remarks(): string[] {
-    return maskAll(this.list.remarks());
+    return maskAll(this.list.best().remarks);
   }
 
   private addMessage(message: string, from: Speaker): void {
-    for (const passage of passagesOf(sentencesOf(message))) {
-      const reading = strongest(passage, from);
+    const read = readerFor(message, from);
+    if (!read) return;
+    for (const passage of passagesOf(sentencesOf(message), read)) {
+      const reading = strongest(passage, read);
       if (!reading) continue;
       const text = passage.map((sentence) => sentence.text).join(' ');
       if (reading.kind !== 'dead_end' || !namesNothing(text)) {
@@ -79,7 +82,7 @@ export class FactCollector {
 export function mergeFacts(older: Fact[], newer: Fact[]): Fact[] {
   const list = new FactList();
   for (const fact of [...older, ...newer]) list.add(fact);
-  return list.facts();
+  return list.best().facts;
 }
 
 const wordCount = (text: string): number => text.split(' ', FEWEST_WORDS_ALONE + 1).length;
@@ -87,12 +90,12 @@ const wordCount = (text: string): number => text.split(' ', FEWEST_WORDS_ALONE +
 const namesNothing = (text: string): boolean => POINTS_BACK.exec(text)?.index === 0 || wordCount(text) <= 2;
 
 /** A sentence that points back ("It deadlocked.") stays with the one that it is about. */
-function passagesOf(sentences: Sentence[]): Sentence[][] {
+function passagesOf(sentences: Sentence[], read: Reader): Sentence[][] {
   const passages: Sentence[][] = [];
   let length = 0;
   for (const sentence of sentences) {
     const open = sentence.opens || length + sentence.text.length > FACT_CHARS ? undefined : passages.at(-1);
-    if (open && (POINTS_BACK.test(sentence.text) || isAfterthought(sentence.text))) open.push(sentence);
+    if (open && (POINTS_BACK.test(sentence.text) || isAfterthought(sentence.text, read))) open.push(sentence);
     else {
       passages.push([sentence]);
       length = 0;
@@ -102,12 +105,12 @@ function passagesOf(sentences: Sentence[]): Sentence[][] {
   return passages;
 }
 
-const isAfterthought = (text: string): boolean =>
-  wordCount(text) < FEWEST_WORDS_ALONE && read(text, 'agent')?.kind === 'dead_end';
+const isAfterthought = (text: string, read: Reader): boolean =>
+  wordCount(text) < FEWEST_WORDS_ALONE && read(text)?.kind === 'dead_end';
 
-function strongest(passage: Sentence[], speaker: Speaker): Reading | undefined {
-  const readings = passage.map(({ text, heading }) => read(text, speaker, heading));
+function strongest(passage: Sentence[], read: Reader): Reading | undefined {
+  const readings = passage.map(({ text, heading }) => read(text, heading));
   // "I tried a lock. It deadlocked." has its cue in neither half.
-  if (passage.length > 1) readings.push(read(passage.map(({ text }) => text).join(' '), speaker));
+  if (passage.length > 1) readings.push(read(passage.map(({ text }) => text).join(' ')));
   return readings.reduce((best, next) => ((next?.strength ?? -1) > (best?.strength ?? -1) ? next : best));
 }

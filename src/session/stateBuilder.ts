@@ -50,6 +50,7 @@ export class StateBuilder {
         ...rest,
         todos,
         facts: rest.facts.length === 0 ? this.facts.facts() : mergeFacts(rest.facts, this.facts.facts()),
+        remarks: [...rest.remarks, ...this.facts.remarks()],
         files: [...this.files.values()],
         subagents: [...this.subagents.values()],
         counters: this.counters(),

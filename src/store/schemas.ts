@@ -61,7 +61,15 @@ const state: z.ZodMiniType<State> = z.object({
   todos: z.array(z.object({ text, status: z.enum(TODO_STATUSES) })),
   findings: z.array(z.object({ summary: text, file: maybeText, line: maybeNumber, author: role })),
   decisions: z.array(z.object({ summary: text, rationale: maybeText, author: role })),
-  facts: z.array(z.object({ kind: z.enum(FACT_KINDS), text, from: z.enum(['user', 'agent', 'summary', 'command']) })),
+  facts: z.array(
+    z.object({
+      kind: z.enum(FACT_KINDS),
+      text,
+      from: z.enum(['user', 'agent', 'summary', 'command']),
+      strength: maybeNumber,
+    }),
+  ),
+  remarks: z._default(z.array(text), []),
   progress: z.array(z.object({ summary: text, detail: maybeText })),
   nextSteps: z.array(text),
   files: z.array(

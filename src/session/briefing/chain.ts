@@ -13,6 +13,7 @@ function continueWith(older: State, newer: State): State {
     firstPrompt: older.firstPrompt ?? newer.firstPrompt,
     lastPrompt: newer.lastPrompt ?? older.lastPrompt,
     facts: mergeFacts(older.facts, newer.facts),
+    remarks: [...older.remarks, ...newer.remarks],
     decisions: [...older.decisions, ...newer.decisions],
     findings: [...older.findings, ...newer.findings],
     todos: hasOwnPlan ? newer.todos : older.todos,

@@ -8,7 +8,7 @@ import { carryOver } from './chain';
 import { bullet, inline } from './items';
 import { AGENT_NAME_CHARS, sinceThen, userNotes, type Link } from './news';
 import { pack, type Section } from './pack';
-import { conversation, essentials, extra, workingMemory } from './sections';
+import { conversation, essentials, extra, remarks, workingMemory } from './sections';
 
 export const DEFAULT_BUDGET = 8192;
 export const MIN_BUDGET = 512;
@@ -59,6 +59,7 @@ export function composeBriefing(input: BriefingInput): Briefing {
     ...essentials(state),
     ...sinceThen(input.drift, input.later),
     ...workingMemory(state),
+    remarks(state),
     extra({ heading: 'Background', noun: 'background line', items: input.background.filter(Boolean).map(bullet) }),
     ...(prefersFresh(state) ? [] : [conversation(state)]),
   ]);

@@ -5,6 +5,8 @@ export interface Item {
   text: string;
   /** Its place on the page, where that differs from its place in the queue for room. */
   position?: number;
+  /** It may not belong in its section, so it waits for room as an `extra` does. */
+  doubtful?: boolean;
 }
 
 export interface Section {
@@ -78,15 +80,19 @@ class Share {
 
   /** The lowest goes next. Filler competes for one step only, so that the very last word of a session is not lost. */
   get turn(): number {
-    const { tier, weight } = this.section;
-    return tier === 'filler' && this.spent > 0 ? Infinity : HEAD_START[tier] + this.spent / weight;
+    const { tier, weight, items } = this.section;
+    if (tier === 'filler' && this.spent > 0) return Infinity;
+    const doubtful = items[this.slots.length]?.doubtful && this.slots.every((slot) => slot.doubtful || !isCut(slot));
+    return doubtful ? HEAD_START.extra + this.spent : HEAD_START[tier] + this.spent / weight;
   }
 
   /** Takes up to `step` bytes of text out of the `left` that remain. Gives what that cost: 0 once it can take no more. */
   grow(step: number, left: number): number {
-    const cost = this.section.whole
-      ? this.lengthen(step, left) || this.open(step, left)
-      : this.open(step, left) || this.lengthen(step, left);
+    const { whole, items } = this.section;
+    const cost =
+      whole || items[this.slots.length]?.doubtful
+        ? this.lengthen(step, left) || this.open(step, left)
+        : this.open(step, left) || this.lengthen(step, left);
     this.spent += cost;
     return cost;
   }

@@ -2,6 +2,7 @@
 import { isOpen } from '../entry';
 import { byImportance } from '../facts/factList';
 import { goalOf, type Fact, type FileState, type State, type TestRun } from '../state';
+import { oneLine } from '../text';
 import { bullet, inline, newestFirst, quotation } from './items';
 import type { Item, Section } from './pack';
 
@@ -64,6 +65,15 @@ export function workingMemory({ nextSteps, findings, progress, todos, errors, co
   ];
 }
 
+/** Those that neither the goal nor the latest conversation holds. */
+export function remarks(state: State): Section {
+  const elsewhere = [state.firstPrompt, state.lastPrompt, ...state.recent.map(({ text }) => text)].map((text) =>
+    oneLine(text ?? '').replaceAll('**', ''),
+  );
+  const items = state.remarks.filter((remark) => !elsewhere.some((text) => text.includes(remark))).map(bullet);
+  return extra({ heading: 'Earlier, the user also said', noun: 'earlier remark', items: newestFirst(items) });
+}
+
 export function conversation(state: State): Section {
   const { recent, lastPrompt } = state;
   const shownAbove = (text: string): boolean => text === lastPrompt || text === goalOf(state);
@@ -103,7 +113,11 @@ function lastRequest(state: State): Item[] {
 
 export function facts(state: State, kind: Fact['kind']): Item[] {
   const all = state.facts.filter((fact) => fact.kind === kind);
-  return byImportance(all).map((fact) => ({ ...bullet(fact.text), position: all.indexOf(fact) }));
+  return byImportance(all).map(({ fact, doubtful }) => ({
+    ...bullet(fact.text),
+    position: all.indexOf(fact),
+    doubtful,
+  }));
 }
 
 /** What was written down on purpose comes before what was picked out of the conversation, and the user's comes first. */

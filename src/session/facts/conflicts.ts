@@ -3,6 +3,7 @@
  * agent can settle a conflict that it sees, but cannot obey a rule that was dropped.
  */
 import type { Fact } from '../state';
+import { normalised } from './cues';
 
 /** Words that say nothing about the subject, including the verbs that any rule or choice can take. */
 const FILLER = new Set(
@@ -16,7 +17,7 @@ const FILLER = new Set(
     .map(stem),
 );
 
-const REVISION =
+export const REVISION =
   /\b(?:actually|instead|any ?more|no longer|after all|scratch that|changed? (?:my mind|of plans?)|second thoughts?|correction|(?:forget|ignore|disregard) (?:what|my|the)|i take (?:that|it) back|switch(?:ed|ing)?|you (?:can|may) .*\bnow|(?:fine|ok|okay|allowed) .*\bnow|feel free)\b/;
 const ADDITION = /\b(?:also|too|as well|except)\b/;
 const PROHIBITION = /^[^,;]{0,40}?\b(?:never|not|no|dont|\w+n't|avoid|stop|off[ -]limits|alone|stay (?:out|away))\b/;
@@ -25,74 +26,100 @@ const REJECTED =
 const REASON = / (?:because|since|so that)\b|[;:] (?<=.{20})|[.!] (?<=.{20})| [—–-] /;
 const LIMIT = /\b(?:under|below|most|least|max\w*|min\w*|limit|timeout|within)\b/;
 
-export interface Statement {
-  fact: Fact;
+/** A fact taken apart. Most are never compared with another, so the finer parts are worked out on demand. */
+export class Statement {
   /** Equal for two statements that say the same of the same thing, or the opposite. */
-  key: string;
+  readonly key: string;
   /** What it is about. */
-  words: ReadonlySet<string>;
-  /** Its claim, without the reason for it or the alternative that it turns down. */
-  claim: string[];
+  readonly words: ReadonlySet<string>;
+  readonly strength: number;
+  private readonly text: string;
+  private parsed: Parts | undefined;
+
+  constructor(readonly fact: Fact) {
+    this.text = normalised(fact.text);
+    this.strength = fact.strength ?? 2;
+    const words = wordsOf(this.text);
+    this.words = new Set(words);
+    // A new figure for the same limit replaces the old one.
+    const named = LIMIT.test(this.text) ? words.filter((word) => !/^\d+$/.test(word)) : words;
+    this.key = `${this.strength === 0 ? 'remark' : fact.kind} ${named.join(' ') || this.text}`;
+  }
+
+  get parts(): Parts {
+    return (this.parsed ??= partsOf(this.text));
+  }
+
+  /** Whether `overrules` can be true of anything, which saves comparing most statements with all the others. */
+  get mayOverrule(): boolean {
+    const { strength, fact, text } = this;
+    return strength > 1 && (fact.kind === 'dead_end' || REVISION.test(text) || text.search(REJECTED) >= 0);
+  }
+}
+
+interface Parts {
+  /** Its words without the reason for it or the alternative that it turns down. */
+  claim: ReadonlySet<string>;
   /** What follows "for". */
-  scope: string[];
-  rejects: string[][];
+  scope: ReadonlySet<string>;
+  rejects: ReadonlySet<string>[];
   prohibits: boolean;
   revises: boolean;
 }
 
-function stem(word: string): string {
-  return /^[a-z]{4,}$/.test(word) ? word.replace(/(?:ing|ed|es|s|e)$/, '').replace(/(.)\1$/, '$1') : word;
-}
-
-const wordsOf = (text: string): string[] =>
-  (text.match(/[\p{L}\d_]+(?:[./-][\p{L}\d_]+)*/gu) ?? []).map(stem).filter((word) => !FILLER.has(word));
-
-export function statementOf(fact: Fact): Statement {
-  const text = fact.text.toLowerCase().replaceAll('’', "'");
+function partsOf(text: string): Parts {
   const [claim = ''] = text.replace(REJECTED, '').split(REASON, 1);
-  const words = wordsOf(text);
-  const prohibits = PROHIBITION.test(claim);
-  // A new figure for the same limit replaces the old one.
-  const named = LIMIT.test(text) ? words.filter((word) => !/^\d+$/.test(word)) : words;
   return {
-    fact,
-    key: `${fact.kind} ${named.join(' ') || text}`,
-    words: new Set(words),
-    claim: wordsOf(claim),
-    scope: wordsOf(/ for (.*)/.exec(claim)?.[1] ?? ''),
-    rejects: [...text.matchAll(REJECTED)].map(([, what = '']) => wordsOf(what)),
-    prohibits,
+    claim: new Set(wordsOf(claim)),
+    scope: new Set(wordsOf(/ for (.*)/.exec(claim)?.[1] ?? '')),
+    rejects: [...text.matchAll(REJECTED)].map(([, what = '']) => new Set(wordsOf(what))),
+    prohibits: PROHIBITION.test(claim),
     revises: REVISION.test(text) && !ADDITION.test(text),
   };
 }
+
+/** Crude, but the same for "touch", "touches" and "touching". */
+function stem(word: string): string {
+  if (word.length < 4) return word;
+  const ending = ['ing', 'ed', 'es', 's', 'e'].find((suffix) => word.endsWith(suffix)) ?? '';
+  const root = word.slice(0, word.length - ending.length);
+  const last = root.slice(-1);
+  return last >= 'a' && last === root.at(-2) ? root.slice(0, -1) : root;
+}
+
+/** A path or a version counts as one word. */
+const wordsOf = (text: string): string[] =>
+  (text.match(/[\w\xc0-\u1fff\u3040-\ud7ff]+(?:[./-]\w+)*/g) ?? []).map(stem).filter((word) => !FILLER.has(word));
 
 /** Only the user takes back what the user said. */
 export const mayReplace = (newer: Statement, older: Statement): boolean =>
   newer.fact.from === 'user' || older.fact.from !== 'user';
 
-const within = (words: readonly string[], others: ReadonlySet<string>): boolean =>
-  words.length > 0 && words.every((word) => others.has(word));
+function shared(words: ReadonlySet<string>, others: ReadonlySet<string>): number {
+  let count = 0;
+  for (const word of words) if (others.has(word)) count++;
+  return count;
+}
 
-const shared = (words: Iterable<string>, others: ReadonlySet<string>): number =>
-  [...words].filter((word) => others.has(word)).length;
-
-/** Whether `overrules` can be true of anything, which saves comparing most statements with all the others. */
-export const mayOverrule = ({ revises, rejects, fact }: Statement): boolean =>
-  revises || rejects.length > 0 || fact.kind === 'dead_end';
+const within = (words: ReadonlySet<string>, others: ReadonlySet<string>): boolean =>
+  words.size > 0 && shared(words, others) === words.size;
 
 export function overrules(newer: Statement, older: Statement): boolean {
-  if (older.fact.kind === 'dead_end' || !mayReplace(newer, older)) return false;
-  if (newer.fact.kind === 'dead_end') {
-    return older.fact.kind === 'decision' && within(older.claim, new Set(newer.claim)) && !newer.revises;
-  }
-  if (older.prohibits) return newer.revises && !newer.prohibits && within(older.claim, new Set(newer.claim));
-  if (older.scope.length > 0 && newer.scope.length > 0 && shared(older.scope, newer.words) === 0) return false;
-  if (newer.rejects.length > 0) {
-    return newer.rejects.some((words) => words.length > 0 && words.every((word) => older.claim.includes(word)));
-  }
-  return newer.revises && older.claim.length > 0 && shared(older.claim, newer.words) >= older.claim.length / 2;
+  if (older.fact.kind === 'dead_end' || !mayReplace(newer, older) || shared(newer.words, older.words) === 0)
+    return false;
+  const [now, then] = [newer.parts, older.parts];
+  if (newer.fact.kind === 'dead_end')
+    return older.fact.kind === 'decision' && !now.revises && within(then.claim, now.claim);
+  if (then.prohibits) return now.revises && !now.prohibits && within(then.claim, now.claim);
+  if (then.scope.size > 0 && now.scope.size > 0 && shared(then.scope, newer.words) === 0) return false;
+  if (now.rejects.length > 0) return now.rejects.some((words) => within(words, then.claim));
+  if (!now.revises) return false;
+  // "Indent with tabs" and "indent with spaces" share only half their words, but in the same place.
+  const [[first], [second]] = [then.claim, now.claim];
+  const aligned = within(then.scope, newer.words) || first === second;
+  return 2 * shared(then.claim, newer.words) + Number(aligned) > Math.max(then.claim.size, 1);
 }
 
 /** A summary retells in its own words what is already known. */
 export const retells = (summary: Statement, known: Statement): boolean =>
-  summary.prohibits === known.prohibits && within([...summary.words], known.words);
+  known.strength > 1 && within(summary.words, known.words) && summary.parts.prohibits === known.parts.prohibits;

@@ -11,7 +11,7 @@ export interface Reading {
   strength: number;
 }
 
-interface Cue extends Reading {
+export interface Cue extends Reading {
   pattern: RegExp;
 }
 
@@ -24,7 +24,7 @@ const cue = (kind: Fact['kind'], strength: number, ...phrases: RegExp[]): Cue =>
 /** Where a command can start: "never push" is one, "it never loads" is not. */
 const order = (phrase: RegExp): RegExp =>
   new RegExp(
-    `(?<=^|[,;:(—–-] ?|\\b(?:and|but|so|please|pls|just|also|oh|btw|now|then|actually|you|to) )(?:${phrase.source})`,
+    `(?<=^|[,;:(—–-] ?|\\b(?:and|but|so|please|pls|just|also|oh|btw|ok|okay|now|then|actually|you|to) )(?:${phrase.source})`,
   );
 
 const TRIED_AND_FAILED = [
@@ -40,9 +40,10 @@ const DEAD_ENDS = [
     'dead_end',
     2,
     /(?:reverted|reverting|rolled (?:\w+ ){0,4}back|rolling (?:\w+ ){0,4}back|back(?:ed|ing) (?:\w+ ){0,4}out|undid|undoing|abandon(?:ed|ing)|scrapp(?:ed|ing)|ditch(?:ed|ing)|g[ai]v(?:e|ing) up on)/,
-    /(?:i'll|let me|had to) (?:revert|undo|abandon|roll \w* ?back|back \w* ?out)|(?:dropp(?:ed|ing)|discard(?:ed|ing)) (?:that|this|the) (?:\w+ )?(?:idea|approach)|took (?:it|that) (?:back )?out/,
+    /(?:i'll|let me|had to) (?:revert|undo|abandon|roll \w* ?back|back \w* ?out)|(?:removed|removing|took|taking|pulled) (?:it|that|them) (?:again|back|out)|(?:scratch|scrap) the|(?:dropp(?:ed|ing)|discard(?:ed|ing)) (?:that|this|the) (?:\w+ )?(?:idea|approach)/,
     /(?:won't|will not|can't|cannot|not going to) (?:work|help|fly)|(?:not|n't) (?:viable|feasible|an option|the (?:cause|culprit|problem|issue|answer|fix|bottleneck))/,
     /turn(?:ed|s) out\b.{0,80}\b(?:not|wrong|too|worse|slower|incompatible|\w+n't)|(?:approach|idea|route|workaround|experiment) (?:\w+ )?(?:failed|fails|broke|breaks|does(?:n't| not) work)|no (?:good|improvement)/,
+    /(?:first|earlier|initial|previous|that) (?:attempt|try)|(?:looked|seemed|sounded) (?:promising|right|good|plausible)\b.{0,40}\b(?:but|until)|f[ae]lls? apart|that(?:'s| is| was)(?: not|n't) it|(?:only|just) (?:hid|hides|mask(?:ed|s)|moved|papered over) the/,
   ),
 ];
 
@@ -59,14 +60,14 @@ const USER_CUES = [
     'instruction',
     3,
     order(
-      /(?:never(?! mind)|always|(?:don't|dont|do not)(?! (?:worry|know|think|see|get|understand|seem|have|work|match|pass)\b))/,
+      /(?:(?:never|always)(?! (?:mind|in|on|at|the|a|with|for)\b)|(?:don't|dont|do not|try not to)(?! (?:worry|forget the|know|think|see|get|understand|seem|have|work|match|pass)\b))/,
     ),
     order(
       /(?:stay|keep|steer) (?:away|out|clear)|hands off|refrain from|stop \w+ing|quit \w+ing|no (?:new|more|extra|additional)|leave .{1,80} (?:alone|untouched|as (?:it )?is|as they are)/,
     ),
     /must(?! (?:have been|be (?:a|an|the|some\w*)\b))|mustn't|(?:should|shall|can|may|we|is to|are to) (?:never|always)|under no circumstances|on no account|whatever you do|no matter what|at all times/,
     /from (?:now|here) on|going forward|in (?:the )?future|for the rest of|off[ -]limits|forbidden|prohibited|banned|non-?negotiable|mandatory|no exceptions|(?:not|n't) (?:allowed|permitted|to be \w+ed)/,
-    /(?:rules?|constraints?|requirements?|conventions?|policy|important|reminder)(?= ?:| is)|as a rule|without (?:asking|checking with|telling|my \w+)|(?:ask|check with|tell|warn|ping) me (?:first|before)/,
+    /(?:rules?|constraints?|requirements?|conventions?|policy|important|reminder)(?= ?:| is)|as a rule|(?:important|essential|critical|crucial|vital) (?:that|to)|you(?:'re| are) not to|without (?:asking|checking with|telling|my \w+)|(?:ask|(?:ask|check with|tell|warn|ping) me|check in) (?:first|before)/,
     // The commonest words for it in Spanish, Portuguese, French, German and Italian.
     /nunca|siempre|sempre|jamais|toujours|niemals|auf keinen fall|bitte (?:nicht|keine?|immer)/,
   ),
@@ -80,9 +81,9 @@ const USER_CUES = [
     'decision',
     2,
     order(
-      /go with|(?:let's|lets|we'll|we will|we're) (?:just )?(?:use|using|keep|store|switch|move|stick|going to use)/,
+      /go with|(?:let's|lets|we'll|we will|we're) (?:just )?(?:use|using|keep|store|switch|move|stick|going to use|do(?! (?:it|that|this|the next)\b))/,
     ),
-    /it is(?=[.!,]|$)(?<=^[\w ,-]{3,30})|final (?:call|answer)/,
+    /(?<!(?:as|what|where|how|than|think|sure|is) )it is(?=[.!,]|$)|final (?:call|answer)/,
   ),
   cue(
     'instruction',
@@ -94,7 +95,7 @@ const USER_CUES = [
       /(?:use|write|put|run|name|indent|target)\b.{1,80}\b(?:not|never|instead|rather than|only|everywhere|throughout|(?:before|after) (?:you|each|every|any|commit\w*|push\w*))/,
     ),
     /i(?:'d| would)? (?:rather|prefer)|i (?:don't|do not|never) (?:want|like)|i (?:hate|dislike|insist|expect)|we (?:don't|do not|only|use|can't|cannot)|(?:not|n't) (?:be )?(?:touch|edit|modif|chang)\w*/,
-    /(?:has|have|needs?|got|should) (?:to )?(?:stay|remain|keep)|(?:is|are) (?:frozen|read-only|generated|out of scope)|(?:keep|bear) in mind|feel free to|you (?:can|may) (?:now|.{1,80} (?:now|after all))/,
+    /(?:has|have|needs?|got|should) (?:to )?(?:stay|remain|keep)|(?:is|are) (?:frozen|read-only|generated|out of scope)|(?:keep|bear) in mind|(?:cannot|can't|shouldn't|should not|may not) (?:change|break|be \w+ed)|(?:before|after|for|with|on) (?:each|every)|nothing (?:\w+er|above|below|outside|that)|our (?:team|style|standard|house)|feel free to|you (?:can|may) (?:now|.{1,80} (?:now|after all))/,
     order(
       /(?:whenever|every time|each time|any time|when|before|after|if) you|(?:all|every|each|any|everything|anything|nothing)\b.{0,80}\b(?:should|needs?|ha(?:s|ve) to|go(?:es)?|gets?|belongs?|stays?)/,
     ),
@@ -104,7 +105,7 @@ const USER_CUES = [
     'instruction',
     1,
     order(/use|make sure|ensure|treat|assume|limit|skip/),
-    /should(?:n't)?|ha(?:s|ve) to|needs to|i (?:want|like)|only|instead of|rather than|in this (?:repo|project|codebase)/,
+    /heads[ -]up|fyi|for the record|\w+, not \w+|should(?:n't)?|ha(?:s|ve) to|needs to|i (?:want|like)|only|instead of|rather than|in this (?:repo|project|codebase)/,
   ),
 ];
 
@@ -115,11 +116,19 @@ const AGENT_CUES = [
     'decision',
     2,
     /(?:i'll|i will|we'll|we will|i'm|we're|let's) (?:going to )?(?:use|using|keep|keeping|store|storing|model|represent|adopt|treat)(?! (?:grep|rg|the \w+ tool|going|looking|digging|an eye)\b)(?!.{0,60} to (?:find|check|search|see|look|read|list|verify|inspect)\b)/,
-    /switch(?:ed|ing)? (?:\w+ ){0,5}to|in favou?r of|(?:plan|approach|design|strategy|verdict|conclusion)(?: is|:(?= ))|way to go|makes (?:the )?(?:more|most) sense|wins(?= \w|[,.:])/,
-    /(?:best|better|right|cleanest|simplest|safest|safer|cleaner|simpler) (?:choice|option|approach|fit|call|solution|design)|deliberately|intentionally|on purpose/,
+    /switch(?:ed|ing)? (?:\w+ ){0,5}to|in favou?r of|(?:plan|approach|design|strategy|verdict|conclusion)(?: is|:(?= ))|way to go|makes? (?:the )?(?:more|most) sense|wins(?= \w|[,.:])/,
+    /(?:best|better|right|cleanest|simplest|safest|safer|cleaner|simpler) (?:choice|option|approach|fit|call|solution|design)|will live in|(?:considered|weighed|compared)\b.{3,120}\b(?:but|so)|deliberately|intentionally|on purpose/,
   ),
-  cue('decision', 1, /instead|rather than|trade-?off/),
-  cue('dead_end', 1, /does(?:n't| not) (?:work|support)/),
+  cue(
+    'decision',
+    1,
+    /instead|rather than|trade-?off|(?:i'm|i'll|i've|we'll|we're) \w+ .{3,120}\b(?:because|since|so that|so (?:the|we|it)|to avoid)/,
+  ),
+  cue(
+    'dead_end',
+    1,
+    /does(?:n't| not) (?:work|support)|still (?:fail\w*|broken|hang\w*|crash\w*|times out)|same (?:error|failure|result)/,
+  ),
 ];
 
 const SUMMARY_CUES = [
@@ -133,49 +142,6 @@ const SUMMARY_CUES = [
   ...AGENT_CUES,
 ];
 
-const CUES: Record<Speaker, Cue[]> = { user: USER_CUES, agent: AGENT_CUES, summary: SUMMARY_CUES };
+export const CUES: Record<Speaker, Cue[]> = { user: USER_CUES, agent: AGENT_CUES, summary: SUMMARY_CUES };
 
-const HEADINGS: [Fact['kind'], RegExp][] = [
-  [
-    'dead_end',
-    /dead[ -]ends?|(?:failed|abandoned|rejected) (?:approach|attempt|idea)|did(?:n't| not) work|ruled out|\btried\b/,
-  ],
-  ['decision', /\b(?:decisions?|design choices|decided)\b/],
-  [
-    'instruction',
-    /\b(?:rules?|constraints?|conventions|guidelines|instructions|preferences|requirements|keep in mind)\b/,
-  ],
-];
-
-const QUESTION = /\?["')]?$/;
-const POLITE_REQUEST =
-  /^(?:(?:also|and|oh|btw),? )?(?:can|could|would|will) (?:you|we) (?:please )?(?=not|never|always|avoid|stop|keep|stick|leave|only|stay)/;
-const HYPOTHETICAL =
-  /^(?:if|unless|whether|maybe|perhaps)\b|\b(?:we|i|you) (?:could|might)\b|(?:n't|not|not yet) (?:decided|chosen)|let me know/;
-const GENERAL = /\b(?:all|every|any|ever|everywhere|anywhere|throughout|in this (?:repo|project|codebase))\b/;
-const PASSING = /\b(?:for now|this time|just yet|yet|right now|this one|just this once)\b/;
-
-const normalised = (text: string): string => text.toLowerCase().replaceAll('’', "'");
-
-/** What a sentence is, if it is anything. The strongest cue decides, and of equals the first. */
-export function read(sentence: string, speaker: Speaker, heading = ''): Reading | undefined {
-  const whole = normalised(sentence);
-  const text = whole.replace(POLITE_REQUEST, '').replace(/^not /, "don't ");
-  if (QUESTION.test(whole) && !(speaker === 'user' && POLITE_REQUEST.test(whole))) return undefined;
-  const listed = heading ? HEADINGS.find(([, pattern]) => pattern.test(normalised(heading)))?.[0] : undefined;
-  if (listed && (listed !== 'instruction' || speaker !== 'agent')) return { kind: listed, strength: 3 };
-  let best: Cue | undefined;
-  for (const next of CUES[speaker]) if (next.strength > (best?.strength ?? 0) && next.pattern.test(text)) best = next;
-  if (!best) return undefined;
-  const { kind, strength } = best;
-  if (kind !== 'instruction') return HYPOTHETICAL.test(text) ? undefined : { kind, strength };
-  const reach = Number(GENERAL.test(text)) - Number(PASSING.test(text));
-  return { kind, strength: Math.min(Math.max(strength + reach, 1), 3) };
-}
-
-const ANY_AGENT_CUE = new RegExp(
-  `${AGENT_CUES.map(({ pattern }) => pattern.source).join('|')}|decisions|choices|tried|(?:failed|rejected) a`,
-);
-
-/** Turns most replies away before they are split into sentences. */
-export const mayHoldFact = (reply: string): boolean => ANY_AGENT_CUE.test(normalised(reply));
+export const normalised = (text: string): string => text.toLowerCase().replaceAll('’', "'");
