@@ -67,10 +67,12 @@ export class Calls {
     return call.plan ? [{ kind: 'plan', todos: call.plan }] : [];
   }
 
-  /** An item has told what this call did. Those of a script have ids of their own, so it must be the newest call. */
+  /** An item has told what a call did, so its output adds nothing. */
   explain(itemId: unknown): void {
-    const id = typeof itemId === 'string' && !itemId.startsWith('exec-') ? itemId : [...this.pending.keys()].at(-1);
-    if (id !== undefined) this.pending.delete(id);
+    if (typeof itemId !== 'string' || this.pending.delete(itemId) || !itemId.startsWith('exec-')) return;
+    // The items of a script have ids of their own. One that also runs a command may have more to tell.
+    const script = [...this.pending.values()].at(-1);
+    if (script && script.command === undefined) this.pending.delete(script.id);
   }
 
   finish(id: string, row: Row): EntryBody[] {
@@ -83,7 +85,8 @@ export class Calls {
     if (!failed && call.plan && call.command === undefined) return [];
     if (row.layout !== 'items') return this.workWithoutItems(call, outcome) ?? asTool;
     const itemFollows = call.command !== undefined || PROCESS_TOOLS.includes(call.name);
-    return itemFollows && (!failed || output.startsWith('aborted')) ? [] : asTool;
+    const ran = !failed || outcome.exitCode !== undefined;
+    return itemFollows && (ran || output.startsWith('aborted')) ? [] : asTool;
   }
 
   endTurn(): void {
@@ -116,12 +119,12 @@ interface Outcome {
   process?: string;
 }
 
-/** An output is JSON with the exit code, or some lines of header and then the text, or a bare message. */
+/** An output is some lines of header and then the text, or JSON with the exit code, or both, or a bare message. */
 function outcomeOf(text: string): Outcome {
-  const { output, metadata } = objectIn(text);
-  const code = asObject(metadata).exit_code;
-  if (typeof code === 'number') return { output: textOf(output), failed: code !== 0, exitCode: code };
   const header = /^(?:.*\n){1,8}?Output:\n/.exec(text.slice(0, 1000))?.[0] ?? '';
+  const result = objectIn(!header || header.startsWith('Script ') ? text.slice(header.length).trim() : '');
+  const code = result.exit_code ?? asObject(result.metadata).exit_code;
+  if (typeof code === 'number') return { output: textOf(result.output), failed: code !== 0, exitCode: code };
   const exit = /^(?:Exit code:|Process exited with code) (-?\d+)/m.exec(header)?.[1];
   return {
     output: text.slice(header.length),

@@ -67,8 +67,9 @@ class Thread {
     if (type === 'compacted')
       return [{ kind: 'compaction', summary: textOf(payload.message).replace(SUMMARY_PREAMBLE, '') }];
     if (type === 'agent_message' && this.isSubagent) return taskOf(payload.content);
-    const work = row.layout === 'items' ? workOf(itemOf(row)) : [];
-    if (work.length > 0) this.calls.explain(itemOf(row).id);
+    const item = itemOf(row);
+    const work = workOf(item);
+    if (work.length > 0) this.calls.explain(item.id);
     return work;
   }
 

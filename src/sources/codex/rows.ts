@@ -36,7 +36,12 @@ export const textOf = (content: unknown): string =>
     .flatMap((block) => asString(block.text) ?? [])
     .join('\n');
 
-export const itemOf = (row: Row): Readonly<Json> => asObject(row.type === 'item_completed' && row.payload.item);
+/** The finished item in a row. A thread from before there were items gets an event of the same shape for its edits. */
+export function itemOf({ type, payload, layout }: Row): Readonly<Json> {
+  if (type !== 'patch_apply_end' || layout === 'items') return asObject(type === 'item_completed' && payload.item);
+  const status = payload.success === true ? 'completed' : 'failed';
+  return { ...payload, type: 'FileChange', id: payload.call_id, status };
+}
 
 const INJECTED =
   /^(?:<(?:environment_context|user_instructions|user_shell_command|turn_aborted|subagent_notification|skill)>|# AGENTS\.md instructions)/;

@@ -8,7 +8,7 @@ import type { Liveness } from '../../session/status';
 import { clip } from '../../session/text';
 import { isoTime, latest, parseTime } from '../../session/time';
 import { ChatLog } from './chatLog';
-import { isMessage, promptOf } from './content';
+import { isAnswer, isMessage, promptOf } from './content';
 
 const PROMPT_CHARS = 4000;
 /** A reply is written first without its calls, and would look like the end of the turn until they follow. */
@@ -71,7 +71,7 @@ function endRecords(ends: FileEnds, searchTitle: boolean): Records {
     // Only the first version of a message is followed by a new time; updates and copies are not.
     const isFirstVersion = asObject(last.at(-1)?.$set).lastUpdated !== undefined;
     last.push(record);
-    if (isFirstVersion && (record.type === 'gemini' || promptOf(record) !== undefined)) break;
+    if (isFirstVersion && (isAnswer(record) || promptOf(record) !== undefined)) break;
   }
   const title = last.map(titleIn).find(Boolean) ?? (searchTitle ? earlierTitle(ends) : undefined);
   return { first, last: last.reverse(), title };

@@ -3,7 +3,7 @@ import { asArray, asCount, asObject, asObjects, asString, type Json } from '../.
 import type { Liveness } from '../../session/status';
 import { parseTime } from '../../session/time';
 import { resetTimeIn } from '../resetTime';
-import { isMessage, promptOf, snapshotOf, textOf } from './content';
+import { isAnswer, isMessage, promptOf, snapshotOf, textOf } from './content';
 import { isFinished, progressOf, workOf } from './tools';
 
 /** The log does not record it. It is what the CLI lists for each of its Gemini models. */
@@ -71,7 +71,7 @@ export class ChatLog {
     if (isNew) this.lastAt = at;
     if (this.compressedAt !== undefined && Math.abs(Date.parse(at ?? '') - this.compressedAt) < COPIED_WITHIN_MS)
       return;
-    if (message.type === 'gemini') this.answer(message, isNew, at);
+    if (isAnswer(message)) this.answer(message, isNew, at);
     else if (isNew && message.type === 'user') this.request(message, at);
     else if (isNew) this.notice(message, at);
   }

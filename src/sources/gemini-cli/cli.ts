@@ -2,14 +2,15 @@ import { basename, dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { listFolder, readText } from '../../disk/read';
 import { asObject } from '../../session/json';
+import { attempt } from '../../session/problem';
 import type { SessionHead } from '../../session/session';
 import type { Scope } from '../scope';
 import { isPlainArgument, type AgentCli } from '../source';
 import { geminiHome } from './projects';
 
 const WARNING =
-  'Gemini CLI deletes a resumed session the next time that it starts another one in this folder. ' +
-  'Baton has kept a copy and a checkpoint, so you can resume it even then. ' +
+  'Gemini CLI may delete a resumed session the next time that it starts another one in this folder. ' +
+  'Baton keeps a copy and a checkpoint first, so you can resume it even then. ' +
   'To prevent it, run `baton setup gemini` (Connect Agent in the editor), which turns Gemini’s session clean-up off for this project.';
 
 export const geminiAgent: AgentCli = {
@@ -36,7 +37,9 @@ export const geminiAgent: AgentCli = {
 /** The settings of the launch folder come before the user's. Clean-up is on unless one of them turns it off. */
 function cleansUp(cwd: string, scope: Scope): boolean {
   const choices = [join(cwd, '.gemini'), geminiHome(scope)].map((folder) => {
-    const settings = asObject(parse(readText(join(folder, 'settings.json')) ?? ''));
+    const file = join(folder, 'settings.json');
+    // Settings that cannot be read turn nothing off.
+    const settings = asObject(attempt([], file, () => parse(readText(file) ?? '') as unknown));
     return asObject(asObject(settings.general).sessionRetention).enabled;
   });
   return choices.find((choice) => choice !== undefined) !== false;

@@ -17,6 +17,10 @@ export const textOf = (content: unknown): string =>
 export const isMessage = (record: Readonly<Json>): record is Json & { id: string } =>
   typeof record.id === 'string' && typeof record.type === 'string';
 
+/** A message from the model. The CLI also puts words in its mouth, as parts and under no model's name. */
+export const isAnswer = ({ type, model, content, toolCalls }: Readonly<Json>): boolean =>
+  type === 'gemini' && (model !== undefined || toolCalls !== undefined || !Array.isArray(content));
+
 /** The summary that replaced the history, if this message is one. */
 export function snapshotOf(message: Readonly<Json>): string | undefined {
   const text = message.type === 'user' ? textOf(message.content).trim() : '';
