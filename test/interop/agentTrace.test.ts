@@ -1,0 +1,238 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { baton, batonAsync, batonJson } from '../support/cli';
+import { jsonLines, sandbox, until } from '../support/sandbox';
+import { agentTrace, installAgentTrace, startAgentTrace, tryAgentTrace } from './support/agentTrace';
+
+const LOCK = '.agent-trace/locks/agent-lock.toml';
+const LOG = '.agent-trace/summary_events.jsonl';
+const checkpointOf = (id) => `.agent-trace/session_checkpoints/${id}.md`;
+const recapOf = (id) => `.agent-trace/session_recaps/${id}.md`;
+
+const range = (count) => Array.from({ length: count }, (_, index) => index);
+const lockedId = (box) => /session_id = "(.*)"/.exec(box.read(LOCK))[1];
+const logLines = (box) => box.read(LOG).trimEnd().split('\n');
+const changedFiles = (box, id) => batonJson(box, 'show', id).files.map((file) => file.path);
+const write = (box, path) => agentTrace(box, 'write', path, '--content', 'text\n');
+const expireLock = (box) =>
+  box.write(LOCK, box.read(LOCK).replace(/last_heartbeat = ".*"/, 'last_heartbeat = "2020-01-01T00:00:00+00:00"'));
+
+function ok(box, ...args) {
+  const { status, stderr } = baton(box, ...args);
+  assert.equal(status, 0, stderr);
+}
+
+/** A store that the program made, with a session that it started. */
+async function theirSession() {
+  const box = sandbox();
+  await agentTrace(box, 'init');
+  await agentTrace(box, 'connect', 'aider');
+  return { box, id: lockedId(box) };
+}
+
+/** The program checkpoints on a background thread, which a `write` may not wait for. Each further one tries again. */
+async function writeUntilCheckpoint(box, id) {
+  for (let count = 0; !box.exists(checkpointOf(id)); count++) {
+    assert.ok(count < 100, 'the program wrote no checkpoint');
+    await write(box, `notes/é ${count}.md`);
+  }
+}
+
+describe('the real agent-trace program', function () {
+  this.timeout(300_000);
+  before(installAgentTrace).timeout(0);
+
+  describe('read by Baton', () => {
+    it('shows its session, agent and files, and looking changes nothing', async () => {
+      const { box, id } = await theirSession();
+      await write(box, 'plan.md');
+      await write(box, 'docs/größe.md');
+      const before = fs.readdirSync(box.root, { recursive: true });
+
+      const { source, agent, status, eventCount, problems } = batonJson(box, 'show', id);
+      assert.deepEqual([source, agent, status, eventCount, problems], ['agent-trace', 'aider', 'working', 2, []]);
+      assert.deepEqual(changedFiles(box, id).sort(), ['docs/größe.md', 'plan.md']);
+      assert.deepEqual(fs.readdirSync(box.root, { recursive: true }), before);
+
+      await agentTrace(box, 'disconnect');
+      assert.equal(batonJson(box, 'show', id).status, 'ended');
+    });
+
+    it('shows a write of no session as Unattributed', async () => {
+      const box = sandbox();
+      await agentTrace(box, 'init');
+      await write(box, 'plan.md');
+      const [session, ...others] = batonJson(box, 'list');
+      assert.match(session.title, /Unattributed/);
+      assert.deepEqual([changedFiles(box, session.id), others], [['plan.md'], []]);
+    });
+
+    it('keeps the events that it drops beyond 500', async () => {
+      const { box, id } = await theirSession();
+      await write(box, 'first.md');
+      const event = JSON.parse(logLines(box)[0]);
+      box.write(LOG, jsonLines([event, ...range(499).map((index) => ({ ...event, path: `${index}.md` }))]));
+      ok(box, 'checkpoint', id);
+
+      await write(box, 'last.md');
+      assert.equal(JSON.parse(logLines(box)[0]).path, '0.md');
+      assert.equal(batonJson(box, 'show', id).eventCount, 501);
+    });
+
+    it('keeps its checkpoint when a later one replaces it', async () => {
+      const { box, id } = await theirSession();
+      await writeUntilCheckpoint(box, id);
+      const theirs = fs.readFileSync(join(box.root, checkpointOf(id)));
+      ok(box, 'record', 'modify', 'later.md');
+      ok(box, 'checkpoint', id);
+
+      assert.match(box.read(checkpointOf(id)), /later\.md/);
+      const kept = fs
+        .readdirSync(join(box.root, '.agent-trace/baton'), { recursive: true, withFileTypes: true })
+        .filter((entry) => entry.isFile());
+      assert.ok(kept.some((entry) => fs.readFileSync(join(entry.parentPath, entry.name)).equals(theirs)));
+    });
+  });
+
+  describe('reading Baton', () => {
+    it('accepts a store that Baton made, and shows its session and events', async () => {
+      const box = sandbox();
+      const { id } = batonJson(box, 'connect', 'aider');
+      ok(box, 'record', 'create', 'src/größe.js', '--summary', 'Said "hi"\nand more');
+      for (const command of ['status', 'ls', 'log', 'violations']) await agentTrace(box, command);
+
+      const briefing = await agentTrace(box, 'resume', 'show');
+      assert.ok(briefing.includes(`SESSION: aider / ${id} (cli)`), briefing);
+      assert.ok(briefing.includes('src/größe.js — Said "hi"\nand more'), briefing);
+
+      await write(box, 'plan.md');
+      assert.deepEqual(changedFiles(box, id).sort(), ['plan.md', 'src/größe.js']);
+    });
+
+    it('works in a git checkout that Baton enabled, and leaves its history alone', async () => {
+      const box = sandbox();
+      box.write('a.js', '1\n');
+      box.git('init');
+      box.git('add', '.');
+      box.git('commit', '-m', 'First');
+      const refs = box.git('for-each-ref');
+
+      const { id } = batonJson(box, 'connect', 'aider');
+      ok(box, 'record', 'modify', 'a.js');
+      ok(box, 'checkpoint');
+      assert.equal(box.git('status', '--porcelain'), '');
+
+      await write(box, 'plan.md');
+      assert.match(await agentTrace(box, 'log'), /plan\.md/);
+      assert.deepEqual(changedFiles(box, id).sort(), ['a.js', 'plan.md']);
+      assert.equal(box.git('for-each-ref'), refs);
+      assert.doesNotMatch(box.git('status', '--porcelain', '--untracked-files=all'), /\.agent-trace\/(baton|repo)/);
+    });
+
+    it('leaves Baton usable after its own init has failed in a git checkout', async () => {
+      const box = sandbox();
+      box.git('init');
+      assert.equal((await tryAgentTrace(box, 'init')).status, 1);
+      const { id } = batonJson(box, 'connect', 'aider');
+      ok(box, 'record', 'create', 'a.js');
+      assert.deepEqual(changedFiles(box, id), ['a.js']);
+    });
+
+    it('gives a change that its poller finds to the session that Baton started', async () => {
+      const box = sandbox();
+      const { id } = batonJson(box, 'connect', 'aider');
+      const server = startAgentTrace(box, 'mcp');
+      const closed = once(server, 'close');
+      try {
+        await until(() => box.exists('.agent-trace/locks/poll.lock'), 'the poller');
+        box.write('found.md', 'text\n');
+        await until(() => changedFiles(box, id).length > 0, 'its event');
+        assert.deepEqual(changedFiles(box, id), ['found.md']);
+      } finally {
+        server.kill();
+        await closed;
+      }
+    });
+  });
+
+  describe('byte for byte', () => {
+    it('rewrites Baton’s lock and events unchanged', async () => {
+      const box = sandbox();
+      ok(box, 'connect', 'aider');
+      ok(box, 'record', 'modify', 'a "b" é.js', '--summary', 'tab\t, slash /, backslash \\, 日本語 🚲 \u2028');
+      const [lock, line] = [box.read(LOCK), logLines(box)[0]];
+
+      await write(box, 'plan.md');
+      const withoutHeartbeat = (text) => text.replace(/last_heartbeat = ".*"/, '');
+      assert.notEqual(box.read(LOCK), lock);
+      assert.equal(withoutHeartbeat(box.read(LOCK)), withoutHeartbeat(lock));
+      assert.equal(logLines(box)[0], line);
+    });
+
+    it('writes the checkpoint that Baton writes', async () => {
+      const { box, id } = await theirSession();
+      await writeUntilCheckpoint(box, id);
+      const theirs = box.read(checkpointOf(id));
+      fs.rmSync(join(box.root, checkpointOf(id)));
+      ok(box, 'checkpoint', id);
+      assert.equal(box.read(checkpointOf(id)), theirs);
+    });
+
+    for (const events of [0, 3]) {
+      it(`writes the recap that Baton writes, for a stale session of ${events} events`, async () => {
+        const { box, id } = await theirSession();
+        for (const index of range(events)) await write(box, `${index % 2}.md`);
+        expireLock(box);
+        await agentTrace(box, 'resume', 'show');
+        const theirs = box.read(recapOf(id));
+        fs.rmSync(join(box.root, recapOf(id)));
+        ok(box, 'connect', 'next');
+        assert.equal(box.read(recapOf(id)), theirs);
+      });
+    }
+  });
+
+  describe('at the same time as Baton', () => {
+    it('shares one lock', async () => {
+      const { box, id } = await theirSession();
+      assert.equal(baton(box, 'connect', 'cline').status, 1);
+      ok(box, 'disconnect');
+      assert.match(await agentTrace(box, 'resume', 'show'), /SESSION: user/);
+      assert.ok(box.exists(recapOf(id)));
+
+      const ours = batonJson(box, 'connect', 'cline');
+      assert.equal((await tryAgentTrace(box, 'connect', 'aider')).status, 1);
+      expireLock(box);
+      await agentTrace(box, 'connect', 'aider');
+      assert.notEqual(lockedId(box), ours.id);
+      assert.equal(batonJson(box, 'show', lockedId(box)).status, 'working');
+    });
+
+    it('loses no event of either, and counts none twice', async () => {
+      const { box, id } = await theirSession();
+      const ours = range(24).map((index) => `ours/${index}.js`);
+      const theirs = [];
+      let recording = true;
+      const record = async (paths) => {
+        for (const path of paths) {
+          const { status, stderr } = await batonAsync(box, ['record', 'create', path]);
+          assert.equal(status, 0, stderr);
+        }
+      };
+      const writeMeanwhile = async () => {
+        while (recording) {
+          theirs.push(`theirs/${theirs.length}.md`);
+          await write(box, theirs.at(-1));
+        }
+      };
+      const recorders = Promise.all([record(ours.slice(0, 12)), record(ours.slice(12))]);
+      await Promise.all([recorders.finally(() => (recording = false)), writeMeanwhile()]);
+
+      const { eventCount, problems } = batonJson(box, 'show', id);
+      assert.deepEqual(changedFiles(box, id).sort(), [...ours, ...theirs].sort());
+      assert.deepEqual([eventCount, problems], [ours.length + theirs.length, []]);
+    });
+  });
+});
