@@ -55,9 +55,10 @@ export async function checkpointAnythingNewer(
   session: Session,
   reason: 'handoff' | 'regenerated',
 ): Promise<Checkpoint> {
-  const { streams } = (await workspace.log(session)).coverage();
+  const { streams, entries } = (await workspace.log(session)).coverage();
   const newest = workspace.checkpoints(session).at(-1);
-  if (newest && Object.entries(streams).every(([name, key]) => newest.covers.streams[name] === key)) return newest;
+  const sameEnds = Object.entries(streams).every(([name, key]) => newest?.covers.streams[name] === key);
+  if (newest && sameEnds && newest.covers.entries >= entries) return newest;
   const capture = await prepare(workspace, session, isHappeningNow(workspace, session));
   const checkpoint = await transaction(workspace, session, () =>
     writeCheckpoint(workspace, session, { reason }, capture),

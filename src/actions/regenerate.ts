@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Checkpoint } from '../session/checkpoint';
 import { renderCheckpoint } from '../session/checkpointText';
 import { mask } from '../session/mask';
@@ -5,6 +6,7 @@ import { messageOf } from '../session/problem';
 import type { Session } from '../session/session';
 import type { State } from '../session/state';
 import { isoTime } from '../session/time';
+import { sourceById } from '../sources';
 import type { CheckpointData } from '../store/schemas';
 import { summarize, type Summarizer } from '../summaries/summarizer';
 import { replay, withContextWindow } from '../workspace/sessionLog';
@@ -42,7 +44,12 @@ export async function regenerate(
   await transaction(workspace, session, () => undefined);
 
   const hadEntries = covers.entries > 0 || reason !== 'imported';
-  const replayed = hadEntries ? await replay(workspace.logs.stream(session), covers, options.signal) : undefined;
+  const revised =
+    sourceById(session.source)?.revisesEntries &&
+    found.checkpoint &&
+    !isDeepStrictEqual(covers, (await workspace.log(session, options.signal)).coverage());
+  const replayed =
+    hadEntries && !revised ? await replay(workspace.logs.stream(session), covers, options.signal) : undefined;
   const stored = replayed
     ? await bestEffort(workspace, 'Reading the stored state', () => shelf.data(id))
     : shelf.data(id);

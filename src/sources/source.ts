@@ -9,6 +9,8 @@ export interface Source {
   label: string;
   /** Its entries mark where turns end, so that is when it is checkpointed, in place of every few events. */
   hasTurns: boolean;
+  /** Its tool updates earlier entries in place, so reading them again does not give an earlier state. */
+  revisesEntries?: boolean;
   open(scope: Scope): Finder;
   cli?: AgentCli;
   /** The tool's link to its current session, which Clear Current Session moves to the trash. */

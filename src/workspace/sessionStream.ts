@@ -54,7 +54,7 @@ export class SessionStream {
       if (!progress.intact || this.seen.has(entry.key)) return;
       // A transcript's keys are unique by themselves, and there can be millions.
       if (stream === JOURNAL || attribution) this.seen.add(entry.key);
-      sink.entry(entry.kind === 'file' ? this.placed(entry) : entry, stream);
+      sink.entry(entry.kind === 'file' ? this.placed(entry) : stream === JOURNAL ? entry : this.cited(entry), stream);
     };
     const sinkFor = (entry: (entry: Entry) => void): EntrySink => ({
       entry,
@@ -91,6 +91,13 @@ export class SessionStream {
       signal,
     );
     return progress.intact;
+  }
+
+  /** A note from a transcript names its file as the tool did. */
+  private cited(entry: Entry): Entry {
+    if (entry.kind !== 'note' || entry.note.file === undefined) return entry;
+    const file = pathInCheckout(this.session, entry.note.file);
+    return file ? { ...entry, note: { ...entry.note, file } } : entry;
   }
 
   private placed(entry: Entry & { kind: 'file' }): Entry {

@@ -6,6 +6,7 @@ export const g3: Source = {
   id: 'g3',
   label: 'g3',
   hasTurns: false,
+  revisesEntries: true,
   open: (scope) => new G3Finder(scope),
   cli: g3Cli,
   currentMarker: { find: currentLink, places: linkPlaces },

@@ -6,5 +6,6 @@ export const leanCtx: Source = {
   id: 'lean-ctx',
   label: 'lean-ctx',
   hasTurns: false,
+  revisesEntries: true,
   open: (scope) => new LeanCtxFinder(scope),
 };
