@@ -7,6 +7,9 @@ import type { Summarizer } from '../summaries/summarizer';
 export { endpointFault, endpointOf, HTTP_BACKENDS, httpSummarizer } from '../summaries/backends';
 export type { Summarizer } from '../summaries/summarizer';
 
+/** Node's fetch stops waiting after this long whatever it is told. */
+const LONGEST_TIMEOUT_S = 300;
+
 export interface ModelService {
   name: string;
   backend: HttpChoice['backend'];
@@ -45,7 +48,15 @@ export function summarizerFromEnv(env: Env): Summarizer | undefined {
   // A vendor's key goes to that vendor alone.
   const { keyVariable } = MODEL_SERVICES.find((service) => sameOrigin(service.endpoint, endpoint)) ?? {};
   const apiKey = variable('BATON_SUMMARY_API_KEY') ?? (keyVariable && variable(keyVariable));
-  return httpSummarizer({ backend, endpoint, model, apiKey });
+  const timeoutMs = timeoutFrom(variable('BATON_SUMMARY_TIMEOUT'));
+  return { ...httpSummarizer({ backend, endpoint, model, apiKey }), timeoutMs };
+}
+
+function timeoutFrom(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  const seconds = Number(text);
+  if (seconds > 0 && seconds <= LONGEST_TIMEOUT_S) return seconds * 1000;
+  throw new UsageError(`BATON_SUMMARY_TIMEOUT must be a number of seconds, up to ${LONGEST_TIMEOUT_S}.`);
 }
 
 const sameOrigin = (known: string, other: string): boolean =>

@@ -9,6 +9,8 @@ const REPLY_CHARS = 4000;
 /** A language model, over HTTP or inside the editor. */
 export interface Summarizer {
   label: string;
+  /** How long the user allows it, where the default does not suit. */
+  timeoutMs?: number;
   complete(request: SummaryRequest, signal: AbortSignal): Promise<string>;
 }
 
@@ -16,7 +18,7 @@ export interface Summarizer {
 export async function summarize(
   summarizer: Summarizer,
   input: SummaryInput,
-  { signal, timeoutMs = DEFAULT_TIMEOUT_MS }: { signal?: AbortSignal; timeoutMs?: number } = {},
+  { signal, timeoutMs = summarizer.timeoutMs ?? DEFAULT_TIMEOUT_MS }: { signal?: AbortSignal; timeoutMs?: number } = {},
 ): Promise<string> {
   signal?.throwIfAborted();
   const deadline = new AbortController();

@@ -129,7 +129,11 @@ describe('model summaries', () => {
     });
 
     it('names the variable that is wrong', () => {
-      for (const wrong of [{ BATON_SUMMARY_BACKEND: 'editor' }, { BATON_SUMMARY_MODEL: '' }]) {
+      for (const wrong of [
+        { BATON_SUMMARY_BACKEND: 'editor' },
+        { BATON_SUMMARY_MODEL: '' },
+        { BATON_SUMMARY_TIMEOUT: 'soon' },
+      ]) {
         assert.throws(
           () => summarizerFromEnv({ ...chosen(), ...wrong }),
           (error) => error instanceof UsageError && error.message.includes(Object.keys(wrong)[0]),
