@@ -10,9 +10,36 @@ const node = {
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
 };
 
+/**
+ * Parts of the command that are files of their own, by the path that `import()` names them with. Node parses a whole
+ * file before it runs any of it, which would triple the time of a hook. Parts share no state: pass them plain data.
+ */
+const CLI_PARTS = {
+  './program': { in: 'src/cli/program.ts', out: 'cli-program' },
+  '../actions/agents/hookJob': { in: 'src/actions/agents/hookJob.ts', out: 'cli-hook-job' },
+  '../../mcp/server': { in: 'src/mcp/server.ts', out: 'cli-mcp' },
+};
+const loadPartsOnDemand = {
+  name: 'load parts on demand',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\./ }, ({ kind, path }) =>
+      kind === 'dynamic-import' && CLI_PARTS[path]
+        ? { path: `./${CLI_PARTS[path].out}.js`, external: true }
+        : undefined,
+    ),
+};
+
 const BUNDLES = {
   extension: { ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.js', external: ['vscode'] },
-  cli: { ...node, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli.js', banner: { js: '#!/usr/bin/env node' } },
+  cli: {
+    ...node,
+    entryPoints: [{ in: 'src/cli/main.ts', out: 'cli' }, ...Object.values(CLI_PARTS)],
+    outdir: 'dist',
+    banner: { js: '#!/usr/bin/env node' },
+    plugins: [loadPartsOnDemand],
+    // `require` is faster than starting the loader for ES modules.
+    supported: { 'dynamic-import': false },
+  },
   webview: {
     ...shared,
     entryPoints: ['src/webview/main.tsx'],

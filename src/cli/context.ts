@@ -23,9 +23,12 @@ export class Context {
     return folder;
   }
 
-  open(sources?: WorkspaceOptions['sources'], root = findRoot(this.cwd)): Promise<Workspace> {
-    const warn = (message: string): void => this.warn(message);
-    return Workspace.open({ root, home: homedir(), env: process.env, sources, warn });
+  open(sources?: WorkspaceOptions['sources']): Promise<Workspace> {
+    return Workspace.open({ ...this.workspaceOptions(findRoot(this.cwd)), sources });
+  }
+
+  workspaceOptions(root: string): WorkspaceOptions {
+    return { root, home: homedir(), env: process.env, warn: (message) => this.warn(message) };
   }
 
   /** `data` with --json, else the text. Neither can carry a terminal escape. */

@@ -4,13 +4,13 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CLIENT_INFO_META_KEY, isJSONRPCRequest, McpServer, type CallToolResult } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { version } from '../../package.json';
-import type { Caller } from '../actions/agents/caller';
+import { Caller, type CallerOptions } from '../actions/agents/caller';
 import { AGENT_INSTRUCTIONS } from '../actions/agents/otherClients';
 import { asObject, asString } from '../session/json';
 import { quote } from '../session/mask';
 import { messageOf } from '../session/problem';
 import { clipBytes } from '../session/text';
-import type { Workspace } from '../workspace/workspace';
+import { Workspace, type WorkspaceOptions } from '../workspace/workspace';
 import { READING_TOOLS } from './readingTools';
 import { SAVING_TOOLS } from './savingTools';
 import { MAX_REPLY_BYTES } from './tool';
@@ -25,7 +25,14 @@ export interface Stdio {
 }
 
 /** Serves one client, and resolves when it has gone and its session is ended. */
-export async function serveMcp(workspace: Workspace, caller: Caller, { input, output, signal }: Stdio): Promise<void> {
+export async function serveMcp(
+  place: WorkspaceOptions,
+  who: CallerOptions,
+  { input, output, signal }: Stdio,
+): Promise<void> {
+  // Each call reads the sessions, so the client's handshake need not wait for them.
+  const workspace = new Workspace(place);
+  const caller = new Caller(workspace, who);
   // Clients send calls in parallel, and expect them to take effect in order.
   let queue: Promise<unknown> = Promise.resolve();
   const inTurn = <T>(work: () => Promise<T>): Promise<T> => {

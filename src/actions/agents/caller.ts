@@ -19,6 +19,14 @@ export interface ToolCall extends Pick<McpCall, 'tool' | 'arguments' | 'meta'> {
   client: string | undefined;
 }
 
+export interface CallerOptions {
+  cwd: string;
+  /** The process that started the server. */
+  parentPid: number;
+  /** Work under the `agent-trace` lock, with this name. */
+  actor?: string;
+}
+
 const NAME_CHARS = 60;
 const ID_WORDS = 5;
 
@@ -34,10 +42,9 @@ export class Caller {
   private readonly parentPid: number;
   private readonly actor: string | undefined;
 
-  /** With an `actor`, the caller works under the `agent-trace` lock. */
   constructor(
     private readonly workspace: Workspace,
-    { cwd, parentPid, actor }: { cwd: string; parentPid: number; actor?: string },
+    { cwd, parentPid, actor }: CallerOptions,
   ) {
     this.checkout = workspace.scope.checkoutOf(cwd) ?? workspace.root;
     this.parentPid = parentPid;
@@ -48,6 +55,7 @@ export class Caller {
   async open(): Promise<void> {
     const { workspace, actor } = this;
     if (actor === undefined) return;
+    await workspace.refresh();
     const lock = await readSettledLock(workspace.root);
     if (!lock || lock instanceof FileError || !isLockLive(lock)) {
       this.held = { key: (await connect(workspace, actor, 'mcp')).key, hasLock: true, endsOnClose: true };

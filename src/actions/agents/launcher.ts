@@ -14,7 +14,8 @@ export interface Installation {
   runtime: string;
 }
 
-const BUNDLES = ['cli.js'];
+/** The entry comes last, so that it is never there without the parts that it loads. */
+const BUNDLES = ['cli-program.js', 'cli-hook-job.js', 'cli-mcp.js', 'cli.js'];
 const EXECUTABLE = 0o755;
 
 /** Outside the workspace, where an agent could rewrite it, and the same for every editor and for the command line. */

@@ -1,7 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Argument, type Command } from 'commander';
-import { Caller } from '../../actions/agents/caller';
 import { AGENT_NAMES, applySetup, planSetup, type SetupPlan } from '../../actions/agents/setup';
 import { enabledCheckout } from '../../actions/agents/enabledRoot';
 import { installLauncher, launcherFolder, type Installation } from '../../actions/agents/launcher';
@@ -93,11 +92,13 @@ async function printSnippets(context: Context, { remove, dryRun }: SetupOptions)
 
 async function serve(context: Context, { actor, root }: { actor?: string; root?: string }): Promise<void> {
   const start = root === undefined ? findRoot(context.cwd) : realpathSync(resolve(context.cwd, root));
-  const workspace = await context.open(undefined, root === undefined ? (enabledCheckout(start) ?? start) : start);
   const stopped = new AbortController();
   // Clients end their servers with a signal as often as by closing the input.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stopped.abort());
-  const caller = new Caller(workspace, { cwd: start, parentPid: process.ppid, actor });
   const { serveMcp } = await import('../../mcp/server');
-  await serveMcp(workspace, caller, { input: process.stdin, output: process.stdout, signal: stopped.signal });
+  await serveMcp(
+    context.workspaceOptions(root === undefined ? (enabledCheckout(start) ?? start) : start),
+    { cwd: start, parentPid: process.ppid, actor },
+    { input: process.stdin, output: process.stdout, signal: stopped.signal },
+  );
 }
