@@ -3,7 +3,7 @@ import type { Reading, Speaker } from './facts/cues';
 import { FactList } from './facts/factList';
 import { readerFor, type Reader } from './facts/reading';
 import { sentencesOf, type Sentence } from './facts/sentences';
-import { maskAll, quote } from './mask';
+import { maskAll, maskPrivateKeys, quote } from './mask';
 import { stepsOf } from './shell';
 import type { Fact } from './state';
 import { oneLine } from './text';
@@ -14,6 +14,7 @@ const FEWEST_WORDS_ALONE = 5;
 
 const POINTS_BACK =
   /^(?:(?:so|but|and|unfortunately|sadly|however|hmm|ok|okay),? )?(?:it|that|this(?= (?:is|was|did|does|made|approach|\w+ed)\b)|they|those|otherwise|because|no luck|nope|still|didn't|same|neither)\b|^(?:but|unfortunately|sadly|however)\b|\b(?:revert\w*|undid|undo\w*|rolled|rolling|backed|backing|abandon\w*) (?:it|that|this)\b/i;
+const LONE_WORD = /^[!-~]*$/;
 const ATTEMPT = /\b(?:try|trying|tried|attempt\w*|see if|see whether)\b/i;
 const UNDOING =
   /^git (?:revert (?!--(?:abort|continue|quit))|reset --hard|restore (?!--staged|-S)|checkout (?:\S+ )?-- |checkout \.$|apply (?:-R|--reverse) )/;
@@ -47,12 +48,12 @@ export class FactCollector {
   private addMessage(message: string, from: Speaker): void {
     const read = readerFor(message, from);
     if (!read) return;
-    for (const passage of passagesOf(sentencesOf(message), read)) {
+    for (const passage of passagesOf(sentencesOf(maskPrivateKeys(message)), read)) {
       const reading = strongest(passage, read);
       if (!reading) continue;
       const text = passage.map((sentence) => sentence.text).join(' ');
       if (reading.kind !== 'dead_end' || !namesNothing(text)) {
-        if (text.includes(' ') || !/^\w/.test(text)) this.keep({ ...reading, text, from });
+        if (!LONE_WORD.test(text)) this.keep({ ...reading, text, from });
         continue;
       }
       const attempt = sentencesOf(this.lastReply).findLast((sentence) => ATTEMPT.test(sentence.text));

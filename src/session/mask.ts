@@ -1,7 +1,7 @@
 import { maskLabelled } from './secrets/labelled';
 import { SHAPES, UNLABELLED, type Shape } from './secrets/shapes';
 import { MARKER } from './secrets/values';
-import { clip } from './text';
+import { clip, printable } from './text';
 
 /** Further than any pattern has to look past the start of a secret to know it for one. */
 const LOOKAHEAD_CHARS = 3000;
@@ -10,6 +10,18 @@ const MOST_PASSES = 4;
 
 /** Replaces each secret with a marker, in linear time. Masking masked text changes nothing. */
 export function mask(text: string): string {
+  const masked = maskAsWritten(text);
+  // A colour code can split a secret, or part it from its name, and yet not show on screen.
+  const shown = printable(masked);
+  if (shown === masked) return masked;
+  const again = maskAsWritten(shown);
+  return again === shown ? masked : again;
+}
+
+/** For text that is about to be taken apart: on its own, a line of a private key cannot be known for one. */
+export const maskPrivateKeys = (text: string): string => (text.includes('PRIVATE KEY') ? mask(text) : text);
+
+function maskAsWritten(text: string): string {
   let masked = text;
   for (let pass = 0; pass < MOST_PASSES; pass++) {
     const again = maskShape(maskLabelled(SHAPES.reduce(maskShape, masked)), UNLABELLED);

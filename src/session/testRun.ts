@@ -1,4 +1,4 @@
-import { quote } from './mask';
+import { maskPrivateKeys, quote } from './mask';
 import type { TestRun } from './state';
 import { findTestCommand, type TestCommand } from './tests/command';
 import { readCounts, type Counts } from './tests/counts';
@@ -20,7 +20,7 @@ const SAYS_PASSED = /^(?:ok\b|OK\b|PASS\b|(?:\[\w+\] )?BUILD SUCCESS)|all tests 
 export function readTestRun(command: string, output: string, failed: boolean): TestRun | undefined {
   const test = findTestCommand(command);
   if (!test) return undefined;
-  const text = printable(ends(output));
+  const text = maskPrivateKeys(printable(ends(output)));
   const counts = readCounts(text);
   const result = verdict(test.exit, failed, counts, text);
   if (!result) return undefined;

@@ -45,7 +45,7 @@ const VALUES = {
 
 export type SecretForm = [name: string, template: string, kind: keyof typeof VALUES];
 
-const FORMS: SecretForm[] = [
+export const SECRET_FORMS: SecretForm[] = [
   ['GitHub', 'gh¦p_§', 'token'],
   ['GitHub fine-grained', 'github¦_pat_11AB_§', 'token'],
   ['GitLab', 'gl¦pat-§', 'token'],
@@ -92,7 +92,9 @@ const FORMS: SecretForm[] = [
   ['longer sentence', 'the password for the staging db is § if you need it', 'password'],
   ['sentence about a key', 'my API key is `§`', 'hex'],
   ['next to its name', 'log in with password § please', 'password'],
+  ['on the next line', 'Here is the password:\n\n§', 'password'],
+  ['parted from its name by a colour code', '\x1b[31mDB_PASSWORD\x1b[0m=§', 'word'],
   ['after a colour code', '\x1b[32mgh¦p_§\x1b[0m', 'hex'],
 ];
 
-export const fakeSecrets = (random: Random): FakeSecret[] => FORMS.map((form) => fakeSecret(random, ...form));
+export const fakeSecrets = (random: Random): FakeSecret[] => SECRET_FORMS.map((form) => fakeSecret(random, ...form));

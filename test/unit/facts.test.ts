@@ -147,6 +147,14 @@ describe('facts', () => {
     assert.ok(fact.startsWith('Never print') && !fact.includes(value.slice(0, 4)));
   });
 
+  it('keeps no line of a pasted private key', () => {
+    const { text, value } = fakeSecrets(seededRandom(4)).find(({ name }) => name === 'private key');
+    const collector = new FactCollector();
+    const key = text.replace(value, `${value}${value}\nand+then+some+more`);
+    collector.add({ ...user(`${key}\nThat one signs the nightly builds.`), key: '', at: null });
+    assert.deepEqual(collector.remarks(), ['That one signs the nightly builds.']);
+  });
+
   it('only ever quotes, and gives the same facts whenever it is asked', () => {
     const sentence = fc.oneof(fc.constantFrom(...WORDINGS.map(([, , text]) => text)), fc.lorem({ mode: 'sentences' }));
     const message = fc.tuple(fc.constantFrom(user, agent), fc.array(sentence));

@@ -45,6 +45,8 @@ const READABLE = [
   'task-management-and-scheduling-service',
   'docker run -p 8080:80 app && mkdir -p out',
   'src/auth/token.ts:12:5',
+  'auth = base64.b64encode(pair)',
+  '[Refresh Token Grant](https://example.com/2/grants)',
   `"integrity": "sha512-${TOKEN.value}=="`,
 ];
 

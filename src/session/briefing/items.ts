@@ -11,13 +11,12 @@ const STRUCTURE = /^((?:[\s>]|[-+*]\s|\d{1,9}[.)]\s){0,40})(#{1,6}(?:\s|$)|```|~
 
 const disarm = (line: string): string => line.replace(STRUCTURE, '$1\\$2');
 
-/** Escapes go first, because one in the middle of a secret would hide it. */
-export const inline = (text: string, maxChars = LINE_CHARS): string => oneLine(quote(printable(text), maxChars));
+export const inline = (text: string, maxChars = LINE_CHARS): string => oneLine(quote(text, maxChars));
 
 export const bullet = (text: string): Item => ({ text: `- ${disarm(inline(text))}` });
 
 export function quotation(text: string): Item {
-  const lines = quote(printable(text), BLOCK_CHARS)
+  const lines = printable(quote(text, BLOCK_CHARS))
     .split(/[\n\u2028\u2029]/)
     .map((line) => line.trimEnd())
     .filter(Boolean);

@@ -5,7 +5,8 @@ const LABEL = new RegExp(
   [
     String.raw`(?:pass|pwd|secret|token|key|credential|auth|sig)[\w-]{0,16}(?![\w-])`,
     String.raw`(?<=(?<name>(?:\b(?:api|access|secret|private|licen[cs]e) )?[\w-]{1,60}))`,
-    String.raw`(?:(?:\\?["'\x60]\]?|\*\*)?(?:: ?&?(?:string|str)(?= ?=))?(?<sign>[ \t]{0,40}(?:=>|[:?]?=(?!=)|:(?![:/])(?:\*\*(?= ))?))[ \t]{0,40}`,
+    String.raw`(?:(?: is)?:[ \t]?(?:\r?\n){1,2}(?:\x60{3}\w{0,9}\r?\n)? {0,8}(?=\S{6,200}(?<!:)\r?(?:\n|$))`,
+    String.raw`|(?:\\?["'\x60]\]?|\*\*)?(?:: ?&?(?:string|str)(?= ?=))?(?<sign>[ \t]{0,40}(?:=>|[:?]?=(?!=)|:(?![:/])(?:\*\*(?= ))?))[ \t]{0,40}`,
     String.raw`|(?<tag>>)(?=[^\s<]{1,200}</)`,
     String.raw`|(?<verb>(?: (?:for|of|on|to)(?: [\w@.'-]{1,30}){1,4}?)? (?:is|was|to|should be|will be)(?: now| still| just)?:?) {1,3}`,
     String.raw`| {1,40})`,
@@ -99,7 +100,7 @@ function readValue(text: string, at: number, context: string): Value {
   if (whole) return { text: /^[\s,;)]/.test(inside) ? '' : inside, start: at + mark.length, quoted: true, next: mark };
   BARE.lastIndex = 0;
   const [, unclosed = '', word = ''] = BARE.exec(text.slice(at, at + JUDGED_CHARS + 2)) ?? [];
-  const [part = ''] = word.split(DELIMITERS[context] ?? /\\n|[,;](?=\w+[=:])/, 1);
+  const [part = ''] = word.split(DELIMITERS[context] ?? /\\n|\]\(|[,;](?=\w+[=:])/, 1);
   const value = part.length < JUDGED_CHARS ? part.replace(TRAILING, '') : part;
   const start = at + unclosed.length;
   return {

@@ -18,7 +18,7 @@ const SOURCE_FILE = /^[\w./\\-]+\.(?:[cm]?[jt]sx?|py|rs|go|rb|java|json|ya?ml|to
 export const isLocation = (value: string): boolean => LOCATION.test(value) || SOURCE_FILE.test(value.slice(0, 200));
 
 const EXPRESSION =
-  /^[!&*@]?[A-Za-z_$][A-Za-z_$]*\d{0,3}(?:[(<[]|!\(|(?:[?!]?\.|::|->)[A-Za-z_#$]+(?:$|[.(<[?!:]|\d{1,3}\b))|^[([{]/;
+  /^[!&*@]?[A-Za-z_$][A-Za-z_$]*\d{0,3}(?:[(<[]|!\(|(?:[?!]?\.|::|->)[A-Za-z_#$]+(?:$|[.(<[?!:]|\d{1,3}\b))|^[([{]|^[a-z_][\w.]*\((?:[a-z_.]*[(),]|[a-z_.]*$)/;
 
 /** A call, an index, a member or a generic type. */
 export const isExpression = (value: string): boolean => EXPRESSION.test(value.slice(0, SAMPLE_CHARS));
@@ -40,7 +40,7 @@ export const isOrdinaryWord = (value: string): boolean => ORDINARY_WORDS.has(val
 /** Not what a person would write as a word or a name: it mixes letters with digits or symbols, or is very long. */
 export function looksGenerated(value: string): boolean {
   const sample = value.slice(0, SAMPLE_CHARS);
-  return /[A-Za-z]/.test(sample) && /[\d!@#$%^&*+]|[a-z]{20}|[A-Z]{20}|(?:[a-z]{1,2}[A-Z]{1,3}){4}/.test(sample);
+  return /[A-Za-z]/.test(sample) && /[\d!@#$%^&+]|\w\*\w|[a-z]{20}|[A-Z]{20}|(?:[a-z]{1,2}[A-Z]{1,3}){4}/.test(sample);
 }
 
 /** Capitals and small letters mixed as only chance mixes them. Hashes and UUIDs have one case, and names have words. */
