@@ -5,7 +5,7 @@ import { pacer } from '../../disk/pace';
 import { listFolder } from '../../disk/read';
 import { remove } from '../../disk/write';
 import { CheckoutCache } from './checkoutCache';
-import { objectSizes } from './objects';
+import { asLines, checkedId, objectSizes } from './objects';
 import { isObjectId, type Repository } from './repository';
 import { UndoLog } from './undoLog';
 
@@ -42,16 +42,24 @@ export async function collect(repository: Repository, needed: () => Iterable<str
     // An index must not name objects that are about to go.
     for (const cache of CheckoutCache.all(repository)) if (!kept.has(cache.memory()?.snapshot ?? '')) cache.drop();
     repository.keepOnly(kept);
-    await repository.git(['repack', '-a', '-d', '-q', '-n']);
-    await repository.git(['prune', '--expire=now']);
-    // Where nothing at all is kept, git writes no new pack, and so may leave the old ones.
-    if (kept.size === 0) remove(repository.path('objects', 'pack'));
+    const pack = await repository.gitId(['pack-objects', '--revs', '--delta-base-offset', '-q', 'objects/pack/pack'], {
+      input: asLines([...kept]),
+    });
+    // Git only adds. Were it to delete too, it could outlive a killed Baton and its lock, and take a new snapshot along.
+    const pace = pacer();
+    for (const { name } of listFolder(repository.path('objects', 'pack'))) {
+      if (!name.startsWith(`pack-${checkedId(pack)}.`)) remove(repository.path('objects', 'pack', name));
+    }
+    for (const { name } of listFolder(repository.path('objects'))) {
+      if (name !== 'pack' && name !== 'info') remove(repository.path('objects', name));
+      await pace();
+    }
   });
 }
 
 /** About how many bytes would remain after collecting all but these snapshots. */
 export async function bytesNeededBy(repository: Repository, snapshots: Iterable<string>): Promise<number> {
-  const input = [...(await withUndo(repository, snapshots)), ''].join('\n');
+  const input = asLines([...(await withUndo(repository, snapshots))]);
   const objects = await repository.git(['rev-list', '--objects', '--no-object-names', '--stdin'], { input });
   const { stdout } = await repository.git(['cat-file', '--buffer', '--batch-check=%(objectsize:disk)'], {
     input: objects.stdout,

@@ -13,7 +13,7 @@ export function checkedId(id: string): string {
   return id;
 }
 
-const asLines = (ids: readonly string[]): string => ids.map((id) => `${checkedId(id)}\n`).join('');
+export const asLines = (ids: readonly string[]): string => ids.map((id) => `${checkedId(id)}\n`).join('');
 
 /** The size of each object that the repository has. */
 export async function objectSizes(repository: Repository, ids: readonly string[]): Promise<Map<string, number>> {

@@ -1,18 +1,26 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { FileError, ifPresent } from '../../disk/fileError';
+import { FileError, ifPresent, onFile, toFileError } from '../../disk/fileError';
 import { git, type GitOptions, type GitResult } from '../../disk/git';
 import { withLock } from '../../disk/lock';
 import { confined } from '../../disk/paths';
 import type { Env } from '../../disk/processes';
 import { listFolder, readText, statIfPresent } from '../../disk/read';
 import { makeFolder, remove, writeAtomic } from '../../disk/write';
+import { messageOf } from '../../session/problem';
 
 const NO_HEAD = 'ref: refs/heads/none\n';
 /** These outrank every `.gitattributes`, so bytes are stored as they are. */
 const ATTRIBUTES = '* -text -eol -crlf -filter -ident -working-tree-encoding !diff !merge\n';
-/** Files with which git would reach into another repository. */
-const REDIRECTS = ['commondir', 'shallow', 'info/grafts', 'objects/info/alternates', 'objects/info/http-alternates'];
+/** Files with which git would reach into another repository, or see another history. */
+const REDIRECTS = [
+  'commondir',
+  'packed-refs',
+  'shallow',
+  'info/grafts',
+  'objects/info/alternates',
+  'objects/info/http-alternates',
+];
 /** Every folder that is written to, but for the 256 that hold loose objects. */
 const FOLDERS = [
   'info',
@@ -25,6 +33,14 @@ const FOLDERS = [
   'undo',
   'scratch',
 ];
+
+/** How git words the failures of a disk. */
+const DISK_FAILURES = Object.entries({
+  ENOSPC: /No space left|Out of diskspace/,
+  EDQUOT: /quota exceeded/i,
+  EFBIG: /File too large|SIGXFSZ/,
+  EROFS: /Read-only file system/,
+});
 
 export const isObjectId = (text: string): boolean => /^[0-9a-f]{40}$/.test(text);
 
@@ -72,7 +88,7 @@ export class Repository {
     return withLock(this.path('baton.lock'), async () => {
       for (const { name } of listFolder(this.path('scratch'))) remove(this.path('scratch', name));
       // A name of its own each time: the git of a killed Baton may still be writing to the last one.
-      const scratch = fs.mkdtempSync(this.path('scratch', 'run-'));
+      const scratch = onFile(this.folder, () => fs.mkdtempSync(this.path('scratch', 'run-')));
       try {
         return await work(scratch);
       } finally {
@@ -91,12 +107,10 @@ export class Repository {
     return new Map(listFolder(folder).map(({ name }) => [name, statIfPresent(join(folder, name))?.mtimeMs ?? 0]));
   }
 
-  /** Leaves these snapshots as the only ones that git can reach. */
+  /** Leaves a ref for each of these snapshots, and for no other. */
   keepOnly(snapshots: ReadonlySet<string>): void {
     this.setHead(undefined);
     for (const snapshot of snapshots) this.put(`refs/snapshots/${snapshot}`, `${snapshot}\n`);
-    for (const name of ['packed-refs', 'index', 'logs', 'worktrees']) remove(this.path(name));
-    for (const { name } of listFolder(this.path('refs'))) if (name !== 'snapshots') remove(this.path('refs', name));
     for (const { name } of listFolder(this.path('refs', 'snapshots'))) {
       if (!snapshots.has(name)) remove(this.path('refs', 'snapshots', name));
     }
@@ -111,13 +125,14 @@ export class Repository {
     if (readText(this.path(name)) !== text) writeAtomic(this.path(name), text);
   }
 
-  git(args: readonly string[], options: Partial<Omit<GitOptions, 'env'>> = {}): Promise<GitResult> {
-    return git(args, {
-      cwd: this.folder,
-      ...options,
-      env: this.env,
-      variables: { GIT_DIR: this.folder, GIT_NO_REPLACE_OBJECTS: '1', ...options.variables },
-    });
+  async git(args: readonly string[], options: Partial<Omit<GitOptions, 'env'>> = {}): Promise<GitResult> {
+    const variables = { GIT_DIR: this.folder, GIT_NO_REPLACE_OBJECTS: '1', ...options.variables };
+    try {
+      return await git(args, { cwd: this.folder, ...options, env: this.env, variables });
+    } catch (error) {
+      const code = DISK_FAILURES.find(([, words]) => words.test(messageOf(error)))?.[0];
+      throw code ? toFileError(this.folder, Object.assign(new Error(code, { cause: error }), { code })) : error;
+    }
   }
 
   /** For the commands that answer with one object id. */
@@ -135,7 +150,7 @@ export class Repository {
       longPaths: true,
     };
     const lines = Object.entries(settings).map(([name, value]) => `\t${name} = ${String(value)}\n`);
-    return `[core]\n${lines.join('')}[index]\n\tversion = 4\n[repack]\n\twriteBitmaps = false\n`;
+    return `[core]\n${lines.join('')}[index]\n\tversion = 4\n`;
   }
 }
 

@@ -6,7 +6,6 @@ import type { Env } from '../../disk/processes';
 import { statIfPresent } from '../../disk/read';
 import { remove } from '../../disk/write';
 import type { FileDiff } from '../../session/checkpoint';
-import { messageOf } from '../../session/problem';
 import { Capture } from './capture';
 import { CheckoutCache } from './checkoutCache';
 import { differences, toFileDiff } from './differences';
@@ -20,8 +19,6 @@ import { isOrdinaryPath } from './treePaths';
 const ATTEMPTS = 3;
 /** Windows limits the length of a command. */
 const PATHS_PER_CALL = 100;
-/** Failures that another attempt cannot mend. */
-const LASTING = /No space left|quota exceeded|Read-only file system|File too large|SIGXFSZ|Out of diskspace/i;
 
 export interface Snapshot {
   id: string;
@@ -131,7 +128,7 @@ export class Snapshots {
         cache.save(result.memory, index.file);
         return { id: result.memory.snapshot, skipped: result.manifest.skipped };
       } catch (error) {
-        if (attempt === ATTEMPTS || error instanceof FileError || LASTING.test(messageOf(error))) throw error;
+        if (attempt === ATTEMPTS || error instanceof FileError) throw error;
         remove(index.file);
       }
     }
