@@ -43,3 +43,18 @@ export function relativeTime(time: string, now: number): string {
   if (age < 7 * DAY_MS) return `${Math.floor(age / DAY_MS)} days ago`;
   return new Date(time).toLocaleDateString('en-US', { month: 'short', day: '2-digit', year: 'numeric' });
 }
+
+/** The age of a heartbeat in a few characters, and how long that text stays true. */
+export function shortAge(time: string, now: number): { text: string; validForMs: number } {
+  const age = Math.max(now - Date.parse(time), 0);
+  const [step, unit, name] =
+    age < MINUTE
+      ? [5000, 1000, 's']
+      : age < HOUR
+        ? [MINUTE, MINUTE, 'm']
+        : age < DAY_MS
+          ? [HOUR, HOUR, 'h']
+          : [DAY_MS, DAY_MS, 'd'];
+  const shown = age - (age % step);
+  return { text: shown === 0 ? 'now' : `${shown / unit}${name}`, validForMs: shown + step - age };
+}

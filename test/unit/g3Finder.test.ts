@@ -144,7 +144,7 @@ describe('g3: finding sessions', () => {
     ]) {
       fs.rmSync(link, { force: true });
       fs.symlinkSync(g3Path(shared, id), link, 'junction');
-      assert.equal(g3.currentMarker(scopeOf(box, env)), marker);
+      assert.equal(g3.currentMarker.find(scopeOf(box, env)), marker);
     }
   });
 
@@ -169,7 +169,7 @@ describe('g3: finding sessions', () => {
     fs.symlinkSync(join(box.base, 'store'), join(box.root, '.g3'), 'junction');
     const { sessions, problems } = await scan(box);
     assert.deepEqual([sessions, problems.length], [[], 1]);
-    assert.throws(() => g3.currentMarker(scopeOf(box)), /symbolic link/);
+    assert.throws(() => g3.currentMarker.find(scopeOf(box)), /symbolic link/);
   });
 
   it('keeps the head of an unchanged session, and notices each kind of change', async () => {
@@ -191,10 +191,10 @@ describe('g3: finding sessions', () => {
 
   it('names the link as its current marker, but never a real folder', () => {
     const link = join(box.root, '.g3', 'session');
-    assert.equal(g3.currentMarker(scopeOf(box)), link);
+    assert.equal(g3.currentMarker.find(scopeOf(box)), link);
     fs.rmSync(link);
     writeFile(join(link, 'latest.json'), '{}');
-    assert.equal(g3.currentMarker(scopeOf(box)), undefined);
+    assert.equal(g3.currentMarker.find(scopeOf(box)), undefined);
   });
 
   describe('native resume', () => {

@@ -1,0 +1,53 @@
+import * as vscode from 'vscode';
+import { isBlocked } from '../session/ranking';
+import type { ContextUse, Session } from '../session/session';
+import { isContextFull } from '../session/state';
+import type { Status } from '../session/status';
+import { describeContext, describeStop } from '../session/wording';
+
+interface Look {
+  icon: string;
+  color?: string;
+  /** One or two words. */
+  word: string;
+}
+
+const LOOKS: Record<Status, Look> = {
+  working: { icon: 'pulse', color: 'charts.green', word: 'working' },
+  waiting: { icon: 'bell-dot', color: 'list.warningForeground', word: 'waiting' },
+  idle: { icon: 'circle-large-outline', color: 'charts.blue', word: 'idle' },
+  stale: { icon: 'debug-disconnect', color: 'list.warningForeground', word: 'stale' },
+  ended: { icon: 'history', color: 'descriptionForeground', word: 'ended' },
+};
+const BLOCKED_WORDS: Record<string, string> = { rate_limit: 'at its limit', context_full: 'out of context' };
+const METER_CELLS = 10;
+
+/** How a session's status looks, the same in the tree, the status bar and the pickers. */
+export function lookOf(session: Session): Look {
+  if (!isBlocked(session)) return LOOKS[session.status];
+  return { icon: 'error', color: 'list.errorForeground', word: BLOCKED_WORDS[session.stop?.reason ?? ''] ?? 'failed' };
+}
+
+export const themeIcon = ({ icon, color }: Pick<Look, 'icon' | 'color'>): vscode.ThemeIcon =>
+  new vscode.ThemeIcon(icon, color === undefined ? undefined : new vscode.ThemeColor(color));
+
+/** What it is doing or why it stopped, if that is worth saying. */
+export function situationOf(session: Session, now: number): string | undefined {
+  if (session.stop && session.stop.reason !== 'completed') return describeStop(session.stop, now);
+  return session.activity ?? undefined;
+}
+
+export function contextMeter(context: ContextUse): string {
+  if (context.percent === null) return `Context: ${describeContext(context)}`;
+  const filled = Math.min(Math.round((context.percent * METER_CELLS) / 100), METER_CELLS);
+  const warning = isContextFull(context) ? ', nearly full' : '';
+  return `Context ${'▰'.repeat(filled)}${'▱'.repeat(METER_CELLS - filled)} ${describeContext(context)}${warning}`;
+}
+
+/** Adds lines of text to a tooltip. Nothing in them becomes markup. */
+export function appendLines(
+  tooltip: vscode.MarkdownString,
+  lines: readonly (string | false | null | undefined)[],
+): void {
+  for (const line of lines) if (line) tooltip.appendText(line).appendMarkdown('  \n');
+}

@@ -1,0 +1,121 @@
+import * as vscode from 'vscode';
+import { describeDiagnosis, diagnose } from '../../actions/doctor';
+import { sessionFile, viewOf, type ViewFormat } from '../../actions/show';
+import { asString } from '../../session/json';
+import { sessionsInView } from '../../session/overview';
+import type { Folders } from '../folders';
+import { withProgress } from '../messages';
+import type { Reports } from '../reports';
+import { parseTarget, targetOf } from '../target';
+import type { TimelinePanel } from '../timeline/panel';
+import { askForFilter, NO_FILTER } from '../tree/filter';
+import type { SessionTree } from '../tree/sessionTree';
+import { chooseCheckpoint, chooseSession, named, pickSession } from './pick';
+import type { Commands } from './register';
+
+interface Views {
+  tree: SessionTree;
+  timeline: TimelinePanel;
+  reports: Reports;
+  log: vscode.LogOutputChannel;
+}
+
+const ACTIONS = [
+  { label: '$(history) Show Timeline', command: 'baton.showTimeline', writes: false },
+  { label: '$(debug-continue) Resume', command: 'baton.resume', writes: true },
+  { label: '$(arrow-swap) Continue in…', command: 'baton.continueIn', writes: true },
+  { label: '$(milestone) Create Checkpoint', command: 'baton.createCheckpoint', writes: true },
+  { label: '$(note) Add Note', command: 'baton.addNote', writes: true },
+  { label: '$(list-tree) Show All Sessions', command: 'workbench.view.extension.baton', writes: false },
+];
+
+/** The commands that only show, and so work in an untrusted workspace too. */
+export function lookCommands(folders: Folders, { tree, timeline, reports, log }: Views): Commands {
+  const copy = (title: string, format: ViewFormat) => async (argument: unknown) => {
+    const located = await chooseSession(folders, argument, title);
+    if (!located) return;
+    await vscode.env.clipboard.writeText(
+      await withProgress(title, (signal) => viewOf(located.workspace, located.session, format, signal)),
+    );
+    vscode.window.setStatusBarMessage('$(check) Baton: copied', 3000);
+  };
+  return {
+    'baton.showTimeline': async (argument) => {
+      const located = await chooseSession(folders, argument, 'Show Timeline');
+      if (located) timeline.show(parseTarget(argument) ?? targetOf(located));
+    },
+
+    'baton.showActions': async () => {
+      const shown = sessionsInView(folders.sessions(), Date.now());
+      const located =
+        shown.length === 1 ? shown[0] : await pickSession('Baton', shown.length > 0 ? shown : folders.sessions());
+      if (!located) return;
+      const actions = [
+        ...(folders.get(located.workspace.root)?.enabled
+          ? []
+          : [{ label: '$(check) Enable Checkpoints', command: 'baton.enable', writes: false }]),
+        ...(located.session.current
+          ? [{ label: '$(close) Clear Current Session', command: 'baton.clearCurrentSession', writes: true }]
+          : []),
+      ];
+      const items = [...ACTIONS, ...actions].filter(({ writes }) => !writes || vscode.workspace.isTrusted);
+      const action = await vscode.window.showQuickPick(items, {
+        title: 'Baton',
+        placeHolder: `${located.session.agent}: ${located.session.title}`,
+      });
+      if (action) await vscode.commands.executeCommand(action.command, targetOf(located));
+    },
+
+    'baton.openCheckpoint': async (argument) => {
+      const chosen = await chooseCheckpoint(folders, argument, 'Open Checkpoint');
+      if (chosen) await vscode.window.showTextDocument(vscode.Uri.file(chosen.checkpoint.path));
+    },
+
+    'baton.openFile': async (argument) => {
+      const { path, line, ...target } = parseTarget(argument) ?? {};
+      const located = named(folders, { ...target, checkpoint: undefined });
+      if (!located || path === undefined) return;
+      const row = Math.max((line ?? 1) - 1, 0);
+      const selection = line === undefined ? undefined : new vscode.Range(row, 0, row, 0);
+      await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(sessionFile(located.session, path)), {
+        selection,
+      });
+    },
+
+    'baton.copyCompact': copy('Copy Compact View', 'compact'),
+    'baton.copySnapshot': copy('Copy Priority Snapshot', 'snapshot'),
+
+    'baton.exportSession': async (argument) => {
+      const located = await chooseSession(folders, argument, 'Export Session');
+      if (!located) return;
+      const content = await withProgress('Exporting the session', (signal) =>
+        viewOf(located.workspace, located.session, 'markdown', signal),
+      );
+      await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
+    },
+
+    'baton.whyMissing': async () => {
+      const texts = await withProgress('Looking at every session', (signal) =>
+        Promise.all(
+          folders.workspaces().map(async (workspace) => {
+            await workspace.refresh();
+            return describeDiagnosis(await diagnose(workspace, signal));
+          }),
+        ),
+      );
+      await reports.show('Where Baton Looked', texts.join('\n\n\n') || 'No folder is open.');
+    },
+
+    'baton.filterSessions': async () => {
+      const filter = await askForFilter(
+        tree.filter,
+        folders.sessions().map(({ session }) => session),
+      );
+      if (filter) tree.setFilter(filter);
+    },
+    'baton.clearFilter': () => tree.setFilter(NO_FILTER),
+    'baton.showMore': (parentId) => tree.showMore(asString(parentId) ?? ''),
+    'baton.refresh': () => Promise.all(folders.workspaces().map((workspace) => workspace.refresh())),
+    'baton.showLog': () => log.show(),
+  };
+}

@@ -1,0 +1,107 @@
+import * as vscode from 'vscode';
+import { pinSession, renameSession } from '../../actions/label';
+import { addNote } from '../../actions/note';
+import { isOpen, NOTE_KINDS, type Note, type NoteKind } from '../../session/entry';
+import type { Folders } from '../folders';
+import { withoutIcons } from '../messages';
+import type { Located } from '../target';
+import { chooseSessionToSaveIn } from './checkpoints';
+import { chooseSession } from './pick';
+import type { Commands } from './register';
+
+const TITLE = 'Add Note';
+
+const KINDS: Record<NoteKind, { label: string; prompt: string }> = {
+  task: { label: '$(target) Task', prompt: 'What this session is for' },
+  finding: { label: '$(lightbulb) Finding', prompt: 'Something learned about the code' },
+  decision: { label: '$(law) Decision', prompt: 'What was decided' },
+  progress: { label: '$(graph-line) Progress', prompt: 'What has been done' },
+  next: { label: '$(debug-step-over) Next step', prompt: 'What comes next' },
+  todo: { label: '$(circle-large-outline) Todo', prompt: 'Something still to do' },
+  done: { label: '$(pass) Done', prompt: 'A todo that is finished' },
+  test: { label: '$(beaker) Test result', prompt: 'The command that ran the tests' },
+  error: { label: '$(error) Error', prompt: 'What went wrong' },
+};
+
+/** What the user writes on a session: notes, a name, a pin. */
+export function noteCommands(folders: Folders): Commands {
+  const pin = (title: string, pinned: boolean) => async (argument: unknown) => {
+    const located = await chooseSession(folders, argument, title, ({ session }) => session.pinned !== pinned);
+    if (located) await pinSession(located.workspace, located.session, pinned);
+  };
+  return {
+    'baton.addNote': async (argument) => {
+      const located = await chooseSessionToSaveIn(folders, argument, TITLE);
+      const note = located && (await askForNote(located));
+      if (!note) return;
+      await addNote(located.workspace, located.session, note, 'user');
+      vscode.window.setStatusBarMessage('$(check) Baton: noted', 3000);
+    },
+
+    'baton.renameSession': async (argument) => {
+      const located = await chooseSession(folders, argument, 'Rename Session');
+      if (!located) return;
+      const prompt = 'Leave it empty to bring its own title back.';
+      const name = await vscode.window.showInputBox({ title: 'Rename Session', value: located.session.title, prompt });
+      if (name !== undefined) await renameSession(located.workspace, located.session, name);
+    },
+
+    'baton.pinSession': pin('Pin Session', true),
+    'baton.unpinSession': pin('Unpin Session', false),
+  };
+}
+
+const ask = (prompt: string, validateInput?: (text: string) => string | undefined): Thenable<string | undefined> =>
+  vscode.window.showInputBox({ title: TITLE, prompt, validateInput, ignoreFocusOut: true });
+
+async function choose<T>(placeHolder: string, choices: [string, T][]): Promise<T | undefined> {
+  const items = choices.map(([label, value]) => ({ label, value }));
+  return (await vscode.window.showQuickPick(items, { title: TITLE, placeHolder }))?.value;
+}
+
+async function askForNote(located: Located): Promise<Note | undefined> {
+  const items = NOTE_KINDS.map((value) => ({ value, label: KINDS[value].label, description: KINDS[value].prompt }));
+  const kind = (await vscode.window.showQuickPick(items, { title: TITLE, placeHolder: 'What kind of note?' }))?.value;
+  if (!kind) return undefined;
+  const open = kind === 'done' ? (await located.workspace.log(located.session)).state().todos.filter(isOpen) : [];
+  const text =
+    open.length > 0
+      ? await choose(
+          KINDS.done.prompt,
+          open.map((todo) => [withoutIcons(todo.text), todo.text]),
+        )
+      : await ask(KINDS[kind].prompt);
+  if (!text?.trim()) return undefined;
+  const details = await askForDetails(kind, located);
+  return details && { kind, text, ...details };
+}
+
+/** Undefined where the user backs out. */
+async function askForDetails(kind: NoteKind, { session }: Located): Promise<Partial<Note> | undefined> {
+  if (kind === 'decision' || kind === 'task') {
+    const answer = await ask(kind === 'task' ? 'Its intent (optional)' : 'Why? (optional)');
+    return answer === undefined
+      ? undefined
+      : { [kind === 'task' ? 'intent' : 'rationale']: answer.trim() || undefined };
+  }
+  if (kind === 'progress') {
+    const answer = await ask('Percent of the task done (optional)', (text) =>
+      /^(?:100|\d{0,2})$/.test(text) ? undefined : 'A number from 0 to 100',
+    );
+    return answer === undefined ? undefined : { percent: answer === '' ? undefined : Number(answer) };
+  }
+  if (kind === 'test')
+    return choose<Partial<Note>>('How did it go?', [
+      ['$(pass) Passed', { result: 'pass' }],
+      ['$(error) Failed', { result: 'fail' }],
+    ]);
+  const editor = vscode.window.activeTextEditor;
+  if (kind !== 'finding' || editor?.document.uri.scheme !== 'file' || session.worktree !== null) return {};
+  if (!vscode.workspace.getWorkspaceFolder(editor.document.uri)) return {};
+  const here = { file: editor.document.uri.fsPath, line: editor.selection.active.line + 1 };
+  const place = withoutIcons(`${vscode.workspace.asRelativePath(editor.document.uri)}:${here.line}`);
+  return choose<Partial<Note>>('Where is it?', [
+    [`$(file) ${place}`, here],
+    ['No particular file', {}],
+  ]);
+}

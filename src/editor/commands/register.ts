@@ -1,0 +1,35 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../../session/problem';
+import { isCancellation, notify } from '../messages';
+
+export type Commands = Record<`baton.${string}`, (argument: unknown) => unknown>;
+
+/** Hidden commands stay callable, so those that write or start programs check for trust themselves. */
+export function needingTrust(commands: Commands): Commands {
+  const guarded = Object.entries(commands).map(([id, run]) => [
+    id,
+    (argument: unknown): unknown => {
+      if (vscode.workspace.isTrusted) return run(argument);
+      notify('warning', 'Baton only shows sessions until you trust this workspace.', {
+        'Manage Trust': () => vscode.commands.executeCommand('workbench.trust.manage'),
+      });
+      return undefined;
+    },
+  ]);
+  return Object.fromEntries(guarded) as Commands;
+}
+
+/** The one place where a command's failure becomes a message. */
+export function registerCommands(commands: Commands, log: vscode.LogOutputChannel): vscode.Disposable[] {
+  return Object.entries(commands).map(([id, run]) =>
+    vscode.commands.registerCommand(id, async (argument: unknown) => {
+      try {
+        await run(argument);
+      } catch (error) {
+        if (isCancellation(error)) return;
+        log.error(`${id}: ${error instanceof Error ? (error.stack ?? error.message) : messageOf(error)}`);
+        notify('error', `Baton: ${messageOf(error)}`, { 'Show Log': () => log.show() });
+      }
+    }),
+  );
+}

@@ -1,0 +1,121 @@
+import * as vscode from 'vscode';
+import { searchSessions, sessionsThatChanged, type Hit } from '../../actions/search';
+import { messageOf } from '../../session/problem';
+import { baseName } from '../../session/text';
+import { relativeTime } from '../../session/time';
+import type { Folders } from '../folders';
+import { isCancellation, notify, withoutIcons } from '../messages';
+import { targetOf, type Target } from '../target';
+import type { TimelinePanel } from '../timeline/panel';
+import { accepted, sessionItem, setItems } from './pick';
+import type { Commands } from './register';
+
+const TYPING_PAUSE_MS = 200;
+const REDRAW_MS = 100;
+const HITS_PER_SESSION = 5;
+const MOST_HITS = 300;
+
+type Result = vscode.QuickPickItem & { target: Target };
+
+/** A quick pick whose rows stream in. Starting anew, or closing it, cancels the search under way. */
+class Results {
+  readonly pick = vscode.window.createQuickPick<Result>();
+  private running?: AbortController;
+
+  constructor(private readonly title: string) {
+    // Snippets are in the order found; the editor's own sorting would shuffle them as they arrive.
+    Object.assign(this.pick, { title, keepScrollPosition: true, sortByLabel: false });
+  }
+
+  start(search: (add: (result: Result) => void, signal: AbortSignal) => Promise<void>): void {
+    this.cancel();
+    const running = (this.running = new AbortController());
+    const results: Result[] = [];
+    const full = new AbortController();
+    let redraw: NodeJS.Timeout | undefined;
+    const show = (): void => {
+      clearTimeout(redraw);
+      redraw = undefined;
+      if (!running.signal.aborted) setItems(this.pick, [...results]);
+    };
+    const add = (result: Result): void => {
+      if (results.push(result) >= MOST_HITS) full.abort();
+      redraw ??= setTimeout(show, REDRAW_MS);
+    };
+    this.pick.busy = true;
+    void search(add, AbortSignal.any([running.signal, full.signal]))
+      .catch((error: unknown) => isCancellation(error) || notify('error', `Baton: ${messageOf(error)}`))
+      .then(() => {
+        show();
+        if (running.signal.aborted) return;
+        this.pick.busy = false;
+        this.pick.title = `${this.title}: ${full.signal.aborted ? 'the first ' : ''}${results.length || 'none'} found`;
+      });
+  }
+
+  cancel(): void {
+    this.running?.abort();
+    Object.assign(this.pick, { title: this.title, items: [], busy: false });
+  }
+
+  chosen(): Promise<Result | undefined> {
+    return accepted(this.pick).finally(() => this.running?.abort());
+  }
+}
+
+export function searchCommands(folders: Folders, timeline: TimelinePanel): Commands {
+  return {
+    'baton.searchSessions': async () => {
+      await folders.ready();
+      const results = new Results('Search Sessions');
+      results.pick.placeholder = 'Text in any prompt, reply, command, output or note';
+      let pause: NodeJS.Timeout | undefined;
+      const search = (text: string): void =>
+        results.start(async (add, signal) => {
+          for (const workspace of folders.workspaces()) {
+            const onHit = (hit: Hit): void => add(resultOf(workspace.root, hit));
+            await searchSessions(workspace, text, { onHit, signal, perSession: HITS_PER_SESSION });
+          }
+        });
+      results.pick.onDidChangeValue((text) => {
+        clearTimeout(pause);
+        results.cancel();
+        if (text.trim().length > 1) pause = setTimeout(() => search(text), TYPING_PAUSE_MS);
+      });
+      const result = await results.chosen().finally(() => clearTimeout(pause));
+      if (result) timeline.show(result.target);
+    },
+
+    'baton.sessionsForFile': async (argument) => {
+      const uri = argument instanceof vscode.Uri ? argument : vscode.window.activeTextEditor?.document.uri;
+      if (uri?.scheme !== 'file') throw new Error('Open a file of this workspace first.');
+      await folders.ready();
+      const results = new Results(`Sessions That Changed ${withoutIcons(baseName(uri.fsPath))}`);
+      results.start(async (add, signal) => {
+        for (const workspace of folders.workspaces()) {
+          await sessionsThatChanged(
+            workspace,
+            uri.fsPath,
+            (session, entry) =>
+              add({
+                ...sessionItem({ workspace, session }),
+                target: targetOf({ workspace, session }, { entry: entry.key }),
+              }),
+            signal,
+          );
+        }
+      });
+      const result = await results.chosen();
+      if (result) timeline.show(result.target);
+    },
+  };
+}
+
+function resultOf(root: string, { sessionKey, entry, checkpoint, snippet, agent, title, kind, at }: Hit): Result {
+  return {
+    label: withoutIcons(snippet),
+    detail: withoutIcons([title, agent, kind, at && relativeTime(at, Date.now())].filter(Boolean).join(' · ')),
+    alwaysShow: true,
+    target: { root, session: sessionKey, entry, checkpoint },
+  };
+}

@@ -1,0 +1,49 @@
+import * as vscode from 'vscode';
+import { mask } from '../session/mask';
+import { messageOf } from '../session/problem';
+import { oneLine } from '../session/text';
+
+/** For a status bar item or a quick pick, where `$(name)` would become an icon. */
+export const withoutIcons = (text: string): string => oneLine(text).replaceAll('$(', '\\$(');
+
+/** For a notification, where `[text](command:…)` would become a live link. */
+export const withoutLinks = (text: string): string => oneLine(mask(text)).replaceAll('](', '] (');
+
+type Buttons = Record<string, () => unknown>;
+
+const SHOW = {
+  info: vscode.window.showInformationMessage,
+  warning: vscode.window.showWarningMessage,
+  error: vscode.window.showErrorMessage,
+};
+
+/** Shows a notification without waiting for it. A button's failure is shown in turn. */
+export function notify(level: keyof typeof SHOW, message: string, buttons: Buttons = {}): void {
+  const answer = async (): Promise<void> => {
+    const pressed = await SHOW[level](withoutLinks(message), ...Object.keys(buttons));
+    if (pressed !== undefined) await buttons[pressed]?.();
+  };
+  answer().catch((error: unknown) => notify('error', messageOf(error)));
+}
+
+/** A modal question with one way to say yes. */
+export async function confirm(question: string, detail: string, yes: string): Promise<boolean> {
+  return (await vscode.window.showWarningMessage(withoutLinks(question), { modal: true, detail }, yes)) === yes;
+}
+
+/** Quick work shows nothing; slow work gets a notification with Cancel, which aborts the signal. */
+export async function withProgress<T>(title: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const result = work(controller.signal);
+  const show = (): void => {
+    const options = { location: vscode.ProgressLocation.Notification, title: withoutLinks(title), cancellable: true };
+    void vscode.window.withProgress(options, (_progress, token) => {
+      token.onCancellationRequested(() => controller.abort());
+      return Promise.allSettled([result]);
+    });
+  };
+  const timer = setTimeout(show, 400);
+  return result.finally(() => clearTimeout(timer));
+}
+
+export const isCancellation = (error: unknown): boolean => error instanceof Error && error.name === 'AbortError';

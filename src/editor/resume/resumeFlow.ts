@@ -1,0 +1,158 @@
+import * as vscode from 'vscode';
+import { prepareHandoff, type Handoff } from '../../actions/briefing';
+import { saveBriefing } from '../../actions/briefingFile';
+import { findUnfinished, planLaunch, secureBeforeLaunch, type ResumeOption } from '../../actions/resume';
+import { rankForResume } from '../../session/ranking';
+import { describeStop } from '../../session/wording';
+import type { Workspace } from '../../workspace/workspace';
+import { named, pickSession, type Chosen } from '../commands/pick';
+import type { Commands } from '../commands/register';
+import type { Folders } from '../folders';
+import { notify, withProgress } from '../messages';
+import { settings } from '../settings';
+import { targetOf } from '../target';
+import { CHAT_COMMAND, destinationsFor } from './destinations';
+import { runInTerminal } from './terminal';
+
+const LAST_DESTINATION = 'baton.lastDestination';
+
+/** A briefing that is open in an editor. */
+interface Draft {
+  workspace: Workspace;
+  handoff: Handoff;
+  file: vscode.Uri;
+}
+
+/** Resume: choose a session, read and change its briefing, choose where it goes. */
+export class ResumeFlow {
+  private readonly drafts = new Map<string, Draft>();
+
+  constructor(
+    private readonly folders: Folders,
+    private readonly memory: vscode.Memento,
+  ) {}
+
+  commands(): Commands {
+    return {
+      'baton.resume': async (argument) => this.begin(await this.choose(argument, 'Resume Session'), false),
+      'baton.continueIn': async (argument) =>
+        this.begin(await this.choose(argument, 'Continue in Another Agent'), true),
+      'baton.resumeUnfinished': async () => this.begin(await this.unfinished(), false),
+      'baton.sendBriefing': async (argument) => {
+        const uri = argument instanceof vscode.Uri ? argument : vscode.window.activeTextEditor?.document.uri;
+        const draft = this.drafts.get(uri?.toString() ?? '');
+        if (!draft) throw new Error('This briefing is from an earlier resume. Run Resume Session for a current one.');
+        await this.send(draft, false);
+      },
+    };
+  }
+
+  private async choose(argument: unknown, title: string): Promise<Chosen | undefined> {
+    await this.folders.ready();
+    const all = this.folders.sessions();
+    const places = new Map(all.map((located) => [located.session, located]));
+    const ranked = rankForResume([...places.keys()], Date.now()).flatMap((session) => places.get(session) ?? []);
+    return named(this.folders, argument) ?? pickSession(title, ranked);
+  }
+
+  private async unfinished(): Promise<Chosen | undefined> {
+    await this.folders.ready();
+    const found = await withProgress('Looking for unfinished work', (signal) =>
+      Promise.all(
+        this.folders.workspaces().map(async (workspace) => {
+          const session = await findUnfinished(workspace, undefined, signal);
+          return session ? [{ workspace, session }] : [];
+        }),
+      ),
+    );
+    const [newest] = found.flat().sort((a, b) => b.session.updatedAt.localeCompare(a.session.updatedAt));
+    if (!newest) notify('info', 'No session has open todos or was cut off.');
+    return newest;
+  }
+
+  private async begin(chosen: Chosen | undefined, elsewhere: boolean): Promise<void> {
+    if (!chosen) return;
+    const { workspace, session } = chosen;
+    const budget = settings.briefingBudget();
+    const handoff = await withProgress('Writing the briefing', (signal) =>
+      prepareHandoff(workspace, chosen, { budget, signal }),
+    );
+    const draft = {
+      workspace,
+      handoff,
+      file: vscode.Uri.file(saveBriefing(workspace, session, handoff.briefing.text)),
+    };
+    this.drafts.set(draft.file.toString(), draft);
+    this.folders.markSeen(targetOf(chosen));
+    await vscode.window.showTextDocument(draft.file, { preview: true });
+    if (handoff.drift.length > 0)
+      notify('info', `The workspace has moved on, and the briefing says so. ${handoff.drift.join(' ')}`);
+    await this.send(draft, elsewhere);
+  }
+
+  private async send({ workspace, handoff, file }: Draft, elsewhere: boolean): Promise<void> {
+    const { session } = handoff;
+    const stopped =
+      session.stop && session.stop.reason !== 'completed'
+        ? `${session.agent} ${describeStop(session.stop, Date.now())}. `
+        : '';
+    const destinations = await destinationsFor(workspace, handoff, this.memory.get(LAST_DESTINATION), elsewhere);
+    const destination = await vscode.window.showQuickPick(destinations, {
+      title: 'Resume In',
+      placeHolder: `${stopped}You can edit the briefing first.`,
+      // It stays open while the user works in the briefing.
+      ignoreFocusOut: true,
+    });
+    if (!destination) return;
+    const document = await vscode.workspace.openTextDocument(file);
+    if (document.isDirty) await document.save();
+    const text = document.getText();
+    if (destination.option) {
+      const edited = text.replaceAll('\r\n', '\n') === handoff.briefing.text ? undefined : text;
+      if (!(await startAgent(workspace, handoff, destination.option, edited))) return;
+    } else {
+      await secureBeforeLaunch(workspace, handoff);
+      await (destination.id === 'chat' ? fillChat(text) : copy(text, 'The briefing is on the clipboard.'));
+    }
+    await this.memory.update(LAST_DESTINATION, destination.id);
+  }
+}
+
+/** False where nothing was started. */
+async function startAgent(
+  workspace: Workspace,
+  handoff: Handoff,
+  option: ResumeOption,
+  edited?: string,
+): Promise<boolean> {
+  const { cli, program } = option;
+  if (!program) {
+    notify('error', `${cli.label} was not found. Install it so that ${cli.name} is on PATH, or set its path.`, {
+      'Set Path': () => vscode.commands.executeCommand('workbench.action.openSettings', `baton.agents.${cli.name}`),
+      'Copy Briefing': () => copy(edited ?? handoff.briefing.text, 'The briefing is on the clipboard.'),
+    });
+    return false;
+  }
+  const launch = planLaunch(workspace, handoff, option, edited);
+  await secureBeforeLaunch(workspace, handoff, launch.hazard);
+  runInTerminal(cli.label, program, launch);
+  const protect = {
+    'Connect Agent': () => vscode.commands.executeCommand('baton.connectAgent', { root: workspace.root }),
+  };
+  if (launch.warnings.length > 0) notify('warning', launch.warnings.join(' '), launch.hazard ? protect : {});
+  return true;
+}
+
+async function fillChat(text: string): Promise<void> {
+  try {
+    // Without the flag, the chat would send it at once.
+    await vscode.commands.executeCommand(CHAT_COMMAND, { query: text, isPartialQuery: true });
+  } catch (error) {
+    await copy(text, `The chat could not be opened (${String(error)}), so the briefing is on the clipboard.`);
+  }
+}
+
+async function copy(text: string, message: string): Promise<void> {
+  await vscode.env.clipboard.writeText(text);
+  notify('info', message);
+}

@@ -1,0 +1,86 @@
+import * as vscode from 'vscode';
+import { sessionsInView } from '../session/overview';
+import { isContextFull } from '../session/state';
+import { isLive } from '../session/status';
+import { clip } from '../session/text';
+import { shortAge } from '../session/time';
+import { appendLines, contextMeter, lookOf, situationOf } from './appearance';
+import type { Folders } from './folders';
+import { withoutIcons } from './messages';
+import { settings } from './settings';
+import type { Located } from './target';
+
+const LISTED_SESSIONS = 8;
+const AGENT_CHARS = 20;
+
+/** The heartbeat: who is at work, and how lately they showed a sign of life. */
+export class StatusBar implements vscode.Disposable {
+  private readonly item = vscode.window.createStatusBarItem('baton.heartbeat', vscode.StatusBarAlignment.Left);
+  private readonly subscription: vscode.Disposable;
+  private timer?: NodeJS.Timeout;
+
+  constructor(private readonly folders: Folders) {
+    this.item.name = 'Baton';
+    this.item.command = 'baton.showActions';
+    this.subscription = folders.onDidChange(() => this.paint());
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.subscription.dispose();
+    this.item.dispose();
+  }
+
+  private paint(): void {
+    clearTimeout(this.timer);
+    const now = Date.now();
+    const shown = settings.showsStatusBar() ? sessionsInView(this.folders.sessions(now), now) : [];
+    const [first] = shown;
+    if (!first) {
+      this.item.hide();
+      return;
+    }
+    const live = shown.filter(({ session }) => isLive(session.status));
+    const waiting = live.filter(({ session }) => session.status === 'waiting').length;
+    const { icon, word } = lookOf(first.session);
+    const text =
+      live.length > 1
+        ? `${live.length} agents${waiting > 0 ? ` · ${waiting} waiting` : ' live'}`
+        : `${clip(first.session.agent, AGENT_CHARS)} ${word} · ${ageOf(first, now).text}`;
+    this.item.text = `$(${icon}) ${withoutIcons(text)}`;
+    this.item.accessibilityInformation = { label: `Baton: ${text}`, role: 'button' };
+    this.item.backgroundColor = waiting > 0 ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
+    this.item.tooltip = this.tooltip(shown, now);
+    this.item.show();
+    this.timer = setTimeout(
+      () => this.paint(),
+      Math.min(...shown.slice(0, LISTED_SESSIONS).map((one) => ageOf(one, now).validForMs)),
+    );
+  }
+
+  private tooltip(shown: readonly Located[], now: number): vscode.MarkdownString {
+    const tooltip = new vscode.MarkdownString('', true);
+    tooltip.isTrusted = { enabledCommands: ['baton.enable'] };
+    for (const located of shown.slice(0, LISTED_SESSIONS)) {
+      const { workspace, session } = located;
+      const context = this.folders.get(workspace.root)?.liveStates.get(session.key)?.context;
+      const { icon, word } = lookOf(session);
+      tooltip.appendMarkdown(`$(${icon}) `);
+      appendLines(tooltip, [
+        `${session.agent} · ${word} · ${ageOf(located, now).text}`,
+        session.title,
+        situationOf(session, now),
+      ]);
+      if (context && isContextFull(context)) tooltip.appendMarkdown('$(warning) ');
+      appendLines(tooltip, [context && contextMeter(context)]);
+      tooltip.appendMarkdown('\n---\n\n');
+    }
+    appendLines(tooltip, [shown.length > LISTED_SESSIONS && `and ${shown.length - LISTED_SESSIONS} more`]);
+    const off = shown.some(({ workspace }) => !this.folders.get(workspace.root)?.enabled);
+    return tooltip.appendMarkdown(off ? 'Checkpoints are off. [Enable](command:baton.enable)' : 'Click for actions.');
+  }
+}
+
+function ageOf({ workspace, session }: Located, now: number): ReturnType<typeof shortAge> {
+  return shortAge(workspace.listing(session.key)?.liveness().seenAt ?? session.updatedAt, now);
+}

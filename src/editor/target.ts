@@ -1,0 +1,36 @@
+import { asCount, asObject, asString } from '../session/json';
+import type { Session } from '../session/session';
+import type { Workspace } from '../workspace/workspace';
+
+/** What a command acts on. Ids only, so that it is looked up afresh. */
+export interface Target {
+  root: string;
+  /** A session's key. */
+  session: string;
+  checkpoint?: string;
+  /** The key of an entry to show. */
+  entry?: string;
+  path?: string;
+  line?: number;
+}
+
+/** A session and the workspace that it belongs to. */
+export interface Located {
+  workspace: Workspace;
+  session: Session;
+}
+
+export const targetOf = ({ workspace, session }: Located, more?: Partial<Target>): Target => ({
+  root: workspace.root,
+  session: session.key,
+  ...more,
+});
+
+/** A command's argument is a target, a tree node that carries one, or anything at all from a keybinding or a script. */
+export function parseTarget(argument: unknown): Target | undefined {
+  const fields = asObject(asObject(argument).target ?? argument);
+  const [root, session] = [asString(fields.root), asString(fields.session)];
+  if (root === undefined || session === undefined) return undefined;
+  const [checkpoint, entry, path] = [fields.checkpoint, fields.entry, fields.path].map(asString);
+  return { root, session, checkpoint, entry, path, line: asCount(fields.line) };
+}

@@ -1,0 +1,38 @@
+import { checkpointChanges } from '../../actions/files/diff';
+import { REASON_LABELS, type Checkpoint } from '../../session/checkpoint';
+import { plural } from '../../session/text';
+import { relativeTime } from '../../session/time';
+import { targetOf, type Located } from '../target';
+import { fileNode } from './memoryNodes';
+import type { TreeNode } from './node';
+
+export function checkpointNodes(located: Located, checkpoints: readonly Checkpoint[], now: number): TreeNode[] {
+  return checkpoints.map((checkpoint) => {
+    const { id, label, title, reason, createdAt, covers, hasSnapshot, base, filesNote } = checkpoint;
+    const facts = `${new Date(createdAt).toLocaleString()}, ${REASON_LABELS[reason]}`;
+    return {
+      name: id,
+      label: label ?? title,
+      description: `${relativeTime(createdAt, now)} · ${REASON_LABELS[reason]}`,
+      tooltip: [label, title, facts, `Covers ${plural(covers.events, 'file change')}`, filesNote, id]
+        .filter(Boolean)
+        .join('\n'),
+      icon: label === null ? 'git-commit' : 'bookmark',
+      context: ['checkpoint', hasSnapshot && 'snapshot', base && 'base'].filter(Boolean).join(' '),
+      target: targetOf(located, { checkpoint: id }),
+      command: 'baton.showTimeline',
+      children: base ? () => changeNodes(located, checkpoint) : undefined,
+    };
+  });
+}
+
+async function changeNodes(located: Located, checkpoint: Checkpoint): Promise<TreeNode[]> {
+  const changes = await checkpointChanges(located.workspace, checkpoint);
+  if (changes.length === 0) return [{ name: 'unchanged', label: '', description: 'No file changed' }];
+  return changes.map(({ path, change, added, removed }) => {
+    const lines = added === null || removed === null ? 'binary' : `+${added} −${removed}`;
+    const target = targetOf(located, { checkpoint: checkpoint.id, path });
+    const remarks = [lines, change !== 'modified' && change];
+    return { ...fileNode(located.session.checkout, path, target, remarks), command: 'baton.openChanges' };
+  });
+}

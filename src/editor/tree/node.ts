@@ -1,0 +1,44 @@
+import * as vscode from 'vscode';
+import { oneLine } from '../../session/text';
+import { themeIcon } from '../appearance';
+import type { Target } from '../target';
+
+/** One row of the sidebar. Rows are plain values, made anew on each refresh and recognised by their ids. */
+export interface TreeNode {
+  /** Unique among its siblings. */
+  name: string;
+  /** Set where the row has to stay the same row under another parent. */
+  id?: string;
+  label: string;
+  description?: string;
+  tooltip?: string | vscode.MarkdownString;
+  icon?: string;
+  color?: string;
+  /** Shows the file's own icon and decorations. */
+  file?: vscode.Uri;
+  /** What the manifest's menus match. */
+  context?: string;
+  target?: Target;
+  /** Runs on a click, with the target unless it has arguments of its own. */
+  command?: string;
+  arguments?: unknown[];
+  expanded?: boolean;
+  children?: () => TreeNode[] | Promise<TreeNode[]>;
+  /** Its children come in pages, of which the first holds these. */
+  firstPage?: (children: TreeNode[]) => TreeNode[];
+}
+
+export function toTreeItem(node: TreeNode, id: string, expanded: boolean): vscode.TreeItem {
+  const { Expanded, Collapsed, None } = vscode.TreeItemCollapsibleState;
+  const label = oneLine(node.label);
+  const item = new vscode.TreeItem(label, node.children ? (expanded ? Expanded : Collapsed) : None);
+  item.id = id;
+  item.description = node.description && oneLine(node.description);
+  item.tooltip = node.tooltip ?? label;
+  item.contextValue = node.context;
+  item.resourceUri = node.file;
+  item.iconPath = node.icon === undefined ? undefined : themeIcon({ icon: node.icon, color: node.color });
+  item.accessibilityInformation = { label: [label, item.description].filter(Boolean).join(', ') };
+  if (node.command) item.command = { command: node.command, title: label, arguments: node.arguments ?? [node.target] };
+  return item;
+}

@@ -1,0 +1,26 @@
+import * as vscode from 'vscode';
+import { formatProblem, type Problem } from '../../session/problem';
+import { baseName } from '../../session/text';
+import type { TreeNode } from './node';
+
+const LISTED_PROBLEMS = 3;
+
+/** Each names its file and the cause, and opens the file. */
+export function problemNodes(problems: readonly Problem[]): TreeNode[] {
+  const nodes = problems.map((problem, index): TreeNode => {
+    const line = Math.max((problem.line ?? 1) - 1, 0);
+    return {
+      name: `problem-${index}`,
+      label: baseName(problem.file) + (problem.line === undefined ? '' : `:${problem.line}`),
+      description: problem.cause,
+      tooltip: formatProblem(problem),
+      icon: 'warning',
+      color: 'list.warningForeground',
+      command: 'vscode.open',
+      arguments: [vscode.Uri.file(problem.file), { selection: new vscode.Range(line, 0, line, 0) }],
+    };
+  });
+  if (nodes.length <= LISTED_PROBLEMS) return nodes;
+  const label = `${nodes.length} things could not be read`;
+  return [{ name: 'problems', label, icon: 'warning', color: 'list.warningForeground', children: () => nodes }];
+}

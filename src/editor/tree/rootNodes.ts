@@ -1,0 +1,37 @@
+import * as vscode from 'vscode';
+import { groupSessions } from '../../session/overview';
+import type { Session } from '../../session/session';
+import type { Folder } from '../folder';
+import type { TreeNode } from './node';
+import { problemNodes } from './problemNodes';
+import { sessionNode } from './sessionNode';
+
+/** One folder's top rows: what needs saying first, then its sessions in groups. */
+export function folderNodes(folder: Folder, passes: (session: Session) => boolean, now: number): TreeNode[] {
+  const sessions = folder.workspace.sessions(now);
+  const problems = folder.workspace.problems();
+  const groups = groupSessions(sessions.filter(passes), now).map((group, index): TreeNode => ({
+    name: group.id,
+    label: group.label,
+    description: String(group.sessions.length),
+    expanded: !group.folded || index === 0,
+    children: () => group.sessions.map((session) => sessionNode(folder, session, now)),
+  }));
+  // With nothing to show, the welcome view makes the offer.
+  const offer = !folder.enabled && sessions.length + problems.length > 0;
+  return [...(offer ? [enableNode(folder)] : []), ...problemNodes(problems), ...groups];
+}
+
+export function enableNode({ workspace }: Folder): TreeNode {
+  return {
+    name: 'enable',
+    label: 'Checkpoints are off',
+    description: vscode.workspace.isTrusted ? 'click to enable' : 'trust this folder to enable',
+    tooltip:
+      'Baton only reads until you enable it. It then keeps checkpoints in .agent-trace/baton, which git ignores.',
+    icon: 'circle-slash',
+    context: 'off',
+    command: 'baton.enable',
+    arguments: [{ root: workspace.root }],
+  };
+}

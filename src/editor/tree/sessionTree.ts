@@ -1,0 +1,121 @@
+import * as vscode from 'vscode';
+import { problemFrom } from '../../session/problem';
+import { plural } from '../../session/text';
+import type { Folders } from '../folders';
+import { describeFilter, NO_FILTER, passes, type Filter } from './filter';
+import { toTreeItem, type TreeNode } from './node';
+import { problemNodes } from './problemNodes';
+import { enableNode, folderNodes } from './rootNodes';
+
+const PAGE_ROWS = 50;
+/** A busy agent writes many times a second; the tree need not follow each write. */
+const REFRESH_MS = 200;
+const CLOCK_MS = 60_000;
+
+type Row = TreeNode & { id: string };
+
+/** The sidebar. */
+export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<undefined>();
+  readonly onDidChangeTreeData = this.changed.event;
+  private readonly view = vscode.window.createTreeView('baton.sessions', {
+    treeDataProvider: this,
+    showCollapseAll: true,
+  });
+  /** By row id. The editor forgets this when a session moves from one group to another. */
+  private readonly expanded = new Map<string, boolean>();
+  private readonly extraPages = new Map<string, number>();
+  private readonly disposables: vscode.Disposable[];
+  private timer?: NodeJS.Timeout;
+  private clock?: NodeJS.Timeout;
+  filter = NO_FILTER;
+
+  constructor(private readonly folders: Folders) {
+    this.disposables = [
+      this.changed,
+      this.view,
+      folders.onDidChange(() => this.refreshSoon()),
+      this.view.onDidChangeVisibility(() => this.refreshSoon()),
+      this.view.onDidExpandElement(({ element }) => this.expanded.set(element.id, true)),
+      this.view.onDidCollapseElement(({ element }) => this.expanded.set(element.id, false)),
+    ];
+  }
+
+  getTreeItem(row: Row): vscode.TreeItem {
+    return toTreeItem(row, row.id, this.expanded.get(row.id) ?? row.expanded ?? false);
+  }
+
+  async getChildren(parent?: Row): Promise<Row[]> {
+    let nodes: TreeNode[];
+    try {
+      nodes = parent ? this.paged(parent, (await parent.children?.()) ?? []) : await this.topRows();
+    } catch (error) {
+      nodes = problemNodes([problemFrom(error, parent?.label ?? 'Sessions')]);
+    }
+    return nodes.map((node) => ({ ...node, id: node.id ?? `${parent?.id ?? ''}/${node.name}` }));
+  }
+
+  setFilter(filter: Filter): void {
+    this.filter = filter;
+    this.view.description = describeFilter(filter);
+    void vscode.commands.executeCommand('setContext', 'baton.filtered', describeFilter(filter) !== '');
+    this.refresh();
+  }
+
+  showMore(parentId: string): void {
+    this.extraPages.set(parentId, (this.extraPages.get(parentId) ?? 0) + 1);
+    this.refresh();
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    clearTimeout(this.clock);
+    vscode.Disposable.from(...this.disposables).dispose();
+  }
+
+  private async topRows(): Promise<TreeNode[]> {
+    await this.folders.ready();
+    const all = this.folders.all();
+    const rows = all.map((folder) => folderNodes(folder, (session) => passes(this.filter, session), Date.now()));
+    if (all.length === 1 || rows.every((nodes) => nodes.length === 0)) return rows.flat();
+    return all.map((folder, index) => {
+      const empty = folder.enabled ? { name: 'empty', label: '', description: 'No sessions' } : enableNode(folder);
+      const children = (): TreeNode[] => (rows[index]?.length ? rows[index] : [empty]);
+      return { name: folder.workspace.root, label: folder.source.name, icon: 'root-folder', expanded: true, children };
+    });
+  }
+
+  private paged(parent: Row, nodes: TreeNode[]): TreeNode[] {
+    const first = new Set(parent.firstPage?.(nodes) ?? nodes.slice(0, PAGE_ROWS));
+    const hidden = nodes.filter((node) => !first.has(node)).slice((this.extraPages.get(parent.id) ?? 0) * PAGE_ROWS);
+    if (hidden.length === 0) return nodes;
+    const left = new Set(hidden);
+    const more = { name: 'more', label: 'Show More', description: `${hidden.length} older`, icon: 'ellipsis' };
+    return [...nodes.filter((node) => !left.has(node)), { ...more, command: 'baton.showMore', arguments: [parent.id] }];
+  }
+
+  private refreshSoon(): void {
+    this.timer ??= setTimeout(() => this.refresh(), REFRESH_MS);
+  }
+
+  private refresh(): void {
+    clearTimeout(this.timer);
+    clearTimeout(this.clock);
+    this.timer = undefined;
+    const sessions = this.folders.sessions();
+    const waiting = sessions.filter(({ session }) => session.status === 'waiting').length;
+    this.view.badge =
+      waiting > 0
+        ? { value: waiting, tooltip: `${plural(waiting, 'agent is', 'agents are')} waiting for you` }
+        : undefined;
+    const all = this.folders.all();
+    void vscode.commands.executeCommand(
+      'setContext',
+      'baton.enabled',
+      all.length > 0 && all.every((folder) => folder.enabled),
+    );
+    this.changed.fire(undefined);
+    // For the relative times.
+    if (this.view.visible && sessions.length > 0) this.clock = setTimeout(() => this.refresh(), CLOCK_MS);
+  }
+}
