@@ -19,6 +19,7 @@ import {
 } from './layout';
 import { ProcessTable, type AgentProcess } from './processes';
 import { sessionReader } from './reader';
+import { Roster } from './roster';
 import { SessionFiles } from './sessionFiles';
 import { looseSubagent } from './subagents';
 import { readOpening } from './transcriptEnds';
@@ -36,6 +37,7 @@ export class ClaudeFinder implements Finder {
   private readonly sessions = new Map<string, SessionFiles>();
   /** Those whose sub-agents may be writing. */
   private readonly live = new Set<SessionFiles>();
+  private roster = new Roster([]);
   private processes = new Map<string, AgentProcess>();
   /** The names of the project folders that may hold this workspace's sessions. Undefined before the first scan. */
   private folders: Set<string> | undefined;
@@ -49,7 +51,8 @@ export class ClaudeFinder implements Finder {
 
   async scan(changed?: readonly string[]): Promise<Scan> {
     const problems: Problem[] = [];
-    const due = (changed && this.touchedBy(changed, problems)) ?? (await this.discover());
+    const touched = changed && this.touchedBy(changed, problems);
+    const due = touched ?? (await this.discover());
     // A process dies without touching a file, so the few there are get asked on every scan.
     const moved = this.readProcesses(problems);
     if (moved.size > 0) for (const session of this.sessions.values()) if (moved.has(session.id)) due.add(session);
@@ -59,7 +62,16 @@ export class ClaudeFinder implements Finder {
       if (isAlive(session)) this.live.add(session);
       await pace();
     }
-    return this.collect([...this.folderProblems, ...problems]);
+    if (!touched || ![...due].every((session) => this.roster.replace(session))) {
+      this.roster = new Roster(this.sessions.values());
+    }
+    const folders = [...(this.folders ?? [])].map((name) => join(this.projects, name));
+    return {
+      sessions: this.roster.sessions(),
+      looked: [this.projects, ...folders, this.processTable.folder],
+      skipped: this.roster.skipped,
+      problems: [...this.folderProblems, ...problems, ...this.roster.damaged],
+    };
   }
 
   watchTargets(): WatchTarget[] {
@@ -176,27 +188,6 @@ export class ClaudeFinder implements Finder {
     const now = attempt(problems, this.processTable.folder, () => this.processTable.read(problems)) ?? before;
     this.processes = now;
     return new Set([...before.keys(), ...now.keys()].filter((id) => !isDeepStrictEqual(before.get(id), now.get(id))));
-  }
-
-  private collect(problems: Problem[]): Scan {
-    const heads = new Map<string, SessionHead>();
-    const skipped: Problem[] = [];
-    for (const { path, head, passedOver } of this.sessions.values()) {
-      if (passedOver) (passedOver.damaged ? problems : skipped).push({ file: path, cause: passedOver.cause });
-      if (!head) continue;
-      // A session that moved to another folder leaves its earlier part behind.
-      const twin = heads.get(head.id) ?? head;
-      const [older, newer] = twin.updatedAt > head.updatedAt ? [head, twin] : [twin, head];
-      heads.set(head.id, newer);
-      if (older !== newer) skipped.push({ file: older.file, cause: `the same session goes on in ${newer.file}` });
-    }
-    const folders = [...(this.folders ?? [])].map((name) => join(this.projects, name));
-    return {
-      sessions: [...heads.values()],
-      looked: [this.projects, ...folders, this.processTable.folder],
-      skipped,
-      problems,
-    };
   }
 }
 
