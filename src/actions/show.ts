@@ -11,7 +11,6 @@ import { ContextBreakdown, contextView } from '../session/views/context';
 import { prioritySnapshot } from '../session/views/prioritySnapshot';
 import { SOURCE_ID } from '../sources/agent-trace/files';
 import type { SessionLog } from '../workspace/sessionLog';
-import type { SessionLog } from '../workspace/sessionLog';
 import { pathInCheckout } from '../workspace/sessionStream';
 import type { Workspace } from '../workspace/workspace';
 
