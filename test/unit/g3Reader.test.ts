@@ -102,6 +102,7 @@ describe('g3: reading a session', () => {
       'system: Older turns are on disk',
       'prompt: An unknown role is the user',
     ]);
+    assert.match(session.problems[0].cause, /unknown role/);
   });
 
   it("keeps the goal from the record's description once a compaction has dropped it", async () => {

@@ -116,6 +116,13 @@ describe('lean-ctx', () => {
     ]);
   });
 
+  it('reads counts in quotes, so that a failed test run is not taken for a good one', async () => {
+    save('quoted', { test_results: { command: 'npm test', passed: '11', failed: '1', total: '12' } });
+    const finder = leanCtx.open(scopeOf(box));
+    const { lastTest } = (await readAll(finder, (await finder.scan()).sessions[0])).state();
+    assert.deepEqual([lastTest.result, lastTest.passed], ['fail', 11]);
+  });
+
   it('reports a file that is too damaged to place', async () => {
     const file = writeFile(save('lost'), '');
     assert.deepEqual((await scan()).problems, [{ file, cause: 'it is empty' }]);

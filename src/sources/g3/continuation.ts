@@ -1,5 +1,5 @@
 import { isAbsolutePath } from '../../disk/paths';
-import { asCount, asString, type Json } from '../../session/json';
+import { asLooseCount, asString, type Json } from '../../session/json';
 import { parseTime } from '../../session/time';
 import { typedPrompt } from './messages';
 
@@ -38,7 +38,7 @@ export function readContinuation(json: Json, report: (cause: string) => void): C
     description: typedPrompt(asString(json.description) ?? ''),
     summary: asString(json.summary ?? json.final_output_summary),
     todoSnapshot: asString(json.todo_snapshot),
-    contextPercent: asCount(json.context_percentage),
+    contextPercent: asLooseCount(json.context_percentage),
     logPath: asString(json.session_log_path),
     workingDirectory: folder !== undefined && isAbsolutePath(folder) ? folder : undefined,
     loadable: Object.entries(REQUIRED_TYPES).every(([field, type]) => typeof json[field] === type),

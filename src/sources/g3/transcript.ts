@@ -1,5 +1,5 @@
 import type { Counters, Stop } from '../../session/entry';
-import { asArray, asCount, asObject, asObjects, isObject, type Json } from '../../session/json';
+import { asArray, asLooseCount, asObject, asObjects, asOneOf, type Json } from '../../session/json';
 import { latest, parseTime } from '../../session/time';
 import { readMessage, type Message } from './messages';
 
@@ -13,6 +13,7 @@ export interface Transcript {
   usage: { used?: number; total?: number; totals?: Partial<Counters> };
 }
 
+const ROLES = ['system', 'user', 'assistant'];
 const STOPS = new Map<unknown, Stop>([
   ['completed', { reason: 'completed' }],
   ['cancelled', { reason: 'interrupted' }],
@@ -29,8 +30,9 @@ export function readTranscript(json: Json, report: (cause: string) => void): Tra
   const window = asObject(json.context_window);
   const history = window.conversation_history;
   if (!Array.isArray(history)) report('it holds no conversation');
-  if (!asArray(history).every((message) => isObject(message) && typeof message.content === 'string')) {
-    report('some of its messages are not text');
+  for (const { role, content } of asArray(history).map(asObject)) {
+    if (typeof content !== 'string') report('some of its messages are not text');
+    if (!asOneOf(ROLES, role)) report('some of its messages have an unknown role, and count as the user’s');
   }
   const savedAt = parseTime(json.timestamp);
   if (savedAt === null) report('"timestamp" is not a time');
@@ -44,17 +46,17 @@ export function readTranscript(json: Json, report: (cause: string) => void): Tra
     running: json.status === 'running' && !overflow,
     stop: overflow ? { reason: 'context_full', message: overflow.text } : (STOPS.get(json.status) ?? null),
     messages,
-    usage: { used: asCount(window.used_tokens), total: asCount(window.total_tokens), totals: totalsOf(json) },
+    usage: { used: asLooseCount(window.used_tokens), total: asLooseCount(window.total_tokens), totals: totalsOf(json) },
   };
 }
 
 function totalsOf(json: Json): Partial<Counters> | undefined {
   const usage = asObject(json.token_usage);
-  if (asCount(usage.api_calls) === undefined) return undefined;
+  if (asLooseCount(usage.api_calls) === undefined) return undefined;
   const inputs = [usage.input_tokens, usage.cache_creation_tokens, usage.cache_read_tokens];
   return {
-    tokensIn: inputs.reduce<number>((sum, count) => sum + (asCount(count) ?? 0), 0),
-    tokensOut: asCount(usage.output_tokens),
-    cacheHits: asCount(usage.cache_hit_calls),
+    tokensIn: inputs.reduce<number>((sum, count) => sum + (asLooseCount(count) ?? 0), 0),
+    tokensOut: asLooseCount(usage.output_tokens),
+    cacheHits: asLooseCount(usage.cache_hit_calls),
   };
 }

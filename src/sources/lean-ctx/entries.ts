@@ -1,5 +1,5 @@
 import type { Entry, EntryBody, Note } from '../../session/entry';
-import { asArray, asCount, asObject, asObjects, type Json } from '../../session/json';
+import { asArray, asLooseCount, asObject, asObjects, type Json } from '../../session/json';
 import { parseTime } from '../../session/time';
 import { keyMaker } from '../documents/documentReader';
 import { asText } from './outline';
@@ -23,13 +23,13 @@ export function entriesOf(json: Json): Entry[] {
 function usage(json: Json): Draft {
   const stats = asObject(json.stats);
   const totals = {
-    toolCalls: asCount(stats.total_tool_calls),
-    commands: asCount(stats.commands_run),
-    filesRead: asCount(stats.files_read),
-    tokensIn: asCount(stats.total_tokens_input),
-    tokensSaved: asCount(stats.total_tokens_saved),
-    cacheHits: asCount(stats.cache_hits),
-    revision: asCount(json.version),
+    toolCalls: asLooseCount(stats.total_tool_calls),
+    commands: asLooseCount(stats.commands_run),
+    filesRead: asLooseCount(stats.files_read),
+    tokensIn: asLooseCount(stats.total_tokens_input),
+    tokensSaved: asLooseCount(stats.total_tokens_saved),
+    cacheHits: asLooseCount(stats.cache_hits),
+    revision: asLooseCount(json.version),
   };
   return { body: { kind: 'usage', totals }, at: null, identity: '' };
 }
@@ -44,7 +44,7 @@ function note(kind: Note['kind'], value: unknown, details: Partial<Note> = {}, t
 
 function standingNotes(json: Json): Draft[] {
   const task = asObject(json.task);
-  const percent = asCount(task.progress_pct);
+  const percent = asLooseCount(task.progress_pct);
   return [
     ...note('task', task.description, { intent: asText(task.intent), percent: percent && Math.min(percent, 100) }),
     ...asArray(json.next_steps).flatMap((step) => note('next', step)),
@@ -55,7 +55,7 @@ function timedNotes(json: Json): Draft[] {
   const { command, passed, failed, total, timestamp } = asObject(json.test_results);
   return [
     ...asObjects(json.findings).flatMap((item) =>
-      note('finding', item.summary, { file: asText(item.file), line: asCount(item.line) }, item.timestamp),
+      note('finding', item.summary, { file: asText(item.file), line: asLooseCount(item.line) }, item.timestamp),
     ),
     ...asObjects(json.decisions).flatMap((item) =>
       note('decision', item.summary, { rationale: asText(item.rationale) }, item.timestamp),
@@ -63,7 +63,12 @@ function timedNotes(json: Json): Draft[] {
     ...asObjects(json.progress).flatMap((item) =>
       note('progress', item.action, { detail: asText(item.detail) }, item.timestamp),
     ),
-    ...note('test', command, { passed: asCount(passed), failed: asCount(failed), total: asCount(total) }, timestamp),
+    ...note(
+      'test',
+      command,
+      { passed: asLooseCount(passed), failed: asLooseCount(failed), total: asLooseCount(total) },
+      timestamp,
+    ),
   ];
 }
 
@@ -85,8 +90,8 @@ function files(json: Json): Draft[] {
       action: 'read',
       path,
       summary: asText(file.summary),
-      reads: asCount(file.read_count),
-      tokens: asCount(file.tokens),
+      reads: asLooseCount(file.read_count),
+      tokens: asLooseCount(file.tokens),
       ref: asText(file.file_ref),
       mode: asText(file.last_mode),
     };
