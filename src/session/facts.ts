@@ -13,7 +13,7 @@ const FACT_CHARS = 320;
 const FEWEST_WORDS_ALONE = 5;
 
 const POINTS_BACK =
-  /^(?:(?:so|but|and|unfortunately|sadly|however|hmm|ok|okay),? )?(?:it|that|this(?= (?:is|was|did|does|made|approach|\w+ed)\b)|they|those|otherwise|because|no luck|nope|still|didn't|same|neither)\b|^(?:but|unfortunately|sadly|however)\b|\b(?:revert\w*|undid|undo\w*|rolled|rolling|backed|backing|abandon\w*) (?:it|that|this)\b/i;
+  /^(?:(?:so|but|and|unfortunately|sadly|however|hmm|ok|okay),? )?(?:it|that|this(?= (?:is|was|did|does|made|approach|\w+ed)\b)|they|those|undoing|otherwise|because|no luck|nope|still|didn't|same|neither)\b|^(?:but|unfortunately|sadly|however)\b|\b(?:revert\w*|undid|undo\w*|rolled|rolling|backed|backing|abandon\w*) (?:it|that|this)\b/i;
 const LONE_WORD = /^[!-~]*$/;
 const ATTEMPT = /\b(?:try|trying|tried|attempt\w*|see if|see whether)\b/i;
 const UNDOING =

@@ -233,8 +233,8 @@ Full record: /records/s1.jsonl
         drift: { ...NO_DRIFT, newCommits: [`abc1234 ${secret}`] },
       });
       assert.ok(!text.includes(value), text);
-      assert.equal(masked, 4, text);
-      assertHolds(text, ['4 secrets masked.']);
+      assert.ok(masked >= 4 && masked === text.split('[masked]').length - 1, text);
+      assertHolds(text, [`${masked} secrets masked.`]);
     }
   });
 

@@ -9,7 +9,7 @@ import { normalised } from './cues';
 const FILLER = new Set(
   `a an the this that these those it its is are was were be been being am i we you me my our your us they them to of in on
   at for from with by as and or but so if then than do does did not no never always ever please just also only all any every
-  anything will would should must can may ll ve re s t d m don doesn let lets have has had now actually instead rather anymore longer
+  anything sorry meant ahead will would should must can may ll ve re s t d m don doesn let lets have has had now actually instead rather anymore longer
   after again ok okay fine free feel use using used go going went keep stick decided decision chose make sure touch edit
   change modify add new file user said asked want wants remember forward under inside about what scratch mind second
   thought forget ignore earlier switch`
@@ -18,7 +18,7 @@ const FILLER = new Set(
 );
 
 export const REVISION =
-  /\b(?:actually|instead|any ?more|no longer|after all|scratch that|changed? (?:my mind|of plans?)|second thoughts?|correction|(?:forget|ignore|disregard) (?:what|my|the)|i take (?:that|it) back|switch(?:ed|ing)?|you (?:can|may) .*\bnow|(?:fine|ok|okay|allowed) .*\bnow|feel free)\b/;
+  /\b(?:actually|instead|any ?more|no longer|after all|scratch that|changed? (?:my mind|of plans?)|second thoughts?|correction|i meant|(?:forget|ignore|disregard) (?:what|my|the)|i take (?:that|it) back|switch(?:ed|ing)?|you (?:can|may) .*\bnow|(?:fine|ok|okay|allowed) .*\bnow|feel free)\b/;
 const ADDITION = /\b(?:also|too|as well|except)\b/;
 const PROHIBITION = /^[^,;]{0,40}?\b(?:never|not|no|dont|\w+n't|avoid|stop|off[ -]limits|alone|stay (?:out|away))\b/;
 const REJECTED =

@@ -29,8 +29,8 @@ const order = (phrase: RegExp): RegExp =>
 
 const TRIED_AND_FAILED = [
   /(?:tried|attempted|experimented with|attempts? (?:to|at|with)|gave .{1,60} a (?:try|shot|go))\b.{3,200}\b(?:but|however|fail\w*|broke|breaks|still|worse|slower|only to|without|nothing|\w+n't|not|no|too \w+|\w*locked|crash\w*|hung)/,
-  /dead[ -]end|red herring|blind alley|false (?:lead|start)|no luck|to no avail|(?:went|led|leads|got \w+) nowhere|non-?starter|backfired|wasted?(?: of)? (?:time|effort)|(?:was|is) a (?:bust|mistake)/,
-  /(?:did|does)(?:n't| not) (?:help|pan out|work out|pay off)|did(?:n't| not) (?:work|fix|solve|resolve|improve|change anything)|already tried/,
+  /dead[ -]end|red herring|blind alley|false (?:lead|start)|no luck|to no avail|(?:went|goes|led|leads|g[eo]ts? \w+) nowhere|non-?starter|backfired|wasted?(?: of)? (?:time|effort)|(?:was|is) a (?:bust|mistake)/,
+  /(?:did|does)(?:n't| not) (?:help|pan out|work out|pay off)|did(?:n't| not) (?:work|fix|solve|resolve|improve|change (?:anything|the (?:outcome|result))|do (?:it|the trick))|does(?:n't| not) do anything|already tried/,
   /ma[dk]es? (?:\w+ ){1,3}worse|(?:made|makes|had|has) no (?:\w+ )?(?:difference|effect)|ruled? (?:\w+ )?out(?<!rule out)|changed nothing/,
 ];
 
@@ -43,6 +43,7 @@ const DEAD_ENDS = [
     /(?:i'll|let me|had to) (?:revert|undo|abandon|roll \w* ?back|back \w* ?out)|(?:removed|removing|took|taking|pulled) (?:it|that|them) (?:again|back|out)|(?:scratch|scrap) the|(?:dropp(?:ed|ing)|discard(?:ed|ing)) (?:that|this|the) (?:\w+ )?(?:idea|approach)/,
     /(?:won't|will not|can't|cannot|not going to) (?:work|help|fly)|(?:not|n't) (?:viable|feasible|an option|the (?:cause|culprit|problem|issue|answer|fix|bottleneck))/,
     /turn(?:ed|s) out\b.{0,80}\b(?:not|wrong|too|worse|slower|incompatible|\w+n't)|(?:approach|idea|route|workaround|experiment) (?:\w+ )?(?:failed|fails|broke|breaks|does(?:n't| not) work)|no (?:good|improvement)/,
+    /had hoped|(?:not|n't) worth|unusable|unworkable|forget about|(?:was|is|ran|got) (?:actually|even) (?:slower|worse)|(?:just|only) (?:swaps|trades|shifts|delays)|been there|(?:put|putting) (?:\w+ ){1,4}back/,
     /(?:first|earlier|initial|previous|that) (?:attempt|try)|(?:looked|seemed|sounded) (?:promising|right|good|plausible)\b.{0,40}\b(?:but|until)|f[ae]lls? apart|that(?:'s| is| was)(?: not|n't) it|(?:only|just) (?:hid|hides|mask(?:ed|s)|moved|papered over) the/,
   ),
 ];
@@ -51,7 +52,7 @@ const DECIDED = cue(
   'decision',
   3,
   /(?:decided|decision(?= ?:| is| was)|chose|chosen|opt(?:ed|ing) (?:for|to)|(?:settled|settling|landed|agreed|standardi[sz]\w+) on|(?:going|went|(?:'ll|will|let's|lets) go) with|we agreed)/,
-  /(?:i|we)(?:'ve| have)? picked|(?:i'll|we'll|let's) (?:opt|settle|stick|stay)|sticking (?:with|to)/,
+  /(?:i|we)(?:'ve| have)? (?:picked|selected|gone (?:for|with)|went for|ended up|committed to)|(?:that|this) settles|design (?:note|choice)|(?:i'll|we'll|let's) (?:opt|settle|stick|stay)|sticking (?:with|to)/,
 );
 
 const USER_CUES = [
@@ -67,7 +68,7 @@ const USER_CUES = [
     ),
     /must(?! (?:have been|be (?:a|an|the|some\w*)\b))|mustn't|(?:should|shall|can|may|we|is to|are to) (?:never|always)|under no circumstances|on no account|whatever you do|no matter what|at all times/,
     /from (?:now|here) on|going forward|in (?:the )?future|for the rest of|off[ -]limits|forbidden|prohibited|banned|non-?negotiable|mandatory|no exceptions|(?:not|n't) (?:allowed|permitted|to be \w+ed)/,
-    /(?:rules?|constraints?|requirements?|conventions?|policy|important|reminder)(?= ?:| is)|as a rule|(?:important|essential|critical|crucial|vital) (?:that|to)|you(?:'re| are) not to|without (?:asking|checking with|telling|my \w+)|(?:ask|(?:ask|check with|tell|warn|ping) me|check in) (?:first|before)/,
+    /(?:rules?|constraints?|requirements?|conventions?|policy|important|reminder)(?= ?:| is)|as a rule|stress (?:this )?enough|(?:important|essential|critical|crucial|vital) (?:that|to)|you(?:'re| are) not to|without (?:asking|checking with|telling|my \w+)|(?:ask|(?:ask|check with|tell|warn|ping) me|check in) (?:first|before)/,
     // The commonest words for it in Spanish, Portuguese, French, German and Italian.
     /nunca|siempre|sempre|jamais|toujours|niemals|auf keinen fall|bitte (?:nicht|keine?|immer)/,
   ),
@@ -81,7 +82,7 @@ const USER_CUES = [
     'decision',
     2,
     order(
-      /go with|(?:let's|lets|we'll|we will|we're) (?:just )?(?:use|using|keep|store|switch|move|stick|going to use|do(?! (?:it|that|this|the next)\b))/,
+      /go with|option (?:\d|[a-d])|we're (?:switching|moving)|(?:let's|lets|we'll|we will|we're) (?:just )?(?:use|using|keep|store|switch|move|stick|going to use|do(?! (?:it|that|this|the next)\b))/,
     ),
     /(?<!(?:as|what|where|how|than|think|sure|is) )it is(?=[.!,]|$)|final (?:call|answer)/,
   ),
@@ -95,7 +96,7 @@ const USER_CUES = [
       /(?:use|write|put|run|name|indent|target)\b.{1,80}\b(?:not|never|instead|rather than|only|everywhere|throughout|(?:before|after) (?:you|each|every|any|commit\w*|push\w*))/,
     ),
     /i(?:'d| would)? (?:rather|prefer)|i (?:don't|do not|never) (?:want|like)|i (?:hate|dislike|insist|expect)|we (?:don't|do not|only|use|can't|cannot)|(?:not|n't) (?:be )?(?:touch|edit|modif|chang)\w*/,
-    /(?:has|have|needs?|got|should) (?:to )?(?:stay|remain|keep)|(?:is|are) (?:frozen|read-only|generated|out of scope)|(?:keep|bear) in mind|(?:cannot|can't|shouldn't|should not|may not) (?:change|break|be \w+ed)|(?:before|after|for|with|on) (?:each|every)|nothing (?:\w+er|above|below|outside|that)|our (?:team|style|standard|house)|feel free to|you (?:can|may) (?:now|.{1,80} (?:now|after all))/,
+    /(?:has|have|needs?|got|should) (?:to )?(?:stay|remain|keep)|(?:is|are) (?:frozen|read-only|generated|out of scope)|(?:keep|bear) in mind|(?:cannot|can't|shouldn't|should not|may not) (?:change|break|be \w+ed)|(?:before|after|for|with|on) (?:each|every)|nothing (?:\w+er|above|below|outside|that)|our (?:team|style|standard|house)|feel free to|i meant|go ahead and .{1,80} (?:now|after all)|(?:make it|as) a habit|my preference|(?:is|are) (?:required|a no-go)|hold off|(?:for|in) the future|you (?:can|may) (?:now|.{1,80} (?:now|after all))/,
     order(
       /(?:whenever|every time|each time|any time|when|before|after|if) you|(?:all|every|each|any|everything|anything|nothing)\b.{0,80}\b(?:should|needs?|ha(?:s|ve) to|go(?:es)?|gets?|belongs?|stays?)/,
     ),
@@ -105,7 +106,7 @@ const USER_CUES = [
     'instruction',
     1,
     order(/use|make sure|ensure|treat|assume|limit|skip/),
-    /heads[ -]up|fyi|for the record|\w+, not \w+|should(?:n't)?|ha(?:s|ve) to|needs to|i (?:want|like)|only|instead of|rather than|in this (?:repo|project|codebase)/,
+    /heads[ -]up|fyi|just so you know|nowhere else|for the record|\w+, not \w+|should(?:n't)?|ha(?:s|ve) to|needs to|i (?:want|like)|only|instead of|rather than|in this (?:repo|project|codebase)/,
   ),
 ];
 
@@ -117,17 +118,19 @@ const AGENT_CUES = [
     2,
     /(?:i'll|i will|we'll|we will|i'm|we're|let's) (?:going to )?(?:use|using|keep|keeping|store|storing|model|represent|adopt|treat)(?! (?:grep|rg|the \w+ tool|going|looking|digging|an eye)\b)(?!.{0,60} to (?:find|check|search|see|look|read|list|verify|inspect)\b)/,
     /switch(?:ed|ing)? (?:\w+ ){0,5}to|in favou?r of|(?:plan|approach|design|strategy|verdict|conclusion)(?: is|:(?= ))|way to go|makes? (?:the )?(?:more|most) sense|wins(?= \w|[,.:])/,
-    /(?:best|better|right|cleanest|simplest|safest|safer|cleaner|simpler) (?:choice|option|approach|fit|call|solution|design)|will live in|(?:considered|weighed|compared)\b.{3,120}\b(?:but|so)|deliberately|intentionally|on purpose/,
+    /(?:best|better|right|cleanest|simplest|safest|safer|cleaner|simpler) (?:choice|option|approach|fit|call|solution|design)|will live in|my recommendation|i recommend|of the (?:\w+ )?(?:options|two|three|alternatives)|(?:fewest|fewer|least) (?:downsides|moving parts|risk\w*)|(?:covers|meets|fits|suits) (?:our|the|this) (?:needs|use case|requirements)|(?:considered|weighed|compared)\b.{3,120}\b(?:but|so)|deliberately|intentionally|on purpose/,
   ),
   cue(
     'decision',
     1,
-    /instead|rather than|trade-?off|(?:i'm|i'll|i've|we'll|we're) \w+ .{3,120}\b(?:because|since|so that|so (?:the|we|it)|to avoid)/,
+    /instead|rather than|trade-?off|alternative|no (?:reason|need) (?:to|for)|(?:i'm|i'll|i've|we'll|we're) \w+ .{3,120}\b(?:because|since|so that|so (?:the|we|it)|to avoid)/,
   ),
   cue(
     'dead_end',
     1,
-    /does(?:n't| not) (?:work|support)|still (?:fail\w*|broken|hang\w*|crash\w*|times out)|same (?:error|failure|result)/,
+    /does(?:n't| not) (?:work|support)|still (?:fail\w*|broken|hang\w*|crash\w*|times out)|same (?:error|failure|result)|unfortunately|sadly|attempts?/,
+    // An action as the subject, with a bad outcome: "Caching it broke the tests".
+    /(?<=^|[.!] |\n)(?!(?:no|some|every|any)thing|(?:check|look|read|runn|fix)ing)[a-z]{2,}ing\b[^.\n]{3,100}\b(?:but|broke|breaks|fail(?:ed|s)|caus(?:ed|es)|\w+n't|not|only|still|slower|worse)/,
   ),
 ];
 

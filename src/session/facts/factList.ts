@@ -2,7 +2,7 @@ import { FACT_KINDS, type Fact } from '../state';
 import { mayReplace, overrules, retells, Statement } from './conflicts';
 
 const MOST_OF_A_KIND = 50;
-const MOST_HINTS_OF_A_KIND = 4;
+const MOST_HINTS_OF_A_KIND = 6;
 const MOST_REMARKS = 24;
 /** What is kept is a few times what is given out, because telling routine from news takes examples of the routine. */
 const POOL_OF_A_KIND = 100;

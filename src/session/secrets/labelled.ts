@@ -3,9 +3,9 @@ import { isExpression, isLocation, isOrdinaryWord, isPlaceholder, looksGenerated
 
 const LABEL = new RegExp(
   [
-    String.raw`(?:pass|pwd|secret|token|key|credential|auth|sig)[\w-]{0,16}(?![\w-])`,
+    String.raw`(?:pass|pw|secret|token|key|credential|auth|sig)[\w-]{0,16}(?![\w-])`,
     String.raw`(?<=(?<name>(?:\b(?:api|access|secret|private|licen[cs]e) )?[\w-]{1,60}))`,
-    String.raw`(?:(?: is)?:[ \t]?(?:\r?\n){1,2}(?:\x60{3}\w{0,9}\r?\n)? {0,8}(?=\S{6,200}(?<!:)\r?(?:\n|$))`,
+    String.raw`(?:(?: is)?:[ \t]?(?:\r?\n){1,2}(?:\x60{3}\w{0,9}\r?\n)? {0,8}(?=\S{6,200}(?<![:=])(?:\s|$))`,
     String.raw`|(?:\\?["'\x60]\]?|\*\*)?(?:: ?&?(?:string|str)(?= ?=))?(?<sign>[ \t]{0,40}(?:=>|[:?]?=(?!=)|:(?![:/])(?:\*\*(?= ))?))[ \t]{0,40}`,
     String.raw`|(?<tag>>)(?=[^\s<]{1,200}</)`,
     String.raw`|(?<verb>(?: (?:for|of|on|to)(?: [\w@.'-]{1,30}){1,4}?)? (?:is|was|to|should be|will be)(?: now| still| just)?:?) {1,3}`,
@@ -25,7 +25,7 @@ const SUFFIX = /(?:_(?:\d+|prod|production|dev|staging|live|test|value|base|b64|
 const NAMES: [Certainty, RegExp][] = [
   [
     'password',
-    /(?:password|passwd|passphrase|passcode|secret|apikey|_pwd|(?:db|user|admin|root|smtp|mail|redis|mysql|pg|ftp)_?pass)$/,
+    /(?:password|passwd|passphrase|passcode|secret|apikey|_pwd|(?:^|_)pw|(?:db|user|admin|root|smtp|mail|redis|mysql|pg|ftp)_?pass)$/,
   ],
   [
     'password',

@@ -4,7 +4,7 @@
  * Masking has to take linear time, so a pattern may only fail within a bounded distance, and an open-ended run comes
  * last. `x{20}x*` stands for `x{20,}`, which overflows V8's backtracking stack on a run of megabytes.
  */
-import { isPlaceholder, isRandom, looksGenerated } from './values';
+import { isExpression, isLocation, isPlaceholder, isRandom, looksGenerated } from './values';
 
 export interface Shape {
   /** The secret is the group `secret`, which ends the match, or else the whole match. */
@@ -30,6 +30,7 @@ const VENDOR_TOKENS = [
   /shp(?:at|ca|pa|ss)_[a-fA-F0-9]{32}|sq0(?:atp|csp)-[\w-]{22}/, // Shops
   /(?:lin_api_|ntn_|secret_)(?=[a-z]{0,19}[A-Z\d])[A-Za-z0-9]{36}|ATATT3[\w=-]{20}[\w=-]*|figd_[\w-]{30}/, // Work tools
   /sntry[su]_[\w+/=]{30}[\w+/=]*|gl(?:sa|c)_[\w+/=]{30}[\w+/=]*|NRAK-[A-Z0-9]{27}|PMAK-[a-f0-9]{24}|sq[apu]_[a-f0-9]{40}/, // Monitoring
+  /[a-z]{2,12}_(?:live|test|prod|sk|pat|key)_(?=[A-Za-z]{0,23}\d)[A-Za-z0-9]{24}/, // The many that copy Stripe
   /\d{8,10}:AA[\w-]{30}/, // Telegram
   /eyJ(?:[\w-]{8,60}\.[\w-]{2}|[\w-]{60})(?:[\w.=-]*[\w=-])?/, // JSON web tokens
 ];
@@ -49,6 +50,9 @@ const PRIVATE_KEY = [
 const ARGUMENT = String.raw`(?<secret>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'\x60]+)`;
 
 const isLiteral = (secret: string): boolean => !isPlaceholder(secret.replace(/^["']|["']$/g, ''));
+
+const isGeneratedLiteral = (secret: string): boolean =>
+  looksGenerated(secret) && !isPlaceholder(secret) && !isExpression(secret) && !isLocation(secret);
 
 export const SHAPES: readonly Shape[] = [
   { pattern: new RegExp(PRIVATE_KEY.join(''), 'g') },
@@ -85,6 +89,22 @@ export const SHAPES: readonly Shape[] = [
       'g',
     ),
     accept: isLiteral,
+  },
+  // A user name and then its password: "the login is admin / x", `login("admin", "x")`.
+  {
+    pattern:
+      /\b(?:login|credentials|creds)(?: (?:for|to)(?: [\w.-]{1,30}){1,3}?)?(?: is| are|:) {1,3}[\w.@-]{1,60}(?: ?\/ ?|:| and )(?<secret>[^\s"'`/]{5,100}[^\s"'`/.,;)])(?![^\s"'`.,;)])/gi,
+    accept: isGeneratedLiteral,
+  },
+  {
+    pattern:
+      /(?:login|auth|authenticate|signin|credentials?)\(["'][^"'\n]{1,80}["'], ?["'](?<secret>[^\s"']{6,100})(?=["']\))/gi,
+    accept: isGeneratedLiteral,
+  },
+  {
+    pattern:
+      /(?<![^\s"'`])(?<secret>[^\s"'`]{6,200})(?=["'`]? (?:as|is) (?:the|my|our|your) (?:\w{1,20} )?(?:password|passphrase|secret|token|API key)\b)/g,
+    accept: isGeneratedLiteral,
   },
 ];
 
