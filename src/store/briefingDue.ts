@@ -1,5 +1,6 @@
-import { existsSync } from 'node:fs';
-import { remove, writeAtomic } from '../disk/write';
+import { existsSync, rmSync } from 'node:fs';
+import { onFile } from '../disk/fileError';
+import { quickWrite } from '../disk/quickWrite';
 import type { SessionRef } from '../session/session';
 import { sessionFolderName, storePath } from './layout';
 
@@ -11,6 +12,7 @@ const marker = (root: string, session: SessionRef): string =>
 export const isBriefingDue = (root: string, session: SessionRef): boolean => existsSync(marker(root, session));
 
 export function setBriefingDue(root: string, session: SessionRef, due: boolean): void {
-  if (due) writeAtomic(marker(root, session), '');
-  else remove(marker(root, session));
+  const file = marker(root, session);
+  if (due) quickWrite(file, '');
+  else onFile(file, () => rmSync(file, { force: true }));
 }

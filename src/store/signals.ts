@@ -1,6 +1,6 @@
 import { FileError } from '../disk/fileError';
-import { readJson } from '../disk/read';
-import { writeJson } from '../disk/write';
+import { quickWrite } from '../disk/quickWrite';
+import { readJson, readText } from '../disk/read';
 import { asCount, asObject, asOneOf, asString } from '../session/json';
 import type { SessionRef } from '../session/session';
 import { PRESENCES, TURNS, type Signal } from '../session/status';
@@ -17,7 +17,10 @@ export function writeSignal(root: string, session: SessionRef, signal: Signal): 
   if (!isEnabled(root)) return;
   checkFormat(root);
   const file = signalFile(root, session);
-  writeJson(file, { ...signal, contextWindow: signal.contextWindow ?? readSignal(file)?.contextWindow });
+  // Not parsed, so that a damaged signal is replaced like any other.
+  const known = /"contextWindow": ?(\d+)/.exec(readText(file) ?? '')?.[1];
+  const contextWindow = signal.contextWindow ?? (known === undefined ? undefined : Number(known));
+  quickWrite(file, `${JSON.stringify({ ...signal, contextWindow })}\n`);
 }
 
 export function readSignal(file: string): Signal | undefined {

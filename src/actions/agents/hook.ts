@@ -9,7 +9,6 @@ import { hookReply, type HookEvent, type HookHost } from '../../sources/connecto
 import { connectorFor } from '../../sources/connectors';
 import { isBriefingDue, setBriefingDue } from '../../store/briefingDue';
 import { checkFormat } from '../../store/layout';
-import { logProblem } from '../../store/problemLog';
 import { readSignal, signalFile, writeSignal } from '../../store/signals';
 import { findEnabledRoot } from './enabledRoot';
 
@@ -76,6 +75,7 @@ export async function answerHook(agent: string, runner: HookRunner): Promise<Jso
     const during = quote(['Hook', agent, known.event].filter(Boolean).join(' '), DETAIL_CHARS);
     runner.warn(`${during}: ${messageOf(error)}`);
     try {
+      const { logProblem } = await import('../../store/problemLog');
       const root = findRoot();
       if (root !== undefined) logProblem(root, during, messageOf(error));
     } catch (logError) {
