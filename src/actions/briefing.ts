@@ -33,7 +33,7 @@ export interface Handoff extends Found {
 export async function prepareHandoff(
   workspace: Workspace,
   { session, checkpoint }: Found,
-  { budget = DEFAULT_BUDGET, signal }: { budget?: number; signal?: AbortSignal } = {},
+  { budget = DEFAULT_BUDGET, signal, own }: { budget?: number; signal?: AbortSignal; own?: boolean } = {},
 ): Promise<Handoff> {
   if (budget < MIN_BUDGET) throw new UsageError(`A briefing needs a budget of at least ${MIN_BUDGET} bytes.`);
   const all = workspace.checkpoints(session);
@@ -63,6 +63,7 @@ export async function prepareHandoff(
     background: await backgroundOf(workspace, session, checkpoints.at(-1), checkpoint === undefined),
     fullRecord: fullRecordOf(workspace, session, checkpoint, all.at(-1)),
     budget,
+    own,
   };
   const sentences = drift ? describeDrift(drift) : [];
   const hasNews = sentences.length > 0 || input.notes.length > 0 || input.later.length > 0;

@@ -36,6 +36,8 @@ export interface BriefingInput {
   fullRecord: string;
   /** In bytes of UTF-8. */
   budget: number;
+  /** It is for the session's own agent, as after a compaction. */
+  own?: boolean;
 }
 
 export interface Briefing {
@@ -77,12 +79,14 @@ export function composeNews(input: BriefingInput): Briefing {
 
 const prefersFresh = ({ context, stop }: State): boolean => isContextFull(context) || stop?.reason === 'context_full';
 
-function opening({ session, tag, state, earlier, budget }: BriefingInput): string {
+function opening({ session, tag, state, earlier, budget, own }: BriefingInput): string {
   const { stop, context } = state;
   const name = ({ agent }: { agent: string }): string => inline(agent, AGENT_NAME_CHARS);
-  const takeOver = `You are taking over from ${name(session)}${stop ? `, which ${STOP_LABELS[stop.reason]}` : ''}.`;
+  const takeOver = own
+    ? 'This is the record of your own session, in case you have lost some of it.'
+    : `You are taking over from ${name(session)}${stop ? `, which ${STOP_LABELS[stop.reason]}` : ''}.`;
   const fill = isContextFull(context) ? `Its context was ${context?.percent ?? ''}% full` : 'Its context was full';
-  const summaryOnly = prefersFresh(state) && `${fill}, so this is a summary only: continue in a fresh session.`;
+  const summaryOnly = !own && prefersFresh(state) && `${fill}, so this is a summary only: continue in a fresh session.`;
   const lines =
     budget < ROOMY_BUDGET
       ? [takeOver, summaryOnly]
