@@ -232,7 +232,7 @@ describe('Codex: finding sessions', () => {
       assert.deepEqual(await presences(), ['held', 'gone', 'closed', 'unknown']);
     });
 
-    it('knows on Linux that a process holds the lock', async function () {
+    it('knows on Linux that a process holds the lock, and then that it has let go', async function () {
       if (!fs.existsSync('/proc/locks') || !fs.existsSync('/usr/bin/flock')) this.skip();
       writeRollout(box, 1, exchange());
       const holder = spawn('/usr/bin/flock', [writeFile(lockPath(1), ''), '/bin/cat'], { env: box.env });
@@ -244,7 +244,7 @@ describe('Codex: finding sessions', () => {
         holder.stdin.end();
         await once(holder, 'exit');
       }
-      assert.deepEqual(await presences(), ['held']);
+      assert.deepEqual(await presences(), ['closed']);
     });
   });
 });

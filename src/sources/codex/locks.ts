@@ -13,6 +13,7 @@ export class WriterLocks {
   /** Undefined where there is no such folder, which says nothing about any thread. */
   private files: Set<string> | undefined;
   private lockedInodes: Set<string> | undefined;
+  private readonly seenLocked = new Set<string>();
   problems: Problem[] = [];
 
   constructor(readonly folder: string) {}
@@ -27,17 +28,20 @@ export class WriterLocks {
 
   presenceOf({ id, locks, progress }: Rollout): Liveness['presence'] {
     const name = `${id}.lock`;
-    if (this.files?.has(name)) return this.isLocked(join(this.folder, name)) ? 'running' : 'held';
-    if (!this.files || !locks) return 'unknown';
-    return progress.turn === 'finished' ? 'closed' : 'gone';
+    const departed = progress.turn === 'finished' ? 'closed' : 'gone';
+    if (!this.files?.has(name)) return this.files && locks ? departed : 'unknown';
+    // A killed process leaves its file behind, so only the lock on it proves anything. Linux lists those.
+    if (process.platform !== 'linux') return 'held';
+    if (this.isLocked(join(this.folder, name))) {
+      this.seenLocked.add(id);
+      return 'running';
+    }
+    // The list leaves out other containers, so absence is proof only for a lock that was once on it.
+    if (this.seenLocked.has(id)) return departed;
+    return progress.turn === 'finished' ? 'unknown' : 'held';
   }
 
-  /**
-   * A crash leaves the file behind, so only the lock on it proves a process. Linux lists those, though not the ones
-   * held in another container: finding none proves nothing.
-   */
   private isLocked(path: string): boolean {
-    if (process.platform !== 'linux') return false;
     const inode = attempt(this.problems, path, () => statIfPresent(path)?.ino);
     this.lockedInodes ??= new Set(attempt(this.problems, KERNEL_LOCKS, lockedInodes));
     return this.lockedInodes.has(String(inode));

@@ -30,7 +30,7 @@ export const AGENTS = {
       const projects = Object.fromEntries(folders.map((folder) => [folder, { hasTrustDialogAccepted: true }]));
       json(join(home, '.claude.json'), { hasCompletedOnboarding: true, theme: 'dark', projects });
       json(join(home, '.claude', 'settings.json'), {
-        permissions: { allow: ['Bash(npm test)'], defaultMode: 'default' },
+        permissions: { allow: ['Bash(npm test)'], defaultMode: 'default', disableAutoMode: 'disable' },
       });
     },
     headless: (prompt, id) => ['-p', prompt, ...(id ? ['--resume', id] : []), '--permission-mode', 'acceptEdits'],

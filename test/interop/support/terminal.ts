@@ -3,7 +3,7 @@ import { isProcessAlive } from '../../../src/disk/processes';
 import { until } from '../../support/sandbox';
 
 /** Agents start slowly on a busy machine. */
-export const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 60_000;
 
 /** Runs `argv`, with no shell, in a terminal of its own tmux server. */
 export function openTerminal(socket, argv, { cwd, env }) {
@@ -30,6 +30,7 @@ export function openTerminal(socket, argv, { cwd, env }) {
     ...argv,
   );
   const pid = Number(ask('#{pane_pid}'));
+  let closed = false;
 
   const terminal = {
     /** With what has scrolled away. */
@@ -57,6 +58,8 @@ export function openTerminal(socket, argv, { cwd, env }) {
     exited: () => terminal.until(() => ask('#{pane_dead}') === '1', 'the program to exit'),
     /** Ends the program and whatever it started, which share the terminal's process group. */
     async close() {
+      if (closed) return;
+      closed = true;
       if (ask('#{pane_dead}') !== '1') process.kill(-pid, 'SIGKILL');
       await until(() => !isProcessAlive(pid) || ask('#{pane_dead}') === '1', 'the program to end');
       tmux('kill-server');
