@@ -9,6 +9,7 @@ import { noteCommands } from './editor/commands/notes';
 import { needingTrust, registerCommands, type Commands } from './editor/commands/register';
 import { searchCommands } from './editor/commands/search';
 import { fileCommands } from './editor/files/commands';
+import { SnapshotFiles } from './editor/files/snapshotFiles';
 import { Folders } from './editor/folders';
 import { Reports } from './editor/reports';
 import { ResumeFlow } from './editor/resume/resumeFlow';
@@ -48,6 +49,7 @@ export function activate(context: vscode.ExtensionContext): void {
     timeline,
     reports,
     new StatusBar(folders),
+    new SnapshotFiles(folders),
     alertWhenBlocked(folders, context.globalStorageUri, log),
     registerAgentSupport(context, folders, log),
     ...registerCommands(commands, log),

@@ -46,4 +46,9 @@ export async function withProgress<T>(title: string, work: (signal: AbortSignal)
   return result.finally(() => clearTimeout(timer));
 }
 
+/** For work that cannot be cancelled: a spinner in the status bar. */
+export async function withBusyStatus<T>(doing: string, work: () => Promise<T>): Promise<T> {
+  return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title: `Baton: ${doing}` }, work);
+}
+
 export const isCancellation = (error: unknown): boolean => error instanceof Error && error.name === 'AbortError';

@@ -18,6 +18,8 @@ export type Against = 'base' | 'previous' | 'now' | Target;
 export interface Side {
   label: string;
   snapshot: string | null;
+  /** Set where this side is the present. */
+  checkout?: string;
 }
 
 export interface Comparison {
@@ -44,16 +46,15 @@ export async function compareCheckpoint(workspace: Workspace, target: Target, ag
   if (typeof against === 'object') {
     to = await sideOf(workspace, against);
   } else if (against === 'now') {
-    const snapshot =
-      checkpoint.snapshot &&
-      (await snapshots.withPresent(await checkoutOf(workspace, checkpoint.snapshot), ({ id }) => id));
-    to = { label: 'now', snapshot, state: (await workspace.log(session)).state(), notes: [] };
+    const checkout = checkpoint.snapshot ? await checkoutOf(workspace, checkpoint.snapshot) : session.checkout;
+    const snapshot = checkpoint.snapshot && (await snapshots.withPresent(checkout, ({ id }) => id));
+    to = { label: 'now', snapshot, checkout, state: (await workspace.log(session)).state(), notes: [] };
   } else {
     from = await sideBefore(workspace, target, against);
   }
   return {
     from: { label: from.label, snapshot: from.snapshot },
-    to: { label: to.label, snapshot: to.snapshot },
+    to: { label: to.label, snapshot: to.snapshot, checkout: to.checkout },
     files: from.snapshot && to.snapshot ? await snapshots.compare(from.snapshot, to.snapshot) : [],
     meaning: stateDiff(from.state, to.state),
     notes: [...new Set([...from.notes, ...to.notes])],

@@ -61,7 +61,7 @@ export async function ownersIn(
     const named = [own, ...others].filter(({ paths }) => paths.has(path));
     const sessions = named.map((activity) => activity.session.key);
     if (named.length === 0) {
-      const label = `unknown: could be ${listOf(others.map((other) => nameOf(other.session)))}`;
+      const label = `someone unknown, perhaps ${listOf(others.map((other) => nameOf(other.session)))}`;
       return { owner: { kind: 'unknown', sessions, label }, ticked: rivals.length === 0 };
     }
     const kind = named[0] !== own ? 'other' : named.length === 1 ? 'own' : 'shared';

@@ -1,4 +1,5 @@
 import type { Checkpoint, FileDiff } from '../../session/checkpoint';
+import { listReasons } from '../../session/fileWording';
 import type { Session } from '../../session/session';
 import { listOf } from '../../session/text';
 import { applyChanges } from '../../store/snapshots/apply';
@@ -26,7 +27,9 @@ export interface Preview {
   conflicts: Conflict[];
   /** Files that stay as they are, since changing them could lose something. */
   left: Skipped[];
-  warnings: string[];
+  /** A warning, where an agent is at work in the checkout. */
+  working: string | null;
+  notes: string[];
   plan: Plan;
 }
 
@@ -45,21 +48,20 @@ export async function previewChanges(
   const { session, checkpoint } = target;
   const { plan, period } = await planFor(workspace, action, checkpoint);
   const ownership = await ownersIn(workspace, { ...session, checkout: plan.checkout }, period);
-  const working = workingIn(workspace, plan.checkout).map(nameOf);
-  const warnings = [
-    ...(working.length > 0 ? [`${listOf(working)} may still be changing files here.`] : []),
-    ...(action === 'revert' && checkpoint.base?.late ? [LATE_BASE_NOTE] : []),
-  ];
+  const agents = workingIn(workspace, plan.checkout).map(nameOf);
+  const working = agents.length > 0 ? `${listOf(agents)} may still be changing files here.` : null;
+  const notes = action === 'revert' && checkpoint.base?.late ? [LATE_BASE_NOTE] : [];
   const files = plan.changes.map((change) => ({ ...toFileDiff(change), ...ownership(change.path) }));
   const conflicts = plan.conflicts.map((conflict) => ({ ...conflict, ...ownership(conflict.path) }));
-  return { action, checkpoint, session, files, conflicts, left: plan.left, warnings, plan };
+  return { action, checkpoint, session, files, conflicts, left: plan.left, working, notes, plan };
 }
 
 /** Carries out the ticked files of a preview, or none of them. */
 export async function applyPreview(workspace: Workspace, preview: Preview): Promise<Applied> {
   const { action, checkpoint, files, conflicts, plan } = preview;
-  const blocking = conflicts.filter(({ ticked }) => ticked).map(({ path, reason }) => `${path} (${reason})`);
-  if (blocking.length > 0) throw new Error(`Nothing was changed. The revert conflicts in ${listOf(blocking, 20)}.`);
+  const blocking = conflicts.filter(({ ticked }) => ticked);
+  if (blocking.length > 0)
+    throw new Error(`Nothing was changed. The revert conflicts in ${listReasons(blocking, 20)}.`);
   const chosen = files.filter(({ ticked }) => ticked);
   if (chosen.length === 0) return { changed: [], left: [] };
   workspace.store.create();

@@ -86,7 +86,8 @@ async function change(
   let preview = await previewChanges(workspace, action, findCheckpoint(workspace, id));
   if (paths.length > 0) preview = onlyNamed(context, preview, paths);
   else if (all) preview = withTicked(preview, () => true);
-  const { checkpoint, files, conflicts, left, warnings } = preview;
+  const { checkpoint, files, conflicts, left, working, notes } = preview;
+  const warnings = working === null ? notes : [working, ...notes];
   const data = { action, checkpoint: checkpoint.id, applied: false, files, conflicts, left, warnings };
   const blocked = conflicts.some(({ ticked }) => ticked);
   // The list is shown before it is carried out. With --json there is one answer, at the end.

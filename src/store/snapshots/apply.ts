@@ -2,8 +2,8 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { FileError, onFile } from '../../disk/fileError';
 import { pacer } from '../../disk/pace';
+import { listReasons } from '../../session/fileWording';
 import { messageOf } from '../../session/problem';
-import { listOf } from '../../session/text';
 import { isoTime } from '../../session/time';
 import { deletionsFirst, MODES, type Change, type Version } from './differences';
 import { readManifests, unheldIn, type Skipped } from './manifest';
@@ -37,8 +37,7 @@ export function applyChanges(snapshots: Snapshots, checkout: string, chosen: Cha
       left: lost.map(({ path }) => ({ path, reason: NO_COPY })),
     });
     if (left.length > 0) {
-      const named = left.map(({ path, reason }) => `${path} (${reason})`);
-      throw new Error(`Nothing was changed, because the preview no longer holds for ${listOf(named, 5)}.`);
+      throw new Error(`Nothing was changed, because the preview no longer holds for ${listReasons(left, 5)}.`);
     }
     const changes = chosen.map((change) => withPermissions(files, change));
     // Reading the copies back shows that they are sound, while the originals still exist.

@@ -1,0 +1,39 @@
+import type { Checkpoint } from '../../session/checkpoint';
+import { chooseCheckpoint, chooseWorkspace } from '../commands/pick';
+import type { Commands } from '../commands/register';
+import type { Folders } from '../folders';
+import { parseTarget } from '../target';
+import { compareWith, openChanges } from './compare';
+import { restoreOrRevert, undoLast } from './restore';
+
+const hasBase = ({ base }: Checkpoint): boolean => base !== null;
+const hasFiles = ({ hasSnapshot }: Checkpoint): boolean => hasSnapshot;
+
+export function fileCommands(folders: Folders): Commands {
+  return {
+    'baton.openChanges': async (argument) => {
+      const chosen = await chooseCheckpoint(folders, argument, 'Open Changes', hasBase);
+      if (chosen) await openChanges(chosen, parseTarget(argument)?.path);
+    },
+
+    'baton.compareCheckpoint': async (argument) => {
+      const chosen = await chooseCheckpoint(folders, argument, 'Compare Checkpoint');
+      if (chosen) await compareWith(chosen);
+    },
+
+    'baton.restoreCheckpoint': async (argument) => {
+      const chosen = await chooseCheckpoint(folders, argument, 'Restore Files', hasFiles);
+      if (chosen) await restoreOrRevert('restore', chosen);
+    },
+
+    'baton.revertCheckpoint': async (argument) => {
+      const chosen = await chooseCheckpoint(folders, argument, 'Revert Changes', hasBase);
+      if (chosen) await restoreOrRevert('revert', chosen);
+    },
+
+    'baton.undoRestore': async (argument) => {
+      const workspace = await chooseWorkspace(folders, argument, 'Undo Restore or Revert');
+      if (workspace) await undoLast(workspace);
+    },
+  };
+}

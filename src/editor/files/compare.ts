@@ -1,0 +1,110 @@
+import * as vscode from 'vscode';
+import { compareCheckpoint, type Against, type Comparison, type Side } from '../../actions/files/diff';
+import type { FileDiff } from '../../session/checkpoint';
+import { quotedName } from '../../session/fileWording';
+import { describeStateDiff } from '../../session/stateDiff';
+import { baseName, clip, oneLine } from '../../session/text';
+import { checkpointItem, mayHaveCheckpoints, pickSession, type Chosen } from '../commands/pick';
+import { notify, withBusyStatus } from '../messages';
+import { snapshotUri } from './snapshotFiles';
+
+const TITLE = 'Compare Checkpoint';
+const LINE_CHARS = 300;
+
+type Target = Required<Chosen>;
+
+/** What a checkpoint changed: every file, or the one at `path`. */
+export async function openChanges(target: Target, path: string | undefined): Promise<void> {
+  const comparison = await compare(target, 'base');
+  if (path === undefined) return openAll(target, comparison, `Changes in ${nameOf(target)}`, comparison.notes);
+  const file = comparison.files.find((item) => item.path === path);
+  if (!file) throw new Error(`${path} did not change in this checkpoint.`);
+  const [before, after] = sidesOf(target, comparison, file);
+  await openDiff(path, before, after, nameOf(target));
+}
+
+export async function compareWith(target: Target): Promise<void> {
+  const choice = await chooseOther(target);
+  if (choice === undefined) return;
+  const isEarlier = typeof choice === 'object' && choice.checkpoint.createdAt < target.checkpoint.createdAt;
+  const [first, second] = isEarlier ? [choice, target] : [target, choice];
+  const comparison = await compare(first, second);
+  const names =
+    second === 'previous' ? ['Previous', nameOf(first)] : [nameOf(first), second === 'now' ? 'Now' : nameOf(second)];
+  const meaning = describeStateDiff(comparison.meaning).map(({ what, text }) => `${what}: ${clip(text, LINE_CHARS)}`);
+  await openAll(target, comparison, names.join(' ↔ '), [...meaning, ...comparison.notes]);
+}
+
+/** A side that is undefined shows as an empty file. */
+export async function openDiff(
+  path: string,
+  before: vscode.Uri | undefined,
+  after: vscode.Uri | undefined,
+  context: string,
+  options?: vscode.TextDocumentShowOptions,
+): Promise<void> {
+  const empty = snapshotUri(path, { text: '' });
+  const title = oneLine(`${baseName(path)} (${context})`);
+  await vscode.commands.executeCommand('vscode.diff', before ?? empty, after ?? empty, title, options);
+}
+
+const nameOf = ({ checkpoint }: Target): string => quotedName(checkpoint);
+
+const compare = (target: Target, against: Against): Promise<Comparison> =>
+  withBusyStatus('comparing', () => compareCheckpoint(target.workspace, target, against));
+
+/** The remarks come first, as one more document of the same view. */
+async function openAll(target: Target, comparison: Comparison, title: string, remarks: string[]): Promise<void> {
+  const entries = comparison.files.map((file) => {
+    const [before, after] = sidesOf(target, comparison, file);
+    return [after ?? before, before, after];
+  });
+  if (remarks.length > 0) {
+    const summary = snapshotUri('Summary', { text: remarks.map(oneLine).join('\n') });
+    entries.unshift([summary, undefined, summary]);
+  }
+  if (entries.length === 0) notify('info', `${title}: nothing differs.`);
+  else await vscode.commands.executeCommand('vscode.changes', title, entries);
+}
+
+/** The present is the real file, so that it can be edited in the view. */
+function sidesOf(
+  { workspace }: Target,
+  { from, to }: Comparison,
+  { path, change }: FileDiff,
+): (vscode.Uri | undefined)[] {
+  const uriIn = ({ snapshot, checkout }: Side): vscode.Uri =>
+    checkout === undefined
+      ? snapshotUri(path, { root: workspace.root, snapshot: snapshot ?? '' })
+      : vscode.Uri.joinPath(vscode.Uri.file(checkout), path);
+  return [change === 'added' ? undefined : uriIn(from), change === 'deleted' ? undefined : uriIn(to)];
+}
+
+async function chooseOther(target: Target): Promise<Target | 'now' | 'previous' | undefined> {
+  const { workspace, session, checkpoint } = target;
+  const checkpointsOf = (owner = session): (vscode.QuickPickItem & { choice: Target })[] =>
+    workspace
+      .checkpoints(owner)
+      .filter(({ id }) => id !== checkpoint.id)
+      .toReversed()
+      .map((other) => ({ ...checkpointItem(other), choice: { workspace, session: owner, checkpoint: other } }));
+  const others = workspace
+    .sessions()
+    .map((other) => ({ workspace, session: other }))
+    .filter((located) => located.session.key !== session.key && mayHaveCheckpoints(located));
+  const isFirst = workspace.checkpoints(session)[0]?.id === checkpoint.id;
+  const items: (vscode.QuickPickItem & { choice?: Target | 'now' | 'previous' | 'elsewhere' })[] = [
+    ...(isFirst ? [] : [{ label: '$(arrow-left) The checkpoint before', choice: 'previous' as const }]),
+    { label: '$(folder-opened) The workspace now', choice: 'now' },
+    ...(others.length > 0
+      ? [{ label: '$(list-tree) Another session’s checkpoint…', choice: 'elsewhere' as const }]
+      : []),
+    { label: 'this session', kind: vscode.QuickPickItemKind.Separator },
+    ...checkpointsOf(),
+  ];
+  const options = { title: TITLE, placeHolder: `Compare ${nameOf(target)} with` };
+  const choice = (await vscode.window.showQuickPick(items, options))?.choice;
+  if (choice !== 'elsewhere') return choice;
+  const elsewhere = await pickSession(TITLE, others);
+  return elsewhere && (await vscode.window.showQuickPick(checkpointsOf(elsewhere.session), options))?.choice;
+}

@@ -1,0 +1,58 @@
+import * as vscode from 'vscode';
+import { versionsOf, withTicked, type Preview, type PreviewFile } from '../../actions/files/restore';
+import { CHANGE_VERBS, describeLines } from '../../session/fileWording';
+import { messageOf } from '../../session/problem';
+import { notify, withoutIcons } from '../messages';
+import { openDiff } from './compare';
+import { snapshotUri } from './snapshotFiles';
+
+const ICONS: Record<PreviewFile['change'], string> = {
+  added: 'diff-added',
+  modified: 'diff-modified',
+  deleted: 'diff-removed',
+};
+
+type FileItem = vscode.QuickPickItem & { file?: PreviewFile };
+
+/** Shows what will happen to each file, with a tick box and a diff for each. Undefined where the user backs out. */
+export async function tickFiles(root: string, preview: Preview, title: string): Promise<Preview | undefined> {
+  const buttons = [{ iconPath: new vscode.ThemeIcon('diff'), tooltip: 'Show What Will Change' }];
+  const itemOf = (file: PreviewFile): FileItem => ({
+    file,
+    buttons,
+    label: `$(${ICONS[file.change]}) ${withoutIcons(file.path)}`,
+    description: `${CHANGE_VERBS[file.change]} · ${describeLines(file)}`,
+    detail: file.owner ? withoutIcons(`Changed by ${file.owner.label}`) : undefined,
+  });
+  const ticked = preview.files.filter((file) => file.ticked).map(itemOf);
+  const doubtful = preview.files.filter((file) => !file.ticked).map(itemOf);
+  const separator = { label: 'may be another session’s', kind: vscode.QuickPickItemKind.Separator };
+
+  const pick = vscode.window.createQuickPick<FileItem>();
+  Object.assign(pick, {
+    title,
+    placeholder: `Tick the files to ${preview.action}, then press Enter. It can be undone.`,
+    canSelectMany: true,
+    ignoreFocusOut: true,
+    items: [...ticked, separator, ...doubtful],
+    selectedItems: ticked,
+  });
+  pick.onDidTriggerItemButton(({ item: { file } }) => {
+    if (file) showChange(root, preview, file.path).catch((error: unknown) => notify('error', messageOf(error)));
+  });
+  const chosen = await new Promise<readonly FileItem[] | undefined>((resolve) => {
+    pick.onDidAccept(() => resolve(pick.selectedItems));
+    pick.onDidHide(() => resolve(undefined));
+    pick.show();
+  }).finally(() => pick.dispose());
+  const paths = new Set(chosen?.map(({ file }) => file?.path));
+  return chosen && withTicked(preview, (path) => paths.has(path));
+}
+
+function showChange(root: string, preview: Preview, path: string): Promise<void> {
+  const { now, next } = versionsOf(preview, path);
+  const [before, after] = [now, next].map((version) =>
+    version === undefined ? undefined : snapshotUri(path, { root, version }),
+  );
+  return openDiff(path, before, after, `now ↔ after the ${preview.action}`, { preserveFocus: true });
+}

@@ -1,0 +1,76 @@
+import * as vscode from 'vscode';
+import { readFromSnapshot } from '../../actions/files/diff';
+import { readVersion } from '../../actions/files/restore';
+import { asObject, asString } from '../../session/json';
+import type { Folders } from '../folders';
+
+const SCHEME = 'baton-snapshot';
+
+/** Where a document's bytes come from. All of it is in the address, so its tab survives a reload. */
+type Origin = { root: string; snapshot: string } | { root: string; version: string } | { text: string };
+
+export const snapshotUri = (path: string, origin: Origin): vscode.Uri =>
+  vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query: JSON.stringify(origin) });
+
+/** The files in snapshots, read-only. As a file system and not as text, they show in any encoding and as images too. */
+export class SnapshotFiles implements vscode.FileSystemProvider, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  readonly onDidChangeFile = this.changed.event;
+  private readonly registration = vscode.workspace.registerFileSystemProvider(SCHEME, this, {
+    isReadonly: true,
+    isCaseSensitive: true,
+  });
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly folders: Folders) {}
+
+  /** One at a time: a view of many changes asks for them all at once, and each starts git. */
+  readFile(uri: vscode.Uri): Promise<Uint8Array> {
+    const read = (): Promise<Uint8Array> => this.read(uri);
+    const result = this.queue.then(read, read);
+    this.queue = result;
+    return result;
+  }
+
+  stat(): vscode.FileStat {
+    return { type: vscode.FileType.File, ctime: 0, mtime: 0, size: 0 };
+  }
+
+  readDirectory(): [] {
+    return [];
+  }
+
+  watch(): vscode.Disposable {
+    return vscode.Disposable.from();
+  }
+
+  readonly createDirectory = refuse;
+  readonly writeFile = refuse;
+  readonly delete = refuse;
+  readonly rename = refuse;
+
+  dispose(): void {
+    this.registration.dispose();
+    this.changed.dispose();
+  }
+
+  private async read(uri: vscode.Uri): Promise<Uint8Array> {
+    const origin = asObject(JSON.parse(uri.query || '{}'));
+    const [text, root = '', snapshot, version] = [origin.text, origin.root, origin.snapshot, origin.version].map(
+      asString,
+    );
+    if (text !== undefined) return Buffer.from(text);
+    const folder = this.folders.get(root);
+    if (!folder?.enabled) throw vscode.FileSystemError.Unavailable(uri);
+    const bytes =
+      version === undefined
+        ? await readFromSnapshot(folder.workspace, snapshot ?? '', uri.path.slice(1))
+        : await readVersion(folder.workspace, version);
+    if (!bytes) throw vscode.FileSystemError.FileNotFound(uri);
+    return bytes;
+  }
+}
+
+function refuse(uri: vscode.Uri): never {
+  throw vscode.FileSystemError.NoPermissions(uri);
+}
