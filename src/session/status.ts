@@ -41,7 +41,8 @@ export function withSignal(files: Liveness, signal: Signal, alive: boolean | und
     return filesAheadMs > FAREWELL_MS ? files : { ...files, presence: 'closed', seenAt };
   // A tool that reports on its own running process knows best.
   if (files.presence === 'running') return files;
-  const claimed = signal.presence === 'unknown' ? files.presence : signal.presence;
+  // A hook that runs after a goodbye is a resume, which has written nothing yet.
+  const claimed = signal.presence === 'unknown' && files.presence !== 'closed' ? files.presence : signal.presence;
   const presence = alive === undefined ? claimed : alive ? 'running' : 'gone';
   if (filesAheadMs > 0 && signal.presence !== 'held') return alive ? { ...files, presence } : files;
   return { turn: signal.turn, presence, seenAt, detail: signal.detail };

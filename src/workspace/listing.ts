@@ -38,8 +38,10 @@ export class Listing {
   ) {
     const record = stored?.record;
     const remembered = record?.head;
-    const checkout = scope.checkoutOf(head.cwd) ?? (inSource ? scope.root : head.cwd);
     const own = head.source === AGENT_TRACE;
+    // The shared log does not say which worktree a session is in.
+    const cwd = (own && remembered && scope.checkoutOf(join(scope.root, remembered.cwd))) || head.cwd;
+    const checkout = scope.checkoutOf(cwd) ?? (inSource ? scope.root : cwd);
     this.key = sessionKey(head);
     this.handedOver = head.firstPrompt === null ? undefined : handedOver(head.firstPrompt);
     const prompt = this.handedOver === undefined ? head.firstPrompt : null;
@@ -53,7 +55,7 @@ export class Listing {
       agent: shown(own && remembered && head.id !== UNATTRIBUTED.id ? remembered.agent : head.agent),
       startedAt: (own ? remembered?.startedAt : null) ?? head.startedAt,
       updatedAt: latest(head.updatedAt, record?.activeAt, own ? remembered?.updatedAt : null),
-      cwd: head.cwd,
+      cwd,
       checkout,
       worktree: checkout === scope.root ? null : baseName(checkout),
       stop: maskedStop(own && !head.current ? (remembered?.stop ?? null) : head.stop),
