@@ -1,7 +1,7 @@
 import '@vscode/codicons/dist/codicon.css';
 import './page.css';
 import { render, type VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { announceReady, switchTo, useMessages } from './host';
 import type { Subject } from './protocol';
 import { SessionPage } from './sessionPage';
@@ -13,7 +13,7 @@ function App(): VNode | null {
     switchTo(message.subject);
     setSubject(message.subject);
   });
-  useEffect(announceReady, []);
+  useLayoutEffect(announceReady, []);
   return subject ? <SessionPage key={JSON.stringify(subject)} /> : null;
 }
 

@@ -4,8 +4,7 @@
  */
 import type { Checkpoint, FileDiff } from '../session/checkpoint';
 import { asArray, asCount, asObject, asOneOf, asString } from '../session/json';
-import type { ContextUse, Session } from '../session/session';
-import type { State } from '../session/state';
+import type { ContextUse, Detail, Session } from '../session/session';
 import type { Chart } from '../session/timeline/activity';
 import { CONTEXT_ORDERS, type ContextOrder, type ContextSummary } from '../session/timeline/contextSummary';
 import { FILTER_KINDS, type Filter } from '../session/timeline/filter';
@@ -26,6 +25,9 @@ export interface Header extends Pick<
 > {
   /** The sessions that this one continues, itself, and those that continue it. */
   chain: ChainLink[];
+  /** The status in the words of the tree and the status bar. */
+  word: string;
+  blocked: boolean;
   context: ContextUse | null;
   trusted: boolean;
   enabled: boolean;
@@ -42,9 +44,20 @@ export interface RowWindow {
 }
 
 export type Memory = Pick<
-  State,
-  'task' | 'todos' | 'findings' | 'decisions' | 'facts' | 'progress' | 'nextSteps' | 'lastTest' | 'errors' | 'counters'
-> & { goal: string | null; files: Pick<State['files'][number], 'path' | 'modified' | 'deleted' | 'reads'>[] };
+  Detail,
+  | 'goal'
+  | 'task'
+  | 'todos'
+  | 'findings'
+  | 'decisions'
+  | 'facts'
+  | 'progress'
+  | 'nextSteps'
+  | 'lastTest'
+  | 'errors'
+  | 'files'
+  | 'counters'
+>;
 
 export interface CheckpointView extends Pick<Checkpoint, 'id' | 'createdAt' | 'reason' | 'hasSnapshot' | 'filesNote'> {
   title: string;
@@ -117,7 +130,7 @@ export type FileRef = { row: string } | { finding: number } | { file: string };
 export type Request =
   | { type: 'list'; query: ListQuery }
   | { type: 'inspect'; query: InspectQuery }
-  | { type: 'locate'; row: string }
+  | { type: 'locate'; row: string; unfold?: boolean }
   | { type: 'act'; action: Action; checkpoint?: string; file?: string }
   | { type: 'openFile'; ref: FileRef }
   | { type: 'openSession'; key: string };
@@ -141,12 +154,12 @@ export function parseToHost(message: unknown): ToHost | undefined {
 }
 
 function parseRequest(message: unknown): Request | undefined {
-  const { type, query, row, action: name, checkpoint, file, ref: fileRef, key } = asObject(message);
+  const { type, query, row, unfold, action: name, checkpoint, file, ref: fileRef, key } = asObject(message);
   const action = asOneOf(ACTIONS, name);
   const ref = parseFileRef(fileRef);
   if (type === 'list') return { type, query: parseListQuery(query) };
   if (type === 'inspect') return { type, query: parseInspectQuery(query) };
-  if (type === 'locate' && typeof row === 'string') return { type, row };
+  if (type === 'locate' && typeof row === 'string') return { type, row, unfold: unfold === true };
   if (type === 'act' && action) return { type, action, checkpoint: asString(checkpoint), file: asString(file) };
   if (type === 'openFile' && ref) return { type, ref };
   if (type === 'openSession' && typeof key === 'string') return { type, key };

@@ -10,11 +10,11 @@ import type { Header } from '../protocol';
 
 /** What the user should know before reading on, each with its way out. */
 export function Banners({ header, failure }: { header: Header; failure?: string }): VNode {
-  const { stop, trusted, enabled, transcriptGone, problems } = header;
+  const { stop, blocked, trusted, enabled, transcriptGone, problems } = header;
   return (
     <div class="banners" aria-live="polite">
       {failure && <Banner tone="error">{failure}</Banner>}
-      {stop && stop.reason !== 'completed' && stop.reason !== 'interrupted' && <Stopped header={header} stop={stop} />}
+      {stop && blocked && <Stopped header={header} stop={stop} />}
       {transcriptGone && (
         <Banner tone="info">Its tool no longer has this transcript. You can resume from the checkpoints.</Banner>
       )}

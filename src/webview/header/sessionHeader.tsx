@@ -1,33 +1,24 @@
 import './header.css';
 import type { VNode } from 'preact';
-import type { Status } from '../../session/status';
 import { relativeTime } from '../../session/time';
 import { act, request } from '../host';
 import { Button, Icon, IconButton } from '../parts/controls';
-import { exactTime } from '../parts/format';
+import { capitalized, exactTime } from '../parts/format';
 import { useNow } from '../parts/hooks';
 import { Menu } from '../parts/menu';
 import type { Header } from '../protocol';
 import { ContextMeter } from './contextMeter';
 
-const STATUS_LABELS: Record<Status, string> = {
-  working: 'Working',
-  waiting: 'Waiting for you',
-  idle: 'Idle',
-  stale: 'Stale',
-  ended: 'Ended',
-};
-
 export function SessionHeader({ header, onShowContext }: { header: Header; onShowContext: () => void }): VNode {
-  const { title, status, agent, updatedAt, worktree, activity, context, chain } = header;
+  const { title, status, word, blocked, agent, updatedAt, worktree, activity, context, chain } = header;
   const now = useNow();
   return (
     <header class="header">
       <h1 title={title}>{title}</h1>
       {header.trusted && <Actions header={header} />}
       <div class="facts">
-        <span class="status" data-status={status} role="status">
-          {STATUS_LABELS[status]}
+        <span class="status" data-status={blocked ? 'blocked' : status} role="status">
+          {capitalized(word)}
         </span>
         {chain.length > 1 ? (
           <Chain header={header} />
@@ -59,15 +50,15 @@ export function SessionHeader({ header, onShowContext }: { header: Header; onSho
 function Actions({ header }: { header: Header }): VNode {
   const more = [
     { label: 'Continue in…', run: () => act('continueIn') },
-    { label: 'Export as Markdown…', run: () => act('exportSession') },
-    { label: 'Copy Compact Summary', run: () => act('copyCompact') },
+    { label: 'Export as Markdown', run: () => act('exportSession') },
+    { label: 'Copy Compact View', run: () => act('copyCompact') },
     { label: 'Copy Priority Snapshot', run: () => act('copySnapshot') },
   ];
   if (header.checkpoints > 0) more.push({ label: 'Clear Checkpoints', run: () => act('clearCheckpoints') });
   return (
     <div class="actions" role="group" aria-label="Session actions">
       <IconButton icon="note" label="Add Note" onClick={() => act('addNote')} />
-      <IconButton icon="bookmark" label="Create Checkpoint" onClick={() => act('createCheckpoint')} />
+      <IconButton icon="milestone" label="Create Checkpoint" onClick={() => act('createCheckpoint')} />
       <Menu label="More Actions" items={more} />
       <Button primary icon="debug-continue" onClick={() => act('resume')}>
         Resume

@@ -19,7 +19,7 @@ interface Props {
 export function CheckpointPane({ checkpoint, header, onStep }: Props): VNode {
   if (!checkpoint) {
     return (
-      <Empty icon="bookmark" title="No checkpoints yet">
+      <Empty icon="milestone" title="No checkpoints yet">
         <p>A checkpoint keeps the work as it is at one moment, to resume from or go back to.</p>
         {header.trusted && <Button onClick={() => act('createCheckpoint')}>Create Checkpoint</Button>}
       </Empty>

@@ -73,7 +73,7 @@ export function ContextPane({ summary: { rows, messages, tokens }, use, order, o
               class="context-row"
               title={preview}
               tabIndex={index === 0 ? 0 : -1}
-              onClick={() => request({ type: 'locate', row: rowId('entry', key) })}
+              onClick={() => request({ type: 'locate', row: rowId('entry', key), unfold: true })}
             >
               <span class="size" data-band={band}>
                 {compactNumber(size)}

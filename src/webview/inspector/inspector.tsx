@@ -42,7 +42,7 @@ export function Inspector({ pane, header, checkpoint, inspection, onStep }: Prop
       aria-busy={!shown}
       tabIndex={0}
     >
-      {shown?.pane === 'memory' && <MemoryPane memory={shown.memory} trusted={header.trusted} />}
+      {shown?.pane === 'memory' && <MemoryPane memory={shown.memory} />}
       {shown?.pane === 'checkpoint' && <CheckpointPane checkpoint={shown.checkpoint} header={header} onStep={onStep} />}
       {shown?.pane === 'context' && (
         <ContextPane

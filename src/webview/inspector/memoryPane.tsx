@@ -21,11 +21,10 @@ const COUNTER_LABELS: Partial<Record<keyof Counters, string>> = {
 };
 
 /** What the session's entries add up to. Lists of things that happened put the newest first. */
-export function MemoryPane({ memory, trusted }: { memory: Memory; trusted: boolean }): VNode {
+export function MemoryPane({ memory }: { memory: Memory }): VNode {
   const { goal, task, todos, findings, decisions, facts, progress, nextSteps, lastTest, errors, files, counters } =
     memory;
-  const opener = (ref: FileRef): (() => void) | undefined =>
-    trusted ? () => request({ type: 'openFile', ref }) : undefined;
+  const opener = (ref: FileRef) => (): void => request({ type: 'openFile', ref });
   const quoted = (kind: Fact['kind']): string[] => facts.filter((fact) => fact.kind === kind).map((fact) => fact.text);
   const decided = [...quoted('decision').map((summary) => ({ summary, rationale: undefined })), ...decisions];
   const fileItem = ({ path, modified, deleted, reads }: Memory['files'][number]): VNode => (

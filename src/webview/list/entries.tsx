@@ -77,7 +77,7 @@ export function Entries({
     const checkpoint = idIn(row.id, 'checkpoint');
     if (checkpoint !== undefined) onSelectCheckpoint(checkpoint);
     else if (row.unfolded !== undefined) fold(row, !row.unfolded);
-    else if (row.file?.opens && header?.trusted) request({ type: 'openFile', ref: { row: row.id } });
+    else if (row.file?.opens) request({ type: 'openFile', ref: { row: row.id } });
   };
   const changeFilter = (next: Filter): void => {
     if (active !== undefined) list.keepInPlace(active);
@@ -135,7 +135,6 @@ export function Entries({
               isActive={row.id === active}
               isTabStop={row.id === tabStop}
               isSelected={row.id === selected}
-              opensFiles={header?.trusted ?? false}
               onFocus={() => setActive(row.id)}
               onActivate={() => activate(row)}
             />

@@ -9,7 +9,7 @@ const KINDS: Record<FilterKind, { icon: string; label: string }> = {
   commands: { icon: 'terminal', label: 'Commands and tools' },
   notes: { icon: 'checklist', label: 'Notes and plans' },
   errors: { icon: 'error', label: 'Failures' },
-  checkpoints: { icon: 'bookmark', label: 'Checkpoints' },
+  checkpoints: { icon: 'milestone', label: 'Checkpoints' },
 };
 
 interface Props {

@@ -19,7 +19,7 @@ const ICONS: Record<RowKind, string> = {
   compaction: 'fold',
   stop: 'debug-pause',
   subagent: 'type-hierarchy-sub',
-  checkpoint: 'bookmark',
+  checkpoint: 'milestone',
   create: 'new-file',
   modify: 'edit',
   delete: 'trash',
@@ -48,7 +48,6 @@ interface Props {
   isActive: boolean;
   isTabStop: boolean;
   isSelected: boolean;
-  opensFiles: boolean;
   onFocus: () => void;
   onActivate: () => void;
 }
@@ -99,7 +98,7 @@ const Message = ({ row, label, onActivate }: Props & { label: string }): VNode =
   </>
 );
 
-function Step({ row, opensFiles, isTabStop, onActivate }: Props): VNode {
+function Step({ row, isTabStop, onActivate }: Props): VNode {
   const { id, at, label, text, aside, file, resetsAt, unfolded, body, todos } = row;
   const clickable = unfolded !== undefined || row.kind === 'checkpoint';
   const onClick = (event: MouseEvent): void => {
@@ -112,13 +111,7 @@ function Step({ row, opensFiles, isTabStop, onActivate }: Props): VNode {
       <div class="line" data-clickable={clickable || undefined} onClick={onClick}>
         <span class="summary">
           <span class="label">{label}</span> {text && <span class="text">{text}</span>}{' '}
-          {file && (
-            <FileLink
-              {...file}
-              tabIndex={isTabStop && text ? 0 : -1}
-              onOpen={file.opens && opensFiles ? open : undefined}
-            />
-          )}{' '}
+          {file && <FileLink {...file} tabIndex={isTabStop && text ? 0 : -1} onOpen={file.opens ? open : undefined} />}{' '}
           {file && <LineCounts {...file} />} {aside && <span class="aside">{aside}</span>}{' '}
           {resetsAt && <span class="aside">Resets {timeNear(resetsAt, at ?? 0)}</span>}
           {unfolded !== undefined && <Icon name={unfolded ? 'chevron-down' : 'chevron-right'} />}

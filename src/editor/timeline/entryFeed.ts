@@ -1,0 +1,86 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Entry } from '../../session/entry';
+import { Activity } from '../../session/timeline/activity';
+import { rowIdOf, type Item } from '../../session/timeline/items';
+import { rowOf, type Row } from '../../session/timeline/rows';
+import { Timeline } from '../../session/timeline/timeline';
+import { ContextBreakdown, type ContextRow } from '../../session/views/context';
+import type { ListQuery, RowWindow } from '../../webview/protocol';
+import type { EntryListener } from '../../workspace/sessionLog';
+
+const WINDOW_ROWS = 180;
+const SLICE_MS = 8;
+const SIFT_STEP = 100;
+
+/** Keeps a session's entries, and turns the few that a page asks for into masked rows. */
+export class EntryFeed implements EntryListener {
+  timeline = new Timeline();
+  activity = new Activity();
+  private breakdown = new ContextBreakdown();
+  /** Measuring masks every message, so it waits until somebody looks at the context. */
+  private unmeasured: Entry[] = [];
+  /** The last window's entries as rows. An append then masks only what it added. */
+  private drawn = new Map<Item, Row>();
+
+  entry(entry: Entry, stream: string): void {
+    this.timeline.add(entry, stream);
+    this.activity.add(entry);
+    this.unmeasured.push(entry);
+  }
+
+  reset(): void {
+    this.timeline = new Timeline();
+    this.activity = new Activity();
+    this.breakdown = new ContextBreakdown();
+    this.unmeasured = [];
+  }
+
+  /** Undefined where the query was no longer `wanted` before it was answered. */
+  async window({ serial, filter, unfolded, anchor }: ListQuery, wanted: () => boolean): Promise<RowWindow | undefined> {
+    const { timeline } = this;
+    timeline.setView(filter, unfolded);
+    if (!(await inSlices(() => timeline.sift(SIFT_STEP), wanted))) return undefined;
+
+    const { items, ...place } = timeline.slice(anchor, WINDOW_ROWS);
+    const open = new Set(unfolded);
+    const drawn = new Map<Item, Row>();
+    await inSlices(() => {
+      const item = items[drawn.size];
+      if (item) drawn.set(item, this.rowFor(item, open.has(rowIdOf(item))));
+      return drawn.size < items.length;
+    });
+    this.drawn = drawn;
+    return { serial, rows: [...drawn.values()], ...place };
+  }
+
+  async contextRows(wanted: () => boolean): Promise<ContextRow[] | undefined> {
+    const { breakdown, unmeasured } = this;
+    let measured = 0;
+    const finished = await inSlices(() => {
+      const entry = unmeasured[measured];
+      if (!entry) return false;
+      breakdown.add(entry);
+      return ++measured < unmeasured.length;
+    }, wanted);
+    unmeasured.splice(0, measured);
+    return finished ? breakdown.rows() : undefined;
+  }
+
+  private rowFor(item: Item, unfolded: boolean): Row {
+    // Only entries never change.
+    const known = item.type === 'entry' ? this.drawn.get(item) : undefined;
+    return known && (known.unfolded ?? unfolded) === unfolded ? known : rowOf(item, unfolded);
+  }
+}
+
+/** Repeats `step` until it returns false, and lets the editor run in between. False where it gave up. */
+async function inSlices(step: () => boolean, wanted = (): boolean => true): Promise<boolean> {
+  let sliceEnd = Date.now() + SLICE_MS;
+  while (step()) {
+    if (Date.now() < sliceEnd) continue;
+    await setImmediate();
+    if (!wanted()) return false;
+    sliceEnd = Date.now() + SLICE_MS;
+  }
+  return true;
+}

@@ -1,0 +1,182 @@
+import { checkpointChanges } from '../../actions/files/diff';
+import { detailFromLog } from '../../actions/show';
+import type { Checkpoint, FileDiff } from '../../session/checkpoint';
+import type { Detail } from '../../session/session';
+import { summarizeContext } from '../../session/timeline/contextSummary';
+import { rowIdOf } from '../../session/timeline/items';
+import type { FileRef, Inspection, InspectQuery, ListQuery, Snapshots, ToPage } from '../../webview/protocol';
+import type { SessionLog } from '../../workspace/sessionLog';
+import type { Folder } from '../folder';
+import { EntryFeed } from './entryFeed';
+import { rerunner } from './rerun';
+import { checkpointViewOf, headerOf, memoryOf } from './snapshots';
+
+/** The page, as a presenter sees it. */
+export interface Stage {
+  isTrusted(): boolean;
+  update(snapshots: Partial<Snapshots>): void;
+  post(message: ToPage): void;
+  failed(error: unknown): void;
+}
+
+/** Follows one session, and answers what the page last asked whenever either changes. */
+export class Presenter {
+  private readonly feed = new EntryFeed();
+  private readonly closing = new AbortController();
+  private log?: SessionLog;
+  private detail?: Detail;
+  private checkpoints: Checkpoint[] = [];
+  private stale = true;
+  private listQuery?: ListQuery;
+  private inspectQuery?: InspectQuery;
+  private revealing?: { row: string; unfold: boolean };
+  /** A checkpoint's files never change, and comparing them starts git. */
+  private changes?: { id: string; files: Promise<FileDiff[]> };
+
+  // Apart, so that rows never wait for git.
+  private readonly updateList = this.job(() => this.sendList());
+  private readonly updateInspection = this.job(() => this.sendInspection());
+
+  constructor(
+    readonly folder: Folder,
+    private readonly key: string,
+    private readonly stage: Stage,
+  ) {}
+
+  dispose(): void {
+    this.closing.abort();
+    this.forgetPage();
+  }
+
+  /** The session may have changed. */
+  refresh(): void {
+    this.stale = true;
+    this.updateList();
+  }
+
+  /** The page is gone, and its questions with it. */
+  forgetPage(): void {
+    this.listQuery = this.inspectQuery = undefined;
+  }
+
+  list(query: ListQuery): void {
+    this.listQuery = query;
+    this.updateList();
+  }
+
+  inspect(query: InspectQuery): void {
+    this.inspectQuery = query;
+    this.updateInspection();
+  }
+
+  /** Happens once the entries are read and the page is there. */
+  reveal(row: string, { unfold }: { unfold: boolean }): void {
+    this.revealing = { row, unfold };
+    this.updateList();
+  }
+
+  async isChangedBy(checkpoint: string | undefined, path: string): Promise<boolean> {
+    const files = this.changes?.id === checkpoint ? await this.changes?.files : undefined;
+    return files?.some((file) => file.path === path) ?? false;
+  }
+
+  /** The file that the session itself names there. */
+  fileAt(ref: FileRef): { path?: string; line?: number } {
+    if ('file' in ref) return { path: this.detail?.files.find(({ path }) => path === ref.file)?.path };
+    if ('finding' in ref) {
+      const finding = this.detail?.findings[ref.finding];
+      return { path: finding?.file, line: finding?.line };
+    }
+    const item = this.feed.timeline.find(ref.row);
+    const entry = item?.type === 'entry' ? item.entry : undefined;
+    if (entry?.kind === 'note') return { path: entry.note.file, line: entry.note.line };
+    return entry?.kind === 'file' && !entry.outside ? { path: entry.path } : {};
+  }
+
+  private job(work: () => Promise<void>): () => void {
+    return rerunner(work, (error) => {
+      if (!this.closing.signal.aborted) this.stage.failed(error);
+    });
+  }
+
+  private send(snapshots: Partial<Snapshots>): void {
+    if (!this.closing.signal.aborted) this.stage.update(snapshots);
+  }
+
+  private async sendList(): Promise<void> {
+    if (this.stale) await this.read();
+    const query = this.listQuery;
+    if (!query || !this.detail) return;
+    const window = await this.feed.window(query, () => query === this.listQuery);
+    if (!window) return;
+    this.send({ window });
+    this.sendReveal();
+  }
+
+  private async read(): Promise<void> {
+    const { feed, stage } = this;
+    const { workspace, ready } = this.folder;
+    await ready;
+    this.stale = false;
+    const listed = workspace.session(this.key);
+    if (!listed) {
+      this.send({ header: null, notice: null });
+      return;
+    }
+    if (!this.detail) {
+      const notice = { text: 'Reading the session…', failed: false };
+      this.send({ header: headerOf(workspace, listed, 0, stage.isTrusted()), notice });
+    }
+    this.log ??= workspace.openLog(listed, feed);
+    this.detail = await detailFromLog(workspace, listed, await this.log.update(this.closing.signal));
+    this.checkpoints = workspace.checkpoints(listed);
+    feed.timeline.setCheckpoints(this.checkpoints);
+    this.send({
+      header: headerOf(workspace, this.detail, this.checkpoints.length, stage.isTrusted()),
+      chart: feed.activity.chart(this.checkpoints),
+      notice: null,
+    });
+    this.updateInspection();
+  }
+
+  private sendReveal(): void {
+    if (!this.revealing || this.closing.signal.aborted) return;
+    const { row, unfold } = this.revealing;
+    this.revealing = undefined;
+    const { timeline } = this.feed;
+    const item = timeline.find(row);
+    if (!item) return;
+    const isEntry = item.type === 'entry';
+    const folds = [isEntry && item.parent && rowIdOf(item.parent), isEntry && unfold && row];
+    this.stage.post({
+      type: 'reveal',
+      row,
+      unfold: folds.filter((id) => typeof id === 'string'),
+      clearFilter: !timeline.isShown(item),
+    });
+  }
+
+  private async sendInspection(): Promise<void> {
+    const { inspectQuery: query, detail } = this;
+    const inspection = query && detail && (await this.inspectionFor(query, detail));
+    if (inspection && query === this.inspectQuery) this.send({ inspection });
+  }
+
+  private async inspectionFor(query: InspectQuery, detail: Detail): Promise<Inspection | undefined> {
+    if (query.pane === 'memory') return { pane: 'memory', memory: memoryOf(detail) };
+    if (query.pane === 'context') {
+      const rows = await this.feed.contextRows(() => query === this.inspectQuery);
+      return rows && { pane: 'context', context: summarizeContext(rows, query.order, query.limit) };
+    }
+    const { checkpoints, folder } = this;
+    const checkpoint = checkpoints.find(({ id }) => id === query.id) ?? checkpoints.at(-1);
+    if (!checkpoint) return { pane: 'checkpoint', checkpoint: null };
+    // The snapshots are a git repository that came with the folder.
+    const trusted = this.stage.isTrusted();
+    if (trusted && this.changes?.id !== checkpoint.id) {
+      this.changes = { id: checkpoint.id, files: checkpointChanges(folder.workspace, checkpoint) };
+    }
+    const files = this.changes?.files ?? Promise.resolve([]);
+    return { pane: 'checkpoint', checkpoint: await checkpointViewOf(checkpoint, checkpoints, files) };
+  }
+}

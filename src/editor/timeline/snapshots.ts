@@ -1,0 +1,73 @@
+import { checkpointMarkdown } from '../../actions/checkpointFile';
+import { LATE_BASE_NOTE } from '../../actions/files/diff';
+import type { Checkpoint, FileDiff } from '../../session/checkpoint';
+import { mask, quote } from '../../session/mask';
+import { messageOf } from '../../session/problem';
+import { isBlocked } from '../../session/ranking';
+import type { Detail, Session } from '../../session/session';
+import { printable } from '../../session/text';
+import { line } from '../../session/timeline/rows';
+import type { CheckpointView, Header, Memory } from '../../webview/protocol';
+import type { Workspace } from '../../workspace/workspace';
+import { lookOf } from '../appearance';
+
+const MARKDOWN_CHARS = 100_000;
+/** The page gives the title a place of its own. */
+const TITLE_LINE = /^# .*\r?\n/;
+
+/** A plain session will do until its entries are read. */
+export function headerOf(
+  workspace: Workspace,
+  session: Session & Partial<Detail>,
+  checkpoints: number,
+  trusted: boolean,
+): Header {
+  const { key, title, agent, status, activity, updatedAt, worktree, stop, transcriptGone, problems } = session;
+  const { earlier, later } = workspace.chain(key);
+  return {
+    ...{ key, title, agent, status, activity, updatedAt, worktree, stop, transcriptGone, checkpoints, trusted },
+    chain: [...earlier, session, ...later].map((link) => ({ key: link.key, agent: link.agent, title: link.title })),
+    word: lookOf(session).word,
+    blocked: isBlocked(session),
+    context: session.context ?? null,
+    enabled: workspace.store.isEnabled(),
+    problems: problems.map((problem) => mask(printable(problem))),
+  };
+}
+
+export function memoryOf(detail: Detail): Memory {
+  const { goal, task, todos, findings, decisions, facts, progress, nextSteps, lastTest, errors, files, counters } =
+    detail;
+  return { goal, task, todos, findings, decisions, facts, progress, nextSteps, lastTest, errors, files, counters };
+}
+
+/** Its text and its files fail apart, and each failure is shown in the part's place. */
+export async function checkpointViewOf(
+  checkpoint: Checkpoint,
+  all: readonly Checkpoint[],
+  changes: Promise<FileDiff[]>,
+): Promise<CheckpointView> {
+  const { id, createdAt, reason, label, title, hasSnapshot, base, filesNote } = checkpoint;
+  const problems = base?.late ? [LATE_BASE_NOTE] : [];
+  const attempt = async <T>(read: () => T | Promise<T>, otherwise: T): Promise<T> => {
+    try {
+      return await read();
+    } catch (error) {
+      problems.push(line(messageOf(error)));
+      return otherwise;
+    }
+  };
+  const files = await attempt(() => changes, []);
+  const markdown = await attempt(() => checkpointMarkdown(checkpoint), '');
+  const index = all.indexOf(checkpoint);
+  return {
+    ...{ id, createdAt, reason, hasSnapshot, files, problems },
+    title: line(label ?? title),
+    filesNote: filesNote && line(filesNote),
+    markdown: quote(printable(markdown.replace(TITLE_LINE, '')), MARKDOWN_CHARS),
+    canRevert: files.length > 0,
+    number: index + 1,
+    previous: all[index - 1]?.id,
+    next: all[index + 1]?.id,
+  };
+}
