@@ -6,6 +6,7 @@ import { mask } from '../src/session/mask';
 import type { State } from '../src/session/state';
 import { StateBuilder } from '../src/session/stateBuilder';
 import { formatBytes } from '../src/session/text';
+import { HELD_OUT_SET } from './briefing/heldOutSet';
 import { KINDS, plantedSession, type Planted, type Wordings } from './briefing/session';
 import { TUNING_SET } from './briefing/tuningSet';
 import { sideBySide, timed } from './support/measure';
@@ -96,4 +97,5 @@ async function printTimes(): Promise<void> {
 }
 
 printScores('Wordings used for tuning', TUNING_SET);
+printScores('Held-out wordings', HELD_OUT_SET);
 void printTimes();

@@ -132,6 +132,11 @@ export const TUNING_SET: Wordings = {
     ["«Don't touch the CI config».", 'Go ahead and «change the CI config after all».'],
     ['We decided on «Jest as the runner».', "We're switching «from Jest to Vitest»."],
     ['Keep «the request timeout at 30 seconds».', 'Make «the request timeout 10 seconds» from now on.'],
+    ['Always «add a screenshot to the PR».', 'You no longer need «to add a screenshot».'],
+    ['Use «moment for dates».', 'Use «date-fns instead of moment».'],
+    ['«Never push to the remote».', "It's fine «to push to the remote now»."],
+    ["Let's go with «MySQL for reporting».", "On second thought, let's use «ClickHouse for reporting»."],
+    ['Keep «coverage above 90%».', '«80% coverage is enough», I was too strict.'],
   ],
   secrets: SECRET_FORMS,
   requests: [

@@ -37,6 +37,7 @@ const READABLE = [
   '--- PASS: TestLoginWithOAuth2 (0.00s)',
   'The password is hashed. The token is expired, and the secret is missing.',
   'Add a --password flag',
+  "command.option('--token', 'Signs each request')",
   'Reset password: it should send an email',
   'if (password === confirmation) return;',
   'print("password: " + hidden + "!")',

@@ -9,7 +9,7 @@ const LABEL = new RegExp(
     String.raw`|(?:\\?["'\x60]\]?|\*\*)?(?:: ?&?(?:string|str)(?= ?=))?(?<sign>[ \t]{0,40}(?:=>|[:?]?=(?!=)|:(?![:/])(?:\*\*(?= ))?))[ \t]{0,40}`,
     String.raw`|(?<tag>>)(?=[^\s<]{1,200}</)`,
     String.raw`|(?<verb>(?: (?:for|of|on|to)(?: [\w@.'-]{1,30}){1,4}?)? (?:is|was|to|should be|will be)(?: now| still| just)?:?) {1,3}`,
-    String.raw`| {1,40})`,
+    String.raw`|["'\x60]?(?<gap>, ?(?=["'])| {1,40}(?:[|–—→-]|->) {1,40})| {1,40})`,
   ].join(''),
   'gi',
 );
@@ -25,7 +25,7 @@ const SUFFIX = /(?:_(?:\d+|prod|production|dev|staging|live|test|value|base|b64|
 const NAMES: [Certainty, RegExp][] = [
   [
     'password',
-    /(?:password|passwd|passphrase|passcode|secret|apikey|_pwd|(?:^|_)pw|(?:db|user|admin|root|smtp|mail|redis|mysql|pg|ftp)_?pass)$/,
+    /(?:password|passwd|passphrase|passcode|secret|apikey|_pwd|(?:^|_)pw|(?:db|user|admin|root|smtp|mail|redis|mysql|pg|ftp|store|key)_?pass)$/,
   ],
   [
     'password',
@@ -54,9 +54,10 @@ function certaintyOf(name: string): Certainty | undefined {
  */
 type Syntax = 'literal' | 'setting' | 'sentence' | 'adjacent';
 
-function syntaxOf({ name = '', sign, tag, verb }: Partial<Record<string, string>>, before: string): Syntax {
+function syntaxOf({ name = '', sign, tag, verb, gap }: Partial<Record<string, string>>, before: string): Syntax {
   if (verb) return 'sentence';
-  if (tag || name.startsWith('--')) return 'literal';
+  if (gap) return 'adjacent';
+  if (tag || /^(?:--|-\w+pass$)/.test(name)) return 'literal';
   if (sign === '=' && (name === name.toUpperCase() || /[?&;]/.test(before))) return 'literal';
   return sign ? 'setting' : 'adjacent';
 }

@@ -30,7 +30,7 @@ const VENDOR_TOKENS = [
   /shp(?:at|ca|pa|ss)_[a-fA-F0-9]{32}|sq0(?:atp|csp)-[\w-]{22}/, // Shops
   /(?:lin_api_|ntn_|secret_)(?=[a-z]{0,19}[A-Z\d])[A-Za-z0-9]{36}|ATATT3[\w=-]{20}[\w=-]*|figd_[\w-]{30}/, // Work tools
   /sntry[su]_[\w+/=]{30}[\w+/=]*|gl(?:sa|c)_[\w+/=]{30}[\w+/=]*|NRAK-[A-Z0-9]{27}|PMAK-[a-f0-9]{24}|sq[apu]_[a-f0-9]{40}/, // Monitoring
-  /[a-z]{2,12}_(?:live|test|prod|sk|pat|key)_(?=[A-Za-z]{0,23}\d)[A-Za-z0-9]{24}/, // The many that copy Stripe
+  /[a-z]{2,12}_(?:live|test|prod|sk|pat|key)_(?=[a-z]{0,23}[A-Z\d])[A-Za-z0-9]{24}/, // The many that copy Stripe
   /\d{8,10}:AA[\w-]{30}/, // Telegram
   /eyJ(?:[\w-]{8,60}\.[\w-]{2}|[\w-]{60})(?:[\w.=-]*[\w=-])?/, // JSON web tokens
 ];
@@ -90,6 +90,7 @@ export const SHAPES: readonly Shape[] = [
     ),
     accept: isLiteral,
   },
+  { pattern: /:5432:[\w*-]{1,63}:[\w*-]{1,63}:(?<secret>\S+)/g, accept: isLiteral }, // .pgpass
   // A user name and then its password: "the login is admin / x", `login("admin", "x")`.
   {
     pattern:
