@@ -116,6 +116,14 @@ describe('lean-ctx', () => {
     ]);
   });
 
+  it('reads a session that is wrapped with a portable checkpoint', async () => {
+    const view = { project_root: box.root, updated_at: '2026-12-01T10:00:00Z', task: { description: 'Wrapped' } };
+    writeFile(save('wrapped'), JSON.stringify({ storage_schema: 'any', version: 3, canonical: {}, view }));
+    const finder = leanCtx.open(scopeOf(box));
+    const [head] = (await finder.scan()).sessions;
+    assert.deepEqual([head.title, (await readAll(finder, head)).state().task.text], ['Wrapped', 'Wrapped']);
+  });
+
   it('reads counts in quotes, so that a failed test run is not taken for a good one', async () => {
     save('quoted', { test_results: { command: 'npm test', passed: '11', failed: '1', total: '12' } });
     const finder = leanCtx.open(scopeOf(box));

@@ -2,7 +2,7 @@ import type { Entry, EntryBody, Note } from '../../session/entry';
 import { asArray, asLooseCount, asObject, asObjects, type Json } from '../../session/json';
 import { parseTime } from '../../session/time';
 import { keyMaker } from '../documents/documentReader';
-import { asText } from './outline';
+import { asText, sessionIn } from './outline';
 
 /** An entry that still lacks its key. The identity leaves out whatever lean-ctx updates in place. */
 interface Draft {
@@ -12,7 +12,8 @@ interface Draft {
 }
 
 /** What has no time comes first, so that the end of the list only grows and a checkpoint can find its place again. */
-export function entriesOf(json: Json): Entry[] {
+export function entriesOf(file: Json): Entry[] {
+  const json = sessionIn(file);
   const keyOf = keyMaker();
   const timed = [...timedNotes(json), ...toolCalls(json)].sort((a, b) => (a.at ?? '').localeCompare(b.at ?? ''));
   return [usage(json), ...standingNotes(json), ...playbook(json), ...files(json), ...timed].map(

@@ -18,8 +18,12 @@ const NOTE_LISTS = ['findings', 'decisions', 'files_touched', 'progress', 'next_
 
 export const asText = (value: unknown): string | undefined => asString(value)?.trim() || undefined;
 
+/** A session that continues one of lean-ctx's portable checkpoints is wrapped, with the usual fields under `view`. */
+export const sessionIn = (json: Json): Json => ('storage_schema' in json ? asObject(json.view) : json);
+
 /** A field of the wrong type costs only itself, and is reported. */
-export function outlineOf(json: Json, report: (cause: string) => void): Outline {
+export function outlineOf(file: Json, report: (cause: string) => void): Outline {
+  const json = sessionIn(file);
   const check = (fields: string[], isSound: (value: unknown) => boolean, expected: string): void => {
     for (const field of fields) {
       if ((json[field] ?? null) !== null && !isSound(json[field])) report(`"${field}" is not ${expected}`);
