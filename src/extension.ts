@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { agentCommands } from './editor/agents/commands';
-import { registerAgentSupport } from './editor/agents/support';
+import { installationOf, registerAgentSupport } from './editor/agents/support';
 import { alertWhenBlocked } from './editor/alerts';
 import { checkpointCommands } from './editor/commands/checkpoints';
 import { housekeepingCommands } from './editor/commands/housekeeping';
@@ -36,7 +36,7 @@ export function activate(context: vscode.ExtensionContext): void {
       ...checkpointCommands(folders, model),
       ...noteCommands(folders),
       ...fileCommands(folders),
-      ...agentCommands(folders),
+      ...agentCommands(folders, reports, installationOf(context)),
       ...housekeepingCommands(folders),
       'baton.chooseSummaryModel': () => model.choose(),
     }),

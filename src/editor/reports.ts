@@ -10,14 +10,19 @@ export class Reports implements vscode.TextDocumentContentProvider, vscode.Dispo
   private readonly registration = vscode.workspace.registerTextDocumentContentProvider(SCHEME, this);
 
   async show(title: string, text: string): Promise<void> {
-    const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${title}` });
-    this.texts.set(uri.path, text);
+    await vscode.window.showTextDocument(this.publish(title, text));
+  }
+
+  /** Gives a text an address. `version` tells apart texts of one title, such as the two sides of a diff. */
+  publish(title: string, text: string, version = ''): vscode.Uri {
+    const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${title}`, query: version });
+    this.texts.set(uri.toString(), text);
     this.changed.fire(uri);
-    await vscode.window.showTextDocument(uri);
+    return uri;
   }
 
   provideTextDocumentContent(uri: vscode.Uri): string {
-    return this.texts.get(uri.path) ?? '';
+    return this.texts.get(uri.toString()) ?? '';
   }
 
   dispose(): void {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { FileError } from '../../disk/fileError';
-import { readBytes } from '../../disk/read';
+import { readBytes, statIfPresent } from '../../disk/read';
 import { writeAtomic } from '../../disk/write';
 import type { BatonCommands, Connector } from '../../sources/connector';
 import { CONNECTORS } from '../../sources/connectors';
@@ -36,6 +36,11 @@ export function installLauncher(folder: string, { bundles, runtime }: Installati
   }
   refresh('baton', shellScript(runtime, join(folder, 'cli.js')), EXECUTABLE);
   if (process.platform === 'win32') refresh('baton.cmd', batchFile(runtime));
+}
+
+/** Brings the agents' launcher up to date, if one was ever connected. */
+export function refreshLauncher(home: string, installation: Installation): void {
+  if (statIfPresent(launcherFolder(home))) installLauncher(launcherFolder(home), installation);
 }
 
 export function batonCommands(connector: Connector, home: string, platform = process.platform): BatonCommands {

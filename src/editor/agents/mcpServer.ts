@@ -1,0 +1,77 @@
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { version } from '../../../package.json';
+import type { Installation } from '../../actions/agents/launcher';
+import type { Folders } from '../folders';
+
+interface Server {
+  name: string;
+  root: string;
+  server: { command: string; args: string[]; env: Record<string, string> };
+}
+
+/** Cursor's own API. Its copy of the standard one accepts a provider and never asks it. */
+interface CursorMcp {
+  registerServer(config: Pick<Server, 'name' | 'server'>): void;
+  unregisterServer(name: string): void;
+}
+
+/** Gives the editor's agent mode one server for each folder, once the workspace is trusted. */
+export function offerMcpServer(
+  { bundles, runtime }: Installation,
+  folders: Folders,
+  log: vscode.LogOutputChannel,
+): vscode.Disposable {
+  const servers = (): Server[] => {
+    const all = vscode.workspace.isTrusted ? folders.all() : [];
+    return all.map(({ source, workspace: { root } }) => ({
+      name: all.length > 1 ? `Baton (${source.name})` : 'Baton',
+      root,
+      server: {
+        command: runtime,
+        args: [join(bundles, 'cli.js'), 'mcp', '--root', root],
+        env: { ELECTRON_RUN_AS_NODE: '1' },
+      },
+    }));
+  };
+  const changed = new vscode.EventEmitter<void>();
+  const cursor = (vscode as { cursor?: { mcp?: CursorMcp } }).cursor?.mcp;
+  const registration = cursor ? registerWithCursor(cursor, servers, changed.event) : provide(servers, changed.event);
+  log.info(`Offered the MCP server to ${vscode.env.appName}`);
+  return vscode.Disposable.from(
+    registration,
+    changed,
+    vscode.workspace.onDidGrantWorkspaceTrust(() => changed.fire()),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => changed.fire()),
+  );
+}
+
+function provide(servers: () => Server[], onDidChange: vscode.Event<void>): vscode.Disposable {
+  return vscode.lm.registerMcpServerDefinitionProvider('baton', {
+    onDidChangeMcpServerDefinitions: onDidChange,
+    provideMcpServerDefinitions: () =>
+      servers().map(({ name, root, server: { command, args, env } }) => {
+        const definition = new vscode.McpStdioServerDefinition(name, command, args, env, version);
+        definition.cwd = vscode.Uri.file(root);
+        return definition;
+      }),
+  });
+}
+
+function registerWithCursor(
+  cursor: CursorMcp,
+  servers: () => Server[],
+  onDidChange: vscode.Event<void>,
+): vscode.Disposable {
+  let registered: Server[] = [];
+  const replaceWith = (next: Server[]): void => {
+    for (const { name } of registered) cursor.unregisterServer(name);
+    registered = next;
+    for (const { name, server } of next) cursor.registerServer({ name, server });
+  };
+  replaceWith(servers());
+  return vscode.Disposable.from(
+    onDidChange(() => replaceWith(servers())),
+    { dispose: () => replaceWith([]) },
+  );
+}

@@ -1,0 +1,32 @@
+import * as vscode from 'vscode';
+import type { SetupPlan } from '../../actions/agents/setup';
+import { listOf } from '../../session/text';
+import type { Reports } from '../reports';
+
+/** Shows the change as a diff, and asks. The question is a quick pick, because a dialog would keep the diff from scrolling. */
+export async function previewAndAsk(plan: SetupPlan, reports: Reports): Promise<boolean> {
+  const title = `${plan.remove ? 'Disconnect' : 'Connect'} ${plan.label}`;
+  const unsaved = plan.changes.find(({ file }) =>
+    vscode.workspace.textDocuments.some(({ isDirty, uri }) => isDirty && uri.fsPath === vscode.Uri.file(file).fsPath),
+  );
+  if (unsaved) throw new Error(`${unsaved.path} has unsaved changes. Save or close it first.`);
+
+  const side = (path: string, text: string | null, version: string): vscode.Uri | undefined =>
+    text === null ? undefined : reports.publish(path, text, version);
+  const files = plan.changes.map(({ path, file, before, after }) => [
+    vscode.Uri.file(file),
+    side(path, before, 'before'),
+    side(path, after, 'after'),
+  ]);
+  await vscode.commands.executeCommand('vscode.changes', title, files);
+
+  const paths = listOf(plan.changes.map(({ path }) => path));
+  const yes = { label: `$(check) ${title}`, description: `${paths}${plan.remove ? '' : '; turns checkpoints on'}` };
+  const answer = await vscode.window.showQuickPick([yes, { label: '$(close) Cancel' }], {
+    placeHolder: 'Make the change shown below?',
+    ignoreFocusOut: true,
+  });
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  await vscode.window.tabGroups.close(tabs.filter(({ label, isDirty }) => label.startsWith(title) && !isDirty));
+  return answer === yes;
+}
