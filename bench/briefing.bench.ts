@@ -84,7 +84,7 @@ async function printTimes(): Promise<void> {
       timed(() => {
         const collector = new FactCollector();
         for (const entry of entries) collector.add(entry);
-        collector.facts();
+        collector.best();
       }),
     'whole state': () => timed(() => stateOf(entries)),
     briefing: () => timed(() => brief(state, 8192)),

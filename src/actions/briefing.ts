@@ -38,9 +38,8 @@ export async function prepareHandoff(
   if (budget < MIN_BUDGET) throw new UsageError(`A briefing needs a budget of at least ${MIN_BUDGET} bytes.`);
   const all = workspace.checkpoints(session);
   const checkpoints = checkpoint ? all.slice(0, all.findIndex(({ id }) => id === checkpoint.id) + 1) : all;
-  const state = checkpoint
-    ? (await checkpointData(workspace, session, checkpoint)).state
-    : (await workspace.log(session, signal)).state();
+  const then = checkpoint && (await checkpointData(workspace, session, checkpoint));
+  const state = then?.state ?? (await workspace.log(session, signal)).state();
   const chain = workspace.chain(session.key);
   const statesOf = (sessions: Session[]): Promise<BriefingInput['earlier']> =>
     Promise.all(
@@ -53,7 +52,11 @@ export async function prepareHandoff(
   );
 
   const input: BriefingInput = {
-    session: { ...session, updatedAt: checkpoint?.createdAt ?? session.updatedAt },
+    session: {
+      ...session,
+      title: then?.sessionTitle ?? session.title,
+      updatedAt: checkpoint?.createdAt ?? session.updatedAt,
+    },
     tag: handoffTag(sessionDigest(session.key)),
     state,
     notes: [...new Set([...ownNotes, ...inherited.flat()])],

@@ -63,10 +63,12 @@ export async function regenerate(
   return transaction(workspace, session, async () => {
     const checkpoint = shelf.list().find((candidate) => candidate.id === id);
     if (!checkpoint) throw new Error(`Checkpoint ${id} has been cleared.`);
-    const markdown = renderCheckpoint({ checkpoint, session, state, summary, remarks, notes: shelf.notes(id) });
+    const sessionTitle = stored?.sessionTitle ?? session.title;
+    const asThen = { ...session, title: sessionTitle };
+    const markdown = renderCheckpoint({ checkpoint, session: asThen, state, summary, remarks, notes: shelf.notes(id) });
     const replacedPath = shelf.replace(
       id,
-      { state, git: stored?.git, summary, regeneratedAt: isoTime(Date.now()) },
+      { state, sessionTitle, git: stored?.git, summary, regeneratedAt: isoTime(Date.now()) },
       markdown,
     );
     workspace.store.session(session).update();

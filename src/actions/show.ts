@@ -9,7 +9,6 @@ import { goalOf, type State } from '../session/state';
 import { compactView } from '../session/views/compact';
 import { ContextBreakdown, contextView } from '../session/views/context';
 import { prioritySnapshot } from '../session/views/prioritySnapshot';
-import { SOURCE_ID } from '../sources/agent-trace/files';
 import type { SessionLog } from '../workspace/sessionLog';
 import { pathInCheckout } from '../workspace/sessionStream';
 import type { Workspace } from '../workspace/workspace';
@@ -43,7 +42,6 @@ export function problemsOf(workspace: Workspace, session: Session, log: SessionL
     ...(listing?.head.problems ?? []),
     ...(listing?.stored?.problems ?? []),
     ...log.problems,
-    ...(session.source === SOURCE_ID ? workspace.finders.trace.logProblems() : []),
     ...(listing?.stored?.record ? workspace.store.session(session).checkpoints.ledger.read().problems : []),
   ];
   return [...new Map(all.map((problem) => [formatProblem(problem), problem])).values()];

@@ -46,7 +46,7 @@ export async function writeCheckpoint(
   };
   const checkpoint = shelf.describe(record);
   remember(workspace, session);
-  shelf.add(record, { state, git }, renderCheckpoint({ checkpoint, session, state }));
+  shelf.add(record, { state, git, sessionTitle: session.title }, renderCheckpoint({ checkpoint, session, state }));
   await exportNewest(workspace, session);
   return checkpoint;
 }

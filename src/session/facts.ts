@@ -24,6 +24,7 @@ export class FactCollector {
   private readonly list = new FactList();
   /** For a reply that opens with "That did not work". */
   private lastReply = '';
+  private ranked?: ReturnType<FactList['best']>;
 
   add(entry: Entry): void {
     if (entry.kind === 'prompt') this.addMessage(entry.text, 'user');
@@ -35,14 +36,9 @@ export class FactCollector {
     }
   }
 
-  /** Oldest first. */
-  facts(): Fact[] {
-    return maskAll(this.list.best().facts);
-  }
-
-  /** The least routine of the user's other statements, oldest first. */
-  remarks(): string[] {
-    return maskAll(this.list.best().remarks);
+  /** Both oldest first. The remarks are the least routine of the user's other statements. */
+  best(): ReturnType<FactList['best']> {
+    return (this.ranked ??= maskAll(this.list.best()));
   }
 
   private addMessage(message: string, from: Speaker): void {
@@ -76,6 +72,7 @@ export class FactCollector {
     // A copy, because a slice of a string keeps the whole message in memory.
     const text = JSON.parse(JSON.stringify(oneLine(short))) as string;
     this.list.add({ ...fact, text });
+    this.ranked = undefined;
   }
 }
 

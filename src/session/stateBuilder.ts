@@ -1,7 +1,7 @@
 import type { Counters, Entry, EntryOf, Note, Todo } from './entry';
 import { FactCollector, mergeFacts } from './facts';
 import { isHandoff } from './handoff';
-import { maskAll, quote } from './mask';
+import { mask, maskAll, quote } from './mask';
 import type { ContextUse } from './session';
 import type { FileState, Message, State, TestRun } from './state';
 import { readTestRun } from './testRun';
@@ -22,6 +22,10 @@ export class StateBuilder {
   private readonly subagents = new Map<string, State['subagents'][number]>();
   /** Running totals that the source reports, for the main thread and for each sub-agent. */
   private readonly totals = new Map<string, Partial<Counters>>();
+  /** The masked forms of items, which never change once they are in the state. */
+  private readonly derived = new WeakMap<object, object>();
+  private firstPrompt?: Message;
+  private lastPrompt?: Message;
   private planned: Todo[] = [];
   private readonly noted: Todo[] = [];
   private readonly done = new Set<string>();
@@ -40,30 +44,41 @@ export class StateBuilder {
     this.addWork(entry);
   }
 
+  /** Cheap to call after every entry: what was masked before is not masked again. */
   build(): State {
-    const { firstPrompt, lastPrompt, compactionSummary, recent, errors, ...rest } = this.state;
+    const { state } = this;
+    const masked = <T extends object>(item: T): T => this.once(item, maskAll);
+    const quoted = (message: Message | undefined): string | undefined =>
+      message && this.once(message, quoteMessage).text;
+    const { facts, remarks } = this.facts.best();
     const todos = [...this.planned, ...this.noted].map((todo): Todo =>
-      this.done.has(todo.text) ? { ...todo, status: 'completed' } : todo,
+      this.done.has(todo.text) ? { ...masked(todo), status: 'completed' } : masked(todo),
     );
     return {
-      ...maskAll({
-        ...rest,
-        todos,
-        facts: rest.facts.length === 0 ? this.facts.facts() : mergeFacts(rest.facts, this.facts.facts()),
-        remarks: [...rest.remarks, ...this.facts.remarks()],
-        files: [...this.files.values()],
-        subagents: [...this.subagents.values()],
-        counters: this.counters(),
-      }),
-      firstPrompt: firstPrompt && quote(firstPrompt, QUOTE_CHARS),
-      lastPrompt: lastPrompt && quote(lastPrompt, QUOTE_CHARS),
-      compactionSummary: compactionSummary && quote(compactionSummary, SUMMARY_CHARS),
-      recent: recent.map(({ role, text }) => ({ role, text: quote(text, QUOTE_CHARS) })),
-      errors: errors.map(({ message, detail }) => ({
-        message: quote(message, QUOTE_CHARS),
-        detail: detail && quote(detail, QUOTE_CHARS),
-      })),
+      ...state,
+      todos,
+      task: state.task && masked(state.task),
+      firstPrompt: quoted(this.firstPrompt) ?? state.firstPrompt,
+      lastPrompt: quoted(this.lastPrompt) ?? state.lastPrompt,
+      findings: state.findings.map(masked),
+      decisions: state.decisions.map(masked),
+      facts: state.facts.length === 0 ? facts : mergeFacts(state.facts, facts),
+      remarks: [...state.remarks, ...remarks],
+      progress: state.progress.map(masked),
+      files: [...this.files.values()],
+      lastTest: state.lastTest && masked(state.lastTest),
+      errors: state.errors.map((error) => this.once(error, quoteError)),
+      subagents: Array.from(this.subagents.values(), (subagent) => ({ ...subagent })),
+      recent: state.recent.map((message) => this.once(message, quoteMessage)),
+      counters: this.counters(),
+      stop: state.stop && masked(state.stop),
     };
+  }
+
+  private once<T extends object>(item: T, derive: (item: T) => T): T {
+    const known = (this.derived.get(item) as T | undefined) ?? derive(item);
+    this.derived.set(item, known);
+    return known;
   }
 
   /** What only the main thread decides. */
@@ -73,15 +88,16 @@ export class StateBuilder {
       state.stop = null;
       // Baton wrote this one; the goal comes from the session that it continues.
       if (isHandoff(entry.text)) return;
-      state.firstPrompt ??= entry.text;
-      state.lastPrompt = entry.text;
-      this.remember({ role: 'user', text: entry.text });
+      this.lastPrompt = { role: 'user', text: entry.text };
+      if (state.firstPrompt === null) this.firstPrompt ??= this.lastPrompt;
+      this.remember(this.lastPrompt);
     } else if (entry.kind === 'reply') this.remember({ role: 'agent', text: entry.text });
     else if (entry.kind === 'system' && entry.opensTurn) state.stop = null;
     else if (entry.kind === 'plan') this.planned = entry.todos;
     else if (entry.kind === 'note') this.addNote(entry);
     else if (entry.kind === 'usage') state.context = contextUse(entry, state.context);
-    else if (entry.kind === 'compaction') state.compactionSummary = entry.summary || state.compactionSummary;
+    else if (entry.kind === 'compaction')
+      state.compactionSummary = quote(entry.summary, SUMMARY_CHARS) || state.compactionSummary;
     else if (entry.kind === 'error') this.addError(entry.message, entry.detail);
     else if (entry.kind === 'turn_end') {
       state.stop = { reason: entry.reason, message: entry.message, resetsAt: entry.resetsAt };
@@ -124,13 +140,13 @@ export class StateBuilder {
     if (changed && entry.at && entry.at > (state.lastChangeAt ?? '')) state.lastChangeAt = entry.at;
     this.files.delete(entry.path);
     this.files.set(entry.path, {
-      path: entry.path,
+      path: before?.path ?? mask(entry.path),
       modified: changed || (before?.modified ?? false),
       deleted: entry.action === 'delete',
       reads: (before?.reads ?? 0) + reads,
       changedAt: changed ? entry.at : (before?.changedAt ?? null),
-      ref: entry.ref ?? before?.ref,
-      mode: entry.mode ?? before?.mode,
+      ref: entry.ref === undefined ? before?.ref : mask(entry.ref),
+      mode: entry.mode === undefined ? before?.mode : mask(entry.mode),
     });
   }
 
@@ -149,10 +165,10 @@ export class StateBuilder {
         return;
       case 'progress':
         state.progress.push({ summary: text, detail });
-        if (state.task && note.percent !== undefined) state.task.percent = note.percent;
+        if (state.task && note.percent !== undefined) state.task = { ...state.task, percent: note.percent };
         return;
       case 'next':
-        state.nextSteps.push(text);
+        state.nextSteps = [...state.nextSteps, mask(text)];
         return;
       case 'todo':
         this.done.delete(text);
@@ -161,7 +177,7 @@ export class StateBuilder {
       case 'done':
         this.done.add(text);
         if (!this.hasTodo(text)) this.noted.push({ text, status: 'completed' });
-        state.nextSteps = state.nextSteps.filter((step) => step !== text);
+        state.nextSteps = state.nextSteps.filter((step) => step !== mask(text));
         return;
       case 'test':
         this.addTest(notedTest(note), at);
@@ -199,6 +215,13 @@ export class StateBuilder {
     return { ...this.state.counters, ...reported };
   }
 }
+
+const quoteMessage = ({ role, text }: Message): Message => ({ role, text: quote(text, QUOTE_CHARS) });
+
+const quoteError = ({ message, detail }: State['errors'][number]): State['errors'][number] => ({
+  message: quote(message, QUOTE_CHARS),
+  detail: detail && quote(detail, QUOTE_CHARS),
+});
 
 export function emptyState(): State {
   return {

@@ -110,6 +110,8 @@ const state: z.ZodMiniType<State> = z.object({
 
 export const checkpointData = z.object({
   state,
+  /** What the session was called then. Its later title may give away what came after. */
+  sessionTitle: maybeText,
   git: z.optional(z.object({ branch: maybeText, commit: objectId })),
   /** Prose that a model, or the `agent-trace` program, wrote. */
   summary: z.optional(z.object({ text, by: text })),

@@ -11,7 +11,7 @@ const ran = (command: string, failed = false): EntryBody => ({ kind: 'command', 
 function factsOf(...bodies: EntryBody[]) {
   const collector = new FactCollector();
   bodies.forEach((body, index) => collector.add({ ...body, key: String(index), at: null }));
-  return collector.facts();
+  return collector.best().facts;
 }
 const texts = (...bodies: EntryBody[]) => factsOf(...bodies).map(({ text }) => text);
 
@@ -152,7 +152,7 @@ describe('facts', () => {
     const collector = new FactCollector();
     const key = text.replace(value, `${value}${value}\nand+then+some+more`);
     collector.add({ ...user(`${key}\nThat one signs the nightly builds.`), key: '', at: null });
-    assert.deepEqual(collector.remarks(), ['That one signs the nightly builds.']);
+    assert.deepEqual(collector.best().remarks, ['That one signs the nightly builds.']);
   });
 
   it('only ever quotes, and gives the same facts whenever it is asked', () => {
@@ -165,10 +165,10 @@ describe('facts', () => {
         const asked = new FactCollector();
         for (const body of bodies) {
           asked.add({ ...body, key: '', at: null });
-          asked.facts();
+          asked.best().facts;
         }
-        assert.deepEqual(asked.facts(), factsOf(...bodies));
-        for (const part of asked.facts().flatMap(({ text }) => text.replace(/…$/, '').split(' … '))) {
+        assert.deepEqual(asked.best().facts, factsOf(...bodies));
+        for (const part of asked.best().facts.flatMap(({ text }) => text.replace(/…$/, '').split(' … '))) {
           assert.ok(
             said.some((text) => text.includes(part)),
             part,

@@ -19,6 +19,7 @@ import { startInId } from './stamps';
 /** An unreadable lock this fresh is the program halfway through a heartbeat. */
 const REWRITE_MS = 2000;
 const TITLE_EVENTS = 20;
+const ENTRIES_PER_PAUSE = 500;
 const SHARED_NAMES =
   /^(?:$|locks|session_checkpoints|session_recaps|summary_events\.jsonl$|(?:config|manifest)\.toml$)/;
 
@@ -74,19 +75,23 @@ export class TraceFinder implements Finder {
     return [{ folder, depth: 1, ignored: (path) => !SHARED_NAMES.test(relativeInside(folder, path) ?? '') }];
   }
 
+  /** Damage in the shared log cannot be traced to a session, so every reader reports it. */
   reader({ id }: SessionHead): SessionReader {
-    let given: { entries: readonly FileEntry[]; count: number } = { entries: [], count: 0 };
+    const nothing = { entries: [] as readonly FileEntry[], count: 0, problems: [] as readonly Problem[], reported: 0 };
+    let given = { ...nothing };
     return {
       read: async (sink, signal) => {
-        const entries = this.events(id);
-        if (entries !== given.entries) {
-          if (given.count > 0) sink.reset();
-          given = { entries, count: 0 };
+        const [entries, { problems }] = [this.events(id), this.log];
+        if ((entries !== given.entries && given.count > 0) || (problems !== given.problems && given.reported > 0)) {
+          sink.reset();
+          given = { ...nothing };
         }
+        for (const problem of problems.slice(given.reported)) sink.problem(problem);
+        given = { ...given, entries, problems, reported: problems.length };
         const pace = pacer(signal);
         for (let entry = entries[given.count]; entry; entry = entries[given.count]) {
           sink.entry(entry);
-          if (++given.count % 500 === 0) await pace();
+          if (++given.count % ENTRIES_PER_PAUSE === 0) await pace();
         }
       },
     };
@@ -99,11 +104,6 @@ export class TraceFinder implements Finder {
   /** The session's file in `session_checkpoints/`, whoever wrote it. */
   sharedCheckpoint(id: string): SharedDocument | undefined {
     return this.documents.session_checkpoints.get(id);
-  }
-
-  /** Damage in the shared log cannot be traced to a session, so it concerns them all. */
-  logProblems(): readonly Problem[] {
-    return this.log.problems;
   }
 
   private updateLock(problems: Problem[]): void {

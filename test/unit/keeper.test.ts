@@ -1,0 +1,130 @@
+import assert from 'node:assert/strict';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { Keeper } from '../../src/actions/keeper';
+import { enable } from '../../src/actions/transaction';
+import { agentTrace } from '../../src/sources/agent-trace';
+import { writeSignal } from '../../src/store/signals';
+import { WorkspaceWatcher } from '../../src/workspace/watcher';
+import { Workspace } from '../../src/workspace/workspace';
+import { describeReaderProperties } from '../support/readerProperties';
+import { sandbox, until } from '../support/sandbox';
+import { claudeSession, LOCK, lockText, LOG, minutesAgo, traceEvents } from '../support/trace';
+
+describeReaderProperties('agent-trace', agentTrace, (box) => box.write(LOG, traceEvents(0, 12)));
+
+describe('a watched workspace', () => {
+  const closers = [];
+  afterEach(() => Promise.all(closers.splice(0).map((close) => close())));
+
+  /** What an editor window runs for a folder. */
+  async function watched(box) {
+    const told = { blocked: [], finished: [], warnings: [] };
+    const workspace = new Workspace({ ...box, warn: (message) => told.warnings.push(message) });
+    const keeper = new Keeper(workspace, () => true, {
+      blocked: ({ id }) => told.blocked.push(id),
+      turnFinished: ({ id }) => told.finished.push(id),
+    });
+    const watcher = new WorkspaceWatcher(workspace, {
+      tick: () => keeper.observe(),
+      failed: (error) => told.warnings.push(error),
+    });
+    workspace.onDidRefresh((keys) => keeper.observe(keys));
+    const close = () => Promise.all([watcher.close(), keeper.stop()]);
+    closers.push(close);
+    await workspace.refresh();
+    const find = (id) => workspace.sessions().find((session) => session.id === id);
+    const reasons = (id) => workspace.checkpoints(find(id)).map(({ reason }) => reason);
+    return { workspace, told, find, reasons, close };
+  }
+
+  async function enabledBox() {
+    const box = sandbox();
+    await enable(await Workspace.open(box));
+    return box;
+  }
+
+  it('follows .agent-trace as it appears, is deleted and comes back', async () => {
+    const box = sandbox();
+    const { find } = await watched(box);
+    box.write(LOCK, lockText());
+    await until(() => find('s1')?.status === 'working', 'the session');
+    fs.rmSync(join(box.root, '.agent-trace'), { recursive: true });
+    await until(() => !find('s1'), 'the session to go');
+    box.write(LOG, traceEvents(0, 1, { session_id: 's2' }));
+    await until(() => find('s2'), 'the next session');
+    assert.deepEqual(fs.readdirSync(join(box.root, '.agent-trace')), ['summary_events.jsonl']);
+  });
+
+  it('holds still while the program rewrites its files in place', async () => {
+    const box = sandbox();
+    box.write(LOCK, lockText());
+    box.write(LOG, traceEvents(0, 5));
+    const workspace = await Workspace.open(box);
+    box.write(LOCK, '');
+    box.write(LOG, traceEvents(0, 5).slice(0, 400));
+    await workspace.refresh();
+    const [session] = workspace.sessions();
+    assert.deepEqual(
+      [session.status, (await workspace.log(session)).state().eventCount, workspace.problems()],
+      ['working', 5, []],
+    );
+  });
+
+  it('checkpoints each turn once, however many windows watch, and nothing old', async () => {
+    const box = await enabledBox();
+    const old = claudeSession(box, 'old');
+    old.add(old.prompt('Long ago'), old.limit());
+    const windows = [await watched(box), await watched(box)];
+    const [{ workspace, reasons, told }] = windows;
+    const claude = claudeSession(box, 'new', { live: true });
+    claude.add(claude.prompt('Add VAT'));
+    const ledger = () =>
+      workspace.store.session({ source: 'claude-code', id: 'new' }).checkpoints.ledger.read().records;
+    await until(() => ledger().length > 0, 'the snapshot at the start of the turn');
+    box.write('cart.ts', 'vat');
+    claude.add(claude.edit('cart.ts'), claude.reply('Done.'));
+    await until(() => reasons('new').length > 0, 'the turn’s checkpoint');
+    claude.add(claude.prompt('And tests'));
+    await until(() => windows.every(({ find }) => find('new').status === 'working'), 'the next turn');
+    claude.add(claude.limit());
+    await until(() => reasons('new').includes('limit'), 'the checkpoint at the limit');
+    await Promise.all(windows.map(({ close }) => close()));
+
+    assert.deepEqual([reasons('new'), reasons('old')], [['turn', 'limit'], []]);
+    assert.deepEqual(told, { blocked: ['new'], finished: ['new', 'new'], warnings: [] });
+    const [{ base, snapshot }] = workspace.checkpoints(windows[0].find('new'));
+    assert.deepEqual(
+      (await workspace.store.snapshots().compare(base.snapshot, snapshot)).map(({ path }) => path),
+      ['cart.ts'],
+    );
+  });
+
+  it('checkpoints once as the context passes 80%', async () => {
+    const box = await enabledBox();
+    const { reasons, find, workspace, close } = await watched(box);
+    const claude = claudeSession(box, 'full', { live: true });
+    writeSignal(
+      box.root,
+      { source: 'claude-code', id: 'full' },
+      { turn: 'open', presence: 'unknown', at: new Date().toISOString(), contextWindow: 15_000 },
+    );
+    claude.add(claude.prompt('Add VAT'), claude.edit('a.ts'));
+    await until(() => find('full') && reasons('full').length > 0, 'the checkpoint');
+    claude.add(claude.edit('b.ts'), claude.reply('Done.'));
+    await until(() => reasons('full').includes('turn'), 'the end of the turn');
+    await close();
+    assert.deepEqual(reasons('full'), ['context', 'turn']);
+    assert.equal((await workspace.log(find('full'))).state().context.percent, 82.7);
+  });
+
+  it('gives a lock that goes stale by the clock its checkpoint and recap, and leaves the lock', async () => {
+    const box = await enabledBox();
+    const { reasons, find } = await watched(box);
+    box.write(LOCK, lockText());
+    await until(() => find('s1'), 'the session');
+    box.write(LOCK, lockText({ heartbeat: minutesAgo(29.99) }));
+    await until(() => box.exists('.agent-trace/session_recaps/s1.md'), 'the recap');
+    assert.deepEqual([find('s1').status, reasons('s1'), box.exists(LOCK)], ['stale', ['stale'], true]);
+  });
+});
