@@ -16,13 +16,16 @@ export const snapshotUri = (path: string, origin: Origin): vscode.Uri =>
 export class SnapshotFiles implements vscode.FileSystemProvider, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.changed.event;
-  private readonly registration = vscode.workspace.registerFileSystemProvider(SCHEME, this, {
-    isReadonly: true,
-    isCaseSensitive: true,
-  });
+  private readonly registration: vscode.Disposable;
   private queue: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly folders: Folders) {}
+  constructor(private readonly folders: Folders) {
+    // Here, because the editor checks for members that are only set after the fields above.
+    this.registration = vscode.workspace.registerFileSystemProvider(SCHEME, this, {
+      isReadonly: true,
+      isCaseSensitive: true,
+    });
+  }
 
   /** One at a time: a view of many changes asks for them all at once, and each starts git. */
   readFile(uri: vscode.Uri): Promise<Uint8Array> {
