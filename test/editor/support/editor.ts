@@ -28,7 +28,7 @@ import { sandbox, writeFile } from '../../support/sandbox';
 import { eventually, PATIENCE_MS } from './patience';
 import { EditorWindow, SCREENSHOTS } from './window';
 
-const SUITE_TIMEOUT_MS = 5 * PATIENCE_MS;
+const SUITE_TIMEOUT_MS = 600_000;
 
 /** The editor's PATH holds these and no more, so that no test can start an agent installed on this machine. */
 const SYSTEM_PROGRAMS = 'bash sh env git ps cat ls rm sed grep uname dirname basename readlink'.split(' ');
@@ -144,7 +144,12 @@ export class Editor {
   async keepEvidence(title) {
     const name = `failed-${title.replace(/\W+/g, '-').slice(0, 100)}`;
     const open = this.windows.filter((window) => !window.page.isClosed());
-    for (const [index, window] of open.entries()) await window.screenshot(`${name}-${index + 1}`);
+    for (const [index, window] of open.entries()) {
+      await window.screenshot(`${name}-${index + 1}`);
+      // By now, a notification that explains the failure has folded away.
+      await window.page.locator('[id="status.notifications"] a').dispatchEvent('click');
+      await window.screenshot(`${name}-${index + 1}-notifications`);
+    }
     writeFile(join(SCREENSHOTS, `${name}.log`), this.log());
   }
 }

@@ -1,7 +1,7 @@
 import { until } from '../../support/sandbox';
 
-/** How long any one thing may take to appear in the editor. It costs time only when a test fails. */
-export const PATIENCE_MS = 90_000;
+/** How long any one thing may take to appear in the editor. It costs time only when a test fails: lower it to debug. */
+export const PATIENCE_MS = Number(process.env.BATON_PATIENCE_MS ?? 90_000);
 
 export const eventually = (check, what) => until(check, what, PATIENCE_MS);
 

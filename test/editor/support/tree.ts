@@ -18,6 +18,16 @@ export class Tree {
     await this.view.locator('.title-label', { hasText: 'Baton' }).waitFor();
   }
 
+  /** Drags the side bar's edge. */
+  async setWidth(width) {
+    const box = await this.view.boundingBox();
+    const middle = box.y + box.height / 2;
+    await this.page.mouse.move(box.x + box.width, middle);
+    await this.page.mouse.down();
+    await this.page.mouse.move(box.x + width, middle);
+    await this.page.mouse.up();
+  }
+
   /** The first row with this text. */
   row(row) {
     return row.waitFor ? row : this.view.locator('.monaco-list-row', { hasText: row }).first();

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { REPOSITORY, writeFile } from '../../support/sandbox';
-import { PATIENCE_MS, textHolding } from './patience';
+import { textHolding } from './patience';
 import { Tree } from './tree';
 import { Dialog, Notifications, QuickInput, Terminal } from './widgets';
 
@@ -34,7 +34,7 @@ export class EditorWindow {
 
   async load(url) {
     await this.page.goto(url, { waitUntil: 'commit' });
-    await this.tree.icon.waitFor({ timeout: 2 * PATIENCE_MS });
+    await this.tree.icon.waitFor({ timeout: 180_000 });
   }
 
   reload() {
