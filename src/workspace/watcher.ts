@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { watch, type FSWatcher } from 'chokidar';
 import { nextStatusChange } from '../session/status';
 import type { WatchTarget } from '../sources/source';
@@ -62,6 +63,7 @@ export class WorkspaceWatcher {
   }
 
   private startWatching(key: string, target: WatchTarget): void {
+    const existed = existsSync(target.folder);
     const watcher = watch(target.folder, {
       depth: target.depth,
       ignoreInitial: true,
@@ -75,7 +77,14 @@ export class WorkspaceWatcher {
         this.enqueue([path]);
       })
       // Covers whatever was written between the scan and the start of the watch.
-      .on('ready', () => this.enqueue([target.folder]))
+      .on('ready', () => {
+        // Chokidar can miss for good what is in a folder that appears while it starts. The refresh starts a new watch.
+        if (!existed && existsSync(target.folder) && this.watchers.get(key)?.watcher === watcher) {
+          this.watchers.delete(key);
+          watcher.close().catch((error: unknown) => this.events.failed(error));
+        }
+        this.enqueue([target.folder]);
+      })
       .on('error', (error) => this.events.failed(error));
     this.watchers.set(key, { watcher, target });
   }
