@@ -1,10 +1,15 @@
 import type { Stats } from 'node:fs';
+import { join, sep } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { pacer } from '../disk/pace';
 import { listFolder, signatureOf, statIfPresent } from '../disk/read';
 import { relativeInside } from '../disk/paths';
 import { problemFrom, type Problem } from '../session/problem';
-import { join, sep } from 'node:path';
 
+/** Why a transcript that is not empty gave nothing at all. */
+export const NO_RECORDS = 'none of its lines is a JSON object, so it is not JSON Lines';
+
+/** One file. The object stays the same while the file only grows, so whatever holds it stays current. */
 export interface Indexed<T> {
   path: string;
   signature: string;
@@ -14,16 +19,22 @@ export interface Indexed<T> {
 /** What was made of each transcript below some folders, kept until the file changes. */
 export class FileIndex<T> {
   private readonly known = new Map<string, Indexed<T>>();
+  private listed: Indexed<T>[] | undefined;
   private readonly failures = new Map<string, Problem>();
 
-  /** `load` gives undefined for a file that has just gone. `previous` is its last result for that file. */
+  /**
+   * `load` gives undefined for a file that has just gone; `previous` is its last result for that file.
+   * `placeOf` gives the values that decide which session a file belongs to.
+   */
   constructor(
     private readonly wanted: RegExp,
     private readonly load: (path: string, stats: Stats, previous: T | undefined) => Promise<T | undefined>,
+    private readonly placeOf: (value: T) => unknown[],
   ) {}
 
-  files(): Indexed<T>[] {
-    return [...this.known.values()];
+  /** The same array until a file comes, goes or changes its place, so that an append needs no regrouping. */
+  files(): readonly Indexed<T>[] {
+    return (this.listed ??= [...this.known.values()]);
   }
 
   get(path: string): T | undefined {
@@ -51,6 +62,10 @@ export class FileIndex<T> {
       }
       for (const file of unseen) await this.refresh(file);
     }
+  }
+
+  private forget(path: string): void {
+    if (this.known.delete(path)) this.listed = undefined;
   }
 
   private knownAt(folder: string): string[] {
@@ -81,8 +96,13 @@ export class FileIndex<T> {
       this.failures.delete(path);
       if (known?.signature === signature) return;
       const value = stats && (await this.load(path, stats, known?.value));
-      if (value === undefined) this.known.delete(path);
-      else this.known.set(path, { path, signature, value });
+      if (value === undefined) this.forget(path);
+      else if (known && isDeepStrictEqual(this.placeOf(known.value), this.placeOf(value))) {
+        Object.assign(known, { signature, value });
+      } else {
+        this.known.set(path, { path, signature, value });
+        this.listed = undefined;
+      }
     } catch (error) {
       // What was known stays: the file may only be half written.
       this.failures.set(path, problemFrom(error, path));

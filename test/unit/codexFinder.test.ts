@@ -86,6 +86,19 @@ describe('Codex: finding sessions', () => {
     assert.deepEqual([head.id, prompts(read), read.problems.map(({ line }) => line)], [threadId(1), ['Hello'], [1]]);
   });
 
+  it('names the cause for a file with no readable line', async () => {
+    const file = writeFile(rolloutPath(box, 1), rolloutText(box, 1, exchange()).replaceAll('\n', '\r'));
+    const { problems } = await finder.scan();
+    assert.deepEqual(problems, [{ file, cause: 'none of its lines is a JSON object, so it is not JSON Lines' }]);
+  });
+
+  it('matches a Windows folder whatever its drive letter’s case or its prefix', async () => {
+    ['c:\\shop\\src', '\\\\?\\C:\\shop', 'D:\\shop'].forEach((cwd, index) =>
+      writeRollout(box, index, exchange(), { meta: { cwd } }),
+    );
+    assert.deepEqual(ids(await codex.open(new Scope('C:\\shop', [], box.home, {})).scan()), [0, 1].map(threadId));
+  });
+
   it('reports a folder in the place of a rollout, and lists the others', async () => {
     writeRollout(box, 1, exchange());
     fs.mkdirSync(rolloutPath(box, 2));
@@ -163,6 +176,13 @@ describe('Codex: finding sessions', () => {
     const orphan = await headOf(3);
     assert.deepEqual([orphan.firstPrompt, prompts(await readAll(finder, orphan))], ['two', ['two', 'three']]);
     assert.match(orphan.problems[0].cause, /no longer has/);
+  });
+
+  it('watches the folder that a linked `sessions` leads to', () => {
+    const real = dirname(writeFile(join(box.base, 'disk', 'file'), ''));
+    fs.mkdirSync(home);
+    fs.symlinkSync(real, join(home, 'sessions'), 'junction');
+    assert.equal(codex.open(scopeOf(box)).watchTargets()[0].folder, real);
   });
 
   it('watches recent days and our own, but no other project’s files and no databases', async () => {

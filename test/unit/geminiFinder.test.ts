@@ -54,6 +54,14 @@ describe('Gemini CLI: finding sessions', () => {
     ]);
   });
 
+  it('lists a session whose only prompt is damaged, and reports a file with no readable line', async () => {
+    const damaged = writeChat(box, 1, exchange(1));
+    fs.writeFileSync(damaged, fs.readFileSync(damaged, 'utf8').replace('"Hello"', '"Hel'));
+    const junk = writeFile(join(chatsFolder(box), chatName(2)), '[1]');
+    const scan = await finder.scan();
+    assert.deepEqual([ids(scan), scan.problems.map(({ file }) => file)], [[sessionId(1)], [junk]]);
+  });
+
   it('falls back on the registry where a folder does not name its project', async () => {
     writeFile(join(home, 'tmp', 'slug-1', 'chats', chatName(1)), jsonLines([header(1), ...exchange(1)]));
     assert.match((await finder.scan()).skipped[0].cause, /does not say which project/);

@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
-import { relativeInside } from '../../disk/paths';
+import { realPath, relativeInside } from '../../disk/paths';
+import type { Problem } from '../../session/problem';
 import type { SessionHead } from '../../session/session';
 import { clip } from '../../session/text';
 import { latest } from '../../session/time';
@@ -13,7 +14,7 @@ import { WriterLocks } from './locks';
 import { ThreadNames } from './names';
 import { rolloutParser, type Stretch } from './parser';
 import { readRollout, type Rollout } from './rollout';
-import { familiesOf, type Family } from './threads';
+import { familiesOf, placeOf, type Family, type RolloutFile } from './threads';
 
 const ROLLOUT = /[\\/]rollout-[^\\/]*\.jsonl(?:\.zst)?$/;
 /** Year, month and day. */
@@ -22,7 +23,7 @@ const DATE_DEPTH = 3;
 const RECENT_DAYS = 7;
 const DETAIL_CHARS = 2000;
 
-export const codexHome = (scope: Scope): string => resolve(scope.variable('CODEX_HOME') ?? join(scope.home, '.codex'));
+const codexHome = (scope: Scope): string => resolve(scope.variable('CODEX_HOME') ?? join(scope.home, '.codex'));
 
 export class CodexFinder implements Finder {
   private readonly home: string;
@@ -34,31 +35,31 @@ export class CodexFinder implements Finder {
   private readonly heads = new HeadCache();
   private families = new Map<string, Family>();
   private quietDays: Set<string> | undefined;
-  private scanned = false;
+  private skipped: Problem[] = [];
+  /** The files that the families were made from. Undefined before the first scan. */
+  private grouped: readonly RolloutFile[] | undefined;
 
   constructor(scope: Scope) {
-    this.home = codexHome(scope);
-    this.sessions = join(this.home, 'sessions');
-    this.archive = join(this.home, 'archived_sessions');
-    this.rollouts = new FileIndex(ROLLOUT, (path, stats) => readRollout(path, stats, scope));
+    // People link these folders to other disks, and a watch on a link sees nothing.
+    this.home = realPath(codexHome(scope));
+    this.sessions = realPath(join(this.home, 'sessions'));
+    this.archive = realPath(join(this.home, 'archived_sessions'));
+    this.rollouts = new FileIndex(ROLLOUT, (path, stats) => readRollout(path, stats, scope), placeOf);
     this.names = new ThreadNames(join(this.home, 'session_index.jsonl'));
     this.locks = new WriterLocks(join(this.home, 'thread-writer-locks'));
   }
 
   async scan(changed?: readonly string[]): Promise<Scan> {
-    const paths = this.scanned ? changed : undefined;
-    this.scanned = true;
+    const paths = this.grouped && changed;
     await this.rollouts.update(this.sessions, DATE_DEPTH, paths);
     await this.rollouts.update(this.archive, 0, paths);
     if (!paths || paths.some((path) => relativeInside(path, this.names.path) !== undefined)) await this.names.update();
     this.locks.update();
-    const { families, skipped } = familiesOf(this.rollouts.files());
-    this.families = new Map(families.map((family) => [family.own.value.id, family]));
-    this.quietDays = undefined;
+    if (!paths || this.grouped !== this.rollouts.files()) this.regroup();
     return {
-      sessions: this.heads.reuse(families.map((family) => this.headOf(family))),
+      sessions: this.heads.reuse([...this.families.values()].map((family) => this.headOf(family))),
       looked: [this.sessions, this.archive],
-      skipped,
+      skipped: this.skipped,
       problems: [...this.rollouts.problems(), ...this.names.problems(), ...this.locks.problems],
     };
   }
@@ -84,6 +85,14 @@ export class CodexFinder implements Finder {
           transcript(head.file, { threadId: head.id }),
         ],
     );
+  }
+
+  private regroup(): void {
+    this.grouped = this.rollouts.files();
+    const { families, skipped } = familiesOf(this.grouped);
+    this.families = new Map(families.map((family) => [family.own.value.id, family]));
+    this.skipped = skipped;
+    this.quietDays = undefined;
   }
 
   private headOf({ own, parts, problems }: Family): SessionHead {

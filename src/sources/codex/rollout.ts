@@ -6,6 +6,7 @@ import { asCount, asObject, asString, type Json } from '../../session/json';
 import type { Liveness } from '../../session/status';
 import { clip } from '../../session/text';
 import { isoTime, latest, parseTime } from '../../session/time';
+import { NO_RECORDS } from '../fileIndex';
 import type { Scope } from '../scope';
 import { CompressedFollower, isCompressed } from './compressed';
 import { folderOf, speechOf, toRow, type Row } from './rows';
@@ -40,6 +41,7 @@ export async function readRollout(path: string, stats: Stats, scope: Scope): Pro
   const glance = new Glance(path, scope);
   if (isCompressed(path)) await glanceThrough(path, glance);
   else if (!readEnds(path, (ends) => glanceAtEnds(ends, glance))) return undefined;
+  if (glance.isBlank() && stats.size > 0) throw new FileError(path, NO_RECORDS);
   return glance.result(isoTime(stats.mtimeMs));
 }
 
@@ -94,6 +96,10 @@ class Glance {
     // The oldest rollouts have a time only in their header.
     if (row.layout !== 'bare') this.updatedAt = latest(this.updatedAt, row.at);
     this.turns.see(row);
+  }
+
+  isBlank(): boolean {
+    return this.origin === undefined;
   }
 
   isForeign(): boolean {

@@ -14,6 +14,15 @@ export interface Family {
   problems: Problem[];
 }
 
+export const placeOf = ({ id, cwd, hasWork, startedAt, subagent, base }: Rollout): unknown[] => [
+  id,
+  cwd,
+  hasWork,
+  startedAt,
+  subagent,
+  base,
+];
+
 /** Sorts rollouts into sessions. Every file ends up in a session or among the skipped. */
 export function familiesOf(files: readonly RolloutFile[]): { families: Family[]; skipped: Problem[] } {
   const threads = new Threads(files);

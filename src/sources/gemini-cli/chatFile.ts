@@ -1,5 +1,6 @@
 import type { Stats } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { FileError } from '../../disk/fileError';
 import { readEnds, type FileEnds } from '../../disk/jsonLines';
 import { readJson } from '../../disk/read';
 import type { Stop } from '../../session/entry';
@@ -7,6 +8,7 @@ import { asObject, asObjects, asString, type Json } from '../../session/json';
 import type { Liveness } from '../../session/status';
 import { clip } from '../../session/text';
 import { isoTime, latest, parseTime } from '../../session/time';
+import { NO_RECORDS } from '../fileIndex';
 import { ChatLog } from './chatLog';
 import { isAnswer, isMessage, promptOf } from './content';
 
@@ -24,6 +26,8 @@ export interface ChatFile {
   isSubagent: boolean;
   title: string | null;
   firstPrompt: string | null;
+  /** There is a prompt, or an answer to one that was lost. */
+  hasWork: boolean;
   startedAt: string | null;
   updatedAt: string;
   /** The time of the last message. A resume alone moves `updatedAt` too. */
@@ -38,6 +42,7 @@ export const isDocument = (path: string): boolean => path.endsWith('.json');
 export async function readChatFile(path: string, stats: Stats, previous?: ChatFile): Promise<ChatFile | undefined> {
   const look = (): ChatFile | undefined => {
     const records = isDocument(path) ? documentRecords(path) : readEnds(path, (ends) => endRecords(ends, !previous));
+    if (records?.first.length === 0 && stats.size > 0) throw new FileError(path, NO_RECORDS);
     return records && summarise(records, isoTime(stats.mtimeMs), previous?.title ?? null);
   };
   const chat = look();
@@ -108,6 +113,7 @@ function summarise({ first, last, title }: Records, modifiedAt: string, knownTit
     // A model that is asked for a title sometimes answers with markup.
     title: summary && !summary.startsWith('<') ? clip(summary, PROMPT_CHARS) : null,
     firstPrompt: prompt === undefined ? null : clip(prompt, PROMPT_CHARS),
+    hasWork: prompt !== undefined || opening.some(isAnswer),
     startedAt: parseTime(header.startTime) ?? parseTime(opening[0]?.timestamp),
     updatedAt: latest(spokeAt, touchedAt) || modifiedAt,
     spokeAt,

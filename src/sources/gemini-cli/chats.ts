@@ -20,6 +20,8 @@ export interface ChatGroup {
 /** The first eight characters of the session's id, which end the names of all its files. */
 const shortIdOf = (path: string): string => /([^-\\/]*)\.jsonl?$/.exec(path)?.[1] ?? '';
 
+export const placeOf = (chat: ChatFile): unknown[] => [chat.sessionId, chat.isSubagent, chat.hasWork, chat.startedAt];
+
 /** Sorts files into sessions. `cwdOf` places a `chats` folder, and knows only those of this workspace. */
 export function groupChats(
   files: readonly Chat[],
@@ -40,7 +42,7 @@ export function groupChats(
     if (value.isSubagent) skip(chat, 'it is a sub-agent that does not name its session');
     else if (group && isCopy(chat, group)) group.copies.push(chat);
     else if (group) group.stubs.push(chat);
-    else if (value.firstPrompt === null) skip(chat, 'nothing was said in it');
+    else if (!value.hasWork) skip(chat, 'nothing was said in it');
     else {
       const id = value.sessionId ?? shortIdOf(path);
       const created = { id, cwd, main: chat, stubs: [], subagents: [], copies: [] };
@@ -61,7 +63,7 @@ export function groupChats(
 /** A session's main file comes before its others: it has a header, the newer format and the earlier start. */
 function bestFirst(a: Chat, b: Chat): number {
   const rank = ({ path, value }: Chat): number =>
-    (value.firstPrompt === null ? 4 : 0) + (value.sessionId === undefined ? 2 : 0) + (isDocument(path) ? 1 : 0);
+    (value.hasWork ? 0 : 4) + (value.sessionId === undefined ? 2 : 0) + (isDocument(path) ? 1 : 0);
   const order = (first: string | null, second: string | null): number =>
     Number((first ?? '') > (second ?? '')) - Number((first ?? '') < (second ?? ''));
   return (

@@ -1,5 +1,6 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { relativeInside } from '../../disk/paths';
+import type { Problem } from '../../session/problem';
 import type { SessionHead } from '../../session/session';
 import { clip } from '../../session/text';
 import { latest } from '../../session/time';
@@ -8,7 +9,7 @@ import { HeadCache } from '../headCache';
 import type { Scope } from '../scope';
 import type { Finder, Scan, SessionReader, WatchTarget } from '../source';
 import { readChatFile } from './chatFile';
-import { groupChats, type Chat, type ChatGroup } from './chats';
+import { groupChats, placeOf, type Chat, type ChatGroup } from './chats';
 import { PROJECT_ROOT_FILE, Projects } from './projects';
 import { ChatReader } from './reader';
 
@@ -17,10 +18,12 @@ const DETAIL_CHARS = 2000;
 
 export class GeminiFinder implements Finder {
   private readonly projects: Projects;
-  private readonly chats = new FileIndex(CHAT_FILE, readChatFile);
+  private readonly chats = new FileIndex(CHAT_FILE, readChatFile, placeOf);
   private readonly heads = new HeadCache();
   private groups = new Map<string, ChatGroup>();
-  private scanned = false;
+  private skipped: Problem[] = [];
+  /** The files that the groups were made from. Undefined before the first scan. */
+  private grouped: readonly Chat[] | undefined;
 
   constructor(scope: Scope) {
     this.projects = new Projects(scope);
@@ -28,24 +31,17 @@ export class GeminiFinder implements Finder {
 
   async scan(changed?: readonly string[]): Promise<Scan> {
     const { projects } = this;
-    const known = new Set(this.scanned ? projects.ours.keys() : []);
-    if (!this.scanned || !changed || changed.some((path) => this.mayChangeProjects(path))) await projects.update();
-    this.scanned = true;
+    const known = new Set(projects.ours.keys());
+    const inChatsOnly = this.grouped && changed?.every((path) => !this.mayChangeProjects(path));
+    if (!inChatsOnly) await projects.update();
     for (const project of projects.ours.keys()) {
       await this.chats.update(join(project, 'chats'), 1, known.has(project) ? changed : undefined);
     }
-    const { groups, skipped } = groupChats(this.chats.files(), (folder) =>
-      basename(folder) === 'chats' ? projects.ours.get(dirname(folder)) : undefined,
-    );
-    this.groups = new Map(groups.map((group) => [group.id, group]));
+    if (!inChatsOnly || this.grouped !== this.chats.files()) this.regroup();
     return {
-      sessions: this.heads.reuse(groups.map(headOf)),
+      sessions: this.heads.reuse([...this.groups.values()].map(headOf)),
       looked: [projects.folder, ...[...projects.ours.keys()].map((project) => join(project, 'chats'))],
-      skipped: [
-        ...skipped,
-        ...[...projects.foreign].map(([file, root]) => ({ file, cause: `it belongs to another project (${root})` })),
-        ...projects.unplaced.map((file) => ({ file, cause: 'it does not say which project it belongs to' })),
-      ],
+      skipped: this.skipped,
       problems: [...projects.problems, ...this.chats.problems()],
     };
   }
@@ -71,6 +67,20 @@ export class GeminiFinder implements Finder {
     });
   }
 
+  private regroup(): void {
+    const { ours, foreign, unplaced } = this.projects;
+    this.grouped = this.chats.files();
+    const { groups, skipped } = groupChats(this.grouped, (folder) =>
+      basename(folder) === 'chats' ? ours.get(dirname(folder)) : undefined,
+    );
+    this.groups = new Map(groups.map((group) => [group.id, group]));
+    this.skipped = [
+      ...skipped,
+      ...[...foreign].map(([file, root]) => ({ file, cause: `it belongs to another project (${root})` })),
+      ...unplaced.map((file) => ({ file, cause: 'it does not say which project it belongs to' })),
+    ];
+  }
+
   private mayChangeProjects(path: string): boolean {
     const { folder, ours, foreign } = this.projects;
     const [name, child] = relativeInside(folder, path)?.split('/') ?? [];
@@ -80,7 +90,7 @@ export class GeminiFinder implements Finder {
 }
 
 function headOf({ id, cwd, main, stubs, subagents }: ChatGroup): SessionHead {
-  const spoken = stubs.filter(({ value }) => value.firstPrompt !== null);
+  const spoken = stubs.filter(({ value }) => value.hasWork);
   const { progress, stop } = spoken.reduce(
     (last, stub) => (stub.value.spokeAt > last.value.spokeAt ? stub : last),
     main,

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { digest } from '../../disk/digest';
 import { FileCache } from '../../disk/fileCache';
 import { pacer } from '../../disk/pace';
+import { realPath } from '../../disk/paths';
 import { listFolder, readJson, readText } from '../../disk/read';
 import { asObject } from '../../session/json';
 import { attempt, type Problem } from '../../session/problem';
@@ -30,7 +31,8 @@ export class Projects {
   private hashes: Map<string, string> | undefined;
 
   constructor(private readonly scope: Scope) {
-    this.folder = join(geminiHome(scope), 'tmp');
+    // A watch on a link sees nothing.
+    this.folder = realPath(join(geminiHome(scope), 'tmp'));
     this.registry = join(geminiHome(scope), 'projects.json');
   }
 
