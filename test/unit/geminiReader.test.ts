@@ -134,8 +134,15 @@ describe('Gemini CLI: messages', () => {
       user(5, 'See @a.js\n--- Content from referenced files ---\nconst a = 1;'),
       user(6, 'The whole text of a custom command', { displayContent: [{ text: '/review' }] }),
       user(7, 'System: Please continue.'),
+      user(8, 'What is <state_snapshot>x</state_snapshot> for?'),
     );
-    assert.deepEqual(prompts, ['A plain string', 'Between hooks', 'See @a.js', '/review']);
+    assert.deepEqual(prompts, [
+      'A plain string',
+      'Between hooks',
+      'See @a.js',
+      '/review',
+      'What is <state_snapshot>x</state_snapshot> for?',
+    ]);
   });
 
   it('does not repeat the messages that a compression keeps under new ids', async () => {
@@ -143,7 +150,8 @@ describe('Gemini CLI: messages', () => {
     const { entries, head } = await written(
       exchange(1),
       [
-        copy('a', 'user', '<state_snapshot>So far</state_snapshot>'),
+        copy('a', 'user', 'Here it is:\n```xml\n<state_snapshot>So far</state_snapshot>\n```'),
+        copy('ack', 'gemini', 'Got it. Thanks for the additional context!'),
         copy('b', 'user', 'Hello'),
         copy('c', 'gemini', 'Done.'),
       ],

@@ -3,7 +3,7 @@ import { asArray, asCount, asObject, asObjects, asString, type Json } from '../.
 import type { Liveness } from '../../session/status';
 import { parseTime } from '../../session/time';
 import { resetTimeIn } from '../resetTime';
-import { isAnswer, isMessage, promptOf, snapshotOf, textOf } from './content';
+import { acknowledgesSummary, isAnswer, isMessage, promptOf, snapshotOf, textOf } from './content';
 import { isFinished, progressOf, workOf } from './tools';
 
 /** The log does not record it. It is what the CLI lists for each of its Gemini models. */
@@ -71,7 +71,8 @@ export class ChatLog {
     if (isNew) this.lastAt = at;
     if (this.compressedAt !== undefined && Math.abs(Date.parse(at ?? '') - this.compressedAt) < COPIED_WITHIN_MS)
       return;
-    if (isAnswer(message)) this.answer(message, isNew, at);
+    if (acknowledgesSummary(message)) this.compressedAt = Date.parse(at ?? '');
+    else if (isAnswer(message)) this.answer(message, isNew, at);
     else if (isNew && message.type === 'user') this.request(message, at);
     else if (isNew) this.notice(message, at);
   }
@@ -82,7 +83,6 @@ export class ChatLog {
     this.asked = summary === undefined ? message.id : undefined;
     if (summary !== undefined) {
       this.confirm();
-      this.compressedAt = Date.parse(at ?? '');
       this.add(message.id, 'summary', at, { kind: 'compaction', summary });
     } else if (text !== undefined) {
       this.confirm();

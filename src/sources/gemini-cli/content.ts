@@ -21,13 +21,17 @@ export const isMessage = (record: Readonly<Json>): record is Json & { id: string
 export const isAnswer = ({ type, model, content, toolCalls }: Readonly<Json>): boolean =>
   type === 'gemini' && (model !== undefined || toolCalls !== undefined || !Array.isArray(content));
 
-/** The summary that replaced the history, if this message is one. */
+/** The summary that replaced the history, if this message is one. A model wrote it, so other text may come first. */
 export function snapshotOf(message: Readonly<Json>): string | undefined {
   const text = message.type === 'user' ? textOf(message.content).trim() : '';
-  if (!/^(?:```\w*\s*)?<(?:state_snapshot|scratchpad)>/.test(text) || !text.includes('<state_snapshot>'))
-    return undefined;
-  return (text.split('<state_snapshot>')[1]?.split('</state_snapshot>')[0] ?? '').trim();
+  const [before, rest] = text.split('<state_snapshot>', 2);
+  const [summary, after] = rest?.split('</state_snapshot>', 2) ?? [];
+  return before === '' || (after !== undefined && /^[\s`]*$/.test(after)) ? summary?.trim() : undefined;
 }
+
+/** The CLI's own answer to a summary. The messages that the compression kept follow it. */
+export const acknowledgesSummary = (message: Readonly<Json>): boolean =>
+  message.type === 'gemini' && textOf(message.content) === 'Got it. Thanks for the additional context!';
 
 /** What the user typed, if this message holds any of it. */
 export function promptOf(message: Readonly<Json>): string | undefined {
