@@ -1,9 +1,11 @@
 import { digest } from '../disk/digest';
+import { pacer } from '../disk/pace';
 import { readBytes } from '../disk/read';
 import { renderCheckpoint } from '../session/checkpointText';
 import type { Entry } from '../session/entry';
 import type { Session } from '../session/session';
 import { SOURCE_ID } from '../sources/agent-trace/files';
+import type { Listing } from '../workspace/listing';
 import { unarchivedCheckpoint } from '../workspace/sharedCheckpoint';
 import type { Workspace } from '../workspace/workspace';
 import { bestEffort } from './bestEffort';
@@ -12,16 +14,9 @@ import { remember } from './remember';
 
 // The agent-trace program keeps 500 events and one checkpoint a session. Baton copies each before it is lost.
 
-/** The sessions whose shared files have changed since they were last archived. */
-function changedSessions(workspace: Workspace): Session[] {
-  return workspace
-    .listings()
-    .filter(
-      ({ head, inSource, stored }) =>
-        head.source === SOURCE_ID && inSource && stored?.record?.archivedRevision !== head.revision,
-    )
-    .flatMap(({ key }) => workspace.session(key) ?? []);
-}
+/** Its shared files have changed since it was last archived. */
+const hasChanged = ({ head, inSource, stored }: Listing): boolean =>
+  head.source === SOURCE_ID && inSource && stored?.record?.archivedRevision !== head.revision;
 
 function unarchivedEvents(workspace: Workspace, session: Session): Promise<Entry[]> {
   const folder = workspace.store.session(session);
@@ -31,7 +26,8 @@ function unarchivedEvents(workspace: Workspace, session: Session): Promise<Entry
 
 /** Judged by content, so that a window which only watches takes no lock and writes nothing. */
 export async function needsArchiving(workspace: Workspace, session: Session): Promise<boolean> {
-  if (session.source !== SOURCE_ID) return false;
+  const listing = workspace.listing(session.key);
+  if (!listing || !hasChanged(listing)) return false;
   const folder = workspace.store.session(session);
   if (!folder.record().head || unarchivedCheckpoint(workspace.finders.trace, folder.checkpoints, session)) return true;
   return (await unarchivedEvents(workspace, session)).length > 0;
@@ -39,7 +35,10 @@ export async function needsArchiving(workspace: Workspace, session: Session): Pr
 
 /** In a transaction. One session's damaged folder does not hold up the others. */
 export async function archiveShared(workspace: Workspace): Promise<void> {
-  for (const session of changedSessions(workspace)) {
+  const changed = workspace.listings().filter(hasChanged);
+  const pace = pacer();
+  for (const session of changed.flatMap(({ key }) => workspace.session(key) ?? [])) {
+    await pace();
     await bestEffort(workspace, `Archiving session ${session.id}`, () => archiveSession(workspace, session));
   }
 }

@@ -16,7 +16,7 @@ type Place = SessionRef & Pick<Session, 'checkout'>;
 interface Start {
   turn: boolean;
   /** The prompt that was seen in a transcript. A hook has none: it runs first, and so misses nothing. */
-  prompt?: { key: string; at: string };
+  prompt?: { key: string; at: string; hasWorked(): Promise<boolean> };
   /** When a hook lets the agent go on, whether or not the snapshot is done. */
   heldUntil?: number;
 }
@@ -33,7 +33,8 @@ export async function recordBaseline(
   const { snapshot } = await captureFiles(workspace, session.checkout);
   if (snapshot === null) return;
   const now = Date.now();
-  const late = now - (prompt ? Date.parse(prompt.at) : heldUntil) > FIRST_EDIT_MS;
+  const late =
+    now - (prompt ? Date.parse(prompt.at) : heldUntil) > FIRST_EDIT_MS || (await prompt?.hasWorked()) === true;
   await transaction(workspace, session, () => {
     if (covered()) return;
     // The record makes the folder findable, which keeps the snapshot from being collected.

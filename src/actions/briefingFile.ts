@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { digest, randomHex } from '../disk/digest';
-import { readText } from '../disk/read';
+import { listFolder, readText } from '../disk/read';
 import { createExclusive, makeFolder } from '../disk/write';
 import { handoffTag } from '../session/handoff';
 import type { Session } from '../session/session';
@@ -27,4 +27,11 @@ export function saveBriefing(workspace: Workspace, session: Session, text: strin
     const file = inStore ? workspace.store.path('briefings', name) : join(folder, name);
     if (createExclusive(file, text) || readText(file) === text) return file;
   }
+}
+
+/** The briefings of a session that lie in the store. */
+export function savedBriefings(workspace: Workspace, session: Session): string[] {
+  const folder = workspace.store.path('briefings');
+  const tag = handoffTag(sessionDigest(session.key));
+  return listFolder(folder).flatMap(({ name }) => (name.startsWith(tag) ? join(folder, name) : []));
 }

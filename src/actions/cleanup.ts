@@ -9,6 +9,7 @@ import { DAY_MS } from '../session/time';
 import { SOURCE_ID } from '../sources/agent-trace/files';
 import type { TrashBatch } from '../store/trash';
 import type { Workspace } from '../workspace/workspace';
+import { savedBriefings } from './briefingFile';
 import { currentExport } from './sharedFiles';
 import { transaction } from './transaction';
 
@@ -84,6 +85,7 @@ async function itemFor(workspace: Workspace, session: Session): Promise<CleanupI
   const files = [
     ...shelf.filesOf(ids),
     ...[folder.journal.locate(), folder.path('originals')].filter((path) => existsSync(path)),
+    ...savedBriefings(workspace, session),
     ...(exported ? [shared.file] : []),
   ];
   return { session, checkpoints: ids, spared, files, bytes: files.reduce((sum, file) => sum + sizeOnDisk(file), 0) };

@@ -110,7 +110,7 @@ export async function undoClear(workspace: Workspace, batchId?: string): Promise
 /** Only places that Baton trashes from. */
 function restorable(workspace: Workspace, path: string): string {
   const { root, scope, store } = workspace;
-  const inStore = relativeInside(store.path('sessions'), path) !== undefined;
+  const inStore = ['sessions', 'briefings'].some((name) => relativeInside(store.path(name), path));
   const shared = path === lockFile(root) || dirname(path) === join(traceFolder(root), 'session_checkpoints');
   if (inStore || shared) return confined(root, path);
   if (SOURCES.some((source) => source.currentMarker?.places(scope).includes(path))) return path;

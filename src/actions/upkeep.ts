@@ -48,7 +48,8 @@ export async function upkeep(workspace: Workspace, session: Session): Promise<vo
   const log = await workspace.log(session);
   const { turn } = log.tally;
   if (sourceById(session.source)?.hasTurns && turn?.at && !log.state().stop && isHappeningNow(workspace, session)) {
-    await recordBaseline(workspace, session, { turn: true, prompt: { key: turn.key, at: turn.at } });
+    const hasWorked = async (): Promise<boolean> => (await log.update()).tally.turn !== turn || turn.worked;
+    await recordBaseline(workspace, session, { turn: true, prompt: { key: turn.key, at: turn.at, hasWorked } });
   }
   const due = dueCheckpoint(workspace, session, log);
   if (due) await checkpointOnce(workspace, session, due);

@@ -6,7 +6,7 @@ import { digest, randomHex } from './digest';
 import { errorCode, FileError, ifPresent, onFile, toFileError } from './fileError';
 import { isProcessAlive } from './processes';
 import { listFolder, statIfPresent } from './read';
-import { remove } from './write';
+import { makeFolder, remove } from './write';
 
 const REFRESH_MS = 2000;
 /** Without a refresh, a holder that cannot be asked by pid is taken for dead after this long. */
@@ -48,11 +48,9 @@ function pidSpace(): string {
 function tryLock(path: string, holder: string): boolean {
   if (fs.existsSync(path)) return false;
   const draft = `${path}.${holder}`;
+  makeFolder(draft);
   try {
-    onFile(path, () => {
-      fs.mkdirSync(draft, { recursive: true });
-      fs.writeFileSync(join(draft, holder), '');
-    });
+    onFile(path, () => fs.writeFileSync(join(draft, holder), ''));
     fs.renameSync(draft, path);
     return true;
   } catch (error) {

@@ -1,12 +1,19 @@
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { errorCode, FileError, onFile } from './fileError';
+import { errorCode, FileError, onFile, toFileError } from './fileError';
 import { NEWLINE } from './lineSplitter';
 import { utf16Order } from './read';
 
+/** One level at a time, because Node's recursive form reports a full or read-only disk as a missing folder. */
 export function makeFolder(folder: string, mode?: number): void {
-  onFile(folder, () => fs.mkdirSync(folder, { recursive: true, mode }));
+  if (fs.existsSync(folder)) return;
+  if (dirname(folder) !== folder) makeFolder(dirname(folder), mode);
+  try {
+    fs.mkdirSync(folder, { mode });
+  } catch (error) {
+    if (errorCode(error) !== 'EEXIST') throw toFileError(folder, error);
+  }
 }
 
 /** Readers see the old content or the new, never a part. */

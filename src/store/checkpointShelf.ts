@@ -47,12 +47,12 @@ export class CheckpointShelf {
     return exports.findLast((record) => record.digest === contentDigest)?.checkpoint;
   }
 
-  /** Oldest first. */
+  /** Oldest first. Its Markdown file gets opened and shown, so a link in its place is no checkpoint. */
   list(): Checkpoint[] {
     const folder = this.locate('checkpoints');
-    const names = new Set(listFolder(folder).map((file) => file.name));
+    const files = new Map(listFolder(folder).map((file) => [file.name, file]));
     return this.everMade()
-      .filter(({ id }) => names.has(`${id}.json`))
+      .filter(({ id }) => files.has(`${id}.json`) && !files.get(`${id}.md`)?.isSymbolicLink())
       .map((record) => this.describe(record, join(folder, `${record.id}.md`)));
   }
 

@@ -15,8 +15,8 @@ export class Tally {
   private readonly builder: StateBuilder;
   private readonly covered: Coverage;
   private built?: State;
-  /** What opened the latest turn. */
-  turn?: { key: string; at: string | null; entries: number };
+  /** What opened the latest turn, and whether it has done anything yet that can change a file. */
+  turn?: { key: string; at: string | null; worked: boolean };
   compactions = 0;
 
   constructor(private readonly seed?: Seed) {
@@ -32,11 +32,12 @@ export class Tally {
     covered.streams[stream] = entry.key;
     covered.entries++;
     if (isFileChange(entry)) covered.events++;
+    if (this.turn) this.turn.worked ||= isFileChange(entry) || entry.kind === 'command' || entry.kind === 'tool';
     if (entry.subagent !== undefined) return;
     if (stream !== 'attribution') covered.lastKey = entry.key;
     if (entry.kind === 'compaction') this.compactions++;
     if (entry.kind === 'prompt' || (entry.kind === 'system' && entry.opensTurn)) {
-      this.turn = { key: entry.key, at: entry.at, entries: covered.entries };
+      this.turn = { key: entry.key, at: entry.at, worked: false };
     }
   }
 

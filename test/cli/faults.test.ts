@@ -129,7 +129,7 @@ describe('faults', function () {
         const lines = stdout.split('\n');
         assert.deepEqual(lines.slice(0, 7), ['1', '1', '1', '1', '1', '1', '0'], stderr);
         for (const line of stderr.trimEnd().split('\n'))
-          assert.match(line, new RegExp(`${cause}|No space left|Read-only file`));
+          assert.match(line, new RegExp(`${cause}|No space left|Read-only file|out of diskspace`, 'i'));
         const { files, todos, problems, status } = JSON.parse(lines.slice(7).join('\n'));
         assert.deepEqual(
           [files.map(({ path }) => path), todos, problems, status],

@@ -69,6 +69,16 @@ describe('a cloned repository’s own .agent-trace', () => {
     });
   }
 
+  it('cannot pass a link off as a checkpoint', () => {
+    const box = sandbox();
+    const { path } = batonJson(box, 'checkpoint');
+    batonJson(box, 'note', 'todo', 'x');
+    fs.rmSync(path);
+    fs.symlinkSync(writeFile(join(box.base, 'private.md'), '## Notes\nleaked'), path);
+    assert.deepEqual(batonJson(box, 'checkpoints'), []);
+    assert.doesNotMatch(baton(box, 'resume', '--print').stdout, /leaked/);
+  });
+
   it('cannot make an undo write anywhere else', () => {
     const box = sandbox();
     const manifest = {

@@ -100,6 +100,15 @@ describe('a watched workspace', () => {
     );
   });
 
+  it('marks a turn’s first snapshot where the agent had already begun', async () => {
+    const box = await enabledBox();
+    const { workspace } = await watched(box);
+    const claude = claudeSession(box, 'quick', { live: true });
+    claude.add(claude.prompt('Add VAT'), claude.edit('cart.ts'));
+    const { ledger } = workspace.store.session({ source: 'claude-code', id: 'quick' }).checkpoints;
+    assert.equal((await until(() => ledger.read().records[0], 'the snapshot')).late, true);
+  });
+
   it('checkpoints once as the context passes 80%', async () => {
     const box = await enabledBox();
     const { reasons, find, workspace, close } = await watched(box);

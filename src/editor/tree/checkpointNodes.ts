@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import { checkpointChanges } from '../../actions/files/diff';
 import { REASON_LABELS, type Checkpoint } from '../../session/checkpoint';
 import { plural } from '../../session/text';
@@ -21,7 +22,8 @@ export function checkpointNodes(located: Located, checkpoints: readonly Checkpoi
       context: ['checkpoint', hasSnapshot && 'snapshot', base && 'base'].filter(Boolean).join(' '),
       target: targetOf(located, { checkpoint: id }),
       command: 'baton.showTimeline',
-      children: base ? () => changeNodes(located, checkpoint) : undefined,
+      // Comparing runs git.
+      children: base && vscode.workspace.isTrusted ? () => changeNodes(located, checkpoint) : undefined,
     };
   });
 }

@@ -5,7 +5,7 @@ import type { TreeNode } from './node';
 
 const LISTED_PROBLEMS = 3;
 
-/** Each names its file and the cause, and opens the file. */
+/** Each names its file and the cause, and opens a damaged line. A file that was not read at all may be a link. */
 export function problemNodes(problems: readonly Problem[]): TreeNode[] {
   const nodes = problems.map((problem, index): TreeNode => {
     const line = Math.max((problem.line ?? 1) - 1, 0);
@@ -16,7 +16,7 @@ export function problemNodes(problems: readonly Problem[]): TreeNode[] {
       tooltip: formatProblem(problem),
       icon: 'warning',
       color: 'list.warningForeground',
-      command: 'vscode.open',
+      command: problem.line === undefined ? undefined : 'vscode.open',
       arguments: [vscode.Uri.file(problem.file), { selection: new vscode.Range(line, 0, line, 0) }],
     };
   });
