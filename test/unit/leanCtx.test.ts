@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
+import { compactView } from '../../src/session/views/compact';
 import { leanCtx } from '../../src/sources/lean-ctx';
 import { sandbox, writeFile } from '../support/sandbox';
 import { readAll, scopeOf } from '../support/sources';
@@ -55,6 +56,23 @@ describe('lean-ctx', () => {
     assert.equal(decisions[0].rationale, 'Avoids float drift');
     assert.deepEqual([files.map(({ reads }) => reads), eventCount], [[4, 1], 1]);
     assert.deepEqual([lastTest.result, lastTest.failed], ['fail', 1]);
+  });
+
+  it('reads what lean-ctx 3.12 wrote, with the figures that it printed itself', async () => {
+    box.install('lean-ctx-3.12', join(box.home, '.local', 'share', 'lean-ctx'));
+    const finder = leanCtx.open(scopeOf(box));
+    const { sessions, skipped } = await finder.scan();
+    assert.deepEqual([sessions.length, sessions[0].problems, skipped[0].cause], [1, [], 'it is empty']);
+    const lines = compactView(sessions[0], (await readAll(finder, sessions[0])).state()).split('\n');
+    assert.deepEqual(
+      [lines[0], lines[1], ...lines.slice(4)],
+      [
+        'SESSION v16 | 0m | 7 calls | 0 tok saved',
+        'Task: Fix VAT rounding',
+        'Decisions: Round once',
+        'Files (2): [F2 …/src/tax.ts full] [F1 …/src/cart.ts full]',
+      ],
+    );
   });
 
   it('looks in every folder that lean-ctx may use', async () => {
