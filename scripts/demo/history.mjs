@@ -18,7 +18,7 @@ export async function writeHistory(project, home) {
   tour.read('src/fares.js');
   tour.finish('A ride costs 100 cents to unlock, plus 15 cents a minute. Nothing rounds the result yet.');
 
-  const rounding = new ClaudeTranscript(project, home, 3 * DAY_MINUTES);
+  const rounding = new ClaudeTranscript(project, home, 3 * DAY_MINUTES + 30);
   rounding.prompt('A receipt shows 122.5 cents. Bill by the started minute, and add a test.');
   rounding.title('Bill by the started minute');
   rounding.read('src/fares.js');
@@ -28,7 +28,7 @@ export async function writeHistory(project, home) {
   await rounding.test('test/fares.test.js');
   rounding.finish('Fares are now whole cents: a 90-second ride is billed as two minutes.');
 
-  const receipts = new CodexTranscript(project, home, DAY_MINUTES);
+  const receipts = new CodexTranscript(project, home, DAY_MINUTES + 30);
   receipts.prompt('Format amounts on receipts as euros with two decimals.');
   receipts.title('Show receipts in euros');
   receipts.say('I will keep cents everywhere and convert only for display.');
