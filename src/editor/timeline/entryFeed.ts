@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Entry } from '../../session/entry';
 import { Activity } from '../../session/timeline/activity';
+import { isFiltering } from '../../session/timeline/filter';
 import { rowIdOf, type Item } from '../../session/timeline/items';
 import { rowOf, type Row } from '../../session/timeline/rows';
 import { Timeline } from '../../session/timeline/timeline';
@@ -46,7 +47,10 @@ export class EntryFeed implements EntryListener {
     const drawn = new Map<Item, Row>();
     await inSlices(() => {
       const item = items[drawn.size];
-      if (item) drawn.set(item, this.rowFor(item, open.has(rowIdOf(item))));
+      if (!item) return false;
+      const row = this.rowFor(item, open.has(rowIdOf(item)));
+      // A filter shows a sub-agent's matching steps, folded or not.
+      drawn.set(item, item.type === 'subagent' && isFiltering(filter) ? { ...row, unfolded: undefined } : row);
       return drawn.size < items.length;
     });
     this.drawn = drawn;

@@ -14,8 +14,8 @@ const NOUNS: Record<ActivityKind, string> = {
   steps: 'step',
 };
 
-/** A session of a few moments is drawn at the same scale as one that has just filled the width. */
-const MIN_COLUMNS = 60;
+/** A bar reaches the top only from this many entries, so that a quiet session looks quiet. */
+const FULL_BAR = 4;
 
 interface Props {
   chart: Chart;
@@ -28,14 +28,14 @@ interface Props {
 export function ActivityChart({ chart: { columns, markers }, selected, inView }: Props): VNode | null {
   const [first, last] = [columns[0], columns.at(-1)];
   if (!first || !last) return null;
-  const tallest = Math.max(...columns.map(sizeOf));
+  const tallest = Math.max(FULL_BAR, ...columns.map(sizeOf));
   const totals = sum(columns);
   const [from, to] = inView?.map((at) => columnAt(columns, at)).sort((a, b) => a - b) ?? [];
   const tabStop = markers.find((marker) => selected && marker.ids.includes(selected)) ?? markers.at(-1);
   return (
-    <figure class="chart" style={{ '--columns': Math.max(columns.length, MIN_COLUMNS) }}>
+    <figure class="chart" style={{ '--columns': columns.length }}>
       <div class="bars" role="img" aria-label={`Activity over time: ${describe(totals)}`}>
-        {from !== undefined && to !== undefined && (
+        {from !== undefined && to !== undefined && to - from + 1 < columns.length && (
           <div class="in-view" style={{ gridColumn: `${from + 1} / ${to + 2}` }} />
         )}
         {columns.map((column, index) => (

@@ -18,7 +18,7 @@ export function ContextMeter({ context, onClick }: { context: ContextUse; onClic
       {full && <Icon name="warning" label="Nearly full" />}
       Context
       {percent === null ? (
-        <span>{used === null ? 'use unknown' : `${compactNumber(used)} of unknown`}</span>
+        <span>{used === null ? 'use unknown' : `${compactNumber(used)} tokens, size unknown`}</span>
       ) : (
         <>
           <span class="meter">

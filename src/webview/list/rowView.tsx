@@ -19,7 +19,8 @@ const ICONS: Record<RowKind, string> = {
   compaction: 'fold',
   stop: 'debug-pause',
   subagent: 'type-hierarchy-sub',
-  checkpoint: 'milestone',
+  // A diamond, like its marker in the chart.
+  checkpoint: 'debug-breakpoint-log',
   create: 'new-file',
   modify: 'edit',
   delete: 'trash',
