@@ -46,6 +46,8 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
   }
 
   async getChildren(parent?: Row): Promise<Row[]> {
+    // Only an expanded row is asked, and the editor drops the event that says so while a refresh is under way.
+    if (parent) this.expanded.set(parent.id, true);
     let nodes: TreeNode[];
     try {
       nodes = parent ? this.paged(parent, (await parent.children?.()) ?? []) : await this.topRows();
