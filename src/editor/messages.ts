@@ -19,11 +19,15 @@ const SHOW = {
 
 /** Shows a notification without waiting for it. A button's failure is shown in turn. */
 export function notify(level: keyof typeof SHOW, message: string, buttons: Buttons = {}): void {
-  const answer = async (): Promise<void> => {
-    const pressed = await SHOW[level](withoutLinks(message), ...Object.keys(buttons));
-    if (pressed !== undefined) await buttons[pressed]?.();
+  const press = async (pressed: string | undefined): Promise<void> => {
+    try {
+      if (pressed !== undefined) await buttons[pressed]?.();
+    } catch (error) {
+      notify('error', messageOf(error));
+    }
   };
-  answer().catch((error: unknown) => notify('error', messageOf(error)));
+  // Showing fails only once the window has closed. Reporting that would fail in turn, without end.
+  SHOW[level](withoutLinks(message), ...Object.keys(buttons)).then(press, () => undefined);
 }
 
 /** A modal question with one way to say yes. */
