@@ -32,6 +32,7 @@ export interface Signal extends Omit<Liveness, 'seenAt'> {
 
 /** A tool writes its last rows just after it has said goodbye. */
 const FAREWELL_MS = 3000;
+const REPLY_TAIL_MS = 1000;
 
 /** The better of two kinds of evidence. `alive` is whether the signal's process runs, if it names one. */
 export function withSignal(files: Liveness, signal: Signal, alive: boolean | undefined): Liveness {
@@ -39,7 +40,10 @@ export function withSignal(files: Liveness, signal: Signal, alive: boolean | und
   const seenAt = filesAheadMs > 0 ? files.seenAt : signal.at;
   if (signal.presence === 'closed')
     return filesAheadMs > FAREWELL_MS ? files : { ...files, presence: 'closed', seenAt };
-  // A tool that reports on its own running process knows best.
+  // An approval writes nothing, so the turn looks open; the end of the reply that asked for it may still follow.
+  const asking = signal.turn === 'waiting' && files.turn === 'open' && filesAheadMs <= REPLY_TAIL_MS;
+  if (asking && files.presence !== 'closed') return { ...files, turn: 'waiting', seenAt, detail: signal.detail };
+  // Otherwise a tool that reports on its own running process knows best.
   if (files.presence === 'running') return files;
   // A hook that runs after a goodbye is a resume, which has written nothing yet.
   const claimed = signal.presence === 'unknown' && files.presence !== 'closed' ? files.presence : signal.presence;

@@ -135,10 +135,7 @@ describe('baton hook', function () {
     await claude(box, 'PreCompact', { trigger: 'auto' });
     assert.equal((await checkpoints(box, 1))[0].reason, 'compaction');
     assert.deepEqual(await claude(box, 'SessionStart', { source: 'startup', session_id: 'another' }), {});
-    const reply = await until(
-      async () => (await claude(box, 'SessionStart', { source: 'compact' })).hookSpecificOutput,
-      'a reply',
-    );
+    const reply = (await claude(box, 'SessionStart', { source: 'compact' })).hookSpecificOutput;
     assert.equal(reply.hookEventName, 'SessionStart');
     assert.match(reply.additionalContext, /your own session[^]*Round to whole cents/);
   });
@@ -149,8 +146,23 @@ describe('baton hook', function () {
     const codex = (event, fields) => hook(box, 'codex', { session_id, hook_event_name: event, ...fields });
     await codex('PreCompact');
     assert.deepEqual(await codex('PostToolUse', { agent_id: 'a-subagent' }), {});
-    assert.match(await until(async () => contextOf(await codex('PostToolUse')), 'a briefing'), /Create a build folder/);
+    assert.match(contextOf(await codex('PostToolUse')), /Create a build folder/);
     assert.deepEqual(await codex('UserPromptSubmit'), {});
+  });
+
+  it('briefs Codex once where a resume and a compaction both start the session', async () => {
+    const box = enabled();
+    const [{ session_id }] = recorded(box, 'codex', 'codex-interactive');
+    const briefed = [];
+    for (const [hook_event_name, source] of [
+      ['PreCompact'],
+      ['SessionStart', 'resume'],
+      ['SessionStart', 'compact'],
+      ['UserPromptSubmit'],
+    ]) {
+      briefed.push(contextOf(await hook(box, 'codex', { session_id, hook_event_name, source })) !== undefined);
+    }
+    assert.deepEqual(briefed, [false, false, true, false]);
   });
 
   it('tells a real compression in Gemini CLI from the check before every request', async () => {
@@ -177,10 +189,7 @@ describe('baton hook', function () {
     await gemini('PreCompress', { trigger: 'auto' });
     assert.equal((await checkpoints(box, 1, session_id))[0].reason, 'compaction');
     assert.deepEqual(await gemini('SessionStart', { source: 'resume' }), {});
-    assert.match(
-      await until(async () => contextOf(await gemini('BeforeAgent')), 'a briefing'),
-      /Create a build folder/,
-    );
+    assert.match(contextOf(await gemini('BeforeAgent')), /Create a build folder/);
   });
 
   it('lets a sub-agent ask for approval, but not reopen a finished turn', async () => {

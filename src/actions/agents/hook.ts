@@ -39,6 +39,8 @@ export interface HookRunner extends HookHost {
 const LIMIT_MS = 4000;
 /** Agents wait less long while they stop. */
 const STOPPING_LIMIT_MS = 2500;
+/** Other work can finish late; a late briefing is lost. */
+const BRIEFING_LIMIT_MS = 10_000;
 const DETAIL_CHARS = 300;
 
 const TURN_AFTER: Partial<Record<HookEvent['kind'], Signal['turn']>> = {
@@ -102,10 +104,11 @@ async function act(
   if (kind === 'compacting') setBriefingDue(root, session, true);
   const brief = event.takesContext === true && (kind === 'compacted' || isBriefingDue(root, session));
   if (!brief && !NEED_A_JOB.includes(kind)) return '';
-  const limit = kind === 'closed' || stop === 'interrupted' ? STOPPING_LIMIT_MS : LIMIT_MS;
-  const context = await runner.runJob({ ...place, kind, stop, brief, deadline: runner.startedAt + limit });
+  // One attempt only, or a briefing that cannot be made would delay every tool call.
   if (brief) setBriefingDue(root, session, false);
-  return context;
+  const stopping = kind === 'closed' || stop === 'interrupted';
+  const limit = stopping ? STOPPING_LIMIT_MS : brief ? BRIEFING_LIMIT_MS : LIMIT_MS;
+  return runner.runJob({ ...place, kind, stop, brief, deadline: runner.startedAt + limit });
 }
 
 function signal(root: string, session: SessionRef, { kind, detail, contextWindow }: HookEvent): void {

@@ -13,12 +13,16 @@ import { previewAndAsk } from './preview';
 
 type Choice = vscode.QuickPickItem & { run?(): Promise<void> };
 
+/** Completes the walkthrough's last step. */
+const markConnected = (): Thenable<unknown> => vscode.commands.executeCommand('setContext', 'baton.connected', true);
+
 export function agentCommands(folders: Folders, reports: Reports, installation: Installation): Commands {
   const setUp = async (workspace: Workspace, agent: string, remove: boolean): Promise<void> => {
     const plan = planSetup(workspace, agent, { remove });
     if (plan.changes.length > 0 && !(await previewAndAsk(plan, reports))) return;
     await applySetup(workspace, plan, installation);
     if (remove) return notify('info', `${plan.label} is disconnected. Its checkpoints stay.`);
+    await markConnected();
     // A dialog, because the connection does nothing until these steps are taken.
     const detail = [...plan.approvals, ...plan.notes].join('\n\n');
     void vscode.window.showInformationMessage(`${plan.label} is connected`, { modal: true, detail });
@@ -37,6 +41,7 @@ export function agentCommands(folders: Folders, reports: Reports, installation: 
   const showSnippets = async ({ root, scope }: Workspace, withSettings: boolean): Promise<void> => {
     if (withSettings) installLauncher(launcherFolder(scope.home), installation);
     const settings = withSettings ? serverSnippet(scope.home, root) : undefined;
+    await markConnected();
     await reports.show('Connect Agent.md', guide(settings));
     notify('info', ONLY_WHEN_CALLED, {
       ...(settings && { 'Copy Settings': () => vscode.env.clipboard.writeText(settings) }),

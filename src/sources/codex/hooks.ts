@@ -12,7 +12,8 @@ function eventOf(payload: Json): HookEvent | undefined {
   const tool = describeTool(payload.tool_name, input);
   switch (payload.hook_event_name) {
     case 'SessionStart':
-      return { kind: payload.source === 'compact' ? 'compacted' : 'opened', takesContext: true };
+      // After a compaction in a resumed thread it fires twice, so only one of the two may carry the briefing.
+      return payload.source === 'compact' ? { kind: 'compacted', takesContext: true } : { kind: 'opened' };
     case 'UserPromptSubmit':
       return { kind: 'turn_started', takesContext: true };
     case 'PreToolUse':
