@@ -3,13 +3,22 @@ import { join } from 'node:path';
 import { ROOT, script } from './lib/project.mjs';
 
 const SESSION = 'Find the nearest station';
+const SETTINGS = {
+  'breadcrumbs.enabled': false,
+  'git.decorations.enabled': false,
+  'scm.countBadge': 'off',
+  'window.commandCenter': false,
+  'window.title': '${rootName}',
+};
+/** A bare Linux machine's default font is far wider than any desktop's. */
+const useDesktopFont = (element) => (element.style.fontFamily = 'Inter, system-ui');
 
 await script(async () => {
   const { require } = await import('tsx/cjs/api');
   const { Editor } = require('../test/editor/support/editor.ts', import.meta.url);
   const { createDemo } = await import('./demo/demo.mjs');
 
-  const editor = new Editor({ settings: { 'window.commandCenter': false, 'breadcrumbs.enabled': false } });
+  const editor = new Editor({ settings: SETTINGS });
   try {
     await editor.start();
     const { base, home, env } = editor.sandbox();
@@ -17,12 +26,16 @@ await script(async () => {
     const window = await editor.open(project.root);
     const shoot = async (name) => {
       await window.page.mouse.move(0, 0);
+      await window.tree.view.locator('.monaco-progress-container.active').first().waitFor({ state: 'hidden' });
       await window.page.screenshot({ path: join(ROOT, 'docs', 'images', `${name}.png`) });
     };
 
     await window.tree.show();
     await window.tree.setWidth(380);
     await window.tree.click(SESSION);
+    await window.timeline.getByRole('heading', { name: SESSION }).waitFor();
+    await window.timeline.locator('body').evaluate(useDesktopFont);
+    await window.page.locator('.monaco-workbench').evaluate(useDesktopFont);
     for await (const line of story) console.log(line);
     await window.notifications.with('usage limit').waitFor();
     await window.tree.expand(SESSION);
@@ -31,7 +44,8 @@ await script(async () => {
     await shoot('overview');
 
     await window.command('Baton: Resume Session');
-    await window.quickInput.pick(SESSION);
+    await window.quickInput.focused.filter({ hasText: SESSION }).waitFor();
+    await window.quickInput.accept();
     await window.quickInput.row('Clipboard').waitFor();
     await shoot('resume');
   } finally {

@@ -67,6 +67,25 @@ describe('workspace folders', () => {
     await window.statusBar.getByText('aider').waitFor();
   });
 
+  it('keeps the selection and expansion through updates, even when the session ends', async () => {
+    const box = editor.sandbox();
+    startTask(box, 'Fix the cart');
+    batonJson(box, 'checkpoint', '--label', 'First steps');
+    const { tree, statusBar } = await openTree(editor, box.root);
+    await tree.expand('Fix the cart');
+    await tree.click('First steps');
+
+    batonJson(box, 'checkpoint', '--label', 'Second thoughts');
+    await tree.row('Second thoughts').waitFor();
+    assert.match(await tree.selected.innerText(), /First steps/);
+
+    batonJson(box, 'disconnect');
+    await statusBar.waitFor({ state: 'detached' });
+    await tree.row(/^Live/).waitFor({ state: 'detached' });
+    await tree.row('Second thoughts').waitFor();
+    await tree.selected.filter({ hasText: 'First steps' }).waitFor();
+  });
+
   it('turns a session stale by the clock alone, and checkpoints it', async () => {
     const box = editor.sandbox();
     const window = await openTree(editor, box.root);
@@ -138,6 +157,7 @@ describe('an untrusted workspace', () => {
       .first()
       .click();
     await window.tree.row('Checkpoints are off').waitFor({ state: 'detached' });
+    await window.page.keyboard.press('Escape');
     logEvents(box, id, tenPaths);
     await window.tree.expand('Cloned work');
     await window.tree.row('automatic').waitFor();

@@ -121,18 +121,5 @@ describe('a session, from its start in the terminal to its resume', () => {
     await eventually(async () => (await window.clipboard()).includes(TASK), 'the briefing on the clipboard');
   });
 
-  it('keeps its selection and expansion as the tree changes, even when it ends', async () => {
-    await window.tree.click('First steps');
-    batonJson(box, 'checkpoint', '--label', 'Second thoughts');
-    await window.tree.row('Second thoughts').waitFor();
-    assert.match(await window.tree.selected.innerText(), /First steps/);
-
-    batonJson(box, 'disconnect');
-    await window.statusBar.waitFor({ state: 'detached' });
-    await window.tree.row(/^Live/).waitFor({ state: 'detached' });
-    await window.tree.row('Second thoughts').waitFor();
-    await window.tree.selected.filter({ hasText: 'First steps' }).waitFor();
-  });
-
   it('has logged no error on the way', () => assert.doesNotMatch(editor.log(), /\[error\]/));
 });

@@ -1,4 +1,5 @@
 import { eventually } from './patience';
+import { clickInRow } from './pointer';
 
 /** Baton's side bar. A `row` argument is its text, a RegExp, or a locator from `row()`. */
 export class Tree {
@@ -49,14 +50,14 @@ export class Tree {
   }
 
   click(row) {
-    return this.row(row).locator('.label-name').click();
+    return clickInRow(this.row(row).locator('.label-name'));
   }
 
   async expand(row) {
     const locator = this.row(row);
     await eventually(async () => {
       if ((await locator.getAttribute('aria-expanded')) === 'true') return true;
-      await locator.locator('.monaco-tl-twistie').click();
+      await clickInRow(locator.locator('.monaco-tl-twistie'));
     }, `${row} to expand`);
   }
 
@@ -73,7 +74,7 @@ export class Tree {
 
   /** Opens a row's context menu, and resolves with its items' titles. */
   async openMenu(row) {
-    await this.row(row).locator('.label-name').click({ button: 'right' });
+    await clickInRow(this.row(row).locator('.label-name'), { button: 'right' });
     const items = this.page.locator('.monaco-menu .action-label:not(.separator)');
     await items.first().waitFor();
     return items.allInnerTexts();

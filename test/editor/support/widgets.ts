@@ -1,4 +1,5 @@
 import { eventually, textHolding } from './patience';
+import { clickInRow } from './pointer';
 
 /** The palette, quick picks and input boxes, which are all one widget. */
 export class QuickInput {
@@ -35,7 +36,7 @@ export class QuickInput {
         throw error;
       }
     }, `"${title}" in the palette`);
-    await row.click();
+    await clickInRow(row);
   }
 
   /** The first row with this text. */
@@ -58,7 +59,7 @@ export class QuickInput {
 
   /** Chooses a row; in a list of tick boxes, toggles it. */
   pick(text) {
-    return this.row(text).locator('.label-name').first().click();
+    return clickInRow(this.row(text).locator('.label-name').first());
   }
 
   /** Answers an input box, once its title, prompt or placeholder holds `question`. */

@@ -1,0 +1,17 @@
+import { eventually } from './patience';
+
+/**
+ * Clicks part of a list row. The editor reuses a row's element for another row whenever the list changes, so
+ * Playwright's own click, which holds on to the element, can land on the wrong one. This clicks the place instead.
+ */
+export async function clickInRow(locator, options) {
+  const { x, y } = await eventually(async () => {
+    await locator.hover({ timeout: 10_000 });
+    return locator.evaluateAll(([element]) => {
+      const { left, top, width, height } = element.getBoundingClientRect();
+      const point = { x: left + width / 2, y: top + height / 2 };
+      return element.closest('.monaco-list-row').contains(document.elementFromPoint(point.x, point.y)) && point;
+    });
+  }, `${locator} to be clickable`);
+  await locator.page().mouse.click(x, y, options);
+}
