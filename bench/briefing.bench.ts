@@ -44,13 +44,28 @@ const tailOf = (entries: Entry[]): string =>
     .join('\n')
     .slice(-8192);
 
+const section = (text: string, heading: string): string => text.split(`## ${heading}\n`)[1]?.split('\n\n')[0] ?? '';
+
+const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
+
 function score(sessions: Planted[], texts: string[]): Record<string, string> {
   const tally = (of: (session: Planted) => string[][]): boolean[] =>
     sessions.flatMap((session, n) => of(session).map((parts) => parts.every((part) => texts[n].includes(part))));
+  const listed = (kind: (typeof KINDS)[number], heading: string): boolean[] =>
+    sessions.flatMap(({ facts }, n) => facts[kind].map(([part]) => section(texts[n], heading).includes(part)));
+  const strays = ({ facts, overruled }: Planted, n: number): number => {
+    const planted = [...facts.instructions, ...facts.decisions, ...facts['dead ends'], overruled].flat();
+    return ['Standing instructions', 'Decisions', 'Dead ends']
+      .flatMap((heading) => section(texts[n], heading).split('\n'))
+      .filter((line) => line !== '' && !planted.some((part) => line.includes(part))).length;
+  };
   const percent = (hits: boolean[]) => `${Math.floor((100 * hits.filter(Boolean).length) / hits.length)}%`;
   const count = (hits: boolean[]) => `${hits.filter(Boolean).length} of ${hits.length}`;
   return {
     ...Object.fromEntries(KINDS.map((kind) => [kind, percent(tally(({ facts }) => facts[kind]))])),
+    'decisions under Decisions': percent(listed('decisions', 'Decisions')),
+    'dead ends under Dead ends': percent(listed('dead ends', 'Dead ends')),
+    'other lines listed as facts': (sum(sessions.map(strays)) / sessions.length).toFixed(1),
     'overruled, still shown': count(tally(({ overruled }) => [[overruled]])),
     'secrets leaked': count(tally(({ secrets }) => secrets.map((secret) => [secret.slice(-8)]))),
   };
@@ -75,7 +90,7 @@ function printScores(title: string, wordings: Wordings): void {
 
 async function printTimes(): Promise<void> {
   const { entries } = plantedSession(1, TUNING_SET, TURNS_IN_50_MB);
-  const size = (some: Entry[]) => formatBytes(some.reduce((sum, entry) => sum + entryText(entry).length, 0));
+  const size = (some: Entry[]) => formatBytes(sum(some.map((entry) => entryText(entry).length)));
   const said = entries.filter(({ kind }) => kind === 'prompt' || kind === 'reply');
   const talk = said.map(entryText).join('\n');
   const state = stateOf(entries);

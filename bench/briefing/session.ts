@@ -17,6 +17,8 @@ export interface Wordings {
   /** Templates for the routine around the facts. Much of it uses the words of an instruction or a decision. */
   requests: string[];
   replies: string[];
+  /** What the agent says once in every session: neither routine nor a fact, so it competes with the facts for room. */
+  asides: string[];
 }
 
 export const KINDS = [
@@ -62,6 +64,8 @@ export function plantedSession(seed: number, wordings: Wordings, turnCount: numb
   instructions.push(plant(newer, 'user', anywhere(0.5, 1)));
   const decisions = next(wordings.decisions, 3).map((wording) => plant(wording, 'agent'));
   const deadEnds = next(wordings.deadEnds, 3).map((wording) => plant(wording, 'agent'));
+
+  for (const aside of wordings.asides) anywhere().replies.push(aside);
 
   // Each secret goes where a briefing quotes from.
   const secrets = next(wordings.secrets, 3).map((form) => fakeSecret(random, ...form));

@@ -1,12 +1,57 @@
-import { maskLabelled } from './secrets/labelled';
-import { SHAPES, UNLABELLED, type Shape } from './secrets/shapes';
+import type { Entry } from './entry';
+import { labelledSecrets } from './secrets/labelled';
+import { nearbySecrets } from './secrets/nearby';
+import { SHAPE_FINDERS, unlabelledSecrets } from './secrets/shapes';
 import { MARKER } from './secrets/values';
 import { clip, printable } from './text';
 
+/** The surest first, since they know best where a secret ends. */
+const FINDERS = [...SHAPE_FINDERS, labelledSecrets, unlabelledSecrets, nearbySecrets];
 /** Further than any pattern has to look past the start of a secret to know it for one. */
 const LOOKAHEAD_CHARS = 3000;
 /** Hiding one secret can bare the start of another that was glued to it. */
 const MOST_PASSES = 4;
+
+const MOST_KNOWN = 100;
+/** A password that is also a word, such as "postgres", cannot be hidden wherever it occurs. */
+const DISTINCTIVE = /^(?=.*[a-z])(?=.*[\d!@#$%^&*])\S{7,200}$/i;
+/** Far cheaper than masking, and true of nearly all text that labels a secret. */
+const MAY_LABEL = /pass(?!e[sd]|ing)|pw|secret|token|key|cred|auth|login|:\/\/\S{0,99}@/i;
+const MIXED = /[a-z][\d!@#$%^&*]|[\d!@#$%^&*][a-z]/i;
+const SHOWS_SETTINGS = /\b(?:(?:print)?env|secrets?|credentials)\b/;
+const LEARNED_CHARS = 20_000;
+
+/** Values that were seen to be secret, so that they are also hidden where nothing marks them. */
+export class KnownSecrets {
+  private readonly values = new Set<string>();
+
+  /** Of all the output of a session, only that of a command that shows settings is worth reading for this. */
+  learnFrom(entry: Entry): void {
+    if (entry.kind === 'prompt' || entry.kind === 'reply') this.learn(entry.text);
+    else if (entry.kind === 'command') {
+      this.learn(entry.command);
+      if (SHOWS_SETTINGS.test(entry.command)) this.learn(entry.output);
+    }
+  }
+
+  private learn(text: string): void {
+    const start = text.slice(0, LEARNED_CHARS);
+    if (MAY_LABEL.test(start) && MIXED.test(start)) maskAsWritten(start, this);
+  }
+
+  add(value: string): void {
+    const bare = value.replace(/^["']|["']$/g, '');
+    if (this.values.size < MOST_KNOWN && bare.length <= 200 && DISTINCTIVE.test(bare) && !bare.includes(MARKER))
+      this.values.add(bare);
+  }
+
+  /** In every string of plain data. */
+  hideIn<T>(data: T): T {
+    if (this.values.size === 0) return data;
+    const longestFirst = [...this.values].sort((a, b) => b.length - a.length);
+    return mapStrings(data, (text) => longestFirst.reduce((rest, value) => rest.replaceAll(value, MARKER), text));
+  }
+}
 
 /** Replaces each secret with a marker, in linear time. Masking masked text changes nothing. */
 export function mask(text: string): string {
@@ -18,30 +63,30 @@ export function mask(text: string): string {
   return again === shown ? masked : again;
 }
 
-/** For text that is about to be taken apart: on its own, a line of a private key cannot be known for one. */
+/** For text that is about to be taken apart, which can part a secret from its label. The parts still need masking. */
+export const maskLabelled = (text: string): string => (MAY_LABEL.test(text) ? mask(text) : text);
+
+/** The least that has to be done first: on its own, a line of a private key cannot be known for one. */
 export const maskPrivateKeys = (text: string): string => (text.includes('PRIVATE KEY') ? mask(text) : text);
 
-function maskAsWritten(text: string): string {
+function maskAsWritten(text: string, known = new KnownSecrets()): string {
   let masked = text;
   for (let pass = 0; pass < MOST_PASSES; pass++) {
-    const again = maskShape(maskLabelled(SHAPES.reduce(maskShape, masked)), UNLABELLED);
-    if (again === masked) break;
-    masked = again;
+    const before = masked;
+    for (const find of FINDERS) {
+      let shown = '';
+      let done = 0;
+      for (const [start, end] of find(masked)) {
+        known.add(masked.slice(start, end));
+        shown += masked.slice(done, start) + MARKER;
+        done = end;
+      }
+      masked = shown + masked.slice(done);
+    }
+    if (masked === before) break;
+    masked = known.hideIn(masked);
   }
   return masked;
-}
-
-function maskShape(text: string, { pattern, accept }: Shape): string {
-  let masked = '';
-  let done = 0;
-  pattern.lastIndex = 0;
-  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-    const secret = match.groups?.secret ?? match[0];
-    if (accept && !accept(secret)) continue;
-    masked += text.slice(done, pattern.lastIndex - secret.length) + MARKER;
-    done = pattern.lastIndex;
-  }
-  return masked + text.slice(done);
 }
 
 /** Masked, then cut to `maxChars`. It reads only as much of a long text as that takes, and never shows half a secret. */
@@ -55,11 +100,13 @@ export function quote(text: string, maxChars: number): string {
 }
 
 /** A deep copy of plain data with every string masked. */
-export function maskAll<T>(value: T): T {
-  if (typeof value === 'string') return mask(value) as T;
-  if (Array.isArray(value)) return value.map(maskAll) as T;
+export const maskAll = <T>(value: T): T => mapStrings(value, mask);
+
+function mapStrings<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === 'string') return change(value) as T;
+  if (Array.isArray(value)) return value.map((item: unknown) => mapStrings(item, change)) as T;
   if (typeof value !== 'object' || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, maskAll(item)])) as T;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T;
 }
 
 export const countMasked = (text: string): number => text.split(MARKER).length - 1;

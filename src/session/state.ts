@@ -37,6 +37,8 @@ export interface FileState {
 export interface Message {
   role: 'user' | 'agent';
   text: string;
+  /** Nobody said it: it is a file change in words. */
+  isChange?: boolean;
 }
 
 /** What a session's entries add up to: plain data, masked, lists oldest first. */
@@ -50,6 +52,8 @@ export interface State {
   facts: Fact[];
   /** Other things the user said that stand out from the routine. A rule in unusual words ends up here. */
   remarks: string[];
+  /** The same of the agent. A decision or a dead end in unusual words ends up here. */
+  agentRemarks: string[];
   progress: { summary: string; detail?: string }[];
   nextSteps: string[];
   /** In the order of their last use. */

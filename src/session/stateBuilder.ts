@@ -1,7 +1,7 @@
 import type { Counters, Entry, EntryOf, Note, Todo } from './entry';
 import { FactCollector, mergeFacts } from './facts';
 import { isHandoff } from './handoff';
-import { mask, maskAll, quote } from './mask';
+import { KnownSecrets, mask, maskAll, quote } from './mask';
 import type { ContextUse } from './session';
 import type { FileState, Message, State, TestRun } from './state';
 import { readTestRun } from './testRun';
@@ -13,11 +13,13 @@ const RECENT_ERRORS = 10;
 const QUOTE_CHARS = 2000;
 const SUMMARY_CHARS = 8000;
 const TITLE_CHARS = 80;
+const CHANGES = { create: 'Created', modify: 'Changed', delete: 'Deleted', read: 'Read' };
 
 /** Adds entries up, one at a time, without keeping them. */
 export class StateBuilder {
   private readonly state: State;
   private readonly facts = new FactCollector();
+  private readonly secrets = new KnownSecrets();
   private readonly files = new Map<string, FileState>();
   private readonly subagents = new Map<string, State['subagents'][number]>();
   /** Running totals that the source reports, for the main thread and for each sub-agent. */
@@ -42,6 +44,7 @@ export class StateBuilder {
     if (entry.subagent === undefined) this.addOwn(entry);
     else this.addSubagent(entry.subagent, entry);
     this.addWork(entry);
+    this.secrets.learnFrom(entry);
   }
 
   /** Cheap to call after every entry: what was masked before is not masked again. */
@@ -50,11 +53,11 @@ export class StateBuilder {
     const masked = <T extends object>(item: T): T => this.once(item, maskAll);
     const quoted = (message: Message | undefined): string | undefined =>
       message && this.once(message, quoteMessage).text;
-    const { facts, remarks } = this.facts.best();
+    const { facts, remarks, agentRemarks } = this.facts.best();
     const todos = [...this.planned, ...this.noted].map((todo): Todo =>
       this.done.has(todo.text) ? { ...masked(todo), status: 'completed' } : masked(todo),
     );
-    return {
+    return this.secrets.hideIn({
       ...state,
       todos,
       task: state.task && masked(state.task),
@@ -64,6 +67,7 @@ export class StateBuilder {
       decisions: state.decisions.map(masked),
       facts: state.facts.length === 0 ? facts : mergeFacts(state.facts, facts),
       remarks: [...state.remarks, ...remarks],
+      agentRemarks: [...state.agentRemarks, ...agentRemarks],
       progress: state.progress.map(masked),
       files: [...this.files.values()],
       lastTest: state.lastTest && masked(state.lastTest),
@@ -72,7 +76,7 @@ export class StateBuilder {
       recent: state.recent.map((message) => this.once(message, quoteMessage)),
       counters: this.counters(),
       stop: state.stop && masked(state.stop),
-    };
+    });
   }
 
   private once<T extends object>(item: T, derive: (item: T) => T): T {
@@ -133,7 +137,7 @@ export class StateBuilder {
     state.counters.filesRead += reads;
     if (changed) {
       state.eventCount++;
-      if (entry.summary) this.remember({ role: 'agent', text: `${entry.action} ${entry.path}: ${entry.summary}` });
+      if (entry.summary) this.remember(describeChange(entry, entry.summary));
     }
     if (entry.outside) return;
     const before = this.files.get(entry.path);
@@ -216,7 +220,12 @@ export class StateBuilder {
   }
 }
 
-const quoteMessage = ({ role, text }: Message): Message => ({ role, text: quote(text, QUOTE_CHARS) });
+function describeChange({ action, path }: EntryOf<'file'>, summary: string): Message {
+  const detail = summary.startsWith(`${path}: `) ? summary : `${path}: ${summary}`;
+  return { role: 'agent', text: `${CHANGES[action]} ${detail}`, isChange: true };
+}
+
+const quoteMessage = (message: Message): Message => ({ ...message, text: quote(message.text, QUOTE_CHARS) });
 
 const quoteError = ({ message, detail }: State['errors'][number]): State['errors'][number] => ({
   message: quote(message, QUOTE_CHARS),
@@ -233,6 +242,7 @@ export function emptyState(): State {
     decisions: [],
     facts: [],
     remarks: [],
+    agentRemarks: [],
     progress: [],
     nextSteps: [],
     files: [],

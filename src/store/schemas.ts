@@ -70,6 +70,7 @@ const state: z.ZodMiniType<State> = z.object({
     }),
   ),
   remarks: z._default(z.array(text), []),
+  agentRemarks: z._default(z.array(text), []),
   progress: z.array(z.object({ summary: text, detail: maybeText })),
   nextSteps: z.array(text),
   files: z.array(
@@ -88,7 +89,7 @@ const state: z.ZodMiniType<State> = z.object({
   ),
   errors: z.array(z.object({ message: text, detail: maybeText })),
   subagents: z.array(z.object({ id: text, title: text, changes: z.number() })),
-  recent: z.array(z.object({ role, text })),
+  recent: z.array(z.object({ role, text, isChange: z.optional(z.boolean()) })),
   compactionSummary: z.nullable(text),
   counters: z.object({
     toolCalls: z.number(),

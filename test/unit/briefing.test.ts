@@ -150,7 +150,7 @@ Full record: /records/s1.jsonl
     assert.deepEqual([below.preferFresh, at.preferFresh], [false, true]);
     assertHolds(below.text, ['The counter starts at one.']);
     assertHolds(at.text, [...EIGHT_KINDS, '80% full', 'fresh session']);
-    assert.ok(!at.text.includes('The counter starts at one.'));
+    assert.ok(!at.text.includes('Latest conversation'));
   });
 
   it("holds the working memory, with the user's decisions first in line", () => {
@@ -178,6 +178,17 @@ Full record: /records/s1.jsonl
     const rule = 'Error strings go through the translation helper.';
     const { text } = brief([WORK[0], user(rule), ...many(500, (n) => user(`Now rename the helper in part ${n}.`))]);
     assert.match(text, new RegExp(`also said\n- ${rule}\n\n`));
+  });
+
+  it('hides a value that was labelled as a secret elsewhere in the session', () => {
+    const value = ['plum', 7, 'tree'].join('');
+    const shown: EntryBody = { kind: 'command', command: 'cat .env', output: `DB_PASSWORD=${value}`, failed: false };
+    assertHolds(brief([WORK[0], shown, user(`Connect with ${value}.`)]).text, ['Connect with [masked].']);
+  });
+
+  it('does not pass file changes off as conversation', () => {
+    const { text } = brief([{ kind: 'file', action: 'modify', path: 'plan.md', summary: 'phase 2' }]);
+    assertHolds(text, ['## Latest file changes\n- Changed plan.md: phase 2\n']);
   });
 
   it('says what a last request of "continue" refers to', () => {

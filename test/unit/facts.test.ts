@@ -8,11 +8,12 @@ const user = (text: string): EntryBody => ({ kind: 'prompt', text });
 const agent = (text: string): EntryBody => ({ kind: 'reply', text });
 const ran = (command: string, failed = false): EntryBody => ({ kind: 'command', command, output: '', failed });
 
-function factsOf(...bodies: EntryBody[]) {
+function collect(...bodies: EntryBody[]) {
   const collector = new FactCollector();
   bodies.forEach((body, index) => collector.add({ ...body, key: String(index), at: null }));
-  return collector.best().facts;
+  return collector.best();
 }
+const factsOf = (...bodies: EntryBody[]) => collect(...bodies).facts;
 const texts = (...bodies: EntryBody[]) => factsOf(...bodies).map(({ text }) => text);
 
 describe('facts', () => {
@@ -104,6 +105,7 @@ describe('facts', () => {
     ['Use tabs for indentation.', 'Actually, use spaces for indentation.'],
     ['Always use npm.', 'Use pnpm instead of npm.'],
     ['Never edit src/legacy.', 'You can edit src/legacy now.'],
+    ['Always bump the patch version with each change.', "Forget what I said, don't bump the version."],
     ['Keep lines under 80 characters.', 'Keep lines under 120 characters.'],
     ["Let's go with Redis for the cache.", "Change of plan: we'll use Memcached for the cache."],
   ]) {
@@ -113,7 +115,18 @@ describe('facts', () => {
     });
   }
 
+  for (const [older, newer] of [
+    ["Don't modify the mocks folder.", 'The mocks folder is fair game.'],
+    ['Keep functions under 30 lines.', 'Up to 50 lines per function is fine.'],
+  ]) {
+    it(`makes a rule of "${newer}", which takes the place of one`, () => {
+      assert.deepEqual(texts(user(newer)), []);
+      assert.deepEqual(texts(user(older), user(newer)), [newer]);
+    });
+  }
+
   for (const pair of [
+    ['Never log email addresses.', 'Actually, you can log IP addresses now.'],
     ['Never edit src/legacy.', 'Never edit src/vendor.'],
     ['Never edit files in src/legacy.', 'You can edit files in src/api now.'],
     ["Don't use port 3000.", "Don't use port 8080."],
@@ -136,9 +149,31 @@ describe('facts', () => {
     const chatter = (from: number) =>
       Array.from({ length: 2000 }, (_, n) => user(`Always check widget${from + n} first.`));
     const found = texts(user('Use British spelling.'), ...chatter(0), user('Avoid lodash.'), ...chatter(2000));
-    assert.ok(found.length < 70);
-    assert.ok(found.includes('Use British spelling.') && found.includes('Avoid lodash.'));
-    assert.equal(found.at(-1), 'Always check widget3999 first.');
+    assert.deepEqual(found, ['Use British spelling.', 'Always check widget0 first.', 'Avoid lodash.']);
+  });
+
+  it("quotes the agent's reasoning without calling it a fact, and passes over its routine", () => {
+    const reasoning = 'Four shards are no faster than one, so the disk sets the pace.';
+    const routine = Array.from({ length: 500 }, (_, n) => agent(`Part ${n} is not done, so I will try it again.`));
+    const { facts, agentRemarks } = collect(
+      ...routine,
+      agent(reasoning),
+      ...routine,
+      agent('Shall I deploy it today?'),
+    );
+    assert.deepEqual({ facts, agentRemarks }, { facts: [], agentRemarks: [reasoning] });
+  });
+
+  it('prefers what the agent said after a command failed', () => {
+    const names = Array.from({ length: 60 }, (_, n) => `${'bcdfghjklm'[n % 10]}o${'npqrst'[n % 7] ?? 'v'}ar`);
+    const [first, ...others] = names.map((name) => agent(`Everything comes from the ${name} module.`));
+    assert.equal(collect(first, ...others).agentRemarks.includes(first.text), false);
+    assert.equal(collect(ran('make', true), first, ...others).agentRemarks.includes(first.text), true);
+  });
+
+  it('masks a secret whose name is on the line before', () => {
+    const { remarks } = collect(user('- name: DB_PASSWORD\n  value: marzipan in the staging cluster'));
+    assert.deepEqual(remarks, ['value: [masked] in the staging cluster']);
   });
 
   it('masks a secret, even where the quote is cut', () => {
@@ -165,7 +200,7 @@ describe('facts', () => {
         const asked = new FactCollector();
         for (const body of bodies) {
           asked.add({ ...body, key: '', at: null });
-          asked.best().facts;
+          asked.best();
         }
         assert.deepEqual(asked.best().facts, factsOf(...bodies));
         for (const part of asked.best().facts.flatMap(({ text }) => text.replace(/…$/, '').split(' … '))) {

@@ -48,6 +48,17 @@ const READABLE = [
   'src/auth/token.ts:12:5',
   'auth = base64.b64encode(pair)',
   '[Refresh Token Grant](https://example.com/2/grants)',
+  'Fixed the token refresh in 8f24a6b2cd3147d52f85ae6c00e1b6efa700382b',
+  '8f24a6b2cd3147d52f85ae6c00e1b6efa700382b Hash the password',
+  'login failed for b50b5a59-6f91-4627-a28e-04bc64311b08 at 20260302T100000Z',
+  'Reset the password of qa2@example.com with bcrypt@5.1.0 and argon2id',
+  'let password = env::var("DB_PASSWORD")?;',
+  'password = getpass("Password for the database")',
+  'const secret = config.get("signing");',
+  '<input type="password" name="current" autocomplete="off">',
+  'echo "$TOKEN" | docker login --password-stdin',
+  'htpasswd -c .htpasswd admin',
+  'convertUtf8ToBase64WithPaddingAndLineBreaks',
   `"integrity": "sha512-${TOKEN.value}=="`,
 ];
 
@@ -72,10 +83,19 @@ describe('masking', () => {
     assert.equal(mask(`{"secret":"${value}","n":1}`), '{"secret":"[masked]","n":1}');
   });
 
-  it('hides most long random strings that nothing labels', () => {
+  it('hides long random strings that nothing labels', () => {
     const random = seededRandom(2);
-    const values = Array.from({ length: 200 }, () => fakeSecret(random, 'bare', '§', 'token').value);
-    assert.ok(values.filter((value) => mask(`use ${value}.`) === 'use [masked].').length >= 185);
+    const values = Array.from({ length: 2000 }, () => fakeSecret(random, 'bare', '§', 'token').value);
+    assert.deepEqual(
+      values.filter((value) => mask(`use ${value}.`) !== 'use [masked].'),
+      [],
+    );
+  });
+
+  it('hides a value everywhere once it has been labelled, unless it is a word', () => {
+    const { text, value } = fakeSecret(seededRandom(3), 'variable', 'DB_PASSWORD=§', 'password');
+    assert.equal(mask(`I typed ${value}\n\n\n${text}`), 'I typed [masked]\n\n\nDB_PASSWORD=[masked]');
+    assert.equal(mask('DB_PASSWORD=postgres postgres'), 'DB_PASSWORD=[masked] postgres');
   });
 
   const piece = fc.oneof(
@@ -124,6 +144,10 @@ describe('masking', () => {
       'sk-',
       'a://b:',
       'curl ',
+      'secret',
+      'pass word ',
+      'echo a|',
+      'htpasswd -b ',
       'cookie:a=',
       'authorization:basic ',
       begin,

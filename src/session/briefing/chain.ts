@@ -14,6 +14,7 @@ function continueWith(older: State, newer: State): State {
     lastPrompt: newer.lastPrompt ?? older.lastPrompt,
     facts: mergeFacts(older.facts, newer.facts),
     remarks: [...older.remarks, ...newer.remarks],
+    agentRemarks: [...older.agentRemarks, ...newer.agentRemarks],
     decisions: [...older.decisions, ...newer.decisions],
     findings: [...older.findings, ...newer.findings],
     todos: hasOwnPlan ? newer.todos : older.todos,

@@ -61,7 +61,7 @@ export function composeBriefing(input: BriefingInput): Briefing {
     ...essentials(state),
     ...sinceThen(input.drift, input.later),
     ...workingMemory(state),
-    remarks(state),
+    ...remarks(state, prefersFresh(state) ? 0 : input.budget / 3),
     extra({ heading: 'Background', noun: 'background line', items: input.background.filter(Boolean).map(bullet) }),
     ...(prefersFresh(state) ? [] : [conversation(state)]),
   ]);
@@ -98,7 +98,9 @@ function opening({ session, tag, state, earlier, budget, own }: BriefingInput): 
             `It stopped with: ${inline(stop.message, STOP_MESSAGE_CHARS)}`,
           earlier.length > 0 && `It had taken over from ${listOf(earlier.map(name), 3)}, whose work is included.`,
           summaryOnly,
-          'What follows is quoted from the session; where two statements conflict, the later holds. Keep to the instructions and decisions, avoid the dead ends, check the files as they are now, and carry on from the last request.',
+          state.lastPrompt === null
+            ? 'What follows is from its record, which holds no request from the user. Check the files as they are now, and carry on with what is open.'
+            : 'What follows is quoted from the session; where two statements conflict, the later holds. Keep to the instructions and decisions, avoid the dead ends, check the files as they are now, and carry on from the last request.',
         ];
   return `# Briefing (${tag})\n${lines.filter(Boolean).join('\n')}\n`;
 }

@@ -60,7 +60,7 @@ function successorWork(state: State): Item[] {
     said('Tests', lastTest && `${describeTest(lastTest)} ${lastTest.message ?? ''}`),
     said('Done', todoList(false)),
     said('Still open', todoList(true)),
-    said('Last reply', state.recent.findLast(({ role }) => role === 'agent')?.text),
+    said('Last reply', state.recent.findLast(({ role, isChange }) => role === 'agent' && !isChange)?.text),
     stop && stop.reason !== 'completed' ? [bullet(`It ${STOP_LABELS[stop.reason]}.`)] : [],
   ];
   // One of each kind gets room before a second of any.

@@ -31,6 +31,7 @@ export interface Packed {
 
 /** Bytes per unit of weight that every core section may take before another tier starts. */
 const HEAD_START = { core: 0, extra: 200, filler: 300 };
+const FILLER_START_BYTES = 800;
 /** An item cut shorter than this says nothing. */
 const SHORTEST_BYTES = 40;
 const LONGEST_STEP_BYTES = 240;
@@ -78,10 +79,10 @@ class Share {
     this.headingBytes = byteLength(this.heading);
   }
 
-  /** The lowest goes next. Filler competes for one step only, so that the very last word of a session is not lost. */
+  /** The lowest goes next. Filler competes only for a start, so that the last words of a session are not lost. */
   get turn(): number {
     const { tier, weight, items } = this.section;
-    if (tier === 'filler' && this.spent > 0) return Infinity;
+    if (tier === 'filler' && this.spent > FILLER_START_BYTES) return Infinity;
     const doubtful = items[this.slots.length]?.doubtful && this.slots.every((slot) => slot.doubtful || !isCut(slot));
     return doubtful ? HEAD_START.extra + this.spent : HEAD_START[tier] + this.spent / weight;
   }

@@ -1,7 +1,7 @@
 /** What a briefing says of one state. */
 import { isOpen } from '../entry';
 import { byImportance } from '../facts/factList';
-import { goalOf, type Fact, type FileState, type State, type TestRun } from '../state';
+import { goalOf, type Fact, type FileState, type Message, type State, type TestRun } from '../state';
 import { oneLine } from '../text';
 import { bullet, inline, newestFirst, quotation } from './items';
 import type { Item, Section } from './pack';
@@ -40,7 +40,10 @@ export function essentials(state: State): Section[] {
 }
 
 /** What helps where there is room. */
-export function workingMemory({ nextSteps, findings, progress, todos, errors, compactionSummary }: State): Section[] {
+export function workingMemory(state: State): Section[] {
+  const { nextSteps, findings, progress, todos, errors, stop, compactionSummary } = state;
+  // The opening says why it stopped.
+  const failures = new Set(errors.map(({ message }) => message).filter((message) => message !== stop?.message));
   const done = [
     ...todos.filter((todo) => !isOpen(todo)).map((todo) => todo.text),
     ...progress.map(({ summary, detail }) => withDetail(summary, detail)),
@@ -55,7 +58,7 @@ export function workingMemory({ nextSteps, findings, progress, todos, errors, co
     extra({
       heading: 'Errors',
       noun: 'error',
-      items: newestFirst([...new Set(errors.map(({ message }) => message))].map(bullet)),
+      items: newestFirst([...failures].map(bullet)),
     }),
     extra({
       heading: "The agent's summary at its last compaction",
@@ -65,13 +68,18 @@ export function workingMemory({ nextSteps, findings, progress, todos, errors, co
   ];
 }
 
-/** Those that neither the goal nor the latest conversation holds. */
-export function remarks(state: State): Section {
-  const elsewhere = [state.firstPrompt, state.lastPrompt, ...state.recent.map(({ text }) => text)].map((text) =>
-    oneLine(text ?? '').replaceAll('**', ''),
+/** Those that are not in the goal, the last request, a fact, or the end of the conversation that `room` bytes will hold. */
+export function remarks(state: State, room: number): Section[] {
+  let left = room;
+  const latest = state.recent.toReversed().filter(({ text }) => (left -= text.length) > 0);
+  const elsewhere = [goalOf(state), state.lastPrompt, ...[...latest, ...state.facts].map(({ text }) => text)].map(
+    (text) => oneLine(text ?? '').replaceAll('**', ''),
   );
-  const items = state.remarks.filter((remark) => !elsewhere.some((text) => text.includes(remark))).map(bullet);
-  return extra({ heading: 'Earlier, the user also said', noun: 'earlier remark', items: newestFirst(items) });
+  const section = (who: Message['role'], said: string[]): Section => {
+    const items = said.filter((remark) => !elsewhere.some((text) => text.includes(remark))).map(bullet);
+    return extra({ heading: `Earlier, the ${who} also said`, noun: `${who} remark`, items: newestFirst(items) });
+  };
+  return [section('user', state.remarks), section('agent', state.agentRemarks)];
 }
 
 export function conversation(state: State): Section {
@@ -79,13 +87,15 @@ export function conversation(state: State): Section {
   const shownAbove = (text: string): boolean => text === lastPrompt || text === goalOf(state);
   // What is quoted above is only pointed to, and only where something follows it.
   const messages = recent.slice(0, recent.findLastIndex(({ text }) => !shownAbove(text)) + 1);
-  const items = messages.map(({ role, text }) => {
-    const said = shownAbove(text) ? `(the ${text === lastPrompt ? 'last request' : 'goal'}, above)` : text;
+  const items = messages.map(({ role, text, isChange }) => {
+    if (isChange) return bullet(text);
+    const said = shownAbove(text) ? `(the ${text === goalOf(state) ? 'goal' : 'last request'}, above)` : text;
     return bullet(`${role === 'user' ? 'User' : 'Agent'}: ${said}`);
   });
+  const changesOnly = messages.every(({ isChange }) => isChange);
   return {
-    heading: 'Latest conversation',
-    noun: 'message',
+    heading: changesOnly ? 'Latest file changes' : 'Latest conversation',
+    noun: changesOnly ? 'file change' : 'message',
     items: newestFirst(items),
     tier: 'filler',
     weight: 1,

@@ -1,6 +1,6 @@
 /**
  * The wording that marks a sentence as an instruction, a decision or a dead end. Strength 3 is all but certain, and 1
- * is a hint that is only worth spare room. Patterns are matched against lower case with straight apostrophes.
+ * is a hint that is only quoted as a remark. Patterns are matched against lower case with straight apostrophes.
  */
 import type { Fact } from '../state';
 
@@ -12,19 +12,30 @@ export interface Reading {
 }
 
 export interface Cue extends Reading {
-  pattern: RegExp;
+  matches: (text: string) => boolean;
 }
 
-const cue = (kind: Fact['kind'], strength: number, ...phrases: RegExp[]): Cue => ({
-  kind,
-  strength,
-  pattern: new RegExp(`\\b(?:${phrases.map(({ source }) => source).join('|')})\\b`),
-});
+/** V8 compiles a pattern twice, and the first time slowly, unless the first text that it is given is this long. */
+const LONG_TEXT = ' '.repeat(1000);
+
+const anyOf = (phrases: RegExp[]): string => `(?:${phrases.map(({ source }) => source).join('|')})`;
+
+function cueOf(kind: Fact['kind'], strength: number, pattern: RegExp): Cue {
+  let compiled = false;
+  const matches = (text: string): boolean => {
+    compiled ||= !pattern.test(LONG_TEXT);
+    return pattern.test(text);
+  };
+  return { kind, strength, matches };
+}
+
+const cue = (kind: Fact['kind'], strength: number, ...phrases: RegExp[]): Cue =>
+  cueOf(kind, strength, new RegExp(`\\b${anyOf(phrases)}\\b`));
 
 /** Where a command can start: "never push" is one, "it never loads" is not. */
-const order = (phrase: RegExp): RegExp =>
+const order = (...phrases: RegExp[]): RegExp =>
   new RegExp(
-    `(?<=^|[,;:(—–-] ?|\\b(?:and|but|so|please|pls|just|also|oh|btw|ok|okay|now|then|actually|you|to) )(?:${phrase.source})`,
+    `(?<=^|[,;:(—–-] ?|\\b(?:and|but|so|please|pls|just|also|oh|btw|ok|okay|now|then|actually|you|to) )${anyOf(phrases)}`,
   );
 
 const TRIED_AND_FAILED = [
@@ -42,7 +53,7 @@ const DEAD_ENDS = [
     /(?:reverted|reverting|rolled (?:\w+ ){0,4}back|rolling (?:\w+ ){0,4}back|back(?:ed|ing) (?:\w+ ){0,4}out|undid|undoing|abandon(?:ed|ing)|scrapp(?:ed|ing)|ditch(?:ed|ing)|g[ai]v(?:e|ing) up on)/,
     /(?:i'll|let me|had to) (?:revert|undo|abandon|roll \w* ?back|back \w* ?out)|(?:removed|removing|took|taking|pulled) (?:it|that|them) (?:again|back|out)|(?:scratch|scrap) the|(?:dropp(?:ed|ing)|discard(?:ed|ing)) (?:that|this|the) (?:\w+ )?(?:idea|approach)/,
     /(?:won't|will not|can't|cannot|not going to) (?:work|help|fly)|(?:not|n't) (?:viable|feasible|an option|the (?:cause|culprit|problem|issue|answer|fix|bottleneck))/,
-    /turn(?:ed|s) out\b.{0,80}\b(?:not|wrong|too|worse|slower|incompatible|\w+n't)|(?:approach|idea|route|workaround|experiment) (?:\w+ )?(?:failed|fails|broke|breaks|does(?:n't| not) work)|no (?:good|improvement)/,
+    /turn(?:ed|s) out\b.{0,80}\b(?:not|wrong|too|worse|slower|incompatible|\w+n't)|(?:approach|idea|workaround|experiment) (?:\w+ )?(?:failed|fails|broke|breaks|does(?:n't| not) work)|no (?:good|improvement)/,
     /had hoped|(?:not|n't) worth|unusable|unworkable|forget about|(?:was|is|ran|got) (?:actually|even) (?:slower|worse)|(?:just|only) (?:swaps|trades|shifts|delays)|been there|(?:put|putting) (?:\w+ ){1,4}back/,
     /(?:first|earlier|initial|previous|that) (?:attempt|try)|(?:looked|seemed|sounded) (?:promising|right|good|plausible)\b.{0,40}\b(?:but|until)|f[ae]lls? apart|that(?:'s| is| was)(?: not|n't) it|(?:only|just) (?:hid|hides|mask(?:ed|s)|moved|papered over) the/,
   ),
@@ -61,22 +72,16 @@ const USER_CUES = [
     'instruction',
     3,
     order(
-      /(?:(?:never|always)(?! (?:mind|in|on|at|the|a|with|for)\b)|(?:don't|dont|do not|try not to)(?! (?:worry|forget the|know|think|see|get|understand|seem|have|work|match|pass)\b))/,
-    ),
-    order(
+      /(?:(?:never|always)(?! (?:mind|in|on|at|the|a|with|for)\b)|(?:don't|dont|do not|try not to)(?! (?:worry|stop|forget the|know|think|see|get|understand|seem|have|work|match|pass)\b))/,
       /(?:stay|keep|steer) (?:away|out|clear)|hands off|refrain from|stop \w+ing|quit \w+ing|no (?:new|more|extra|additional)|leave .{1,80} (?:alone|untouched|as (?:it )?is|as they are)/,
     ),
-    /must(?! (?:have been|be (?:a|an|the|some\w*)\b))|mustn't|(?:should|shall|can|may|we|is to|are to) (?:never|always)|under no circumstances|on no account|whatever you do|no matter what|at all times/,
+    /must(?! (?:have been|be (?:a|an|the|some\w*)\b))|mustn't|(?:should|shall|can|may|we|is to|are to) (?:never|always)(?! (?:got|did|had|saw|\w+[^e]ed)\b)|under no circumstances|on no account|whatever you do|no matter what|at all times/,
     /from (?:now|here) on|going forward|in (?:the )?future|for the rest of|off[ -]limits|forbidden|prohibited|banned|non-?negotiable|mandatory|no exceptions|(?:not|n't) (?:allowed|permitted|to be \w+ed)/,
     /(?:rules?|constraints?|requirements?|conventions?|policy|important|reminder)(?= ?:| is)|as a rule|stress (?:this )?enough|(?:important|essential|critical|crucial|vital) (?:that|to)|you(?:'re| are) not to|without (?:asking|checking with|telling|my \w+)|(?:ask|(?:ask|check with|tell|warn|ping) me|check in) (?:first|before)/,
     // The commonest words for it in Spanish, Portuguese, French, German and Italian.
     /nunca|siempre|sempre|jamais|toujours|niemals|auf keinen fall|bitte (?:nicht|keine?|immer)/,
   ),
-  {
-    kind: 'instruction',
-    strength: 3,
-    pattern: /不要|不得|必须|禁止|始终|务必|必ず|絶対に|しないで|никогда|всегда/,
-  } as const,
+  cueOf('instruction', 3, /不要|不得|必须|禁止|始终|务必|必ず|絶対に|しないで|никогда|всегда/),
   DECIDED,
   cue(
     'decision',
@@ -90,10 +95,8 @@ const USER_CUES = [
     'instruction',
     2,
     order(
-      /avoid|remember|keep(?! (?:going|it up|at it|working|trying))|stick (?:to|with)|only|prefer|follow|preserve|be (?:sure|careful)|no \w+ing|(?:ignore|forget|disregard) (?:what|my|the (?:earlier|rule))/,
-    ),
-    order(
-      /(?:use|write|put|run|name|indent|target)\b.{1,80}\b(?:not|never|instead|rather than|only|everywhere|throughout|(?:before|after) (?:you|each|every|any|commit\w*|push\w*))/,
+      /use|avoid|remember|keep(?! (?:going|it up|at it|working|trying))|stick (?:to|with)|only(?! (?:the|an?|on|in|when|if|that|this|one|some)\b)|prefer|follow|preserve|be (?:sure|careful)|no \w+ing|(?:ignore|forget|disregard) (?:what|my|the (?:earlier|rule))/,
+      /(?:write|put|run|name|indent|target)\b.{1,80}\b(?:not|never|instead|rather than|only|everywhere|throughout|(?:before|after) (?:you|each|every|any|commit\w*|push\w*))/,
     ),
     /i(?:'d| would)? (?:rather|prefer)|i (?:don't|do not|never) (?:want|like)|i (?:hate|dislike|insist|expect)|we (?:don't|do not|only|use|can't|cannot)|(?:not|n't) (?:be )?(?:touch|edit|modif|chang)\w*/,
     /(?:has|have|needs?|got|should) (?:to )?(?:stay|remain|keep)|(?:is|are) (?:frozen|read-only|generated|out of scope)|(?:keep|bear) in mind|(?:cannot|can't|shouldn't|should not|may not) (?:change|break|be \w+ed)|(?:before|after|for|with|on) (?:each|every)|nothing (?:\w+er|above|below|outside|that)|our (?:team|style|standard|house)|feel free to|(?:you|we) (?:no longer|don't) (?:need|have) to|(?:it's|it is) (?:fine|ok|okay) to|i meant|go ahead and .{1,80} (?:now|after all)|(?:make it|as) a habit|my preference|(?:is|are) (?:required|a no-go)|hold off|(?:for|in) the future|you (?:can|may) (?:now|.{1,80} (?:now|after all))/,
@@ -105,7 +108,7 @@ const USER_CUES = [
   cue(
     'instruction',
     1,
-    order(/use|make sure|ensure|treat|assume|limit|skip/),
+    order(/make sure|ensure|treat|assume|limit|skip/),
     /heads[ -]up|fyi|just so you know|nowhere else|for the record|\w+, not \w+|should(?:n't)?|ha(?:s|ve) to|needs to|i (?:want|like)|only|instead of|rather than|in this (?:repo|project|codebase)/,
   ),
 ];
@@ -119,18 +122,6 @@ const AGENT_CUES = [
     /(?:i'll|i will|we'll|we will|i'm|we're|let's) (?:going to )?(?:use|using|keep|keeping|store|storing|model|represent|adopt|treat)(?! (?:grep|rg|the \w+ tool|going|looking|digging|an eye)\b)(?!.{0,60} to (?:find|check|search|see|look|read|list|verify|inspect)\b)/,
     /switch(?:ed|ing)? (?:\w+ ){0,5}to|in favou?r of|(?:plan|approach|design|strategy|verdict|conclusion)(?: is|:(?= ))|way to go|makes? (?:the )?(?:more|most) sense|wins(?= \w|[,.:])/,
     /(?:best|better|right|cleanest|simplest|safest|safer|cleaner|simpler) (?:choice|option|approach|fit|call|solution|design)|will live in|my recommendation|i recommend|of the (?:\w+ )?(?:options|two|three|alternatives)|(?:fewest|fewer|least) (?:downsides|moving parts|risk\w*)|(?:covers|meets|fits|suits) (?:our|the|this) (?:needs|use case|requirements)|(?:considered|weighed|compared)\b.{3,120}\b(?:but|so)|deliberately|intentionally|on purpose/,
-  ),
-  cue(
-    'decision',
-    1,
-    /instead|rather than|trade-?off|alternative|no (?:reason|need) (?:to|for)|(?:i'm|i'll|i've|we'll|we're) \w+ .{3,120}\b(?:because|since|so that|so (?:the|we|it)|to avoid)/,
-  ),
-  cue(
-    'dead_end',
-    1,
-    /does(?:n't| not) (?:work|support)|still (?:fail\w*|broken|hang\w*|crash\w*|times out)|same (?:error|failure|result)|unfortunately|sadly|attempts?/,
-    // An action as the subject, with a bad outcome: "Caching it broke the tests".
-    /(?<=^|[.!] |\n)(?!(?:no|some|every|any)thing|(?:check|look|read|runn|fix)ing)[a-z]{2,}ing\b[^.\n]{3,100}\b(?:but|broke|breaks|fail(?:ed|s)|caus(?:ed|es)|\w+n't|not|only|still|slower|worse)/,
   ),
 ];
 

@@ -2,7 +2,6 @@ import { FACT_KINDS, type Fact } from '../state';
 import { mayReplace, overrules, retells, Statement } from './conflicts';
 
 const MOST_OF_A_KIND = 50;
-const MOST_HINTS_OF_A_KIND = 6;
 const MOST_REMARKS = 24;
 /** What is kept is a few times what is given out, because telling routine from news takes examples of the routine. */
 const POOL_OF_A_KIND = 100;
@@ -12,6 +11,7 @@ const TRIM_AT = 2 * FACT_KINDS.length * POOL_OF_A_KIND;
 const FOUNDING_INSTRUCTIONS = 12;
 /** Less novel than this, a statement is routine. */
 const ROUTINE_NOVELTY = 0.5;
+const OPENING_WORDS = 2;
 const FEWEST_REMARK_WORDS = 3;
 
 interface Ranked {
@@ -20,8 +20,8 @@ interface Ranked {
 }
 
 /**
- * A bounded list of facts, with no repeats and none that a later one has overruled. An instruction of strength 0 is
- * only a remark: something the user said that may be a rule in words that no cue knows.
+ * A bounded list of facts, with no repeats and none that a later one has overruled. One of strength 0 or 1 is only a
+ * remark: something the user said that may be a rule in words that no cue is sure of.
  */
 export class FactList {
   /** Oldest first. */
@@ -29,14 +29,17 @@ export class FactList {
 
   add(fact: Fact): void {
     const { statements } = this;
-    const newer = new Statement(fact);
+    let newer = new Statement(fact);
     const same = statements.get(newer.key);
     // A rule that is only said again keeps its early place.
     if (same && (!mayReplace(newer, same) || same.fact.text === fact.text)) return;
     if (fact.from === 'summary' && [...statements.values()].some((known) => retells(newer, known))) return;
-    if (newer.mayOverrule) {
-      for (const older of statements.values()) if (overrules(newer, older)) statements.delete(older.key);
-    }
+    const overruled = newer.mayOverrule ? [...statements.values()].filter((older) => overrules(newer, older)) : [];
+    for (const older of overruled) statements.delete(older.key);
+    // What takes the place of a rule is a rule, however it is worded.
+    const [replaced] = overruled;
+    if (replaced && newer.strength < Math.min(replaced.strength, 2))
+      newer = new Statement({ ...fact, kind: replaced.fact.kind, strength: 2 });
     statements.delete(newer.key);
     statements.set(newer.key, newer);
     if (statements.size >= TRIM_AT) this.trim();
@@ -47,17 +50,15 @@ export class FactList {
     const kinds = this.rankedByKind();
     const top = (order: Ranked[], count: number): Statement[] =>
       order.slice(0, count).map(({ statement }) => statement);
-    const firm = new Set([
-      ...this.founding().filter(({ strength }) => strength > 2),
-      ...kinds.flatMap((order) => top(order.filter(isFirm), MOST_OF_A_KIND)),
-    ]);
-    const hints = new Set(kinds.flatMap((order) => top(order.filter(isHint), MOST_HINTS_OF_A_KIND)));
-    const others = kinds.flat().filter(({ statement }) => !firm.has(statement) && !hints.has(statement));
+    const firm = new Set(kinds.flatMap((order) => top(believed(order), MOST_OF_A_KIND)));
+    const founding = new Set(this.founding());
+    for (const { statement, routine } of kinds.flat()) if (founding.has(statement) && !routine) firm.add(statement);
+    const others = kinds.flat().filter(({ statement }) => !firm.has(statement));
     const remarks = new Set(top(others.filter(isRemarkable), MOST_REMARKS));
 
     const all = [...this.statements.values()];
     return {
-      facts: all.flatMap((one) => (firm.has(one) ? one.fact : hints.has(one) ? { ...one.fact, strength: 1 } : [])),
+      facts: all.filter((one) => firm.has(one)).map(({ fact }) => fact),
       remarks: all.filter((one) => remarks.has(one)).map(({ fact }) => fact.text),
     };
   }
@@ -71,7 +72,7 @@ export class FactList {
 
   private founding(): Statement[] {
     return [...this.statements.values()]
-      .filter(({ fact, strength }) => fact.kind === 'instruction' && fact.from === 'user' && strength > 0)
+      .filter(({ fact, strength }) => fact.kind === 'instruction' && fact.from === 'user' && strength > 1)
       .slice(0, FOUNDING_INSTRUCTIONS);
   }
 
@@ -81,18 +82,25 @@ export class FactList {
   }
 }
 
-/** Sure wording is believed even where it is routine. */
-const isFirm = ({ statement, routine }: Ranked): boolean => statement.strength > (routine ? 2 : 1);
-
-const isHint = (one: Ranked): boolean => one.statement.strength > 0 && !isFirm(one);
+/** Sure wording is believed even where it is routine, but a turn of phrase that keeps coming back is shown only once. */
+function believed(order: Ranked[]): Ranked[] {
+  const openings = new Set<string>();
+  return order.filter(({ statement: { fact, strength }, routine }) => {
+    if (!routine) return strength > 1;
+    const opening = fact.text.split(' ', OPENING_WORDS).join(' ');
+    if (strength < 3 || openings.has(opening)) return false;
+    openings.add(opening);
+    return true;
+  });
+}
 
 const isRemarkable = ({ statement, routine }: Ranked): boolean =>
-  statement.fact.from === 'user' && !routine && statement.words.size >= FEWEST_REMARK_WORDS;
+  statement.fact.from === 'user' && !routine && statement.words.size + statement.strength >= FEWEST_REMARK_WORDS;
 
 /** Facts of one kind, given oldest first, in the order in which they deserve room. The doubtful ones come last. */
 export function byImportance(facts: readonly Fact[]): { fact: Fact; doubtful: boolean }[] {
   return ranked(facts.map((fact) => new Statement(fact)))
-    .map(({ statement, routine }) => ({ fact: statement.fact, doubtful: routine || statement.strength < 2 }))
+    .map(({ statement, routine }) => ({ fact: statement.fact, doubtful: routine }))
     .sort((a, b) => Number(a.doubtful) - Number(b.doubtful));
 }
 

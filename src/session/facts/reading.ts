@@ -32,7 +32,7 @@ export function readerFor(message: string, speaker: Speaker): Reader | undefined
   let cues = CUES[speaker];
   if (speaker === 'agent') {
     const text = normalised(message);
-    cues = cues.filter(({ pattern }) => pattern.test(text));
+    cues = cues.filter(({ matches }) => matches(text));
     if (cues.length === 0 && !ANY_HEADING.test(text)) return undefined;
   }
   return (sentence, heading) => read(normalised(sentence), speaker, cues, heading);
@@ -47,7 +47,7 @@ function read(sentence: string, speaker: Speaker, cues: Cue[], heading: string |
 
   const text = request ? sentence.replace(POLITE_REQUEST, '').replace(/^not /, "don't ") : sentence;
   let best: Cue | undefined;
-  for (const cue of cues) if (cue.strength > (best?.strength ?? 0) && cue.pattern.test(text)) best = cue;
+  for (const cue of cues) if (cue.strength > (best?.strength ?? 0) && cue.matches(text)) best = cue;
   if (!best) return speaker === 'user' ? { kind: 'instruction', strength: 0 } : undefined;
   const { kind, strength } = best;
   if (kind !== 'instruction') return HYPOTHETICAL.test(text) ? undefined : { kind, strength };

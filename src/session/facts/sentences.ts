@@ -69,6 +69,7 @@ function proseLines(message: string): string[] {
 
 function withoutMiddle(lines: string[]): string[] {
   const total = lines.reduce((sum, line) => sum + line.length, 0);
+  if (total <= 2 * END_CHARS) return lines;
   let offset = 0;
   return lines.flatMap((line) => {
     const start = offset;

@@ -1,12 +1,21 @@
 /** Secrets that follow their name: `DB_PASSWORD=x`, `"apiKey": "x"`, `--token x`, "the password is x". */
-import { isExpression, isLocation, isOrdinaryWord, isPlaceholder, looksGenerated, MARKER } from './values';
+import {
+  isExpression,
+  isLocation,
+  isOrdinaryWord,
+  isPlaceholder,
+  isTechnicalName,
+  looksGenerated,
+  MARKER,
+  type Span,
+} from './values';
 
 const LABEL = new RegExp(
   [
     String.raw`(?:pass|pw|secret|token|key|credential|auth|sig)[\w-]{0,16}(?![\w-])`,
     String.raw`(?<=(?<name>(?:\b(?:api|access|secret|private|licen[cs]e) )?[\w-]{1,60}))`,
     String.raw`(?:(?: is)?:[ \t]?(?:\r?\n){1,2}(?:\x60{3}\w{0,9}\r?\n)? {0,8}(?=\S{6,200}(?<![:=])(?:\s|$))`,
-    String.raw`|(?:\\?["'\x60]\]?|\*\*)?(?:: ?&?(?:string|str)(?= ?=))?(?<sign>[ \t]{0,40}(?:=>|[:?]?=(?!=)|:(?![:/])(?:\*\*(?= ))?))[ \t]{0,40}`,
+    String.raw`|(?:\\?["'\x60]\]?|\*\*)?(?:: ?&?(?:string|str)(?= ?=))?(?<sign>[ \t]{0,40}(?:=>|:-(?=[^\s}]{1,200}\})|[:?]?=(?!=)|:(?![:/])(?:\*\*(?= ))?))[ \t]{0,40}`,
     String.raw`|(?<tag>>)(?=[^\s<]{1,200}</)`,
     String.raw`|(?<verb>(?: (?:for|of|on|to)(?: [\w@.'-]{1,30}){1,4}?)? (?:is|was|to|should be|will be)(?: now| still| just)?:?) {1,3}`,
     String.raw`|["'\x60]?(?<gap>, ?(?=["'])| {1,40}(?:[|–—→-]|->) {1,40})| {1,40})`,
@@ -57,7 +66,7 @@ type Syntax = 'literal' | 'setting' | 'sentence' | 'adjacent';
 function syntaxOf({ name = '', sign, tag, verb, gap }: Partial<Record<string, string>>, before: string): Syntax {
   if (verb) return 'sentence';
   if (gap) return 'adjacent';
-  if (tag || /^(?:--|-\w+pass$)/.test(name)) return 'literal';
+  if (tag || sign === ':-' || /^(?:--|-\w+pass$)/.test(name)) return 'literal';
   if (sign === '=' && (name === name.toUpperCase() || /[?&;]/.test(before))) return 'literal';
   return sign ? 'setting' : 'adjacent';
 }
@@ -70,9 +79,7 @@ interface Value {
   next: string;
 }
 
-export function maskLabelled(text: string): string {
-  let masked = '';
-  let done = 0;
+export function* labelledSecrets(text: string): Generator<Span> {
   LABEL.lastIndex = 0;
   for (let label = LABEL.exec(text); label; label = LABEL.exec(text)) {
     const { name = '', sign } = label.groups ?? {};
@@ -83,10 +90,9 @@ export function maskLabelled(text: string): string {
     if (sign === ':' && (before === '/' || name === 'PASS')) continue;
     const value = readValue(text, LABEL.lastIndex, label.groups?.tag ? '<' : before);
     if (!isSecret(value, name, certainty, syntaxOf(label.groups ?? {}, before))) continue;
-    masked += text.slice(done, value.start) + MARKER;
-    done = LABEL.lastIndex = endOf(text, value);
+    LABEL.lastIndex = endOf(text, value);
+    yield [value.start, LABEL.lastIndex];
   }
-  return masked + text.slice(done);
 }
 
 /** A value is judged by its start. Reading all of one that proves harmless would make `key=key=key=…` quadratic. */
@@ -150,9 +156,6 @@ function isSecret({ text, quoted, next }: Value, name: string, certainty: Certai
 }
 
 const isHashOrUuid = (text: string): boolean => /^[\da-f-]+$/i.test(text);
-
-const isTechnicalName = (text: string): boolean =>
-  /^(?:sha-?\d|argon2|pbkdf2|base64|utf-?8|aes-?\d|oauth2|[hr]s256)/i.test(text);
 
 /** Such as `password: "Enter your password"`. */
 const isCaption = (text: string, name: string): boolean =>

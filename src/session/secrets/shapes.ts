@@ -4,9 +4,9 @@
  * Masking has to take linear time, so a pattern may only fail within a bounded distance, and an open-ended run comes
  * last. `x{20}x*` stands for `x{20,}`, which overflows V8's backtracking stack on a run of megabytes.
  */
-import { isExpression, isLocation, isPlaceholder, isRandom, looksGenerated } from './values';
+import { isExpression, isLocation, isPlaceholder, isRandom, looksGenerated, type Span } from './values';
 
-export interface Shape {
+interface Shape {
   /** The secret is the group `secret`, which ends the match, or else the whole match. */
   pattern: RegExp;
   accept?: (secret: string) => boolean;
@@ -54,7 +54,20 @@ const isLiteral = (secret: string): boolean => !isPlaceholder(secret.replace(/^[
 const isGeneratedLiteral = (secret: string): boolean =>
   looksGenerated(secret) && !isPlaceholder(secret) && !isExpression(secret) && !isLocation(secret);
 
-export const SHAPES: readonly Shape[] = [
+/** Commands up to the place where they take a password. */
+const IN_COMMAND = String.raw`\b[^\n|;&]{0,200}?`;
+const BEFORE_PASSWORD = [
+  String.raw`(?:mysql|mariadb)\w{0,6}${IN_COMMAND} -p`,
+  String.raw`(?:sshpass|(?:docker|podman|az|oc|cf|registry) login|mongo\w{0,7})${IN_COMMAND} -p ?`,
+  String.raw`(?:sqlcmd|bcp|(?:un)?zip|mosquitto_[ps]ub|ipmitool)${IN_COMMAND} -P `,
+  String.raw`redis-cli${IN_COMMAND} -a |ldap[a-z]{3,6}${IN_COMMAND} -w |smbclient${IN_COMMAND} -U ?[^\s%]{1,60}%`,
+  String.raw`(?:htpasswd|mosquitto_passwd)(?= (?:-\w{1,6} ){0,3}-\w{0,4}b)(?: -\w{1,6}){1,4}(?: [^\s|;&>]{1,200}){1,2} (?![|;&>])`,
+  String.raw`(?:rabbitmqctl (?:add_user|change_password)|net user|wpa_passphrase) [^\s/]{1,60} (?!/)`,
+  `(?:IDENTIFIED BY|identified by) (?=["'])`,
+];
+const READS_PASSWORD = String.raw`(?:-stdin|--with-token|passwd|sudo -\w?S|--passphrase-fd|\blogin|\bkinit|\bsecrets? (?:set|put|create))\b`;
+
+const SHAPES: readonly Shape[] = [
   { pattern: new RegExp(PRIVATE_KEY.join(''), 'g') },
   { pattern: new RegExp(`${WORD_START}(?:${VENDOR_TOKENS.map(({ source }) => source).join('|')})[\\w-]*`, 'g') },
   {
@@ -83,13 +96,11 @@ export const SHAPES: readonly Shape[] = [
     pattern: /\bcurl\b[^\n|;]{0,300}? (?:-u ?|--user[ =])["']?[^\s:"']{0,100}:(?<secret>[^\s"'`]+)/g,
     accept: isLiteral,
   },
-  {
-    pattern: new RegExp(
-      String.raw`\b(?:(?:mysql|mariadb)\w{0,6}\b[^\n|;&]{0,200}? -p|(?:sshpass|(?:docker|podman|az) login|mongo\w{0,7})\b[^\n|;&]{0,200}? -p ?|redis-cli\b[^\n|;&]{0,200}? -a |(?:IDENTIFIED BY|identified by) (?=["']))${ARGUMENT}`,
-      'g',
-    ),
-    accept: isLiteral,
-  },
+  ...[
+    String.raw`\b(?:${BEFORE_PASSWORD.join('|')})${ARGUMENT}`,
+    String.raw`\b(?:echo|printf) (?:-[ne] |["']?%s(?:\\n)?["']? )?(?<secret>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'\x60|]{1,200})(?= ?\|[^\n|;&]{0,200}?${READS_PASSWORD})`,
+    String.raw`${READS_PASSWORD}[^\n|;&<]{0,200}<<< ?${ARGUMENT}`,
+  ].map((source) => ({ pattern: new RegExp(source, 'g'), accept: isLiteral })),
   { pattern: /:5432:[\w*-]{1,63}:[\w*-]{1,63}:(?<secret>\S+)/g, accept: isLiteral }, // .pgpass
   // A user name and then its password: "the login is admin / x", `login("admin", "x")`.
   {
@@ -110,8 +121,20 @@ export const SHAPES: readonly Shape[] = [
 ];
 
 /** A long random string that nothing labels. Integrity hashes, inline images and file names are left alone. */
-export const UNLABELLED: Shape = {
+const UNLABELLED: Shape = {
   pattern:
-    /(?<![\w+/-])(?<!base64,|h1:|SHA256:|ssh-[a-z0-9]{3,7} )(?!sha\d{1,3}-)[\w+/-]{32}[\w+/-]*(?:={1,2}|\.[a-z]{1,5}\b)?/g,
+    /(?<![\w+/-])(?<!base64,|h1:|SHA256:|ssh-[a-z0-9]{3,7} )(?!sha\d{1,3}-)[\w+/-]{28}[\w+/-]*(?:={1,2}|\.[a-z]{1,5}\b)?/g,
   accept: (secret) => !secret.includes('.') && isRandom(secret),
 };
+
+const finderOf = ({ pattern, accept }: Shape) =>
+  function* (text: string): Generator<Span> {
+    pattern.lastIndex = 0;
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+      const secret = match.groups?.secret ?? match[0];
+      if (!accept || accept(secret)) yield [pattern.lastIndex - secret.length, pattern.lastIndex];
+    }
+  };
+
+export const SHAPE_FINDERS = SHAPES.map(finderOf);
+export const unlabelledSecrets = finderOf(UNLABELLED);

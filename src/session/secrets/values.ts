@@ -2,6 +2,9 @@
 
 export const MARKER = '[masked]';
 
+/** Where a secret starts and ends in a text. */
+export type Span = [start: number, end: number];
+
 /** Enough of a value to judge it by, so that the verdict is the same wherever a long one is cut. */
 const SAMPLE_CHARS = 64;
 
@@ -25,7 +28,7 @@ export const isExpression = (value: string): boolean => EXPRESSION.test(value.sl
 
 const ORDINARY_WORDS = new Set(
   `true false null nil none undefined yes no on off string str number int bool boolean any unknown object bytes text
-  varchar secretstring await new function async typeof this self return yield require lambda if read write inherit include
+  varchar secretstring convertto-securestring await new function async typeof this self return yield require lambda if read write inherit include
   omit same-origin a an the it its is are was we you i they that there these not now then and or but to in of for from with
   as at by be has have can will must should may never always only just still also too very when what which here below above
   flag option argument parameter field value header instead please see use add set sent kept shown gone
@@ -43,9 +46,27 @@ export function looksGenerated(value: string): boolean {
   return /[A-Za-z]/.test(sample) && /[\d!@#$%^&+]|\w\*\w|[a-z]{20}|[A-Z]{20}|(?:[a-z]{1,2}[A-Z]{1,3}){4}/.test(sample);
 }
 
-/** Capitals and small letters mixed as only chance mixes them. Hashes and UUIDs have one case, and names have words. */
+export const isTechnicalName = (value: string): boolean =>
+  /^(?:sha-?\d|argon2|pbkdf2|base64|utf-?8|aes-?\d|oauth2|[ehr]s256|secp\d|chacha\d|ed25519|(?:rfc|iso|pkcs)\d)/i.test(
+    value,
+  );
+
+/** What a name or a path is made of: words that can be pronounced, capitals between separators, and hashes. */
+const LEGIBLE =
+  /(?<![A-Za-z\d])(?:[\da-f]+|[\dA-F]+|[A-Z]+\d*|[a-z]+\d*)(?![A-Za-z\d])|[A-Z]?(?![a-z]*(?:q[^u]|[^aeiouy\W\dA-Z]{5}))(?=[a-z]{0,3}[aeiouy])[a-z]{3,}|[-_/]/g;
+
+/** Characters mixed as only chance mixes them. Hashes and UUIDs are hexadecimal, and names have words. */
 export function isRandom(value: string): boolean {
   const sample = value.slice(0, SAMPLE_CHARS);
-  const share = (pattern: RegExp): number => (sample.match(pattern)?.length ?? 0) / sample.length;
-  return share(/[G-Z]/g) > 0.14 && share(/[a-z]/g) > 0.2 && share(/[A-Z]+|[a-z]+|\d+/g) > 0.47 && /\d/.test(sample);
+  const count = (pattern: RegExp): number => sample.match(pattern)?.length ?? 0;
+  if (!/[g-z]/i.test(sample.replace(/^0x/, ''))) return false;
+  if (/^(?:[a-z\d]+|[A-Z\d]+)$/.test(sample)) return sample.length >= 32 && count(/\d+/g) >= 3;
+  const illegible = sample.replace(LEGIBLE, '').length / sample.length;
+  const changes = count(/[A-Z]+|[a-z]+|\d+/g) / sample.length;
+  return (
+    /[a-z]/.test(sample) &&
+    /[G-Z]/.test(sample) &&
+    illegible > 0.2 &&
+    illegible + changes > (/^[^\W_]{32}/.test(sample) ? 0.7 : 0.9)
+  );
 }

@@ -1,0 +1,77 @@
+/** Secrets that stand near a name such as "password" or a login tool, whatever the syntax between the two. */
+import { isExpression, isLocation, isOrdinaryWord, isPlaceholder, isTechnicalName, type Span } from './values';
+
+const NAME =
+  /pass(?:word|wd|phrase|code)|secret|token(?!s\b|i[sz])|credential|(?:api|access|private|signing|master|licen[cs]e)[ _-]?key|(?<![a-z])(?:pass|pwd?|creds|auth|(?:log|sign)(?:ged|ed)?[ -]?in)(?![a-z])/gi;
+const PASSWORD = /^(?:pass(?:word|wd|phrase|code)|secret|api)/i;
+/** How far from the name a value may be. */
+const REACH = 100;
+const WORD = /[^\s"'`()[\]{}<>,;:=|\\]+/g;
+
+/** What makes a literal the value of the name before it. */
+const BINDING = new RegExp(
+  `(?:${[
+    /^\w{0,20}["']?(?:<\/\w+>)?,?\s+(?:type=\S+ )?["<]?(?:value|string)"?(?:[:=] ?["']?|>)/,
+    /^\w{0,20}" \{[^}]*\bdefault += "/,
+    /^\w{0,20}(?:["'][)\]])? (?:\|\||\?\?|or) ["']/,
+    /^\w{0,20}["'\]]{0,2}(?:: ?[\w&<>]{1,30})? ?:?[:=] ?(?:(?:(?:new )?[\w:.[\]]{0,20}(?:string|str|secret|bytes?|some|buffer)(?:(?:::|\.)(?:from|new|of))?\(|convertto-securestring ){1,2}b?|b|r#?|@)["']/,
+  ]
+    .map(({ source }) => source)
+    .join('|')})$`,
+  'i',
+);
+const SETTER = /(?:set|with)_?$/i;
+/** Hexadecimal text after one of these is a hash or an id. */
+const REFERS =
+  /(?:(?:\b(?:in|at|of|by|from|since|see|to|head)|commit\w*|sha\d*|hash|rev\w*|digest|sum|id|session|request|trace|image)\W{1,4}(?:is \W?)?|[(@])$/i;
+
+export function* nearbySecrets(text: string): Generator<Span> {
+  let done = 0;
+  for (const { 0: name, index } of text.matchAll(NAME)) {
+    const after = index + name.length;
+    // The name's own line, and the next one.
+    const from = Math.max(done, index - REACH);
+    const line = from + text.slice(from, Math.max(from, index)).lastIndexOf('\n') + 1;
+    const window = text.slice(line, after + 3 * REACH);
+    for (const { 0: found, index: offset } of window.matchAll(WORD)) {
+      const start = line + offset;
+      if (start > after + REACH) break;
+      const word = found.replace(/[.?]$/, '');
+      const cutOff = offset === 0 && start === index - REACH;
+      if (word.length < 4 || cutOff || (start <= index && start + word.length >= after)) continue;
+      const between = start < index ? undefined : text.slice(after, start);
+      if (!isSecret(word, name, between, text.slice(Math.max(index - 5, 0), index))) continue;
+      yield [start, (done = start + word.length)];
+    }
+  }
+}
+
+/** `between` is undefined for a word that comes before the name. */
+function isSecret(word: string, name: string, between: string | undefined, prefix: string): boolean {
+  if (isPlaceholder(word) || isLocation(word) || isTechnicalName(word) || word === 'masked') return false;
+  if (between !== undefined && /^[\da-f]{20}[\da-f]*$/i.test(word))
+    return BINDING.test(between) || !(REFERS.test(between) || between.includes('\n'));
+  if (isScrambled(word, PASSWORD.test(name))) return between === undefined || !/\n[^]*\n/.test(between);
+  if (between === undefined || !PASSWORD.test(name) || isOrdinaryWord(word) || isName(word)) return false;
+  return SETTER.test(prefix) ? /^\(["']$/.test(between) : BINDING.test(between);
+}
+
+/** Letters, digits and symbols mixed as they are in no word, version or identifier. */
+function isScrambled(word: string, mayBeChosen: boolean): boolean {
+  if (word.length < 8 || !/\d/.test(word) || isExpression(word) || /@\d|@[\w-]+\.[a-z]|^[#@^]|%[\dA-F]{2}/.test(word))
+    return false;
+  if (/[a-z]{2}/i.test(word) && /\w[!@#$%^&*]/.test(word)) return true;
+  return word
+    .split(/[-_./+]/)
+    .some(
+      (part) =>
+        part.length >= 8 &&
+        !/^[\da-f]+$|^0x/i.test(part) &&
+        !/[a-z]{3}[A-Z][a-z]{3}.*[a-z]{3}|^\d+T\d+Z?$/.test(part) &&
+        ((part.match(/\d+|\D+/g)?.length ?? 0) > 3 || (mayBeChosen && /[a-z]{3}\d{3}|\d[a-z]+\d/i.test(part))),
+    );
+}
+
+/** What a secret is looked up by or asked for with, as in `SecretString("DB_PASSWORD")`. */
+const isName = (word: string): boolean =>
+  /pass|secret|token|key|^[A-Z]+(?:_[A-Z\d]+)+$|^[A-Z][a-z]+$|^[a-z]+\.[a-z]/.test(word);
