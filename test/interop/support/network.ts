@@ -16,6 +16,7 @@ export const isolated = (socket, argv) => [
   '--net',
   process.execPath,
   join(__dirname, 'relay.mjs'),
+  String(process.pid),
   String(MODEL_PORT),
   socket,
   ...argv,

@@ -1,9 +1,11 @@
-// relay.mjs PORT SOCKET COMMAND…: runs COMMAND in a fresh network namespace, where PORT leads to the Unix socket SOCKET.
+// relay.mjs TEST_PID PORT SOCKET COMMAND…
+// Runs COMMAND in a fresh network namespace, where PORT leads to the Unix socket SOCKET.
 import { execFileSync, spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { networkInterfaces } from 'node:os';
 
-const [port, socket, command, ...args] = process.argv.slice(2);
+const [testPid, port, socket, command, ...args] = process.argv.slice(2);
 
 execFileSync('ip', ['link', 'set', 'lo', 'up']);
 const interfaces = Object.keys(networkInterfaces()).join();
@@ -15,6 +17,9 @@ const relay = createServer((agent) => {
   agent.on('error', () => model.destroy()).pipe(model);
   model.on('error', () => agent.destroy()).pipe(agent);
 });
+
+// If the tests are killed, no agent stays behind. This process leads the group that holds whatever it started.
+setInterval(() => existsSync(`/proc/${testPid}`) || process.kill(-process.pid, 'SIGKILL'), 1000);
 
 relay.listen(Number(port), '127.0.0.1', () => {
   const child = spawn(command, args, { stdio: 'inherit' });

@@ -3,7 +3,7 @@ import { isProcessAlive } from '../../../src/disk/processes';
 import { until } from '../../support/sandbox';
 
 /** Agents start slowly on a busy machine. */
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 120_000;
 
 /** Runs `argv`, with no shell, in a terminal of its own tmux server. */
 export function openTerminal(socket, argv, { cwd, env }) {
