@@ -48,11 +48,14 @@ function pageIn(window) {
       eventually(async () => (await onScreen()).some(({ label }) => label.includes(text)), `"${text}" on screen`),
     holds: (count) => frame.locator(`article[aria-setsize="${count}"]`).first().waitFor({ state: 'attached' }),
     hasFocusOn: (text) => focused.filter({ hasText: text }).waitFor(),
+    isAt: async ({ label, top }) =>
+      (await onScreen()).some((row) => row.label === label && Math.abs(row.top - top) <= 1),
+    /** Resolves with a row that is on screen there. */
     async scrollTo(share) {
       await scroller.evaluate((element, to) => (element.scrollTop = element.scrollHeight * to), share);
       return eventually(async () => {
-        const [top] = await onScreen();
-        return (await frame.getByRole('button', { name: /^(Follow|Latest)$/ }).isVisible()) && top;
+        const [, row] = await onScreen();
+        return (await frame.getByRole('button', { name: 'Go to End' }).isVisible()) && row;
       }, 'rows at the new position');
     },
   };
@@ -100,8 +103,8 @@ describe('the timeline', () => {
       );
       chat(session, 411, 415);
       await page.holds(total + 11);
-      assert.deepEqual((await page.onScreen())[0], before);
-      await page.button(/^(Follow|Latest)$/).click();
+      assert.ok(await page.isAt(before));
+      await page.button('Go to End').click();
       await page.shows('Answer 415.');
     });
 
@@ -152,7 +155,7 @@ describe('the timeline', () => {
       await page.tab('Context').click();
       const before = await page.scrollTo(0.25);
       const isBack = async () => {
-        await eventually(async () => (await page.onScreen())[0].label === before.label, 'the same row');
+        await eventually(() => page.isAt(before), 'the same row in the same place');
         assert.equal(await page.filter.inputValue(), 'Question');
         await page.inspector.getByText('What fills it').waitFor();
       };

@@ -155,7 +155,7 @@ export function Entries({
         total > 0 && (
           <div class="to-end">
             <Button icon="arrow-down" onClick={() => list.goTo('end')}>
-              {header && isLive(header.status) ? 'Follow' : 'Latest'}
+              {header && isLive(header.status) ? 'Follow' : 'Go to End'}
             </Button>
           </div>
         )}

@@ -46,8 +46,9 @@ export class ScrollKeeper {
     if (!row) return hold;
     const drift = this.offsetOf(row) - ('id' in hold ? hold.offset : 0);
     // Setting it cuts a smooth scroll short, even to the same value.
-    if (Math.abs(drift) >= 1) scroller.scrollTop += drift;
-    return this.holdOf(row);
+    if (Math.abs(drift) > 0.5) scroller.scrollTop += Math.round(drift);
+    // Measuring again would let the roundings add up.
+    return held ? hold : this.holdOf(row);
   }
 
   isAtEnd(): boolean {
@@ -80,7 +81,7 @@ export class ScrollKeeper {
   }
 
   private offsetOf(row: HTMLElement): number {
-    return row.offsetTop - this.scroller.scrollTop;
+    return row.getBoundingClientRect().top - this.scroller.getBoundingClientRect().top;
   }
 
   private elements(): HTMLElement[] {
