@@ -14,7 +14,8 @@ export async function runHook([agent = '', job]: string[]): Promise<void> {
   if (agent === JOB_OPTION && job !== undefined) {
     setTimeout(() => process.exit(1), JOB_LIMIT_MS).unref();
     const { runHookJob } = await import('../actions/agents/hookJob');
-    return finish(await runHookJob(JSON.parse(job) as HookJob, host));
+    finish(await runHookJob(JSON.parse(job) as HookJob, host));
+    return;
   }
   const reply = await answerHook(agent, {
     ...host,
@@ -47,7 +48,10 @@ function readPayload(): Promise<Json> {
     process.stdin
       .setEncoding('utf8')
       .on('data', (chunk: string) => {
-        if (text.length > INPUT_LIMIT_BYTES) return reject(new Error('its input is larger than 64 MB'));
+        if (text.length > INPUT_LIMIT_BYTES) {
+          reject(new Error('its input is larger than 64 MB'));
+          return;
+        }
         text += chunk;
         if (chunk.trimEnd().endsWith('}')) attempt();
       })

@@ -258,6 +258,14 @@ describe('baton mcp', function () {
       assert.ok(box.read(LOCK).includes(id));
     });
 
+    it('works without a lock that is damaged', async () => {
+      const box = sandbox();
+      box.write(LOCK, '[agent');
+      const { decide } = await connect(box, 'Cline', actor);
+      assert.match(await decide('Mine'), /agent-trace:aider_/);
+      assert.equal(box.read(LOCK), '[agent');
+    });
+
     it('carries on in a new session after its own was ended from outside', async () => {
       const box = sandbox();
       const { decide } = await connect(box, 'Cline', actor);

@@ -58,7 +58,11 @@ export class Caller {
     await workspace.refresh();
     const lock = await readSettledLock(workspace.root);
     if (!lock || lock instanceof FileError || !isLockLive(lock)) {
-      this.held = { key: (await connect(workspace, actor, 'mcp')).key, hasLock: true, endsOnClose: true };
+      // A damaged lock, or a faster rival, costs the lock and not the connection.
+      const session = await bestEffort(workspace, 'Taking the agent-trace lock', () =>
+        connect(workspace, actor, 'mcp'),
+      );
+      this.held = session && { key: session.key, hasLock: true, endsOnClose: true };
     } else if (lock.name === actor) {
       // Whoever ran `connect` also says when that session ends.
       this.held = {

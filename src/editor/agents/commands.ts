@@ -21,7 +21,10 @@ export function agentCommands(folders: Folders, reports: Reports, installation: 
     const plan = planSetup(workspace, agent, { remove });
     if (plan.changes.length > 0 && !(await previewAndAsk(plan, reports))) return;
     await applySetup(workspace, plan, installation);
-    if (remove) return notify('info', `${plan.label} is disconnected. Its checkpoints stay.`);
+    if (remove) {
+      notify('info', `${plan.label} is disconnected. Its checkpoints stay.`);
+      return;
+    }
     await markConnected();
     // A dialog, because the connection does nothing until these steps are taken.
     const detail = [...plan.approvals, ...plan.notes].join('\n\n');
@@ -57,7 +60,10 @@ export function agentCommands(folders: Folders, reports: Reports, installation: 
     const workspace = await chooseWorkspace(folders, argument, title);
     if (!workspace) return;
     const items = choices(workspace);
-    if (items.length === 0) return notify('info', 'No agent is connected in this folder.');
+    if (items.length === 0) {
+      notify('info', 'No agent is connected in this folder.');
+      return;
+    }
     await (await vscode.window.showQuickPick(items, { title, placeHolder: 'Choose an agent' }))?.run?.();
   };
 

@@ -37,14 +37,20 @@ export class JsonText {
     const parentPath = path.slice(0, -1);
     const key = path.at(-1) ?? '';
     const parent = this.find(parentPath);
-    if (!parent) return this.add(parentPath, { [key]: value });
+    if (!parent) {
+      this.add(parentPath, { [key]: value });
+      return;
+    }
     if (parent.type !== 'object') throw new Error(`"${parentPath.join('.')}" is not an object`);
     this.insert(parent, `${JSON.stringify(key)}: `, value);
   }
 
   append(path: readonly string[], item: unknown): void {
     const list = this.find(path);
-    if (!list) return this.add(path, [item]);
+    if (!list) {
+      this.add(path, [item]);
+      return;
+    }
     if (list.type !== 'array') throw new Error(`"${path.join('.')}" is not a list`);
     this.insert(list, '', item);
   }
@@ -86,8 +92,14 @@ export class JsonText {
       last && !closesOnOwnLine
         ? ` ${label}${JSON.stringify(value)}`
         : inner + label + JSON.stringify(value, null, this.indent).replaceAll('\n', inner);
-    if (!last) return this.apply([[at, close, member + outer]]);
-    if (this.commaAfter(last) !== undefined) return this.apply([[at, at, `${member},`]]);
+    if (!last) {
+      this.apply([[at, close, member + outer]]);
+      return;
+    }
+    if (this.commaAfter(last) !== undefined) {
+      this.apply([[at, at, `${member},`]]);
+      return;
+    }
     this.apply([[endOf(last), at, `,${this.source.slice(endOf(last), at)}${member}`]]);
   }
 
