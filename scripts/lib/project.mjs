@@ -38,7 +38,7 @@ export function ensureDependencies() {
   if (Object.entries(readJson(join(ROOT, 'package.json')).devDependencies).every(isInstalled)) return;
   console.log('Installing dependencies…');
   // --no-global: while npm installs this package globally from git, it passes that setting down.
-  if (!npm('ci', '--no-global', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund')) {
+  if (!npm('ci', '--no-global', '--include=dev', '--ignore-scripts', '--no-audit', '--loglevel=error')) {
     throw new Error('`npm ci` failed: see its output above.');
   }
 }
