@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { batonJson } from '../support/cli';
 import { jsonLines } from '../support/sandbox';
 import { useEditor } from './support/editor';
+import { eventually } from './support/patience';
 
 const LOCK = '.agent-trace/locks/agent-lock.toml';
 const STALE_AFTER_MS = 30 * 60_000;
@@ -157,9 +158,7 @@ describe('an untrusted workspace', () => {
       .first()
       .click();
     await window.tree.row('Checkpoints are off').waitFor({ state: 'detached' });
-    await window.page.keyboard.press('Escape');
     logEvents(box, id, tenPaths);
-    await window.tree.expand('Cloned work');
-    await window.tree.row('automatic').waitFor();
+    await eventually(() => batonJson(box, 'checkpoints').length > 0, 'an automatic checkpoint');
   });
 });
