@@ -186,6 +186,16 @@ describe('the timeline', () => {
       assert.equal(rowFor(command('quiet', 0)).unfolded, undefined);
     });
 
+    it('says in words how a noted test went', () => {
+      const aside = (rest) =>
+        rowFor(reply('t', 0, { kind: 'note', note: { kind: 'test', text: 'make', ...rest } })).aside;
+      assert.equal(aside({ passed: 1, total: 2 }), 'failed (1 of 2 passed)');
+      assert.deepEqual(
+        [aside({ passed: 2 }), aside({ failed: 1 }), aside({ result: 'fail' })],
+        ['passed', 'failed', 'failed'],
+      );
+    });
+
     it('cuts a long message, and says how much of a huge one it leaves out', () => {
       const entry = reply('r', 0, { text: 'word '.repeat(30_000) });
       assert.ok(rowFor(entry).text.length <= 1200);

@@ -12,8 +12,8 @@ import type { Workspace } from '../../workspace/workspace';
 import { lookOf } from '../appearance';
 
 const MARKDOWN_CHARS = 100_000;
-/** The page gives the title a place of its own. */
-const TITLE_LINE = /^# .*\r?\n/;
+/** The title, the session and the time, to which the page gives places of their own. */
+const OPENING_LINES = /^# .*\n(?:\n- \*\*Session:.*\n- \*\*Saved:.*\n)?/;
 
 /** A plain session will do until its entries are read. */
 export function headerOf(
@@ -64,7 +64,7 @@ export async function checkpointViewOf(
     ...{ id, createdAt, reason, hasSnapshot, files, problems },
     title: line(label ?? title),
     filesNote: filesNote && line(filesNote),
-    markdown: quote(printable(markdown.replace(TITLE_LINE, '')), MARKDOWN_CHARS),
+    markdown: quote(printable(markdown).replace(OPENING_LINES, ''), MARKDOWN_CHARS),
     canRevert: files.length > 0,
     number: index + 1,
     previous: all[index - 1]?.id,

@@ -58,8 +58,10 @@ export function isFailure(entry: Entry): boolean {
     case 'command':
     case 'tool':
       return entry.failed;
-    case 'note':
-      return entry.note.kind === 'error' || entry.note.result === 'fail' || (entry.note.failed ?? 0) > 0;
+    case 'note': {
+      const { kind, result, passed, total = 0, failed = total - (passed ?? total) } = entry.note;
+      return kind === 'error' || (result ? result === 'fail' : failed > 0);
+    }
     case 'turn_end':
       return entry.reason !== 'completed' && entry.reason !== 'interrupted';
     default:

@@ -4,6 +4,7 @@ import { isHandoff } from '../handoff';
 import { quote } from '../mask';
 import { STOP_LABELS } from '../session';
 import { oneLine, plural, printable } from '../text';
+import { describeTest } from '../wording';
 import { isFailure } from './filter';
 import { rowIdOf, type Item } from './items';
 
@@ -40,6 +41,8 @@ export interface Row {
   text: string;
   /** Lesser details, after the text. */
   aside?: string;
+  /** Who changed a file, where the source says. */
+  actor?: string;
   failed?: boolean;
   /** A sub-agent's step. */
   nested?: boolean;
@@ -132,7 +135,7 @@ function describe(entry: Entry, unfolded: boolean): Content {
     case 'plan':
       return describePlan(entry.todos, unfolded);
     case 'note':
-      return { ...describeNote(entry.note), failed, ...fold(entry.note.detail) };
+      return { ...describeNote(entry.note, failed), failed, ...fold(entry.note.detail) };
     case 'compaction':
       return { kind: 'compaction', label: 'Context compacted', text: '', ...fold(entry.summary) };
     case 'error':
@@ -144,15 +147,9 @@ function describe(entry: Entry, unfolded: boolean): Content {
         ...fold(overflow(entry.message), entry.detail),
       };
     case 'turn_end': {
-      const { reason, message: text = '', resetsAt } = entry;
-      return {
-        kind: 'stop',
-        label: `The agent ${STOP_LABELS[reason]}`,
-        text: line(text),
-        resetsAt,
-        failed,
-        ...fold(overflow(text)),
-      };
+      // Most tools give the message as an error of its own too, so here it is folded.
+      const label = `The agent ${STOP_LABELS[entry.reason]}`;
+      return { kind: 'stop', label, text: '', resetsAt: entry.resetsAt, failed, ...fold(entry.message) };
     }
     case 'usage':
       throw new Error('A usage entry has no row.');
@@ -164,7 +161,8 @@ function describeFile({ action, path, outside, summary, actor, added, removed }:
     kind: action,
     label: FILE_LABELS[action],
     text: '',
-    aside: joined(summary && line(summary), actor && line(actor), outside && 'outside the workspace'),
+    aside: joined(summary && line(summary), outside && 'outside the workspace'),
+    actor: actor && line(actor),
     file: { path: line(path), opens: !outside && action !== 'delete', added, removed },
   };
 }
@@ -181,7 +179,8 @@ function describePlan(todos: Todo[], unfolded: boolean): Content {
   };
 }
 
-function describeNote({ kind, text, file, line: lineNumber, rationale, intent, percent, result }: Note): Content {
+function describeNote(note: Note, failed: boolean): Content {
+  const { kind, text, file, line: lineNumber, rationale, intent, percent } = note;
   return {
     kind,
     label: NOTE_LABELS[kind],
@@ -190,7 +189,7 @@ function describeNote({ kind, text, file, line: lineNumber, rationale, intent, p
       rationale && paragraph(rationale),
       intent && line(intent),
       percent !== undefined && `${percent}%`,
-      result && (result === 'pass' ? 'passed' : 'failed'),
+      kind === 'test' && describeTest({ ...note, command: text, result: failed ? 'fail' : 'pass' }),
     ),
     file: file === undefined ? undefined : { path: line(file), line: lineNumber, opens: true },
   };

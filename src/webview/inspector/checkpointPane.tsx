@@ -63,6 +63,7 @@ const MoreActions = ({ id }: { id: string }): VNode => (
   <Menu
     label="More Checkpoint Actions"
     items={[
+      { label: 'Resume from Here', run: () => act('resume', id) },
       { label: 'Open Markdown', run: () => act('openCheckpoint', id) },
       { label: 'Regenerate', run: () => act('regenerateCheckpoint', id) },
       { label: 'Clear', run: () => act('clearCheckpoints', id) },
@@ -72,9 +73,6 @@ const MoreActions = ({ id }: { id: string }): VNode => (
 
 const Actions = ({ checkpoint: { id, hasSnapshot, canRevert } }: { checkpoint: CheckpointView }): VNode => (
   <div class="checkpoint-actions" role="group" aria-label="Checkpoint actions">
-    <Button title="Resume with what was known at this checkpoint" onClick={() => act('resume', id)}>
-      Resume from Here
-    </Button>
     <Button title="Compare with another checkpoint or with the workspace" onClick={() => act('compareCheckpoint', id)}>
       Compare…
     </Button>

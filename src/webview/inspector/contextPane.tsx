@@ -59,6 +59,7 @@ export function ContextPane({ summary: { rows, messages, tokens }, use, order, o
             <span key={role} data-role={role}>{`${ROLE_LABELS[role]} ${compactNumber(tokens[role])}`}</span>
           ))}
         </p>
+        <p class="detail">Estimated from the recorded text. The agent also counts what it does not record.</p>
       </Section>
       <Section title={counted(messages, 'message')} extra={orders}>
         <div

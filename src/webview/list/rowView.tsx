@@ -99,8 +99,8 @@ const Message = ({ row, label, onActivate }: Props & { label: string }): VNode =
   </>
 );
 
-function Step({ row, isTabStop, onActivate }: Props): VNode {
-  const { id, at, label, text, aside, file, resetsAt, unfolded, body, todos } = row;
+function Step({ row, agent, isTabStop, onActivate }: Props): VNode {
+  const { id, at, label, text, aside, actor, file, resetsAt, unfolded, body, todos } = row;
   const clickable = unfolded !== undefined || row.kind === 'checkpoint';
   const onClick = (event: MouseEvent): void => {
     const selecting = getSelection()?.isCollapsed === false;
@@ -114,6 +114,7 @@ function Step({ row, isTabStop, onActivate }: Props): VNode {
           <span class="label">{label}</span> {text && <span class="text">{text}</span>}{' '}
           {file && <FileLink {...file} tabIndex={isTabStop && text ? 0 : -1} onOpen={file.opens ? open : undefined} />}{' '}
           {file && <LineCounts {...file} />} {aside && <span class="aside">{aside}</span>}{' '}
+          {actor && actor !== agent && <span class="aside">{actor}</span>}{' '}
           {resetsAt && <span class="aside">Resets {timeNear(resetsAt, at ?? 0)}</span>}
           {unfolded !== undefined && <Icon name={unfolded ? 'chevron-down' : 'chevron-right'} />}
         </span>
