@@ -5,6 +5,7 @@ import { isContextFull } from '../session/state';
 import { isLive } from '../session/status';
 import { sourceById } from '../sources';
 import { SOURCE_ID } from '../sources/agent-trace/files';
+import type { CheckpointShelf } from '../store/checkpointShelf';
 import type { SessionLog } from '../workspace/sessionLog';
 import type { Workspace } from '../workspace/workspace';
 import { needsArchiving } from './archive';
@@ -30,8 +31,13 @@ interface Due {
   trigger: string;
 }
 
-function turnEnded(log: SessionLog, stop: StopReason): Due {
-  return { reason: REASONS[stop], trigger: `${REASONS[stop]}:${log.tally.turn?.key ?? ''}` };
+/** A turn can go on after it seemed to end. If it changes more files then, its real end is a moment of its own. */
+function turnEnded(shelf: CheckpointShelf, log: SessionLog, stop: StopReason): Due {
+  const reason = REASONS[stop];
+  const trigger = `${reason}:${log.tally.turn?.key ?? ''}`;
+  const { events } = log.coverage();
+  const earlier = shelf.everMade().find((record) => record.trigger === trigger);
+  return { reason, trigger: earlier && earlier.covers.events < events ? `${trigger}+${events}` : trigger };
 }
 
 /** Copies what the `agent-trace` program has written, if anything is new. */
@@ -62,7 +68,7 @@ function dueCheckpoint(workspace: Workspace, session: Session, log: SessionLog):
   const every = workspace.finders.trace.settings.checkpointEvery;
   const round = Math.floor(eventCount / every) * every;
   const candidates = [
-    stop && (hasTurns || REASONS[stop.reason] !== 'turn') && turnEnded(log, stop.reason),
+    stop && (hasTurns || REASONS[stop.reason] !== 'turn') && turnEnded(shelf, log, stop.reason),
     isContextFull(context) && { reason: 'context' as const, trigger: `context:${log.tally.compactions}` },
     !hasTurns &&
       round > 0 &&
@@ -91,7 +97,7 @@ export async function wrapUp(workspace: Workspace, session: Session): Promise<vo
   const { stop } = log.state();
   const { entries } = log.coverage();
   const covered = shelf.everMade().some(({ covers }) => covers.entries >= entries);
-  if (entries === 0 || covered || (stop && shelf.hasFired(turnEnded(log, stop.reason).trigger))) return;
+  if (entries === 0 || covered || (stop && shelf.hasFired(turnEnded(shelf, log, stop.reason).trigger))) return;
   await checkpointOnce(workspace, session, { reason: how, trigger: `end:${entries}` });
 }
 
@@ -115,7 +121,8 @@ export async function endTurn(
 ): Promise<Checkpoint | undefined> {
   if (!workspace.store.isEnabled()) return undefined;
   const log = await workspace.log(session);
-  return checkpointOnce(workspace, session, turnEnded(log, log.state().stop?.reason ?? stop), true);
+  const shelf = workspace.store.session(session).checkpoints;
+  return checkpointOnce(workspace, session, turnEnded(shelf, log, log.state().stop?.reason ?? stop), true);
 }
 
 export async function beforeCompaction(workspace: Workspace, session: Session): Promise<Checkpoint | undefined> {

@@ -57,7 +57,7 @@ export function statusOf({ turn, presence, seenAt }: Liveness, now: number): Sta
   if (presence === 'gone') return turn === 'finished' ? 'ended' : 'stale';
   const quietMs = seenAt === null ? Infinity : now - Date.parse(seenAt);
   if (presence !== 'running' && quietMs > STALE_AFTER_MS) {
-    const cutOff = turn === 'open' || turn === 'waiting' || presence === 'held';
+    const cutOff = turn === 'open' || turn === 'waiting' || (presence === 'held' && turn === 'unknown');
     return cutOff ? 'stale' : 'ended';
   }
   if (turn === 'waiting') return 'waiting';

@@ -42,7 +42,7 @@ export interface Scan {
 }
 
 export interface WatchTarget {
-  /** It need not exist yet. */
+  /** It need not exist yet. A link is not followed, so resolve one that the user may have made. */
   folder: string;
   /** 0 watches the folder's own children. */
   depth: number;

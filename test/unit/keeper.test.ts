@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { Keeper } from '../../src/actions/keeper';
 import { enable } from '../../src/actions/transaction';
+import { endTurn } from '../../src/actions/upkeep';
 import { agentTrace } from '../../src/sources/agent-trace';
 import { writeSignal } from '../../src/store/signals';
 import { WorkspaceWatcher } from '../../src/workspace/watcher';
@@ -56,6 +57,18 @@ describe('a watched workspace', () => {
     assert.deepEqual(fs.readdirSync(join(box.root, '.agent-trace')), ['summary_events.jsonl']);
   });
 
+  it('follows transcripts in a folder that the user has linked elsewhere', async () => {
+    const box = sandbox();
+    for (const folder of [join(box.base, 'synced'), join(box.home, '.claude')]) fs.mkdirSync(folder);
+    fs.symlinkSync(join(box.base, 'synced'), join(box.home, '.claude', 'projects'), 'junction');
+    const { find } = await watched(box);
+    const claude = claudeSession(box, 'linked', { live: true });
+    claude.add(claude.prompt('Add VAT'));
+    await until(() => find('linked')?.status === 'working', 'the session');
+    claude.add(claude.reply('Done.'));
+    await until(() => find('linked').status === 'idle', 'the end of its turn');
+  });
+
   it('holds still while the program rewrites its files in place', async () => {
     const box = sandbox();
     box.write(LOCK, lockText());
@@ -98,6 +111,17 @@ describe('a watched workspace', () => {
       (await workspace.store.snapshots().compare(base.snapshot, snapshot)).map(({ path }) => path),
       ['cart.ts'],
     );
+  });
+
+  it('checkpoints again where a turn went on editing after it seemed to end', async () => {
+    const box = await enabledBox();
+    const { reasons } = await watched(box);
+    const claude = claudeSession(box, 'long', { live: true });
+    claude.add(claude.prompt('Add VAT'), claude.call('edit', 'Write', { file_path: join(box.root, 'a.ts') }));
+    const hook = await Workspace.open(box);
+    await endTurn(hook, hook.session('claude-code:long'));
+    claude.add(claude.result('edit', 'Written.'), claude.reply('Done.'));
+    await until(() => reasons('long').length === 2, 'the real end');
   });
 
   it('marks a turn’s first snapshot where the agent had already begun', async () => {

@@ -35,6 +35,7 @@ describe('status', () => {
     ['unknown', 'held', 0.5, 'working'],
     ['unknown', 'held', 30, 'idle'],
     ['unknown', 'held', 30.01, 'stale'],
+    ['finished', 'held', 31, 'ended'],
     ['open', 'closed', 0, 'ended'],
   ];
   for (const [turn, presence, minutes, status] of CASES) {

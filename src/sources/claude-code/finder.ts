@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { FileCache } from '../../disk/fileCache';
 import { readEnds } from '../../disk/jsonLines';
 import { pacer } from '../../disk/pace';
+import { realPath } from '../../disk/paths';
 import { listFolder } from '../../disk/read';
 import { attempt, type Problem } from '../../session/problem';
 import type { SessionHead } from '../../session/session';
@@ -44,8 +45,8 @@ export class ClaudeFinder implements Finder {
   private folderProblems: Problem[] = [];
 
   constructor(private readonly scope: Scope) {
-    this.projects = join(configFolder(scope), 'projects');
-    this.processTable = new ProcessTable(join(configFolder(scope), 'sessions'));
+    this.projects = realPath(join(configFolder(scope), 'projects'));
+    this.processTable = new ProcessTable(realPath(join(configFolder(scope), 'sessions')));
     this.isNamedAfterScope = projectNameMatcher(scope);
   }
 
