@@ -42,7 +42,8 @@ export function withSignal(files: Liveness, signal: Signal, alive: boolean | und
     return filesAheadMs > FAREWELL_MS ? files : { ...files, presence: 'closed', seenAt };
   // An approval writes nothing, so the turn looks open; the end of the reply that asked for it may still follow.
   const asking = signal.turn === 'waiting' && files.turn === 'open' && filesAheadMs <= REPLY_TAIL_MS;
-  if (asking && files.presence !== 'closed') return { ...files, turn: 'waiting', seenAt, detail: signal.detail };
+  if (asking && files.presence !== 'closed' && alive !== false)
+    return { ...files, turn: 'waiting', seenAt, detail: signal.detail };
   // Otherwise a tool that reports on its own running process knows best.
   if (files.presence === 'running') return files;
   // A hook that runs after a goodbye is a resume, which has written nothing yet.
