@@ -98,7 +98,7 @@ describe('files in the editor', () => {
     await window.notifications.click('Restored 2 files', 'Resume from There');
     assert.deepEqual([box.read('src/cart.js'), box.exists('src/round.js')], [cart(), true]);
     await window.waitForEditorText('Add tax to the total');
-    assert.match(await window.editorText(), /\[ \] Round the total/);
+    assert.match(await window.editorText(), /Open todos\n- Round the total/);
   });
 
   it('opens one file from the tree, and compares in files and in meaning', async () => {
@@ -149,9 +149,7 @@ describe('files in the editor', () => {
     other.shell('api.md', '# API\n');
     const checkpoint = await agent.end();
     const window = await editor.open(box.root);
-    await window.command('Baton: Revert Changes…');
-    await window.quickInput.pick('Add tax to the total');
-    await window.quickInput.pick(checkpoint.title);
+    await run(window, 'Revert Changes…', checkpoint);
     assert.match(await window.dialog.text(), /claude \(Write the docs\) may still be changing files/);
     await window.dialog.click('Continue Anyway');
     await window.quickInput.row(/README\.md.*Changed by claude \(Write the docs\)/).waitFor();

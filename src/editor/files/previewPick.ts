@@ -54,5 +54,5 @@ function showChange(root: string, preview: Preview, path: string): Promise<void>
   const [before, after] = [now, next].map((version) =>
     version === undefined ? undefined : snapshotUri(path, { root, version }),
   );
-  return openDiff(path, before, after, `now ↔ after the ${preview.action}`, { preserveFocus: true });
+  return openDiff(path, before, after, `before ↔ after the ${preview.action}`, { preserveFocus: true });
 }

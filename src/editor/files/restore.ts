@@ -14,8 +14,8 @@ import { saveFirst } from './unsaved';
 
 const NAMED_FILES = 5;
 const WORDS = {
-  restore: { title: 'Restore Files to', done: 'Restored', resume: 'Resume from There' },
-  revert: { title: 'Revert', done: 'Reverted', resume: 'Resume from Before It' },
+  restore: { title: 'Restore Files to', done: 'Restored', link: 'to', resume: 'Resume from There' },
+  revert: { title: 'Revert', done: 'Reverted', link: 'of', resume: 'Resume from Before It' },
 };
 
 /** Unsaved editors, the preview and its warnings, the change itself, and then the way back or on. */
@@ -36,10 +36,14 @@ export async function restoreOrRevert(action: Preview['action'], target: Require
   const resume = (): unknown =>
     vscode.commands.executeCommand('baton.resume', targetOf(target, { checkpoint: resumeAt?.id }));
   const missed = left.length > 0 ? ` Left alone: ${listReasons(left, NAMED_FILES)}.` : '';
-  notify(missed ? 'warning' : 'info', `${WORDS[action].done} ${plural(changed.length, 'file')} (${name}).${missed}`, {
-    ...(record && { Undo: () => undo(workspace, record) }),
-    ...(resumeAt && { [WORDS[action].resume]: resume }),
-  });
+  notify(
+    missed ? 'warning' : 'info',
+    `${WORDS[action].done} ${plural(changed.length, 'file')} ${WORDS[action].link} ${name}.${missed}`,
+    {
+      ...(record && { Undo: () => undo(workspace, record) }),
+      ...(resumeAt && { [WORDS[action].resume]: resume }),
+    },
+  );
 }
 
 export async function undoLast(workspace: Workspace): Promise<void> {

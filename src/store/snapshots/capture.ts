@@ -55,7 +55,7 @@ export class Capture {
     const { tracked, trackedFrom } = await this.trackedAmong(survey.ignored, around);
 
     const { held, refused } = await this.sort([...survey.changed, ...tracked]);
-    await index.remove([...survey.gone, ...refused]);
+    await index.remove([...survey.gone, ...refused.filter((path) => survey.modified.has(path))]);
     await index.add(held);
 
     const forced = new Set(tracked);
@@ -152,8 +152,7 @@ export class Capture {
       const foreign = covers(this.worktrees, path);
       const reason = foreign ? undefined : this.whyNot(path);
       if (reason !== undefined) this.skipped.push({ path, reason });
-      if (!foreign && reason === undefined) held.push(path);
-      else if (isOrdinaryPath(path)) refused.push(path);
+      (foreign || reason !== undefined ? refused : held).push(path);
       if (position % 256 === 0) await pace();
     }
     return { held, refused };

@@ -12,6 +12,8 @@ const EMPTY_BLOB = objectId(Buffer.alloc(0));
 export interface Survey {
   /** New or modified. A repository that the index knows nothing of is one entry, ending in a slash. */
   changed: string[];
+  /** Those of `changed` that have an entry. */
+  modified: Set<string>;
   gone: string[];
   ignored: string[];
   unreadable: string[];
@@ -37,11 +39,12 @@ export class PrivateIndex {
     });
     const denied = stderr.matchAll(/could not open directory '(.*)': |^(?!warning: )(.*): Permission denied$/gm);
     const unreadable = Array.from(denied, ([, folder, file]) => folder ?? file ?? '');
-    const survey: Survey = { changed: [], gone: [], ignored: [], unreadable };
+    const survey: Survey = { changed: [], modified: new Set(), gone: [], ignored: [], unreadable };
     for (const line of splitAtNul(stdout)) {
       const [state, path] = [line[1], line.slice(3)];
       if (state === ' ' || isTraceData(path)) continue;
       survey[state === '!' ? 'ignored' : state === 'D' ? 'gone' : 'changed'].push(path);
+      if (state === 'M' || state === 'T') survey.modified.add(path);
     }
     return survey;
   }

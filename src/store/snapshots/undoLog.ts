@@ -8,7 +8,7 @@ import { isKnownMode, type Change, type Version } from './differences';
 import { isObjectId, type Repository } from './repository';
 import { isOrdinaryPath } from './treePaths';
 
-export const UNDO_DEPTH = 20;
+const UNDO_DEPTH = 20;
 
 /** What one restore or revert set out to do. It is on disk before the first file changes. */
 export interface UndoRecord {
