@@ -34,7 +34,7 @@ const SUFFIX = /(?:_(?:\d+|prod|production|dev|staging|live|test|value|base|b64|
 const NAMES: [Certainty, RegExp][] = [
   [
     'password',
-    /(?:password|passwd|passphrase|passcode|secret|apikey|_pwd|(?:^|_)pw|(?:db|user|admin|root|smtp|mail|redis|mysql|pg|ftp|store|key)_?pass)$/,
+    /(?:password|passwd|passphrase|passcode|secret|apikey|_pwd|(?:^|_)pw|(?:db|user|admin|root|smtp|mail|redis|mysql|pg|ftp|store|key|become|ssh|sudo)_?pass)$/,
   ],
   [
     'password',
@@ -151,7 +151,10 @@ function isSecret({ text, quoted, next }: Value, name: string, certainty: Certai
     case 'sentence':
       return generated || (quoted && !code) || /^\d{4,}$/.test(text) || isLoneWord(text, next);
     case 'adjacent':
-      return (generated && text.length >= 6 && !isTechnicalName(text)) || (quoted && name === 'PASSWORD');
+      return (
+        (generated && text.length >= 6 && !isTechnicalName(text)) ||
+        (quoted && /PASSWORD$|_SECRET$|[a-z]Password$/.test(name))
+      );
   }
 }
 

@@ -1,8 +1,8 @@
 /** Secrets that stand near a name such as "password" or a login tool, whatever the syntax between the two. */
-import { isExpression, isLocation, isOrdinaryWord, isPlaceholder, isTechnicalName, type Span } from './values';
+import { isLocation, isOrdinaryWord, isPlaceholder, isScrambled, isTechnicalName, type Span } from './values';
 
 const NAME =
-  /pass(?:word|wd|phrase|code)|secret|token(?!s\b|i[sz])|credential|(?:api|access|private|signing|master|licen[cs]e)[ _-]?key|(?<![a-z])(?:pass|pwd?|creds|auth|(?:log|sign)(?:ged|ed)?[ -]?in)(?![a-z])/gi;
+  /pass(?:wor[dt]|wd|phrase|code|(?![a-z]))|kennwort|contraseña|mot de passe|senha|пароль|密码|パスワード|unlock|decrypt|connect(?:ion)?\(|secret|token(?!s\b|i[sz])|credential|(?:api|access|private|signing|master|licen[cs]e)[ _-]?key|(?<![a-z])(?:pwd?|psk|creds|auth|(?:log|sign)(?:ged|ed)?[ -]?in)(?![a-z])/gi;
 const PASSWORD = /^(?:pass(?:word|wd|phrase|code)|secret|api)/i;
 /** How far from the name a value may be. */
 const REACH = 100;
@@ -12,9 +12,10 @@ const WORD = /[^\s"'`()[\]{}<>,;:=|\\]+/g;
 const BINDING = new RegExp(
   `(?:${[
     /^\w{0,20}["']?(?:<\/\w+>)?,?\s+(?:type=\S+ )?["<]?(?:value|string)"?(?:[:=] ?["']?|>)/,
+    /^\w{0,20}: [>|][-+]?\r?\n +/,
     /^\w{0,20}" \{[^}]*\bdefault += "/,
     /^\w{0,20}(?:["'][)\]])? (?:\|\||\?\?|or) ["']/,
-    /^\w{0,20}["'\]]{0,2}(?:: ?[\w&<>]{1,30})? ?:?[:=] ?(?:(?:(?:new )?[\w:.[\]]{0,20}(?:string|str|secret|bytes?|some|buffer)(?:(?:::|\.)(?:from|new|of))?\(|convertto-securestring ){1,2}b?|b|r#?|@)["']/,
+    /^\w{0,20}["'\]]{0,2}(?:: ?[\w&<>[\]]{1,30})? ?:?[:=] ?(?:(?:(?:new )?[\w:.[\]]{0,20}(?:string|str|secret|bytes?|some|buffer)(?:(?:::|\.)(?:from|new|of))?\(|convertto-securestring ){1,2}b?|b|r#?|@)["']/,
   ]
     .map(({ source }) => source)
     .join('|')})$`,
@@ -51,25 +52,9 @@ function isSecret(word: string, name: string, between: string | undefined, prefi
   if (isPlaceholder(word) || isLocation(word) || isTechnicalName(word) || word === 'masked') return false;
   if (between !== undefined && /^[\da-f]{20}[\da-f]*$/i.test(word))
     return BINDING.test(between) || !(REFERS.test(between) || between.includes('\n'));
-  if (isScrambled(word, PASSWORD.test(name))) return between === undefined || !/\n[^]*\n/.test(between);
+  if (isScrambled(word, !/token/i.test(name))) return between === undefined || !/\n[^]*\n/.test(between);
   if (between === undefined || !PASSWORD.test(name) || isOrdinaryWord(word) || isName(word)) return false;
   return SETTER.test(prefix) ? /^\(["']$/.test(between) : BINDING.test(between);
-}
-
-/** Letters, digits and symbols mixed as they are in no word, version or identifier. */
-function isScrambled(word: string, mayBeChosen: boolean): boolean {
-  if (word.length < 8 || !/\d/.test(word) || isExpression(word) || /@\d|@[\w-]+\.[a-z]|^[#@^]|%[\dA-F]{2}/.test(word))
-    return false;
-  if (/[a-z]{2}/i.test(word) && /\w[!@#$%^&*]/.test(word)) return true;
-  return word
-    .split(/[-_./+]/)
-    .some(
-      (part) =>
-        part.length >= 8 &&
-        !/^[\da-f]+$|^0x/i.test(part) &&
-        !/[a-z]{3}[A-Z][a-z]{3}.*[a-z]{3}|^\d+T\d+Z?$/.test(part) &&
-        ((part.match(/\d+|\D+/g)?.length ?? 0) > 3 || (mayBeChosen && /[a-z]{3}\d{3}|\d[a-z]+\d/i.test(part))),
-    );
 }
 
 /** What a secret is looked up by or asked for with, as in `SecretString("DB_PASSWORD")`. */

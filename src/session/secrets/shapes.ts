@@ -4,7 +4,7 @@
  * Masking has to take linear time, so a pattern may only fail within a bounded distance, and an open-ended run comes
  * last. `x{20}x*` stands for `x{20,}`, which overflows V8's backtracking stack on a run of megabytes.
  */
-import { isExpression, isLocation, isPlaceholder, isRandom, looksGenerated, type Span } from './values';
+import { isExpression, isLocation, isPlaceholder, isRandom, isScrambled, looksGenerated, type Span } from './values';
 
 interface Shape {
   /** The secret is the group `secret`, which ends the match, or else the whole match. */
@@ -64,6 +64,7 @@ const BEFORE_PASSWORD = [
   String.raw`(?:htpasswd|mosquitto_passwd)(?= (?:-\w{1,6} ){0,3}-\w{0,4}b)(?: -\w{1,6}){1,4}(?: [^\s|;&>]{1,200}){1,2} (?![|;&>])`,
   String.raw`(?:rabbitmqctl (?:add_user|change_password)|net user|wpa_passphrase) [^\s/]{1,60} (?!/)`,
   `(?:IDENTIFIED BY|identified by) (?=["'])`,
+  `nuget push${IN_COMMAND} -k `,
 ];
 const READS_PASSWORD = String.raw`(?:-stdin|--with-token|passwd|sudo -\w?S|--passphrase-fd|\blogin|\bkinit|\bsecrets? (?:set|put|create))\b`;
 
@@ -101,6 +102,12 @@ const SHAPES: readonly Shape[] = [
     String.raw`\b(?:echo|printf) (?:-[ne] |["']?%s(?:\\n)?["']? )?(?<secret>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'\x60|]{1,200})(?= ?\|[^\n|;&]{0,200}?${READS_PASSWORD})`,
     String.raw`${READS_PASSWORD}[^\n|;&<]{0,200}<<< ?${ARGUMENT}`,
   ].map((source) => ({ pattern: new RegExp(source, 'g'), accept: isLiteral })),
+  // Where tools of any name take a password: after a short flag, and between a user and a host.
+  {
+    pattern:
+      /(?: (?:-[au] [\w.-]{1,60}[:,]|-[pPNw]|-[ack] ) ?["']?(?=[^\s/]{8,100}(?!\S))|(?<=\w)[:/](?=[^\s:/@"'`]{8,100}@[a-z]))(?<secret>[^\s"'`@]+)/g,
+    accept: (secret) => isLiteral(secret) && isScrambled(secret, true),
+  },
   { pattern: /:5432:[\w*-]{1,63}:[\w*-]{1,63}:(?<secret>\S+)/g, accept: isLiteral }, // .pgpass
   // A user name and then its password: "the login is admin / x", `login("admin", "x")`.
   {
@@ -111,7 +118,7 @@ const SHAPES: readonly Shape[] = [
   {
     pattern:
       /(?:login|auth|authenticate|signin|credentials?)\(["'][^"'\n]{1,80}["'], ?["'](?<secret>[^\s"']{6,100})(?=["']\))/gi,
-    accept: isGeneratedLiteral,
+    accept: isLiteral,
   },
   {
     pattern:

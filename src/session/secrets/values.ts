@@ -15,7 +15,8 @@ const PLACEHOLDER =
 export const isPlaceholder = (value: string): boolean =>
   PLACEHOLDER.test(value.slice(0, SAMPLE_CHARS)) || /^(?:YOUR_|X+$|\[?REDACTED)/.test(value);
 
-const LOCATION = /^(?:\.{1,2}[\\/]|~\/|[A-Za-z]:[\\/]|\/(?:[a-z]+|Users|Volumes|Library)(?:\/|$)|[a-z]{2,12}:\/\/)/;
+const LOCATION =
+  /^(?:\/\/[a-z\d-]+\.[a-z]|\.{1,2}[\\/]|~\/|[A-Za-z]:[\\/]|\/(?:[a-z]+|Users|Volumes|Library)(?:\/|$)|[a-z]{2,12}:\/\/)/;
 const SOURCE_FILE = /^[\w./\\-]+\.(?:[cm]?[jt]sx?|py|rs|go|rb|java|json|ya?ml|toml|md|txt|pem|key|env)(?::\d+){0,2}$/;
 
 export const isLocation = (value: string): boolean => LOCATION.test(value) || SOURCE_FILE.test(value.slice(0, 200));
@@ -69,4 +70,20 @@ export function isRandom(value: string): boolean {
     illegible > 0.2 &&
     illegible + changes > (/^[^\W_]{32}/.test(sample) ? 0.7 : 0.9)
   );
+}
+
+/** Letters, digits and symbols mixed as they are in no word, version or identifier. People choose tamer ones. */
+export function isScrambled(word: string, mayBeChosen: boolean): boolean {
+  if (word.length < 8 || !/\d/.test(word) || isExpression(word) || /@\d|@[\w-]+\.[a-z]|^[#@^]|%[\dA-F]{2}/.test(word))
+    return false;
+  if (/[a-z]{2}/i.test(word) && /\w[!@#$%^&*]/.test(word)) return true;
+  return word
+    .split(/[-_./+]/)
+    .some(
+      (part) =>
+        part.length >= 8 &&
+        !/^[\da-f]+$|^0x/i.test(part) &&
+        !/[a-z]{3}[A-Z][a-z]{3}.*[a-z]{3}|^\d+T\d+Z?$/.test(part) &&
+        ((part.match(/\d+|\D+/g)?.length ?? 0) > 3 || (mayBeChosen && /[a-z]{3}\d{3}|\d[a-z]+\d/i.test(part))),
+    );
 }
