@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { sessionsInView } from '../session/overview';
+import { needsUser, sessionsInView } from '../session/overview';
 import { isContextFull } from '../session/state';
 import { isLive } from '../session/status';
 import { clip } from '../session/text';
@@ -43,9 +43,10 @@ export class StatusBar implements vscode.Disposable {
     const live = shown.filter(({ session }) => isLive(session.status));
     const waiting = live.filter(({ session }) => session.status === 'waiting').length;
     const { icon, word } = lookOf(first.session);
+    const alike = shown.filter(({ session }) => lookOf(session).word === word).length;
     const text =
       live.length > 1
-        ? `${live.length} agents${waiting > 0 ? ` · ${waiting} waiting` : ' live'}`
+        ? `${live.length} agents${needsUser(first.session) ? ` · ${alike} ${word}` : ' live'}`
         : `${clip(first.session.agent, AGENT_CHARS)} ${word} · ${ageOf(first, now).text}`;
     this.item.text = `$(${icon}) ${withoutIcons(text)}`;
     this.item.accessibilityInformation = { label: `Baton: ${text}`, role: 'button' };

@@ -8,6 +8,8 @@ import { describeContext, describeCounters, describeTest } from './wording';
 
 const NOTES_HEADING = /^## Notes[ \t]*(?:\r?\n|$)/m;
 const TITLE_CHARS = 72;
+/** "Yes" and "go on" say less than the work that followed. */
+const TELLING_PROMPT_CHARS = 12;
 
 /** Session text cannot become HTML, a link or an image in a Markdown preview. */
 const inert = (text: string): string => text.replace(/\\(?=[<[\]\\])|<|(?<=\])[(:]/g, '\\$&');
@@ -131,8 +133,9 @@ export function checkpointTitle(state: State, before: State): string {
   const added = <T>(now: T[], then: T[]): T | undefined => now.slice(then.length).at(-1);
   const decision = added(state.decisions, before.decisions);
   const finding = added(state.findings, before.findings);
+  const request = (state.lastPrompt !== before.lastPrompt && state.lastPrompt) || '';
   const title =
-    (state.lastPrompt !== before.lastPrompt && state.lastPrompt) ||
+    (request.length >= TELLING_PROMPT_CHARS && request) ||
     (done && `Done: ${done.text}`) ||
     (changed.length > 0 && `Changed ${listOf(changed.map((file) => baseName(file.path)).reverse())}`) ||
     (decision && `Decided: ${decision.summary}`) ||
@@ -140,6 +143,7 @@ export function checkpointTitle(state: State, before: State): string {
     added(state.progress, before.progress)?.summary ||
     (state.lastTest && state.lastTest.at !== before.lastTest?.at && `Tests: ${describeTest(state.lastTest)}`) ||
     (state.task?.text !== before.task?.text && state.task?.text) ||
+    request ||
     'No new changes';
   return clip(oneLine(title), TITLE_CHARS);
 }

@@ -16,7 +16,13 @@ export interface Group {
 const RECENT_DAYS = 7;
 /** A session that was cut off stays in the status bar this long. */
 const NEEDS_ATTENTION_MS = 3 * 60 * 60_000;
-const URGENCY: Record<Status, number> = { waiting: 0, working: 1, idle: 2, stale: 3, ended: 4 };
+const URGENCY: Record<Status, number> = { waiting: 0, working: 2, idle: 3, stale: 4, ended: 5 };
+
+/** It cannot go on by itself. */
+export const needsUser = (session: Session): boolean =>
+  session.status === 'waiting' || (isLive(session.status) && isBlocked(session));
+
+const urgencyOf = (session: Session): number => Math.min(URGENCY[session.status], needsUser(session) ? 1 : Infinity);
 
 const MONTH = new Intl.DateTimeFormat('en-US', { month: 'long', year: 'numeric' });
 const WEEKDAY = new Intl.DateTimeFormat('en-US', { weekday: 'long', month: 'short', day: 'numeric' });
@@ -55,7 +61,7 @@ export function sessionsInView<T extends { session: Session }>(all: readonly T[]
     ((session.status === 'stale' || isBlocked(session)) && now - Date.parse(session.updatedAt) < NEEDS_ATTENTION_MS);
   return all
     .filter(({ session }) => isLive(session.status) || (cutOff(session) && !takenOver.has(session.key)))
-    .sort((a, b) => URGENCY[a.session.status] - URGENCY[b.session.status]);
+    .sort((a, b) => urgencyOf(a.session) - urgencyOf(b.session));
 }
 
 /** The other live sessions that have changed each of this session's files, in the same checkout. */

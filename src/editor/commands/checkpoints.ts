@@ -10,7 +10,7 @@ import { isLive } from '../../session/status';
 import { plural } from '../../session/text';
 import type { Workspace } from '../../workspace/workspace';
 import type { Folders } from '../folders';
-import { notify, withProgress } from '../messages';
+import { notify, withBusyStatus, withProgress } from '../messages';
 import type { SummaryModel } from '../summaryModel';
 import type { Located } from '../target';
 import {
@@ -36,8 +36,7 @@ export function checkpointCommands(folders: Folders, model: SummaryModel): Comma
         placeHolder: 'Label',
       });
       if (label === undefined) return;
-      const progress = { location: vscode.ProgressLocation.Window, title: 'Baton: saving a checkpoint' };
-      const checkpoint = await vscode.window.withProgress(progress, () =>
+      const checkpoint = await withBusyStatus('saving a checkpoint', () =>
         createCheckpoint(located.workspace, located.session, label),
       );
       notify('info', `Saved checkpoint “${nameOf(checkpoint)}”. ${checkpoint.filesNote ?? ''}`, {
@@ -110,12 +109,10 @@ export async function chooseSessionToSaveIn(
   const sessions = liveFirst(folders.sessions()).filter(({ session }) => session.id !== UNATTRIBUTED.id);
   const live = sessions.filter(({ session }) => isLive(session.status));
   if (live.length === 1) return live[0];
-  const loose = folders
-    .workspaces()
-    .map((workspace) => ({
-      workspace,
-      session: { ...unattributed(workspace), title: 'This workspace, with no session' },
-    }));
+  const loose = folders.workspaces().map((workspace) => ({
+    workspace,
+    session: { ...unattributed(workspace), title: 'This workspace, with no session' },
+  }));
   const candidates = [...live, ...loose, ...sessions.slice(live.length)];
   const picked = candidates.length === 1 ? candidates[0] : await pickSession(title, candidates);
   return picked?.session.id === UNATTRIBUTED.id

@@ -4,7 +4,7 @@ import { enable } from '../../actions/transaction';
 import { emptyTrash, listTrash } from '../../actions/trash';
 import { formatBytes, plural } from '../../session/text';
 import type { Folders } from '../folders';
-import { confirm, notify, withProgress } from '../messages';
+import { confirm, notify, withBusyStatus, withProgress } from '../messages';
 import { offerUndo } from './checkpoints';
 import { chooseWorkspace, sessionItem } from './pick';
 import type { Commands } from './register';
@@ -60,11 +60,8 @@ export function housekeepingCommands(folders: Folders): Commands {
           : 'It holds no checkpoints.';
       const snapshots = `Snapshots take ${formatBytes(await workspace.store.snapshots().size())}; those that nothing needs go too.`;
       if (!(await confirm('Empty Baton’s trash for good?', `${contents} ${snapshots}`, 'Empty Trash'))) return;
-      const progress = { location: vscode.ProgressLocation.Window, title: 'Baton: emptying the trash' };
-      notify(
-        'info',
-        `Emptied the trash and freed ${formatBytes(await vscode.window.withProgress(progress, () => emptyTrash(workspace)))}.`,
-      );
+      const freed = await withBusyStatus('emptying the trash', () => emptyTrash(workspace));
+      notify('info', `Emptied the trash and freed ${formatBytes(freed)}.`);
     },
   };
 }

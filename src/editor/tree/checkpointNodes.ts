@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { checkpointChanges } from '../../actions/files/diff';
 import { REASON_LABELS, type Checkpoint } from '../../session/checkpoint';
+import { describeLines } from '../../session/fileWording';
 import { plural } from '../../session/text';
 import { relativeTime } from '../../session/time';
 import { targetOf, type Located } from '../target';
@@ -32,9 +33,8 @@ async function changeNodes(located: Located, checkpoint: Checkpoint): Promise<Tr
   const changes = await checkpointChanges(located.workspace, checkpoint);
   if (changes.length === 0) return [{ name: 'unchanged', label: '', description: 'No file changed' }];
   return changes.map(({ path, change, added, removed }) => {
-    const lines = added === null || removed === null ? 'binary' : `+${added} −${removed}`;
     const target = targetOf(located, { checkpoint: checkpoint.id, path });
-    const remarks = [lines, change !== 'modified' && change];
+    const remarks = [describeLines({ added, removed }), change !== 'modified' && change];
     return { ...fileNode(located.session.checkout, path, target, remarks), command: 'baton.openChanges' };
   });
 }

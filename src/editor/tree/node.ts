@@ -42,3 +42,11 @@ export function toTreeItem(node: TreeNode, id: string, expanded: boolean): vscod
   if (node.command) item.command = { command: node.command, title: label, arguments: node.arguments ?? [node.target] };
   return item;
 }
+
+/** Differs whenever the row would look or act differently. */
+export const appearanceOf = (node: TreeNode): string =>
+  JSON.stringify({
+    ...node,
+    children: node.children !== undefined,
+    tooltip: typeof node.tooltip === 'object' ? node.tooltip.value : node.tooltip,
+  });

@@ -6,7 +6,7 @@ import type { Session } from '../../session/session';
 import { isLive } from '../../session/status';
 import { listOf } from '../../session/text';
 import { relativeTime } from '../../session/time';
-import { appendLines, contextMeter, lookOf, situationOf } from '../appearance';
+import { appendLines, lookOf, situationOf } from '../appearance';
 import type { Folder } from '../folder';
 import { targetOf } from '../target';
 import { checkpointNodes } from './checkpointNodes';
@@ -103,13 +103,12 @@ function tooltipOf(
   shared: Map<string, Session[]>,
   now: number,
 ): vscode.MarkdownString {
-  const context = folder.liveStates.get(session.key)?.context;
   const tooltip = new vscode.MarkdownString();
   appendLines(tooltip, [
     session.title,
-    `${session.agent} · ${lookOf(session).word} · ${new Date(session.updatedAt).toLocaleString()}`,
-    situationOf(session, now),
-    context && contextMeter(context),
+    `${session.agent} · ${lookOf(session).word} · ${session.startedAt ? `started ${new Date(session.startedAt).toLocaleString()}` : relativeTime(session.updatedAt, now)}`,
+    // What a working agent runs changes too often for a row.
+    session.status !== 'working' && situationOf(session, now),
     shared.size > 0 && `Another live session also changed ${listOf([...shared.keys()], 3)}`,
     session.cwd !== folder.workspace.root && `Runs in ${session.cwd}`,
     session.transcriptGone && 'Its transcript is gone. Its checkpoints can still be resumed.',

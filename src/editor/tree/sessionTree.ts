@@ -2,8 +2,9 @@ import * as vscode from 'vscode';
 import { problemFrom } from '../../session/problem';
 import { plural } from '../../session/text';
 import type { Folders } from '../folders';
+import type { Target } from '../target';
 import { describeFilter, NO_FILTER, passes, type Filter } from './filter';
-import { toTreeItem, type TreeNode } from './node';
+import { appearanceOf, toTreeItem, type TreeNode } from './node';
 import { problemNodes } from './problemNodes';
 import { enableNode, folderNodes } from './rootNodes';
 
@@ -12,11 +13,19 @@ const PAGE_ROWS = 50;
 const REFRESH_MS = 200;
 const CLOCK_MS = 60_000;
 
-type Row = TreeNode & { id: string };
+/** The editor knows a row by this object, which stays while its node is replaced. */
+interface Row {
+  id: string;
+  node: TreeNode;
+  /** For the commands in its menus. */
+  target?: Target;
+  /** What the editor was last given as its children. */
+  shown?: Row[];
+}
 
 /** The sidebar. */
 export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
-  private readonly changed = new vscode.EventEmitter<undefined>();
+  private readonly changed = new vscode.EventEmitter<Row[] | undefined>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly view = vscode.window.createTreeView('baton.sessions', {
     treeDataProvider: this,
@@ -26,8 +35,10 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
   private readonly expanded = new Map<string, boolean>();
   private readonly extraPages = new Map<string, number>();
   private readonly disposables: vscode.Disposable[];
+  private readonly root: Row = { id: '', node: { name: '', label: 'Sessions', children: () => this.topNodes() } };
   private timer?: NodeJS.Timeout;
   private clock?: NodeJS.Timeout;
+  private redrawing = Promise.resolve();
   filter = NO_FILTER;
 
   constructor(private readonly folders: Folders) {
@@ -41,20 +52,14 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
     ];
   }
 
-  getTreeItem(row: Row): vscode.TreeItem {
-    return toTreeItem(row, row.id, this.expanded.get(row.id) ?? row.expanded ?? false);
+  getTreeItem({ id, node }: Row): vscode.TreeItem {
+    return toTreeItem(node, id, this.expanded.get(id) ?? node.expanded ?? false);
   }
 
-  async getChildren(parent?: Row): Promise<Row[]> {
+  async getChildren(parent = this.root): Promise<Row[]> {
     // Only an expanded row is asked, and the editor drops the event that says so while a refresh is under way.
-    if (parent) this.expanded.set(parent.id, true);
-    let nodes: TreeNode[];
-    try {
-      nodes = parent ? this.paged(parent, (await parent.children?.()) ?? []) : await this.topRows();
-    } catch (error) {
-      nodes = problemNodes([problemFrom(error, parent?.label ?? 'Sessions')]);
-    }
-    return nodes.map((node) => ({ ...node, id: node.id ?? `${parent?.id ?? ''}/${node.name}` }));
+    this.expanded.set(parent.id, true);
+    return (parent.shown = await this.rowsUnder(parent));
   }
 
   setFilter(filter: Filter): void {
@@ -75,7 +80,38 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
     vscode.Disposable.from(...this.disposables).dispose();
   }
 
-  private async topRows(): Promise<TreeNode[]> {
+  private async rowsUnder(parent: Row): Promise<Row[]> {
+    let nodes: TreeNode[];
+    try {
+      nodes = this.paged(parent, (await parent.node.children?.()) ?? []);
+    } catch (error) {
+      nodes = problemNodes([problemFrom(error, parent.node.label)]);
+    }
+    return nodes.map((node) => ({ id: node.id ?? `${parent.id}/${node.name}`, node, target: node.target }));
+  }
+
+  /** The rows that the editor has to ask about again. Redrawing more would flicker, and drop clicks on its buttons. */
+  private async outdated(parent: Row): Promise<Row[]> {
+    const { shown } = parent;
+    if (!shown) return [];
+    const fresh = await this.rowsUnder(parent);
+    if (fresh.length !== shown.length || fresh.some(({ id }, index) => id !== shown[index]?.id)) return [parent];
+    const changes = shown.map(async (row, index) => {
+      const before = appearanceOf(row.node);
+      Object.assign(row, fresh[index]);
+      if (appearanceOf(row.node) === before) return this.outdated(row);
+      return [row];
+    });
+    return (await Promise.all(changes)).flat();
+  }
+
+  private async redraw(): Promise<void> {
+    const rows = await this.outdated(this.root);
+    for (const row of rows) row.shown = undefined;
+    if (rows.length > 0) this.changed.fire(rows.includes(this.root) ? undefined : rows);
+  }
+
+  private async topNodes(): Promise<TreeNode[]> {
     await this.folders.ready();
     const all = this.folders.all();
     const rows = all.map((folder) => folderNodes(folder, (session) => passes(this.filter, session), Date.now()));
@@ -88,7 +124,7 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
   }
 
   private paged(parent: Row, nodes: TreeNode[]): TreeNode[] {
-    const first = new Set(parent.firstPage?.(nodes) ?? nodes.slice(0, PAGE_ROWS));
+    const first = new Set(parent.node.firstPage?.(nodes) ?? nodes.slice(0, PAGE_ROWS));
     const hidden = nodes.filter((node) => !first.has(node)).slice((this.extraPages.get(parent.id) ?? 0) * PAGE_ROWS);
     if (hidden.length === 0) return nodes;
     const left = new Set(hidden);
@@ -116,7 +152,7 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
       'baton.enabled',
       all.length > 0 && all.every((folder) => folder.enabled),
     );
-    this.changed.fire(undefined);
+    if (this.view.visible) this.redrawing = this.redrawing.then(() => this.redraw());
     // For the relative times.
     if (this.view.visible && sessions.length > 0) this.clock = setTimeout(() => this.refresh(), CLOCK_MS);
   }

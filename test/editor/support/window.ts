@@ -81,8 +81,10 @@ export class EditorWindow {
   /** Points at a part of the window, and resolves with the text of its tooltip. */
   async tooltip(locator) {
     await this.page.mouse.move(0, 0);
+    const hover = this.page.locator('.workbench-hover:visible');
+    await hover.waitFor({ state: 'hidden' });
     await locator.hover();
-    return this.page.locator('.workbench-hover:visible').innerText();
+    return hover.innerText();
   }
 
   clipboard() {
