@@ -213,6 +213,7 @@ describe('the timeline', () => {
     await window.quickInput.widget.waitFor();
     await window.quickInput.cancel();
     await window.command('Baton: Show Timeline');
+    await window.activeTab.filter({ hasText: 'Port the parser' }).waitFor();
 
     const second = transcript(box, 'second', { startMs: Date.parse('2026-03-02T11:00:00Z') });
     second.append(
@@ -273,7 +274,7 @@ describe('the timeline', () => {
 });
 
 describe('the timeline in Restricted Mode', () => {
-  const editor = useEditor({ trust: true });
+  const editor = useEditor({ trust: true, settings: { 'security.workspace.trust.startupPrompt': 'never' } });
 
   it('only shows', async () => {
     const box = editor.sandbox();
