@@ -1,35 +1,16 @@
 // A timeline of 100,000 entries in the real editor: how long each thing takes, and how long the extension host stalls.
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { Editor } from '../test/editor/support/editor';
-import { eventually } from '../test/editor/support/patience';
 import { claudeProjectFolder, claudeRows } from '../test/support/claudeRows';
 import { jsonLines, writeFile } from '../test/support/sandbox';
 import { median, timed } from './support/measure';
+import { attachProbe } from './support/probe';
 import { formatMs, printTable } from './support/report';
 
 const ENTRIES = 100_000;
 const ENTRIES_PER_TURN = 5;
 const REPEATS = 9;
-
-/** An extension that shares the host with Baton, and notes each pause of the event loop with the CPU time it took. */
-const PROBE = `
-exports.activate = () => {
-  let [wall, cpu] = [performance.now(), process.cpuUsage()];
-  setInterval(() => {
-    const [ms, used] = [performance.now() - wall, process.cpuUsage(cpu)];
-    const pause = [ms, Math.min(ms, (used.user + used.system) / 1000)];
-    if (ms > 10) require('fs').appendFileSync(__dirname + '/pauses', JSON.stringify(pause) + '\\n');
-    [wall, cpu] = [performance.now(), process.cpuUsage()];
-  }, 2);
-};`;
-
-function writeProbe(folder: string): string {
-  const manifest = { name: 'probe', publisher: 'bench', version: '1.0.0', engines: { vscode: '^1.101.0' } };
-  writeFile(join(folder, 'package.json'), JSON.stringify({ ...manifest, main: 'probe.js', activationEvents: ['*'] }));
-  writeFile(join(folder, 'probe.js'), PROBE);
-  return writeFile(join(folder, 'pauses'), '');
-}
 
 async function measure(editor: Editor): Promise<void> {
   const box = editor.sandbox();
@@ -47,32 +28,20 @@ async function measure(editor: Editor): Promise<void> {
     );
   }
 
-  const pauses = writeProbe(join(box.base, 'probe'));
   const window = await editor.open(box.root);
-  const url = new URL(window.page.url());
-  const probe = `vscode-remote://${url.host}${dirname(pauses)}`;
-  url.searchParams.set('payload', JSON.stringify([['extensionDevelopmentPath', probe]]));
-  await window.load(url.href);
+  const probe = await attachProbe(window);
   await window.tree.show();
   await window.tree.row(/\d/).waitFor();
-  await eventually(() => fs.statSync(pauses).size > 0, 'the probe');
 
   const page = window.timeline;
   const holds = (count: number) => page.locator(`article[aria-setsize="${count}"]`).first().waitFor();
   const table: Record<string, string>[] = [];
   const job = async (name: string, repeats: number, work: (run: number) => Promise<unknown>): Promise<void> => {
-    fs.writeFileSync(pauses, '');
     const times: number[] = [];
-    for (let run = 0; run < repeats; run++) times.push((await timed(() => work(run))).ms);
-    const seen = fs.readFileSync(pauses, 'utf8').split('\n').slice(0, -1);
-    const longest = (column: number): string =>
-      seen.length === 0 ? 'under 10 ms' : formatMs(Math.max(...seen.map((line) => JSON.parse(line)[column])));
-    table.push({
-      Job: name,
-      Median: formatMs(median(times)),
-      'Longest stall': longest(0),
-      'Longest by CPU time': longest(1),
+    const stalls = await probe.stallsDuring(async () => {
+      for (let run = 0; run < repeats; run++) times.push((await timed(() => work(run))).ms);
     });
+    table.push({ Job: name, Median: formatMs(median(times)), ...stalls });
   };
 
   await job('Open it from the palette', 1, async () => {

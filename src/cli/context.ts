@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import { mask } from '../session/mask';
 import { printable } from '../session/text';
@@ -27,6 +26,12 @@ export class Context {
     return Workspace.open({ ...this.workspaceOptions(findRoot(this.cwd)), sources });
   }
 
+  /** For a command that only concerns what `id` names. */
+  openOn(id: string | undefined): Promise<Workspace> {
+    const everything = id === undefined || id.startsWith('cp-');
+    return everything ? this.open() : Workspace.openOn(id, this.workspaceOptions(findRoot(this.cwd)));
+  }
+
   workspaceOptions(root: string): WorkspaceOptions {
     return { root, home: homedir(), env: process.env, warn: (message) => this.warn(message) };
   }
@@ -47,6 +52,7 @@ export class Context {
   /** Without a terminal there is nobody to ask, and the answer is `otherwise`. */
   async confirm(question: string, otherwise: boolean): Promise<boolean> {
     if (!process.stdin.isTTY || !process.stdout.isTTY || this.json) return otherwise;
+    const { createInterface } = await import('node:readline/promises');
     const prompt = createInterface({ input: process.stdin, output: process.stdout });
     try {
       return /^y/i.test(await prompt.question(`${question} [y/N] `));

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
-import which from 'which';
 import type { Env } from './processes';
+import { findProgram } from './programs';
 
 export class GitMissingError extends Error {
   constructor() {
@@ -33,16 +33,6 @@ const NO_PROGRAMS = [
   'log.showSignature=false',
   'protocol.allow=never',
 ];
-
-/** Searches PATH alone: Windows would also run a `git.exe` that lies in the current folder. */
-export function findProgram(name: string, env: Env): string | undefined {
-  const path = env.PATH ?? env.Path ?? '';
-  const found = which.sync(name, { path: path || devNull, pathExt: env.PATHEXT, all: true, nothrow: true }) ?? [];
-  const folders = path.toLowerCase().split(process.platform === 'win32' ? ';' : ':');
-  const onPath = (program: string): boolean =>
-    folders.some((folder) => folder !== '' && program.toLowerCase().startsWith(folder));
-  return /[\\/]/.test(name) || process.platform !== 'win32' ? found[0] : found.find(onPath);
-}
 
 /** Runs git with no shell, no user or system config, and no hooks. */
 export function git(args: readonly string[], options: GitOptions): Promise<GitResult> {

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { bestEffort } from '../actions/bestEffort';
-import { Keeper } from '../actions/keeper';
+import { Keeper } from '../actions/checkpoints/keeper';
 import { messageOf } from '../session/problem';
 import type { Session } from '../session/session';
 import type { State } from '../session/state';

@@ -23,7 +23,12 @@ export class Folders implements vscode.Disposable {
   readonly onDidBlock = this.blocked.event;
 
   constructor(private readonly log: vscode.LogOutputChannel) {
-    const reconsider = (): void => this.all().forEach((folder) => folder.reconsider());
+    const reconsider = (): void => {
+      // The editor's own key for this sometimes stays false in a window that is trusted from its start.
+      void vscode.commands.executeCommand('setContext', 'baton.trusted', vscode.workspace.isTrusted);
+      for (const folder of this.all()) folder.reconsider();
+    };
+    reconsider();
     this.disposables = [
       this.changed,
       this.blocked,

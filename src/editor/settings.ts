@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { AGENT_NAMES } from '../actions/resume';
+import { AGENT_NAMES } from '../actions/resume/launch';
 import { DEFAULT_BUDGET } from '../session/briefing/compose';
 import { asCount, asString } from '../session/json';
 

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { likelyWork } from '../actions/agents/likelyWork';
-import { prepareHandoff } from '../actions/briefing';
+import { prepareHandoff } from '../actions/resume/briefing';
 import { findSessionOrCheckpoint } from '../actions/find';
-import { searchSessions } from '../actions/search';
+import { searchSessions } from '../actions/look/search';
 import { DEFAULT_BUDGET, MIN_BUDGET } from '../session/briefing/compose';
 import { STOP_LABELS, type Session } from '../session/session';
 import { oneLine } from '../session/text';

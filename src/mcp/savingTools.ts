@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { createCheckpoint } from '../actions/checkpoint';
-import { addNote } from '../actions/note';
-import { recordEvent, workspacePath } from '../actions/record';
+import { createCheckpoint } from '../actions/checkpoints/create';
+import { addNote } from '../actions/sessions/note';
+import { recordEvent, workspacePath } from '../actions/sessions/record';
 import { FILE_ACTIONS, NOTE_KINDS } from '../session/entry';
 import type { Session } from '../session/session';
 import { defineTool, type ToolContext } from './tool';

@@ -16,6 +16,8 @@ export class Scope {
     worktrees: readonly string[],
     readonly home: string,
     readonly env: Env,
+    /** Where only sessions whose id starts so are wanted, a finder may leave out others that continue no session. */
+    readonly focus?: string,
   ) {
     this.root = realPath(root);
     this.checkouts = [...new Set([this.root, ...worktrees.map(realPath)])];

@@ -27,9 +27,10 @@ export class Finders {
     private readonly home: string,
     private readonly env: Env,
     private readonly sources: readonly Source[],
+    private readonly focus?: string,
   ) {
     this.worktrees = this.readWorktrees();
-    this.scope = new Scope(root, this.worktrees.folders, home, env);
+    this.scope = new Scope(root, this.worktrees.folders, home, env, focus);
     this.trace = new TraceFinder(this.scope.root);
     this.openAll();
   }
@@ -73,7 +74,7 @@ export class Finders {
     const same = worktrees.folders.join('\n') === this.worktrees.folders.join('\n');
     this.worktrees = worktrees;
     if (same) return;
-    this.scope = new Scope(this.root, worktrees.folders, this.home, this.env);
+    this.scope = new Scope(this.root, worktrees.folders, this.home, this.env, this.focus);
     this.openAll();
   }
 

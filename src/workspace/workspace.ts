@@ -40,10 +40,10 @@ export class Workspace {
   private queue: Promise<unknown> = Promise.resolve();
 
   /** Empty until its first `refresh`. */
-  constructor({ root, home, env, sources, warn }: WorkspaceOptions) {
+  constructor({ root, home, env, sources, warn }: WorkspaceOptions, focus?: string) {
     this.warn = warn;
     const wanted = SOURCES.filter((source) => !sources || source === agentTrace || sources.includes(source.id));
-    this.finders = new Finders(root, home, env, wanted);
+    this.finders = new Finders(root, home, env, wanted, focus);
     this.store = new Store(this.root, env);
     this.index = new SessionIndex(this.root);
     this.list = new SessionList(this.store, this.index);
@@ -54,6 +54,21 @@ export class Workspace {
     const workspace = new Workspace(options);
     await workspace.refresh();
     return workspace;
+  }
+
+  /**
+   * For a process that is about one session: others may be missing, which spares reading them. A session that is part
+   * of a chain needs the rest of it, and gets the whole workspace.
+   */
+  static async openOn(id: string, options: WorkspaceOptions): Promise<Workspace> {
+    const source = SOURCES.find((candidate) => id.startsWith(`${candidate.id}:`));
+    const focus = source ? id.slice(source.id.length + 1) : id;
+    const workspace = new Workspace(options, focus);
+    await workspace.refresh();
+    const chained = ({ key, handedOver, stored }: Listing): boolean =>
+      handedOver !== undefined || stored?.record?.continues !== undefined || workspace.chain(key).later.length > 0;
+    const wanted = workspace.listings().filter(({ head }) => head.id.startsWith(focus));
+    return wanted.some(chained) ? Workspace.open(options) : workspace;
   }
 
   get scope(): Scope {

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { upkeep } from '../../src/actions/upkeep';
+import { upkeep } from '../../src/actions/checkpoints/upkeep';
 import { Workspace } from '../../src/workspace/workspace';
 import { liveClaudeSession } from '../support/agents';
 import { baton, batonAsync, batonJson, CLI } from '../support/cli';

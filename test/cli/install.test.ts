@@ -11,7 +11,9 @@ describe('the package that npm pack makes', function () {
     const npm = (...args) =>
       output('npm', [...args, '--offline', '--no-update-notifier'], { cwd: box.base, env: box.env });
     const [{ filename, files }] = JSON.parse(npm('pack', REPOSITORY, '--ignore-scripts', '--json'));
-    const unexpected = files.filter(({ path }) => !/^(package\.json|README\.md|LICENSE|dist\/cli[\w-]*\.js)$/.test(path));
+    const unexpected = files.filter(
+      ({ path }) => !/^(package\.json|README\.md|LICENSE|dist\/cli[\w-]*\.js)$/.test(path),
+    );
     assert.deepEqual(unexpected, []);
 
     const prefix = join(box.base, 'global');

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
-import { pinSession } from '../../src/actions/label';
+import { pinSession } from '../../src/actions/sessions/label';
 import { Workspace } from '../../src/workspace/workspace';
 import { baton, batonJson } from '../support/cli';
 import { sandbox } from '../support/sandbox';

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { beginTurn, endTurn } from '../../src/actions/upkeep';
+import { beginTurn, endTurn } from '../../src/actions/checkpoints/upkeep';
 import { Workspace } from '../../src/workspace/workspace';
 import { claudeProjectFolder, claudeRows } from './claudeRows';
 import { jsonLines } from './sandbox';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { Keeper } from '../../src/actions/keeper';
+import { Keeper } from '../../src/actions/checkpoints/keeper';
 import { enable } from '../../src/actions/transaction';
-import { endTurn } from '../../src/actions/upkeep';
+import { endTurn } from '../../src/actions/checkpoints/upkeep';
 import { agentTrace } from '../../src/sources/agent-trace';
 import { writeSignal } from '../../src/store/signals';
 import { WorkspaceWatcher } from '../../src/workspace/watcher';

@@ -23,7 +23,11 @@ const plantTree = (box, ...entries) =>
     Buffer.concat(entries.flatMap(([name, id]) => [Buffer.from(`${name}\0`), Buffer.from(id, 'hex')])),
   );
 const plantSnapshot = (box, tree) =>
-  plant(box, 'commit', Buffer.from(commitText(tree, { checkout: '../../..', ignored: [], worktrees: [], skipped: [] })));
+  plant(
+    box,
+    'commit',
+    Buffer.from(commitText(tree, { checkout: '../../..', ignored: [], worktrees: [], skipped: [] })),
+  );
 
 describe('a snapshot store that came with a clone', () => {
   onPosix('runs no program that any config or attributes file names', async () => {

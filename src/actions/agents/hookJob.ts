@@ -2,18 +2,16 @@ import { sessionKey } from '../../session/session';
 import type { HookHost } from '../../sources/connector';
 import { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
-import { prepareHandoff } from '../briefing';
-import { beforeCompaction, beginTurn, endTurn, upkeep, wrapUp } from '../upkeep';
+import { prepareHandoff } from '../resume/briefing';
+import { beforeCompaction, beginTurn, endTurn, upkeep, wrapUp } from '../checkpoints/upkeep';
 import type { HookJob } from './hook';
 
 /** Snapshots and checkpoints for a hook. Resolves with the session's briefing if that was asked for, else with ''. */
 export async function runHookJob(job: HookJob, host: HookHost): Promise<string> {
   // A briefing takes in the sessions that this one continues, which may be any agent's.
-  const workspace = new Workspace({ root: job.root, ...host, sources: job.brief ? undefined : [job.session.source] });
-  await bestEffort(workspace, 'A hook’s checkpoint', async () => {
-    await workspace.refresh();
-    await keepUp(workspace, job);
-  });
+  const sources = job.brief ? undefined : [job.session.source];
+  const workspace = await Workspace.openOn(job.session.id, { root: job.root, ...host, sources });
+  await bestEffort(workspace, 'A hook’s checkpoint', () => keepUp(workspace, job));
   const session = job.brief ? workspace.session(sessionKey(job.session)) : undefined;
   const handoff =
     session &&

@@ -5,7 +5,7 @@ import { emptyState } from '../../session/stateBuilder';
 import { stateDiff, type StateDiff } from '../../session/stateDiff';
 import type { State } from '../../session/state';
 import type { Workspace } from '../../workspace/workspace';
-import { checkpointData } from '../checkpointFile';
+import { checkpointData } from '../checkpoints/contents';
 import type { Found } from '../find';
 
 type Target = Required<Found>;

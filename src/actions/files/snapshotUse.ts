@@ -4,7 +4,7 @@ import type { Checkpoint } from '../../session/checkpoint';
 import type { CheckpointShelf } from '../../store/checkpointShelf';
 import { SessionIndex } from '../../store/sessionIndex';
 import type { Workspace } from '../../workspace/workspace';
-import { currentBase } from '../writeCheckpoint';
+import { currentBase } from '../checkpoints/write';
 
 /** A snapshot is taken before its checkpoint is written. This is how long that may take. */
 const UNRECORDED_MS = 5 * 60_000;

@@ -5,7 +5,7 @@ import { AGENT_NAMES, applySetup, planSetup, type SetupPlan } from '../../action
 import { enabledCheckout } from '../../actions/agents/enabledRoot';
 import { installLauncher, launcherFolder, type Installation } from '../../actions/agents/launcher';
 import { AGENT_INSTRUCTIONS, ONLY_WHEN_CALLED, serverSnippet } from '../../actions/agents/otherClients';
-import { checkAgentName } from '../../actions/connect';
+import { checkAgentName } from '../../actions/sessions/connect';
 import { UsageError } from '../../session/problem';
 import { findRoot } from '../../workspace/folders';
 import type { Context } from '../context';

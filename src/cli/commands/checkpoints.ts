@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
-import { createCheckpoint } from '../../actions/checkpoint';
-import { clearCheckpoints, clearCurrent, undoClear } from '../../actions/clear';
+import { createCheckpoint } from '../../actions/checkpoints/create';
+import { clearCheckpoints, clearCurrent, undoClear } from '../../actions/tidy/clear';
 import { findSession, findSessionOrCheckpoint, findSessionToSaveIn } from '../../actions/find';
-import { regenerate } from '../../actions/regenerate';
+import { regenerate } from '../../actions/checkpoints/regenerate';
 import { summarizerFromEnv } from '../../actions/summarizers';
 import { UsageError } from '../../session/problem';
 import type { Context } from '../context';
@@ -30,7 +30,7 @@ export function addCheckpointCommands(program: Command, context: Context): void 
     .description('list a session’s checkpoints, oldest first')
     .argument('[id]', 'a session')
     .action(async (id: string | undefined) => {
-      const workspace = await context.open();
+      const workspace = await context.openOn(id);
       const checkpoints = workspace.checkpoints(findSession(workspace, id));
       context.print(checkpoints, () =>
         checkpoints.length > 0 ? checkpointTable(checkpoints, Date.now()) : 'It has no checkpoints.',

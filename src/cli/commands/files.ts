@@ -4,7 +4,7 @@ import { compareCheckpoint, patchOf } from '../../actions/files/diff';
 import { applyPreview, previewChanges, withTicked, type Preview } from '../../actions/files/restore';
 import { lastRestore, undoRestore } from '../../actions/files/undo';
 import { findCheckpoint } from '../../actions/find';
-import { workspacePath } from '../../actions/record';
+import { workspacePath } from '../../actions/sessions/record';
 import { UsageError } from '../../session/problem';
 import { plural } from '../../session/text';
 import type { Context } from '../context';

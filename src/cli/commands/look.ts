@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
-import { describeDiagnosis, diagnose } from '../../actions/doctor';
+import { describeDiagnosis, diagnose } from '../../actions/look/doctor';
 import { findSession } from '../../actions/find';
-import { searchSessions, type Hit } from '../../actions/search';
-import { detailOf, VIEW_FORMATS, viewOf, type ViewFormat } from '../../actions/show';
+import { searchSessions, type Hit } from '../../actions/look/search';
+import { detailOf, VIEW_FORMATS, viewOf, type ViewFormat } from '../../actions/look/show';
 import { formatProblem } from '../../session/problem';
 import { oneLine } from '../../session/text';
 import type { Context } from '../context';
@@ -35,7 +35,7 @@ export function addLookCommands(program: Command, context: Context): void {
       ).choices(VIEW_FORMATS),
     )
     .action(async (id: string | undefined, { format }: { format?: ViewFormat }) => {
-      const workspace = await context.open();
+      const workspace = await context.openOn(id);
       const session = findSession(workspace, id);
       if (format) {
         const text = await viewOf(workspace, session, format);

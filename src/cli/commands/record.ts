@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { Argument, Option, type Command } from 'commander';
-import { connect, disconnect } from '../../actions/connect';
+import { connect, disconnect } from '../../actions/sessions/connect';
 import { findSessionToSaveIn } from '../../actions/find';
-import { addNote } from '../../actions/note';
-import { recordEvent } from '../../actions/record';
+import { addNote } from '../../actions/sessions/note';
+import { recordEvent } from '../../actions/sessions/record';
 import { enable } from '../../actions/transaction';
 import { FILE_ACTIONS, NOTE_KINDS, type FileAction, type Note, type NoteKind } from '../../session/entry';
 import { maskAll } from '../../session/mask';

@@ -1,6 +1,5 @@
 import { Option, type Command } from 'commander';
-import spawn from 'cross-spawn';
-import { prepareHandoff, type Handoff } from '../../actions/briefing';
+import { prepareHandoff, type Handoff } from '../../actions/resume/briefing';
 import { findSessionOrCheckpoint, type Found } from '../../actions/find';
 import {
   AGENT_NAMES,
@@ -11,7 +10,7 @@ import {
   secureBeforeLaunch,
   type Launch,
   type ResumeOption,
-} from '../../actions/resume';
+} from '../../actions/resume/launch';
 import { DEFAULT_BUDGET } from '../../session/briefing/compose';
 import type { Workspace } from '../../workspace/workspace';
 import { wholeNumber } from '../arguments';
@@ -44,7 +43,7 @@ export function addResumeCommand(program: Command, context: Context): void {
     .addOption(new Option('--print', 'print the briefing and start nothing').conflicts('dryRun'))
     .option('--dry-run', 'show the command and start nothing')
     .action(async (id: string | undefined, flags: Flags) => {
-      const workspace = await context.open();
+      const workspace = await context.openOn(id);
       const handoff = await prepareHandoff(workspace, await choose(workspace, id, flags), flags);
       const { session, briefing, drift } = handoff;
       if (flags.print) {
@@ -89,7 +88,8 @@ function optionFor(workspace: Workspace, handoff: Handoff, flags: Flags): Resume
   return option;
 }
 
-function run(program: string, { args, cwd, env }: Launch): Promise<number> {
+async function run(program: string, { args, cwd, env }: Launch): Promise<number> {
+  const { default: spawn } = await import('cross-spawn');
   // Ctrl+C is for the agent, which shares this terminal.
   process.on('SIGINT', () => undefined);
   // Where the editor's runtime is running this command, an agent must not inherit that mode.

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { cleanup, DEFAULT_CLEANUP_DAYS, planCleanup } from '../../actions/cleanup';
-import { emptyTrash, listTrash } from '../../actions/trash';
+import { cleanup, DEFAULT_CLEANUP_DAYS, planCleanup } from '../../actions/tidy/cleanup';
+import { emptyTrash, listTrash } from '../../actions/tidy/trash';
 import { formatProblem, UsageError } from '../../session/problem';
 import { formatBytes, plural } from '../../session/text';
 import { relativeTime } from '../../session/time';

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { createCheckpoint } from '../../actions/checkpoint';
-import { clearCheckpoints, clearCurrent, undoClear } from '../../actions/clear';
+import { createCheckpoint } from '../../actions/checkpoints/create';
+import { clearCheckpoints, clearCurrent, undoClear } from '../../actions/tidy/clear';
 import { unattributed } from '../../actions/find';
-import { regenerate } from '../../actions/regenerate';
-import type { TrashBatch } from '../../actions/trash';
+import { regenerate } from '../../actions/checkpoints/regenerate';
+import type { TrashBatch } from '../../actions/tidy/trash';
 import type { Checkpoint } from '../../session/checkpoint';
 import { UNATTRIBUTED } from '../../session/session';
 import { isLive } from '../../session/status';

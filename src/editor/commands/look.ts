@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { describeDiagnosis, diagnose } from '../../actions/doctor';
-import { sessionFile, viewOf, type ViewFormat } from '../../actions/show';
+import { describeDiagnosis, diagnose } from '../../actions/look/doctor';
+import { sessionFile, viewOf, type ViewFormat } from '../../actions/look/show';
 import { asString } from '../../session/json';
 import { sessionsInView } from '../../session/overview';
 import type { Folders } from '../folders';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { pinSession, renameSession } from '../../actions/label';
-import { addNote } from '../../actions/note';
+import { pinSession, renameSession } from '../../actions/sessions/label';
+import { addNote } from '../../actions/sessions/note';
 import { isOpen, NOTE_KINDS, type Note, type NoteKind } from '../../session/entry';
 import type { Folders } from '../folders';
 import { withoutIcons } from '../messages';

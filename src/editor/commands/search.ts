@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { searchSessions, sessionsThatChanged, type Hit } from '../../actions/search';
+import { searchSessions, sessionsThatChanged, type Hit } from '../../actions/look/search';
 import { messageOf } from '../../session/problem';
 import { baseName } from '../../session/text';
 import { relativeTime } from '../../session/time';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Handoff } from '../../actions/briefing';
-import { isOwnAgent, resumeOptions, type ResumeOption } from '../../actions/resume';
+import type { Handoff } from '../../actions/resume/briefing';
+import { isOwnAgent, resumeOptions, type ResumeOption } from '../../actions/resume/launch';
 import { isBlocked } from '../../session/ranking';
 import type { Workspace } from '../../workspace/workspace';
 import { withoutIcons } from '../messages';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { prepareHandoff, type Handoff } from '../../actions/briefing';
-import { saveBriefing } from '../../actions/briefingFile';
-import { findUnfinished, planLaunch, secureBeforeLaunch, type ResumeOption } from '../../actions/resume';
+import { prepareHandoff, type Handoff } from '../../actions/resume/briefing';
+import { saveBriefing } from '../../actions/resume/briefingFile';
+import { findUnfinished, planLaunch, secureBeforeLaunch, type ResumeOption } from '../../actions/resume/launch';
 import { rankForResume } from '../../session/ranking';
 import { describeStop } from '../../session/wording';
 import type { Workspace } from '../../workspace/workspace';

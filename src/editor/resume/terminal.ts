@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Launch } from '../../actions/resume';
+import type { Launch } from '../../actions/resume/launch';
 
 /** cmd.exe parses a batch file's arguments again. */
 const BATCH_SYNTAX = /[%!^&|<>"\r\n]/;

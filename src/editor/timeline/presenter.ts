@@ -1,5 +1,5 @@
 import { checkpointChanges } from '../../actions/files/diff';
-import { detailFromLog } from '../../actions/show';
+import { detailFromLog } from '../../actions/look/show';
 import type { Checkpoint, FileDiff } from '../../session/checkpoint';
 import type { Detail } from '../../session/session';
 import { summarizeContext } from '../../session/timeline/contextSummary';

@@ -1,4 +1,4 @@
-import { checkpointMarkdown } from '../../actions/checkpointFile';
+import { checkpointMarkdown } from '../../actions/checkpoints/contents';
 import { LATE_BASE_NOTE } from '../../actions/files/diff';
 import type { Checkpoint, FileDiff } from '../../session/checkpoint';
 import { mask, quote } from '../../session/mask';

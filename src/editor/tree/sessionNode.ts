@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { problemsOf } from '../../actions/show';
+import { problemsOf } from '../../actions/look/show';
 import { sharedFiles } from '../../session/overview';
 import { isBlocked } from '../../session/ranking';
 import type { Session } from '../../session/session';

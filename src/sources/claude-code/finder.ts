@@ -5,6 +5,7 @@ import { readEnds } from '../../disk/jsonLines';
 import { pacer } from '../../disk/pace';
 import { realPath } from '../../disk/paths';
 import { listFolder } from '../../disk/read';
+import { isHandoff } from '../../session/handoff';
 import { attempt, type Problem } from '../../session/problem';
 import type { SessionHead } from '../../session/session';
 import { isLive, statusOf } from '../../session/status';
@@ -132,6 +133,7 @@ export class ClaudeFinder implements Finder {
       if (!this.isNamedAfterScope(name) && !this.ranInScope(folder)) continue;
       folders.add(name);
       for (const file of this.namesIn(folder)) {
+        if (this.isBesideThePoint(folder, file)) continue;
         const session = this.ownerOf(folder + sep + file, this.folderProblems);
         if (session) found.add(session);
         if (!isSessionFile(file)) await pace();
@@ -144,6 +146,13 @@ export class ClaudeFinder implements Finder {
     }
     this.folders = folders;
     return found;
+  }
+
+  private isBesideThePoint(folder: string, file: string): boolean {
+    const { focus } = this.scope;
+    if (focus === undefined || file.startsWith(focus) || !isSessionFile(file)) return false;
+    const opening = attempt(this.folderProblems, folder, () => readEnds(folder + sep + file, readOpening));
+    return !isHandoff(opening?.firstPrompt ?? '');
   }
 
   private namesIn(folder: string): string[] {

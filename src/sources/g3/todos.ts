@@ -1,4 +1,4 @@
-import { parse as parseYaml } from 'yaml';
+import type * as Yaml from 'yaml';
 import type { EntryBody, Todo } from '../../session/entry';
 import { asObject, asObjects, asString } from '../../session/json';
 
@@ -47,6 +47,8 @@ export function readPlan(text: string): EntryBody[] {
 }
 
 function itemsOf(yaml: string): unknown[] {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- loading it would slow the start of every command
+  const { parse: parseYaml } = require('yaml') as typeof Yaml;
   let plan: unknown;
   try {
     plan = parseYaml(yaml, { logLevel: 'error', uniqueKeys: false });

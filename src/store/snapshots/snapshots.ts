@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import { FileError } from '../../disk/fileError';
-import { findProgram, GitMissingError } from '../../disk/git';
+import { GitMissingError } from '../../disk/git';
+import { findProgram } from '../../disk/programs';
 import { realPath } from '../../disk/paths';
 import type { Env } from '../../disk/processes';
 import { statIfPresent } from '../../disk/read';

@@ -84,7 +84,7 @@ export class EditorWindow {
     const hover = this.page.locator('.workbench-hover:visible');
     await hover.waitFor({ state: 'hidden' });
     await locator.hover();
-    return hover.innerText();
+    return (await hover.innerText()).replaceAll('\u00a0', ' ');
   }
 
   clipboard() {

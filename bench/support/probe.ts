@@ -1,0 +1,56 @@
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import type { EditorWindow } from '../../test/editor/support/window';
+import { eventually } from '../../test/editor/support/patience';
+import { sandbox, writeFile } from '../../test/support/sandbox';
+import { formatMs } from './report';
+
+/** Activates Baton and times that. Then notes each pause of the event loop, until a file tells it to stop. */
+const SOURCE = `
+const fs = require('fs');
+exports.activate = async () => {
+  const start = performance.now();
+  await require('vscode').extensions.getExtension('baton.baton').activate();
+  const activationMs = performance.now() - start;
+  let [wall, cpu] = [performance.now(), process.cpuUsage()];
+  const timer = setInterval(() => {
+    const [ms, used] = [performance.now() - wall, process.cpuUsage(cpu)];
+    const pause = [ms, Math.min(ms, (used.user + used.system) / 1000)];
+    if (ms > 10) fs.appendFileSync(__dirname + '/pauses', JSON.stringify(pause) + '\\n');
+    if (fs.existsSync(__dirname + '/stop')) clearInterval(timer);
+    [wall, cpu] = [performance.now(), process.cpuUsage()];
+  }, 2);
+  fs.writeFileSync(__dirname + '/host', JSON.stringify({ pid: process.pid, activationMs }));
+};`;
+
+/** Reloads the window with an extension that shares the extension host with Baton and watches it. */
+export async function attachProbe(window: EditorWindow) {
+  const folder = sandbox('probe').root;
+  const manifest = { name: 'probe', publisher: 'bench', version: '1.0.0', engines: { vscode: '^1.101.0' } };
+  writeFile(join(folder, 'package.json'), JSON.stringify({ ...manifest, main: 'probe.js', activationEvents: ['*'] }));
+  writeFile(join(folder, 'probe.js'), SOURCE);
+  const pauses = writeFile(join(folder, 'pauses'), '');
+  const url = new URL(window.page.url());
+  url.searchParams.set(
+    'payload',
+    JSON.stringify([['extensionDevelopmentPath', `vscode-remote://${url.host}${folder}`]]),
+  );
+  await window.load(url.href);
+  const host: { pid: number; activationMs: number } = await eventually(
+    () => JSON.parse(fs.readFileSync(join(folder, 'host'), 'utf8')),
+    'the probe',
+  );
+  return {
+    ...host,
+    stop: () => writeFile(join(folder, 'stop'), ''),
+    /** The longest stall during `work`, as table cells. By CPU time, it leaves out waiting for a busy machine. */
+    async stallsDuring(work: () => Promise<unknown>): Promise<Record<string, string>> {
+      fs.writeFileSync(pauses, '');
+      await work();
+      const seen = fs.readFileSync(pauses, 'utf8').split('\n').slice(0, -1);
+      const longest = (column: number): string =>
+        seen.length === 0 ? 'under 10 ms' : formatMs(Math.max(...seen.map((line) => JSON.parse(line)[column])));
+      return { 'Longest stall': longest(0), 'Longest by CPU time': longest(1) };
+    },
+  };
+}

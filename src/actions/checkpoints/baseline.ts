@@ -1,0 +1,56 @@
+import { TURN_CLOSING_REASONS } from '../../session/checkpoint';
+import type { Session, SessionRef } from '../../session/session';
+import { isoTime } from '../../session/time';
+import type { CheckpointShelf } from '../../store/checkpointShelf';
+import type { Workspace } from '../../workspace/workspace';
+import { captureFiles } from './capture';
+import { transaction } from '../transaction';
+
+/** An agent needs at least this long from a prompt to its first edit. */
+const FIRST_EDIT_MS = 1500;
+/** A hook runs before its prompt is written, and may take a while. */
+const HOOK_LEAD_MS = 60_000;
+
+type Place = SessionRef & Pick<Session, 'checkout'>;
+
+interface Start {
+  turn: boolean;
+  /** The prompt that was seen in a transcript. A hook has none: it runs first, and so misses nothing. */
+  prompt?: { key: string; at: string; hasWorked(): Promise<boolean> };
+  /** When a hook lets the agent go on, whether or not the snapshot is done. */
+  heldUntil?: number;
+}
+
+/** Keeps the files as they are before an agent works: the base that tells its changes from the user's. */
+export async function recordBaseline(
+  workspace: Workspace,
+  session: Place,
+  { turn, prompt, heldUntil = Infinity }: Start,
+): Promise<void> {
+  const folder = workspace.store.session(session);
+  const covered = (): boolean => prompt !== undefined && hasBaseline(folder.checkpoints, prompt);
+  if (covered()) return;
+  const { snapshot } = await captureFiles(workspace, session.checkout);
+  if (snapshot === null) return;
+  const now = Date.now();
+  const late =
+    now - (prompt ? Date.parse(prompt.at) : heldUntil) > FIRST_EDIT_MS || (await prompt?.hasWorked()) === true;
+  await transaction(workspace, session, () => {
+    if (covered()) return;
+    // The record makes the folder findable, which keeps the snapshot from being collected.
+    folder.update();
+    folder.checkpoints.ledger.append({ type: 'baseline', snapshot, at: isoTime(now), late, turn, prompt: prompt?.key });
+  });
+}
+
+function hasBaseline(shelf: CheckpointShelf, prompt: { key: string; at: string }): boolean {
+  const { records } = shelf.ledger.read();
+  if (records.some((record) => record.type === 'baseline' && record.prompt === prompt.key)) return true;
+  const last = records.findLast(
+    (record) =>
+      record.type === 'baseline' || (record.type === 'checkpoint' && TURN_CLOSING_REASONS.includes(record.reason)),
+  );
+  return (
+    last?.type === 'baseline' && last.prompt === undefined && Date.parse(prompt.at) - Date.parse(last.at) < HOOK_LEAD_MS
+  );
+}

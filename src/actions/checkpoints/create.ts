@@ -1,0 +1,80 @@
+import type { Checkpoint } from '../../session/checkpoint';
+import { UNATTRIBUTED, type Session } from '../../session/session';
+import { isLive } from '../../session/status';
+import type { Workspace } from '../../workspace/workspace';
+import { bestEffort } from '../bestEffort';
+import { captureFiles, capturePosition, TOO_LATE, type Capture } from './capture';
+import { releaseStaleLock } from '../sessions/close';
+import { keepWithinCap } from '../files/space';
+import { transaction } from '../transaction';
+import { writeCheckpoint, type CheckpointRequest } from './write';
+
+/** For this long after a session's last sign of life, the files on disk still belong to that moment. */
+const FILES_CURRENT_MS = 2 * 60_000;
+
+export function isHappeningNow(workspace: Workspace, session: Session): boolean {
+  const seenAt = workspace.listing(session.key)?.liveness().seenAt ?? session.updatedAt;
+  return Date.now() - Date.parse(seenAt) < FILES_CURRENT_MS;
+}
+
+/** A checkpoint by hand. One of the Unattributed session is a checkpoint of the workspace as it is now. */
+export async function createCheckpoint(workspace: Workspace, session: Session, label?: string): Promise<Checkpoint> {
+  const current = isLive(session.status) || session.id === UNATTRIBUTED.id || isHappeningNow(workspace, session);
+  const capture = await prepare(workspace, session, current);
+  capture.git ??= await capturePosition(workspace, session.checkout);
+  const checkpoint = await transaction(workspace, session, async () => {
+    await releaseStaleLock(workspace);
+    return writeCheckpoint(workspace, workspace.session(session.key) ?? session, { reason: 'manual', label }, capture);
+  });
+  await makeRoom(workspace, checkpoint);
+  return checkpoint;
+}
+
+/** Undefined where its trigger has fired before, in any process. */
+export async function checkpointOnce(
+  workspace: Workspace,
+  session: Session,
+  request: CheckpointRequest & { trigger: string },
+  withFiles = isHappeningNow(workspace, session),
+): Promise<Checkpoint | undefined> {
+  const shelf = workspace.store.session(session).checkpoints;
+  if (shelf.hasFired(request.trigger)) return undefined;
+  const capture = await prepare(workspace, session, withFiles);
+  const checkpoint = await transaction(workspace, session, () =>
+    shelf.hasFired(request.trigger)
+      ? undefined
+      : writeCheckpoint(workspace, workspace.session(session.key) ?? session, request, capture),
+  );
+  await makeRoom(workspace, checkpoint);
+  return checkpoint;
+}
+
+/** Makes sure that a checkpoint covers every entry so far. Returns the newest checkpoint. */
+export async function checkpointAnythingNewer(
+  workspace: Workspace,
+  session: Session,
+  reason: 'handoff' | 'regenerated',
+): Promise<Checkpoint> {
+  const { streams, entries } = (await workspace.log(session)).coverage();
+  const newest = workspace.checkpoints(session).at(-1);
+  const sameEnds = Object.entries(streams).every(([name, key]) => newest?.covers.streams[name] === key);
+  if (newest && sameEnds && newest.covers.entries >= entries) return newest;
+  const capture = await prepare(workspace, session, isHappeningNow(workspace, session));
+  const checkpoint = await transaction(workspace, session, () =>
+    writeCheckpoint(workspace, session, { reason }, capture),
+  );
+  await makeRoom(workspace, checkpoint);
+  return checkpoint;
+}
+
+/** The slow parts, done before the lock is taken. */
+async function prepare(workspace: Workspace, session: Session, withFiles: boolean): Promise<Capture> {
+  workspace.store.create();
+  const capture = withFiles ? await captureFiles(workspace, session.checkout) : { ...TOO_LATE };
+  await workspace.log(session);
+  return capture;
+}
+
+async function makeRoom(workspace: Workspace, checkpoint: Checkpoint | undefined): Promise<void> {
+  if (checkpoint?.hasSnapshot) await bestEffort(workspace, 'Thinning old checkpoints', () => keepWithinCap(workspace));
+}

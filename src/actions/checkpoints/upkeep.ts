@@ -1,0 +1,133 @@
+import type { Checkpoint, CheckpointReason } from '../../session/checkpoint';
+import type { StopReason } from '../../session/entry';
+import { UNATTRIBUTED, type Session, type SessionRef } from '../../session/session';
+import { isContextFull } from '../../session/state';
+import { isLive } from '../../session/status';
+import { sourceById } from '../../sources';
+import { SOURCE_ID } from '../../sources/agent-trace/files';
+import type { CheckpointShelf } from '../../store/checkpointShelf';
+import type { SessionLog } from '../../workspace/sessionLog';
+import type { Workspace } from '../../workspace/workspace';
+import { needsArchiving } from '../shared/archive';
+import { recordBaseline } from './baseline';
+import { captureFiles, TOO_LATE } from './capture';
+import { checkpointOnce, isHappeningNow } from './create';
+import { closeSession, closingTrigger } from '../sessions/close';
+import { transaction } from '../transaction';
+
+// The automatic checkpoints. Hooks, the command line and any number of windows may all call these for the same moment:
+// each moment has a trigger, and a trigger fires once. None of it runs in a workspace that is not enabled.
+
+const REASONS: Record<StopReason, CheckpointReason> = {
+  completed: 'turn',
+  interrupted: 'turn',
+  rate_limit: 'limit',
+  context_full: 'error',
+  error: 'error',
+};
+
+interface Due {
+  reason: CheckpointReason;
+  trigger: string;
+}
+
+/** A turn can go on after it seemed to end. If it changes more files then, its real end is a moment of its own. */
+function turnEnded(shelf: CheckpointShelf, log: SessionLog, stop: StopReason): Due {
+  const reason = REASONS[stop];
+  const trigger = `${reason}:${log.tally.turn?.key ?? ''}`;
+  const { events } = log.coverage();
+  const earlier = shelf.everMade().find((record) => record.trigger === trigger);
+  return { reason, trigger: earlier && earlier.covers.events < events ? `${trigger}+${events}` : trigger };
+}
+
+/** Copies what the `agent-trace` program has written, if anything is new. */
+export async function archiveIfNeeded(workspace: Workspace, session: Session): Promise<void> {
+  if (workspace.store.isEnabled() && (await needsArchiving(workspace, session))) {
+    await transaction(workspace, session, () => undefined);
+  }
+}
+
+/** Does whatever is due for a session that has just changed. */
+export async function upkeep(workspace: Workspace, session: Session): Promise<void> {
+  if (!workspace.store.isEnabled()) return;
+  await archiveIfNeeded(workspace, session);
+  const log = await workspace.log(session);
+  const { turn } = log.tally;
+  if (sourceById(session.source)?.hasTurns && turn?.at && !log.state().stop && isHappeningNow(workspace, session)) {
+    const hasWorked = async (): Promise<boolean> => (await log.update()).tally.turn !== turn || turn.worked;
+    await recordBaseline(workspace, session, { turn: true, prompt: { key: turn.key, at: turn.at, hasWorked } });
+  }
+  const due = dueCheckpoint(workspace, session, log);
+  if (due) await checkpointOnce(workspace, session, due);
+}
+
+function dueCheckpoint(workspace: Workspace, session: Session, log: SessionLog): Due | undefined {
+  const shelf = workspace.store.session(session).checkpoints;
+  const { stop, context, eventCount } = log.state();
+  const hasTurns = sourceById(session.source)?.hasTurns ?? false;
+  const every = workspace.finders.trace.settings.checkpointEvery;
+  const round = Math.floor(eventCount / every) * every;
+  const candidates = [
+    stop && (hasTurns || REASONS[stop.reason] !== 'turn') && turnEnded(shelf, log, stop.reason),
+    isContextFull(context) && { reason: 'context' as const, trigger: `context:${log.tally.compactions}` },
+    !hasTurns &&
+      round > 0 &&
+      !shelf.everMade().some(({ covers }) => covers.events >= round) && {
+        reason: 'events' as const,
+        trigger: `events:${round}`,
+      },
+  ];
+  return candidates
+    .filter((due) => typeof due === 'object' && due !== null)
+    .find(({ trigger }) => !shelf.hasFired(trigger));
+}
+
+/** For a session that was live and has now ended or gone stale. */
+export async function wrapUp(workspace: Workspace, session: Session): Promise<void> {
+  if (!workspace.store.isEnabled() || isLive(session.status) || session.id === UNATTRIBUTED.id) return;
+  const how = session.status === 'stale' ? 'stale' : 'ended';
+  const shelf = workspace.store.session(session).checkpoints;
+  if (session.source === SOURCE_ID) {
+    if (shelf.hasFired(await closingTrigger(workspace, session))) return;
+    const capture = isHappeningNow(workspace, session) ? await captureFiles(workspace, session.checkout) : TOO_LATE;
+    await transaction(workspace, session, () => closeSession(workspace, session, how, capture));
+    return;
+  }
+  const log = await workspace.log(session);
+  const { stop } = log.state();
+  const { entries } = log.coverage();
+  const covered = shelf.everMade().some(({ covers }) => covers.entries >= entries);
+  if (entries === 0 || covered || (stop && shelf.hasFired(turnEnded(shelf, log, stop.reason).trigger))) return;
+  await checkpointOnce(workspace, session, { reason: how, trigger: `end:${entries}` });
+}
+
+/** For a hook that runs before the agent sees a prompt. The session need not be listed yet. */
+export async function beginTurn(
+  workspace: Workspace,
+  session: SessionRef,
+  cwd: string,
+  heldUntil = Infinity,
+): Promise<void> {
+  if (!workspace.store.isEnabled()) return;
+  const checkout = workspace.scope.checkoutOf(cwd) ?? workspace.root;
+  await recordBaseline(workspace, { ...session, checkout }, { turn: true, heldUntil });
+}
+
+/** For a hook, which may know of the end before the transcript does. */
+export async function endTurn(
+  workspace: Workspace,
+  session: Session,
+  stop: StopReason = 'completed',
+): Promise<Checkpoint | undefined> {
+  if (!workspace.store.isEnabled()) return undefined;
+  const log = await workspace.log(session);
+  const shelf = workspace.store.session(session).checkpoints;
+  return checkpointOnce(workspace, session, turnEnded(shelf, log, log.state().stop?.reason ?? stop), true);
+}
+
+export async function beforeCompaction(workspace: Workspace, session: Session): Promise<Checkpoint | undefined> {
+  if (!workspace.store.isEnabled()) return undefined;
+  const { compactions, turn } = (await workspace.log(session)).tally;
+  const trigger = `compaction:${compactions}:${turn?.key ?? ''}`;
+  return checkpointOnce(workspace, session, { reason: 'compaction', trigger }, true);
+}

@@ -1,0 +1,68 @@
+import { TURN_CLOSING_REASONS, type Checkpoint, type CheckpointReason } from '../../session/checkpoint';
+import { checkpointTitle, renderCheckpoint } from '../../session/checkpointText';
+import { mask } from '../../session/mask';
+import type { Session } from '../../session/session';
+import { emptyState } from '../../session/stateBuilder';
+import { oneLine } from '../../session/text';
+import { isoTime } from '../../session/time';
+import type { CheckpointRecord, CheckpointShelf } from '../../store/checkpointShelf';
+import type { Workspace } from '../../workspace/workspace';
+import { bestEffort } from '../bestEffort';
+import type { Capture } from './capture';
+import { remember } from '../remember';
+import { exportNewest } from '../shared/exports';
+
+export interface CheckpointRequest {
+  reason: CheckpointReason;
+  label?: string;
+  trigger?: string;
+}
+
+/** In a transaction. */
+export async function writeCheckpoint(
+  workspace: Workspace,
+  session: Session,
+  { reason, label, trigger }: CheckpointRequest,
+  { snapshot, filesNote, git }: Capture,
+): Promise<Checkpoint> {
+  const shelf = workspace.store.session(session).checkpoints;
+  const log = await workspace.log(session);
+  const [state, covers] = [log.state(), log.coverage()];
+  const previous = shelf.list().at(-1);
+  const before =
+    previous && (await bestEffort(workspace, 'Reading the last checkpoint', () => shelf.data(previous.id)));
+  const record: CheckpointRecord = {
+    type: 'checkpoint',
+    id: shelf.newId(),
+    createdAt: isoTime(Date.now()),
+    reason,
+    label: oneLine(mask(label ?? '')) || null,
+    title: checkpointTitle(state, before?.state ?? emptyState()),
+    covers,
+    snapshot,
+    base: snapshot === null ? null : currentBase(shelf),
+    filesNote,
+    trigger,
+  };
+  const checkpoint = shelf.describe(record);
+  remember(workspace, session);
+  shelf.add(record, { state, git, sessionTitle: session.title }, renderCheckpoint({ checkpoint, session, state }));
+  await exportNewest(workspace, session);
+  return checkpoint;
+}
+
+/** The start of the turn under way, else the session's previous snapshot, cleared or not. */
+export function currentBase(shelf: CheckpointShelf): Checkpoint['base'] {
+  let base: Checkpoint['base'] = null;
+  let inTurn = false;
+  for (const record of shelf.ledger.read().records) {
+    if (record.type === 'baseline') {
+      base = { snapshot: record.snapshot, at: record.at, late: record.late };
+      inTurn = record.turn;
+    } else if (record.type === 'checkpoint') {
+      inTurn &&= !TURN_CLOSING_REASONS.includes(record.reason);
+      if (record.snapshot !== null && !inTurn) base = { snapshot: record.snapshot, at: record.createdAt, late: false };
+    }
+  }
+  return base;
+}

@@ -1,0 +1,52 @@
+import { randomHex } from '../../disk/digest';
+import { FileError } from '../../disk/fileError';
+import { isOpen, type Note, type Todo } from '../../session/entry';
+import { mask } from '../../session/mask';
+import { UsageError } from '../../session/problem';
+import type { Session } from '../../session/session';
+import { isoTime } from '../../session/time';
+import { refreshHeartbeat } from '../../sources/agent-trace/lock';
+import type { Workspace } from '../../workspace/workspace';
+import { bestEffort } from '../bestEffort';
+import { releaseStaleLock } from './close';
+import { workspacePath } from './record';
+import { remember } from '../remember';
+import { transaction } from '../transaction';
+
+/** Returns the note as it was stored. An agent's note is also a sign of life for its lock, unless `caller` is another. */
+export async function addNote(
+  workspace: Workspace,
+  session: Session,
+  given: Note,
+  author: 'user' | 'agent',
+  caller?: string,
+): Promise<Note> {
+  const note = { ...given, text: given.text.trim(), file: given.file && workspacePath(session.checkout, given.file) };
+  if (note.text === '') throw new UsageError('A note needs some text.');
+  if (note.percent !== undefined && note.percent > 100) throw new UsageError('The percent done is at most 100.');
+  if (note.kind === 'done') note.text = todoMeant((await workspace.log(session)).state().todos, note.text);
+
+  await transaction(workspace, session, async () => {
+    const lock = await releaseStaleLock(workspace);
+    const at = isoTime(Date.now());
+    const task = note.kind === 'task' ? { task: mask(note.text) } : {};
+    remember(workspace, workspace.session(session.key) ?? session, { activeAt: at, ...task });
+    workspace.store.session(session).journal.append([{ kind: 'note', key: `note:${randomHex(16)}`, at, note, author }]);
+    if (
+      author === 'agent' &&
+      !(lock instanceof FileError) &&
+      lock?.session_id === session.id &&
+      (caller ?? lock.name) === lock.name
+    ) {
+      await bestEffort(workspace, 'Refreshing the heartbeat', () => refreshHeartbeat(workspace.root, lock));
+    }
+  });
+  return note;
+}
+
+/** The one open todo that these words are part of, so that nobody has to type it out. Else the words themselves. */
+function todoMeant(todos: readonly Todo[], words: string): string {
+  if (todos.some((todo) => todo.text === mask(words))) return words;
+  const matches = todos.filter((todo) => isOpen(todo) && todo.text.toLowerCase().includes(words.toLowerCase()));
+  return matches.length === 1 && matches[0] ? matches[0].text : words;
+}

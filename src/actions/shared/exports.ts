@@ -1,0 +1,79 @@
+import { digest } from '../../disk/digest';
+import { FileError } from '../../disk/fileError';
+import { readBytes } from '../../disk/read';
+import { createExclusive, writeAtomic } from '../../disk/write';
+import type { Coverage } from '../../session/checkpoint';
+import { isFileChange, type EntryOf } from '../../session/entry';
+import { UNATTRIBUTED, type Session } from '../../session/session';
+import { renderRecap, renderSharedCheckpoint, type DocumentHeader } from '../../sources/agent-trace/documents';
+import { documentFile, SOURCE_ID } from '../../sources/agent-trace/files';
+import { stampOf } from '../../sources/agent-trace/stamps';
+import { replay } from '../../workspace/sessionLog';
+import type { Workspace } from '../../workspace/workspace';
+import { archiveShared } from './archive';
+import { bestEffort } from '../bestEffort';
+
+// What Baton writes for the agent-trace program to find. All of it runs in a transaction.
+
+const hasSharedFiles = (session: Session): boolean => session.source === SOURCE_ID && session.id !== UNATTRIBUTED.id;
+
+/** The session's shared checkpoint file, and the checkpoint that it is a copy of. */
+export function currentExport(workspace: Workspace, session: Session): { file: string; owner?: string } | undefined {
+  if (!hasSharedFiles(session)) return undefined;
+  const file = documentFile(workspace.root, 'session_checkpoints', session.id);
+  const bytes = readBytes(file);
+  return bytes && { file, owner: workspace.store.session(session).checkpoints.ownerOfExport(digest(bytes)) };
+}
+
+/** Makes the shared checkpoint file a copy of the newest checkpoint. */
+export async function exportNewest(workspace: Workspace, session: Session): Promise<void> {
+  if (!hasSharedFiles(session)) return;
+  await bestEffort(workspace, 'Exporting the checkpoint for agent-trace', async () => {
+    await workspace.refresh(workspace.ownPaths(session));
+    const before = currentExport(workspace, session);
+    if (before && before.owner === undefined) await archiveShared(workspace);
+    const shelf = workspace.store.session(session).checkpoints;
+    const newest = shelf.list().at(-1);
+    if (!newest) return;
+    const { summary, regeneratedAt } = shelf.data(newest.id);
+    const events = await eventsIn(workspace, session, newest.covers);
+    const original = regeneratedAt && events?.length ? undefined : shelf.original(newest.id);
+    const content = original ?? (events && renderSharedCheckpoint(headerOf(workspace, session), events, summary?.text));
+    if (content === undefined) return;
+    const current = currentExport(workspace, session);
+    if (current && current.owner === undefined) throw new FileError(current.file, 'it is not archived, so it stays');
+    shelf.ledger.append({ type: 'export', digest: digest(content), checkpoint: newest.id });
+    writeAtomic(documentFile(workspace.root, 'session_checkpoints', session.id), content);
+  });
+}
+
+/** A recap is never overwritten, by Baton or by the program. */
+export async function writeRecap(workspace: Workspace, session: Session, how: 'stale' | 'ended'): Promise<void> {
+  if (!hasSharedFiles(session)) return;
+  await bestEffort(workspace, 'Writing the recap for agent-trace', async () => {
+    const events = (await workspace.entries(session)).filter(isFileChange);
+    createExclusive(
+      documentFile(workspace.root, 'session_recaps', session.id),
+      renderRecap(headerOf(workspace, session), events, how),
+    );
+  });
+}
+
+async function eventsIn(
+  workspace: Workspace,
+  session: Session,
+  covers: Coverage,
+): Promise<EntryOf<'file'>[] | undefined> {
+  return (await replay(workspace.logs.stream(session), covers))?.events.filter(isFileChange);
+}
+
+function headerOf(workspace: Workspace, session: Session): DocumentHeader {
+  const head = workspace.listing(session.key)?.head;
+  const remembered = workspace.store.session(session).record().head;
+  return {
+    agent: session.agent,
+    id: session.id,
+    transport: head?.transport ?? remembered?.transport ?? 'cli',
+    started: head?.startStamp ?? remembered?.startStamp ?? stampOf(Date.parse(session.startedAt ?? session.updatedAt)),
+  };
+}

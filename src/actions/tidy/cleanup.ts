@@ -1,0 +1,101 @@
+import { existsSync } from 'node:fs';
+import { pacer } from '../../disk/pace';
+import { sizeOnDisk } from '../../disk/read';
+import { isFileChange } from '../../session/entry';
+import type { Session } from '../../session/session';
+import { isLive } from '../../session/status';
+import { plural } from '../../session/text';
+import { DAY_MS } from '../../session/time';
+import { SOURCE_ID } from '../../sources/agent-trace/files';
+import type { TrashBatch } from '../../store/trash';
+import type { Workspace } from '../../workspace/workspace';
+import { savedBriefings } from '../resume/briefingFile';
+import { currentExport } from '../shared/exports';
+import { transaction } from '../transaction';
+
+export const DEFAULT_CLEANUP_DAYS = 7;
+
+/** What a clean-up would take of one session. */
+export interface CleanupItem {
+  session: Session;
+  checkpoints: string[];
+  /** Annotated ones, and the last of a session that survives nowhere else. */
+  spared: string[];
+  files: string[];
+  bytes: number;
+}
+
+export async function planCleanup(workspace: Workspace, days: number, signal?: AbortSignal): Promise<CleanupItem[]> {
+  const cutoff = Date.now() - days * DAY_MS;
+  const old = workspace
+    .sessions()
+    .slice(1)
+    .filter((session) => Date.parse(session.updatedAt) < cutoff && !isLive(session.status) && !session.pinned)
+    .filter((session) => workspace.listing(session.key)?.stored?.record);
+  const items: CleanupItem[] = [];
+  const pace = pacer(signal);
+  for (const session of old) {
+    items.push(await itemFor(workspace, session));
+    await pace();
+  }
+  return items.filter((item) => item.files.length > 0);
+}
+
+/** Moves the data of these sessions to the trash, as far as it still qualifies. Undefined where nothing does. */
+export async function cleanup(
+  workspace: Workspace,
+  previewed: readonly CleanupItem[],
+): Promise<TrashBatch | undefined> {
+  if (previewed.length === 0) return undefined;
+  const batch = await transaction(workspace, undefined, async () => {
+    await workspace.refresh([workspace.store.folder]);
+    const items: CleanupItem[] = [];
+    for (const { session } of previewed) {
+      const now = workspace.session(session.key);
+      if (now?.updatedAt === session.updatedAt && !now.pinned) items.push(await itemFor(workspace, now));
+    }
+    if (items.length === 0) return undefined;
+    const moved = workspace.store.trash.put(
+      {
+        kind: 'cleanup',
+        description: `old data of ${plural(items.length, 'session')}`,
+        sessions: items.map(({ session: { source, id } }) => ({ source, id })),
+        checkpoints: items.flatMap((item) => item.checkpoints),
+      },
+      items.flatMap((item) => item.files),
+    );
+    for (const { session } of items) workspace.store.session(session).update({ cleanedThrough: session.updatedAt });
+    return moved;
+  });
+  await workspace.refresh([workspace.store.folder]);
+  return batch;
+}
+
+async function itemFor(workspace: Workspace, session: Session): Promise<CleanupItem> {
+  const folder = workspace.store.session(session);
+  const shelf = folder.checkpoints;
+  const all = shelf.list();
+  const last = (await survivesElsewhere(workspace, session)) ? undefined : all.at(-1);
+  const spared = all.filter(({ id }) => id === last?.id || shelf.isAnnotated(id)).map(({ id }) => id);
+  const checkpoints = all.filter(({ id }) => !spared.includes(id));
+  // The program's own checkpoint file is not Baton's data; a copy that Baton exported is.
+  const shared = currentExport(workspace, session);
+  const exported = shared && checkpoints.some(({ id, reason }) => id === shared.owner && reason !== 'imported');
+  const ids = checkpoints.map(({ id }) => id);
+  const files = [
+    ...shelf.filesOf(ids),
+    ...[folder.journal.locate(), folder.path('originals')].filter((path) => existsSync(path)),
+    ...savedBriefings(workspace, session),
+    ...(exported ? [shared.file] : []),
+  ];
+  return { session, checkpoints: ids, spared, files, bytes: files.reduce((sum, file) => sum + sizeOnDisk(file), 0) };
+}
+
+/** The shared log holds no notes, and drops old events. */
+async function survivesElsewhere(workspace: Workspace, session: Session): Promise<boolean> {
+  if (session.source !== SOURCE_ID) return !session.transcriptGone;
+  if (workspace.listing(session.key)?.stored?.record?.cleanedThrough !== undefined) return false;
+  const shared = new Set(workspace.finders.trace.events(session.id).map(({ key }) => key));
+  const entries = (await workspace.entries(session)).filter((entry) => isFileChange(entry) || entry.kind === 'note');
+  return shared.size > 0 && entries.every(({ key }) => shared.has(key));
+}

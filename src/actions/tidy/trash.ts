@@ -1,0 +1,23 @@
+import type { Problem } from '../../session/problem';
+import type { TrashBatch } from '../../store/trash';
+import type { Workspace } from '../../workspace/workspace';
+import { collectSnapshots } from '../files/space';
+import { transaction } from '../transaction';
+
+export type { TrashBatch };
+
+export function listTrash(workspace: Workspace): { batches: TrashBatch[]; bytes: number; problems: Problem[] } {
+  const { trash } = workspace.store;
+  return { ...trash.list(), bytes: trash.size() };
+}
+
+/** Final. Returns how many bytes it freed, snapshots included. */
+export async function emptyTrash(workspace: Workspace): Promise<number> {
+  const { store } = workspace;
+  if (!store.isEnabled()) return 0;
+  const used = async (): Promise<number> => store.trash.size() + (await store.snapshots().size());
+  const before = await used();
+  await transaction(workspace, undefined, () => store.trash.empty());
+  await collectSnapshots(workspace);
+  return Math.max(before - (await used()), 0);
+}

@@ -1,0 +1,219 @@
+import assert from 'node:assert/strict';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { batonJson } from '../support/cli';
+import { writeFile } from '../support/sandbox';
+import { claudeSession, TOKEN } from '../support/trace';
+import { useEditor } from './support/editor';
+import { eventually } from './support/patience';
+
+describe('every agent in one list', () => {
+  const editor = useEditor();
+  let box, window;
+  const rowFor = async (label) => (await window.tree.rows()).find((row) => row.label.includes(label));
+  const described = (label, wanted) =>
+    eventually(async () => wanted.test((await rowFor(label)).description), `${label}: ${wanted}`);
+
+  const tooltipShows = (wanted) =>
+    eventually(async () => wanted.test(await window.tooltip(window.statusBar)), `the tooltip: ${wanted}`);
+
+  function liveSession(id, prompt) {
+    const claude = claudeSession(box, id, { live: true });
+    claude.add(claude.prompt(prompt));
+    return claude;
+  }
+
+  before(async () => {
+    box = editor.sandbox();
+    box.write('src/cart.ts', 'one\ntwo\nthree\n');
+    window = await editor.open(box.root);
+    await window.tree.show();
+  });
+
+  it('follows a transcript as it grows, and marks a finished turn until it is looked at', async () => {
+    const claude = liveSession('vat', 'Add VAT to the cart');
+    await eventually(async () => /claude working/.test(await window.statusBar.innerText()), 'the heartbeat');
+    await window.tree.row('Checkpoints are off').waitFor();
+    await tooltipShows(/Add VAT to the cart[^]*Checkpoints are off\. Enable/);
+    claude.add(
+      claude.edit('src/cart.ts'),
+      claude.tool('Bash', { command: 'ls' }, `a-needle.txt ${TOKEN}`),
+      claude.reply('Done.'),
+    );
+    await described('Add VAT', /finished/);
+    await window.tree.click('Add VAT to the cart');
+    await described('Add VAT', /^claude · just now$/);
+    assert.equal(box.exists('.agent-trace'), false);
+  });
+
+  it('shows a waiting agent in the status bar and as a badge, and marks a file that two have changed', async () => {
+    const claude = liveSession('tax', 'Round the $(zap) tax');
+    claude.add(claude.edit('src/cart.ts'));
+    const state = {
+      pid: process.pid,
+      sessionId: 'tax',
+      cwd: box.root,
+      status: 'waiting',
+      waitingFor: 'permission prompt',
+    };
+    const file = writeFile(join(box.home, '.claude', 'sessions', `${process.pid}.json`), JSON.stringify(state));
+    await eventually(async () => /2 agents · 1 waiting/.test(await window.statusBar.innerText()), 'the count');
+    await eventually(async () => (await window.tree.badge.innerText()) === '1', 'the badge');
+    await tooltipShows(/Round the \$\(zap\) tax/);
+    await window.tree.expand('Round the');
+    await described('cart.ts', /also changed by claude/);
+    await window.screenshot('agents-waiting');
+    fs.rmSync(file);
+    claude.add(claude.reply('Done.'));
+    await window.tree.badge.waitFor({ state: 'hidden' });
+  });
+
+  it('tells of a usage limit in one window only, and goes on in another agent', async () => {
+    await window.tree.click('Checkpoints are off');
+    await window.notifications.with('Checkpoints are on').waitFor();
+    const claude = liveSession('limit', 'Ship [it](command:workbench.action.reloadWindow)');
+    const second = await editor.open(box.root);
+    await second.statusBar.waitFor();
+    claude.add(claude.limit());
+    const told = async () => {
+      const counts = await Promise.all(
+        [window, second].map((one) => one.notifications.with('hit a usage limit').count()),
+      );
+      return [window, second].filter((_, index) => counts[index] > 0);
+    };
+    const first = await eventually(async () => (await told())[0], 'the notification');
+    await eventually(
+      () => batonJson(box, 'checkpoints', 'limit').some(({ reason }) => reason === 'limit'),
+      'the checkpoint',
+    );
+    assert.equal((await told()).length, 1);
+    assert.equal(
+      await first.notifications.with('hit a usage limit').locator('.notification-list-item-message a').count(),
+      0,
+    );
+
+    await first.notifications.click('hit a usage limit', 'Continue in…');
+    await first.quickInput.row('Codex').waitFor();
+    await first.screenshot('agents-continue-in');
+    const launch = await editor.launchedBy(() => first.quickInput.accept());
+    assert.equal(launch.name, 'codex');
+    assert.match(launch.briefing, /hit a usage limit[^]*Ship/);
+  });
+
+  it('ranks that session first for Resume', async () => {
+    liveSession('newer', 'Something newer');
+    await window.tree.row('Something newer').waitFor();
+    await window.command('Baton: Resume Session');
+    await window.quickInput.row('Something newer').waitFor();
+    assert.match((await window.quickInput.rows())[0].text, /Ship[^]*usage limit/);
+    await window.screenshot('agents-resume');
+    await window.quickInput.cancel();
+  });
+
+  it('searches content, and finds the sessions that changed a file', async () => {
+    await window.command('Baton: Search Sessions');
+    await window.page.getByPlaceholder('Text in any prompt').fill('needle');
+    await window.quickInput.pick('a-needle.txt');
+    await window.timeline.getByText('a-needle.txt').first().waitFor();
+
+    await window.openFile('cart.ts');
+    await window.command('Baton: Sessions That Changed This File');
+    await window.page.getByText('cart.ts: 2 found').waitFor();
+    assert.deepEqual((await window.quickInput.rows()).map(({ label }) => label.trim()).sort(), [
+      'Add VAT to the cart',
+      'Round the $(zap) tax',
+    ]);
+    await window.quickInput.cancel();
+  });
+
+  it('adds a finding that opens its file at its line', async () => {
+    await window.openFile('cart.ts');
+    await window.page.keyboard.press('ArrowDown');
+    await window.tree.contextMenu('Something newer', 'Add Note');
+    await window.quickInput.pick('Finding');
+    await window.quickInput.answer('Something learned', 'Rounds twice');
+    await window.quickInput.pick('src/cart.ts:2');
+    await window.command('View: Close All Editors');
+    await window.tree.expand('Something newer');
+    await window.tree.expand('Findings');
+    await window.tree.click('Rounds twice');
+    await window.page.getByText('Ln 2, Col 1').waitFor();
+  });
+
+  it('renames, pins, copies and exports a session, masked', async () => {
+    await window.tree.contextMenu('Add VAT to the cart', 'Rename Session');
+    await window.quickInput.answer('Rename Session', 'VAT work');
+    await window.tree.contextMenu('VAT work', 'Pin Session');
+    await eventually(() => batonJson(box, 'show', 'vat').pinned, 'the pin');
+    await window.tree.contextMenu('VAT work', 'Copy Compact View');
+    await eventually(async () => /^SESSION v\d+/.test(await window.clipboard()), 'the compact view');
+    await window.tree.contextMenu('VAT work', 'Copy Priority Snapshot');
+    await eventually(async () => /^<session_snapshot>/.test(await window.clipboard()), 'the snapshot');
+    await window.tree.contextMenu('VAT work', 'Export Session as Markdown');
+    await window.waitForEditorText('a-needle.txt [masked]');
+  });
+
+  it('filters the tree by status', async () => {
+    await window.command('Baton: Filter Sessions');
+    await window.quickInput.pick('working');
+    await window.quickInput.accept();
+    await window.tree.row('VAT work').waitFor({ state: 'hidden' });
+    assert.ok(await rowFor('Something newer'));
+    await window.command('Baton: Clear Filter');
+    await window.tree.row('VAT work').waitFor();
+  });
+
+  it('cleans up old sessions after a preview, with Undo', async () => {
+    const old = claudeSession(box, 'old');
+    old.add(old.prompt('Long ago'), old.reply('Done.'));
+    batonJson(box, 'checkpoint', 'old');
+    await window.tree.row('March 2026').waitFor();
+    await window.command('Baton: Clean Up Old Sessions');
+    await window.quickInput.answer('older than', '7');
+    await window.quickInput.row('Long ago').waitFor();
+    await window.quickInput.accept();
+    await window.notifications.with('old data of 1 session').waitFor();
+    assert.equal(batonJson(box, 'checkpoints', 'old').length, 0);
+    await window.notifications.click('old data of 1 session', 'Undo');
+    await eventually(() => batonJson(box, 'checkpoints', 'old').length === 1, 'the undo');
+  });
+
+  it('says where it looked and what it skipped', async () => {
+    claudeSession(box, 'empty');
+    await window.command('Baton: Why Is a Session Missing?');
+    await window.waitForEditorText('empty.jsonl: it is empty');
+    assert.doesNotMatch(editor.log(), /\[(error|warning)\]/);
+  });
+});
+
+describe('the recorded transcripts of every tool', () => {
+  const editor = useEditor();
+
+  it('are each listed once, in the state that they ended in', async () => {
+    const box = editor.sandbox();
+    const fixtures = [
+      'claude-code/current',
+      'claude-code/v2.0.76',
+      'codex/current',
+      'codex/v0.80.0',
+      'gemini-cli/current',
+      'gemini-cli/resume-stub',
+    ];
+    for (const fixture of fixtures) box.install(fixture, box.home);
+    const sessions = batonJson(box, 'list');
+    assert.deepEqual(new Set(sessions.map(({ source }) => source)), new Set(['claude-code', 'codex', 'gemini-cli']));
+    const window = await editor.open(box.root);
+    await window.tree.show();
+    const listed = await eventually(async () => {
+      const rows = (await window.tree.rows()).filter(({ level }) => level === 2);
+      return rows.length > 0 && rows;
+    }, 'the sessions');
+    await window.screenshot('agents-samples');
+    assert.deepEqual(listed.map(({ label }) => label).sort(), sessions.map(({ title }) => title).sort());
+    const limited = listed.filter(({ description }) => description.includes('at its limit'));
+    assert.deepEqual(
+      new Set(limited.map(({ description }) => description.split(' ')[0])),
+      new Set(['claude', 'codex']),
+    );
+  });
+});
