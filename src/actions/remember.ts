@@ -1,5 +1,6 @@
 import { relative, sep } from 'node:path';
-import type { Session } from '../session/session';
+import { attempt, formatProblem, type Problem } from '../session/problem';
+import { UNTITLED, type Session } from '../session/session';
 import type { SessionRecord } from '../store/schemas';
 import type { Workspace } from '../workspace/workspace';
 
@@ -10,13 +11,19 @@ export const storedFolder = (workspace: Workspace, folder: string): string =>
 /** Updates a session's record, with enough to list it after its tool has forgotten it. In a transaction. */
 export function remember(workspace: Workspace, session: Session, changes: Partial<SessionRecord> = {}): void {
   const folder = workspace.store.session(session);
-  const record = folder.record();
+  const unreadable: Problem[] = [];
+  const record = attempt(unreadable, folder.path(), () => folder.record());
+  if (!record) {
+    // It is never overwritten, and the session's journal and checkpoints work without it.
+    for (const problem of unreadable) workspace.warn?.(formatProblem(problem));
+    return;
+  }
   const head = workspace.listing(session.key)?.head;
   folder.update({
     continues: session.continues ?? record.continues,
     head: {
       agent: session.agent,
-      title: record.name === undefined ? session.title : (record.head?.title ?? null),
+      title: record.name === undefined && session.title !== UNTITLED ? session.title : (record.head?.title ?? null),
       cwd: storedFolder(workspace, session.cwd),
       startedAt: session.startedAt,
       updatedAt: session.updatedAt,

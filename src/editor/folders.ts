@@ -17,7 +17,7 @@ export class Folders implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<Change>();
   private readonly blocked = new vscode.EventEmitter<Located>();
   private readonly warnings = new Set<string>();
-  private readonly disposables: vscode.Disposable[];
+  private readonly disposables: { dispose(): unknown }[];
   readonly onDidChange = this.changed.event;
   /** A session at work has hit a usage limit or an error. */
   readonly onDidBlock = this.blocked.event;

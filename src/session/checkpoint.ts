@@ -10,6 +10,7 @@ export const CHECKPOINT_REASONS = [
   'stale',
   'handoff',
   'regenerated',
+  'cleanup',
   'imported',
 ] as const;
 export type CheckpointReason = (typeof CHECKPOINT_REASONS)[number];
@@ -26,6 +27,7 @@ export const REASON_LABELS: Record<CheckpointReason, string> = {
   stale: 'went stale',
   handoff: 'before resuming',
   regenerated: 'regenerated',
+  cleanup: 'before cleaning up',
   imported: 'written by agent-trace',
 };
 

@@ -101,6 +101,8 @@ export const sessionKey = ({ source, id }: SessionRef): string => `${source}:${i
 /** Holds the events of no session, and checkpoints of the workspace as a whole. */
 export const UNATTRIBUTED = { source: 'agent-trace', id: 'unattributed', title: 'Unattributed' } as const;
 
+export const UNTITLED = 'Untitled session';
+
 export const STOP_LABELS: Record<StopReason, string> = {
   completed: 'finished its turn',
   rate_limit: 'hit a usage limit',

@@ -59,6 +59,8 @@ export interface State {
   /** In the order of their last use. */
   files: FileState[];
   lastTest: TestRun | null;
+  /** A failure that the passing runs since did not cover, as they ran fewer tests. */
+  unresolvedTest?: TestRun;
   errors: { message: string; detail?: string }[];
   subagents: { id: string; title: string; changes: number }[];
   /** The end of the conversation. Where a source has none, its latest file changes in words. */

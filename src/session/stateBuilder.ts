@@ -4,7 +4,7 @@ import { isHandoff } from './handoff';
 import { KnownSecrets, mask, maskAll, quote } from './mask';
 import type { ContextUse } from './session';
 import type { FileState, Message, State, TestRun } from './state';
-import { readTestRun } from './testRun';
+import { isNarrower, readTestRun } from './testRun';
 import { oneLine } from './text';
 
 /** How much conversation a state carries. The whole of it stays in the source. */
@@ -71,6 +71,7 @@ export class StateBuilder {
       progress: state.progress.map(masked),
       files: [...this.files.values()],
       lastTest: state.lastTest && masked(state.lastTest),
+      unresolvedTest: state.unresolvedTest && masked(state.unresolvedTest),
       errors: state.errors.map((error) => this.once(error, quoteError)),
       subagents: Array.from(this.subagents.values(), (subagent) => ({ ...subagent })),
       recent: state.recent.map((message) => this.once(message, quoteMessage)),
@@ -197,8 +198,11 @@ export class StateBuilder {
 
   /** Sub-agents' files are read after the main one, so the time decides and not the order. */
   private addTest(run: TestRun | undefined, at: string | null): void {
-    const lastAt = this.state.lastTest?.at;
-    if (run && !(at && lastAt && at < lastAt)) this.state.lastTest = { ...run, at };
+    const { state } = this;
+    if (!run || (at && state.lastTest?.at && at < state.lastTest.at)) return;
+    const failure = state.unresolvedTest ?? (state.lastTest?.result === 'fail' ? state.lastTest : undefined);
+    state.unresolvedTest = failure && isNarrower(run, failure) ? failure : undefined;
+    state.lastTest = { ...run, at };
   }
 
   private addError(message: string, detail: string | undefined): void {

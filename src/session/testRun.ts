@@ -51,3 +51,10 @@ function ends(output: string): string {
   const tail = output.indexOf('\n', output.length - TAIL_CHARS);
   return output.slice(0, output.lastIndexOf('\n', HEAD_CHARS) + 1) + (tail < 0 ? '' : output.slice(tail));
 }
+
+/** Whether a run says nothing about some of another's tests: it ran fewer, or the same command on only a part. */
+export function isNarrower(run: TestRun, other: TestRun): boolean {
+  if (run.command === other.command) return false;
+  if (run.total !== undefined && other.total !== undefined) return run.total < other.total;
+  return run.command.startsWith(`${other.command} `);
+}

@@ -23,8 +23,8 @@ export function clipBytes(text: string, max: number): string {
   return `${text.slice(0, encoder.encodeInto(text, new Uint8Array(room)).read).trimEnd()}…`;
 }
 
-// eslint-disable-next-line no-control-regex -- matching control characters is the point
 const CONTROLS =
+  // eslint-disable-next-line no-control-regex -- matching control characters is the point
   /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
 /** Without terminal escapes, control characters and direction overrides. Tabs and line feeds stay. */

@@ -19,6 +19,7 @@ const objectId = text.check(z.regex(/^[0-9a-f]{40,64}$/));
 const role = z.enum(['user', 'agent']);
 const testResult = z.enum(['pass', 'fail']);
 const testCounts = { passed: maybeNumber, failed: maybeNumber, total: maybeNumber };
+const testRun = z.object({ command: text, result: testResult, ...testCounts, message: maybeText, at: z.nullish(time) });
 const stop = { reason: z.enum(STOP_REASONS), message: maybeText, resetsAt: z.optional(time) };
 const entryBase = { key: text, at: z.nullable(time) };
 
@@ -84,9 +85,8 @@ const state: z.ZodMiniType<State> = z.object({
       mode: maybeText,
     }),
   ),
-  lastTest: z.nullable(
-    z.object({ command: text, result: testResult, ...testCounts, message: maybeText, at: z.nullish(time) }),
-  ),
+  lastTest: z.nullable(testRun),
+  unresolvedTest: z.optional(testRun),
   errors: z.array(z.object({ message: text, detail: maybeText })),
   subagents: z.array(z.object({ id: text, title: text, changes: z.number() })),
   recent: z.array(z.object({ role, text, isChange: z.optional(z.boolean()) })),
@@ -128,8 +128,9 @@ export const sessionRecord = z.object({
   /** The latest task note, so that a list need not read the journal. */
   task: maybeText,
   continues: maybeText,
-  /** When Baton last added an entry. */
+  /** When its agent last told Baton itself of some work. */
   activeAt: z.optional(time),
+  notedAt: z.optional(time),
   /** The last that was seen of it, for when its tool forgets it. */
   head: z.optional(
     z.object({
@@ -183,7 +184,8 @@ export const trashManifest = z.object({
   kind: z.enum(['checkpoints', 'current', 'cleanup']),
   at: time,
   description: text,
-  sessions: z.array(z.object({ source: text, id: text })),
+  /** With `cleanedThrough` as it was before, for an undo. */
+  sessions: z.array(z.object({ source: text, id: text, cleanedThrough: z.optional(time) })),
   checkpoints: z.array(checkpointId),
   /** Where each file came from, relative to the workspace. */
   paths: z.array(text),

@@ -46,7 +46,7 @@ export class Listing {
     this.handedOver = head.firstPrompt === null ? undefined : handedOver(head.firstPrompt);
     const prompt = this.handedOver === undefined ? head.firstPrompt : null;
     const task = head.id === UNATTRIBUTED.id ? undefined : record?.task;
-    const title = record?.name ?? (own ? (task ?? head.title) : (head.title ?? task ?? prompt));
+    const title = record?.name ?? (own ? (task ?? head.title ?? remembered?.title) : (head.title ?? task ?? prompt));
     this.ownTitle = (title && shown(title)) || undefined;
     this.fixed = {
       key: this.key,

@@ -1,4 +1,4 @@
-import { sessionKey, type Session, type SessionHead } from '../session/session';
+import { sessionKey, UNTITLED, type Session, type SessionHead } from '../session/session';
 import type { Scope } from '../sources/scope';
 import type { SessionIndex, StoredSession } from '../store/sessionIndex';
 import type { Store } from '../store/store';
@@ -63,7 +63,7 @@ export class SessionList {
 
   session(listing: Listing, now: number): Session {
     const named = listing.ownTitle ?? this.ancestors(listing).find((ancestor) => ancestor.ownTitle)?.ownTitle;
-    return listing.session(now, named ?? 'Untitled session', this.predecessor(listing)?.key ?? null);
+    return listing.session(now, named ?? UNTITLED, this.predecessor(listing)?.key ?? null);
   }
 
   /** The sessions that this one continues, nearest first. */

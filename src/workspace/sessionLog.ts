@@ -19,7 +19,7 @@ export interface EntryListener {
 export interface LogContext {
   /** Differs when the session gains or loses a part, such as its transcript. */
   shape(): string;
-  seed(): Seed | undefined;
+  seed(problems: Problem[]): Seed | undefined;
   contextWindow(): number | undefined;
 }
 
@@ -36,8 +36,8 @@ export class SessionLog {
     },
     problem: (problem) => this.note(problem),
     reset: () => {
-      this.tally = new Tally(this.context.seed());
       this.problems = [];
+      this.tally = new Tally(this.context.seed(this.problems));
       this.listener?.reset();
     },
   };
@@ -48,7 +48,7 @@ export class SessionLog {
     private readonly listener?: EntryListener,
   ) {
     this.shape = context.shape();
-    this.tally = new Tally(context.seed());
+    this.tally = new Tally(context.seed(this.problems));
   }
 
   /** Calls never overlap. A cancelled one leaves the log where it got to, and the next goes on from there. */

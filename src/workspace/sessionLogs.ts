@@ -1,3 +1,4 @@
+import { attempt, type Problem } from '../session/problem';
 import type { Session } from '../session/session';
 import { agentTrace } from '../sources/agent-trace';
 import type { SessionReader } from '../sources/source';
@@ -34,7 +35,7 @@ export class SessionLogs {
   open(session: Session, listener?: EntryListener): SessionLog {
     const context = {
       shape: () => this.shapeOf(session),
-      seed: () => this.seedOf(session),
+      seed: (problems: Problem[]) => this.seedOf(session, problems),
       contextWindow: () => this.list.get(session.key)?.stored?.signal?.contextWindow,
     };
     return new SessionLog(this.stream(session), context, listener);
@@ -79,9 +80,13 @@ export class SessionLogs {
       : listing?.inSource === false;
   }
 
-  private seedOf(session: Session): Seed | undefined {
+  /** The newest checkpoint that can be read. */
+  private seedOf(session: Session, problems: Problem[]): Seed | undefined {
     const shelf = this.store.session(session).checkpoints;
-    const last = this.needsSeed(session) ? shelf.list().at(-1) : undefined;
-    return last && { state: shelf.data(last.id).state, covers: last.covers, at: last.createdAt };
+    for (const { id, path, covers, createdAt } of this.needsSeed(session) ? shelf.list().toReversed() : []) {
+      const data = attempt(problems, path, () => shelf.data(id));
+      if (data) return { state: data.state, covers, at: createdAt };
+    }
+    return undefined;
   }
 }

@@ -103,7 +103,8 @@ export class SessionStream {
   private placed(entry: Entry & { kind: 'file' }): Entry {
     if (!this.paths.has(entry.path)) this.paths.set(entry.path, pathInCheckout(this.session, entry.path));
     const path = this.paths.get(entry.path);
-    return path ? { ...entry, path } : { ...entry, outside: true };
+    // Reading its briefing is no part of an agent's work.
+    return path && !path.startsWith('.agent-trace/baton/') ? { ...entry, path } : { ...entry, outside: true };
   }
 }
 

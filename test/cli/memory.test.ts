@@ -51,7 +51,10 @@ describe('working memory', () => {
     batonJson(box, 'note', 'decision', 'Cents only', '--session', 'aaaa');
     assert.deepEqual(batonJson(box, 'show').decisions, [{ summary: 'Cents only', author: 'user' }]);
     assert.equal(fs.readFileSync(claude.path, 'utf8'), before);
-    assert.equal(batonJson(box, 'list').length, 1);
+    assert.deepEqual(
+      batonJson(box, 'list').map(({ updatedAt }) => updatedAt),
+      ['2026-03-02T10:00:02.000Z'],
+    );
   });
 });
 
@@ -82,6 +85,30 @@ describe('cleanup', () => {
     batonJson(box, 'cleanup');
     assert.ok(batonJson(box, 'trash', '--empty', '--yes').freedBytes > 0);
     assert.ok(fs.existsSync(made.plain.path));
+  });
+
+  it('leaves a checkpoint of all that a session did, where its events are nowhere else', () => {
+    const box = sandbox();
+    box.write(LOG, traceEvents(0, 2));
+    batonJson(box, 'checkpoint');
+    box.write(LOG, traceEvents(2, 3));
+    batonJson(box, 'init');
+    box.write(LOG, traceEvents(10, 11, { session_id: 's2' }));
+    const state = () => {
+      const { title, eventCount, findings } = batonJson(box, 'show', 's1');
+      return { title, eventCount, findings: findings.length };
+    };
+    const before = state();
+    assert.deepEqual([before.eventCount, before.title.startsWith('Work on')], [3, true]);
+    batonJson(box, 'cleanup');
+    batonJson(box, 'trash', '--empty', '--yes');
+    assert.deepEqual(state(), before);
+
+    batonJson(box, 'note', 'finding', 'Late', '--session', 's1');
+    assert.equal(batonJson(box, 'cleanup').moved, false, 'a fresh note makes it recent');
+    assert.equal(batonJson(box, 'cleanup', '--days', '0').moved, true);
+    batonJson(box, 'clear', '--undo');
+    assert.deepEqual(state(), { ...before, findings: 1 });
   });
 
   it('does not archive again what it took, and an undo keeps what was noted since', () => {

@@ -80,9 +80,15 @@ describe('resume', () => {
     assert.match(third.goal, /^Add VAT to the cart/);
     assert.match(third.title, /^Add VAT to the cart/);
     assert.match(baton(box, 'resume', 'third', '--print').stdout, /Never touch the payments module/);
+    batonJson(box, 'note', 'todo', 'Port refunds', '--session', ID);
+    assert.equal(batonJson(box, 'resume', '--unfinished', '--print').sessionId, 'third');
     const back = batonJson(box, 'resume', ID, '--in', 'claude', '--dry-run');
     assert.equal(back.mode, 'native');
     assert.match(fs.readFileSync(back.briefingFile, 'utf8'), /cart\.ts[^]*tax\.ts/);
+
+    batonJson(box, 'cleanup', '--days', '0');
+    fs.rmSync(first.path);
+    assert.match(baton(box, 'resume', 'third', '--print').stdout, /Never touch the payments module/);
   });
 
   it('picks an agent’s newest unfinished session, and refuses another’s', () => {
@@ -97,6 +103,17 @@ describe('resume', () => {
     const { status, stderr } = baton(box, 'resume', unfinished.id, '--agent', 'codex', '--print');
     assert.equal(status, 1);
     assert.match(stderr, /belongs to aider, not to codex/);
+  });
+
+  it('keeps a failing test until a run that covers it has passed', () => {
+    const box = sandbox();
+    const briefingAfter = (...test) => {
+      batonJson(box, 'note', 'test', ...test);
+      return baton(box, 'resume', '--print').stdout;
+    };
+    briefingAfter('npm test', '--passed', '9', '--failed', '1', '--detail', 'expected 3 to equal 4');
+    assert.match(briefingAfter('npx mocha test/other.js', '--passed', '2'), /## Failing test[^]*expected 3 to equal 4/);
+    assert.doesNotMatch(briefingAfter('npx mocha', '--passed', '10'), /expected 3/);
   });
 
   it('tells how the workspace has drifted since the checkpoint', () => {

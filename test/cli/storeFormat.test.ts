@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { baton, batonJson } from '../support/cli';
-import { sandbox } from '../support/sandbox';
-import { contentsOf, LOG, traceEvents } from '../support/trace';
+import { FIXTURES, sandbox } from '../support/sandbox';
+import { claudeSession, contentsOf, LOG, traceEvents } from '../support/trace';
 
 describe('the store’s format', () => {
   it('leaves a newer one untouched, says so, and still shows other tools’ sessions', () => {
@@ -42,6 +42,53 @@ describe('the store’s format', () => {
     assert.match(baton(box, 'note', 'todo', 'x', '--session', 's1').stderr, /session\.json: it is not valid JSON/);
     assert.equal(batonJson(box, 'connect', 'b').status, 'working');
     assert.equal(fs.readFileSync(record, 'utf8'), '{"source":');
+  });
+
+  it('lets an agent whose record is damaged go on and disconnect', () => {
+    const box = sandbox();
+    const { id } = batonJson(box, 'connect', 'a');
+    box.write(`.agent-trace/baton/sessions/agent-trace--${id}/session.json`, '{');
+    batonJson(box, 'record', 'modify', 'x');
+    batonJson(box, 'disconnect');
+    assert.equal(batonJson(box, 'connect', 'b').status, 'working');
+    assert.equal(batonJson(box, 'show', id).eventCount, 1);
+  });
+
+  it('falls back on an older checkpoint where the newest is all that is left, and damaged', () => {
+    const box = sandbox();
+    const claude = claudeSession(box, 'gone');
+    claude.add(claude.prompt('Add VAT'), claude.reply('Done.'));
+    batonJson(box, 'checkpoint');
+    fs.writeFileSync(batonJson(box, 'checkpoint').path.replace(/md$/, 'json'), '{');
+    fs.rmSync(claude.path);
+    const { goal, problems } = batonJson(box, 'show');
+    assert.deepEqual([goal, problems.length], ['Add VAT', 1]);
+  });
+
+  it('opens, whole, a store written in format 1', () => {
+    const box = sandbox();
+    fs.cpSync(join(FIXTURES, 'store-v1', 'dot-agent-trace'), join(box.root, '.agent-trace'), { recursive: true });
+    const [own, claude] = batonJson(box, 'list');
+    assert.deepEqual([own.agent, own.title, claude.title, claude.pinned], ['aider', 'Fix VAT', 'The VAT work', true]);
+    assert.equal(own.continues, claude.key);
+    const detail = batonJson(box, 'show', own.id);
+    assert.deepEqual(
+      [detail.eventCount, detail.todos, detail.lastTest.result],
+      [2, [{ text: 'Write a test', status: 'pending' }], 'fail'],
+    );
+    assert.equal(batonJson(box, 'show', claude.id).goal, 'Add VAT to the cart. Never use floats.');
+    assert.match(baton(box, 'resume', own.id, '--print').stdout, /Keep the old API[^]*Never use floats/);
+
+    batonJson(box, 'clear', '--undo');
+    const checkpoints = batonJson(box, 'checkpoints', own.id);
+    assert.deepEqual(
+      checkpoints.map(({ label }) => label),
+      ['first', 'cleared', null],
+    );
+    assert.equal(batonJson(box, 'regenerate', checkpoints[0].id).fromStoredState, false);
+    batonJson(box, 'restore', checkpoints[0].id, '--yes');
+    assert.equal(box.read('cart.ts'), 'one\n');
+    assert.deepEqual(batonJson(box, 'doctor').problems, []);
   });
 
   it('rebuilds a checkpoint whose files were damaged', () => {

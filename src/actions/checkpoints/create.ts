@@ -53,7 +53,7 @@ export async function checkpointOnce(
 export async function checkpointAnythingNewer(
   workspace: Workspace,
   session: Session,
-  reason: 'handoff' | 'regenerated',
+  reason: 'handoff' | 'regenerated' | 'cleanup',
 ): Promise<Checkpoint> {
   const { streams, entries } = (await workspace.log(session)).coverage();
   const newest = workspace.checkpoints(session).at(-1);

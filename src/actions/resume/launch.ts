@@ -1,12 +1,15 @@
 import { existsSync } from 'node:fs';
 import { findProgram } from '../../disk/programs';
 import { relativeInside } from '../../disk/paths';
+import { carryOver } from '../../session/briefing/chain';
 import { isOpen } from '../../session/entry';
 import { isBlocked, isCutOff } from '../../session/ranking';
 import { UNATTRIBUTED, type Session } from '../../session/session';
+import type { State } from '../../session/state';
 import { AGENT_CLIS, sourceById } from '../../sources';
 import type { AgentCli, BriefingPointer, NativeResume } from '../../sources/source';
 import type { Workspace } from '../../workspace/workspace';
+import { bestEffort } from '../bestEffort';
 import type { Handoff } from './briefing';
 import { saveBriefing } from './briefingFile';
 import { checkpointAnythingNewer } from '../checkpoints/create';
@@ -141,7 +144,10 @@ export async function secureBeforeLaunch(
       hazard.files.map((file) => workspace.store.session(session).keepOriginal(file)),
     );
   }
-  if (workspace.store.isEnabled() && !checkpoint) await checkpointAnythingNewer(workspace, session, 'handoff');
+  if (!workspace.store.isEnabled() || checkpoint) return;
+  await bestEffort(workspace, 'The checkpoint before resuming', () =>
+    checkpointAnythingNewer(workspace, session, 'handoff'),
+  );
 }
 
 export const isByAgent = (session: Session, agent: string): boolean =>
@@ -161,7 +167,10 @@ export async function findUnfinished(
   for (const session of sessions) {
     if (session.id === UNATTRIBUTED.id || (agent !== undefined && !isByAgent(session, agent)) || takenOver(session))
       continue;
-    if (isCutOff(session) || (await workspace.log(session, signal)).state().todos.some(isOpen)) return session;
+    if (isCutOff(session)) return session;
+    const stateOf = async (one: Session): Promise<State> => (await workspace.log(one, signal)).state();
+    const earlier = await Promise.all(workspace.chain(session.key).earlier.map(stateOf));
+    if (carryOver(earlier, await stateOf(session)).todos.some(isOpen)) return session;
   }
   return undefined;
 }

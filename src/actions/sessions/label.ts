@@ -1,13 +1,19 @@
 import type { Session } from '../../session/session';
+import type { SessionRecord } from '../../store/schemas';
 import type { Workspace } from '../../workspace/workspace';
 import { remember } from '../remember';
 import { transaction } from '../transaction';
 
 /** An empty name brings the session's own title back. */
-export function renameSession(workspace: Workspace, session: Session, name: string): Promise<void> {
-  return transaction(workspace, session, () => remember(workspace, session, { name: name.trim() || undefined }));
-}
+export const renameSession = (workspace: Workspace, session: Session, name: string): Promise<void> =>
+  label(workspace, session, { name: name.trim() || undefined });
 
-export function pinSession(workspace: Workspace, session: Session, pinned: boolean): Promise<void> {
-  return transaction(workspace, session, () => remember(workspace, session, { pinned }));
+export const pinSession = (workspace: Workspace, session: Session, pinned: boolean): Promise<void> =>
+  label(workspace, session, { pinned });
+
+function label(workspace: Workspace, session: Session, changes: Pick<SessionRecord, 'name' | 'pinned'>): Promise<void> {
+  return transaction(workspace, session, () => {
+    remember(workspace, session);
+    workspace.store.session(session).update(changes);
+  });
 }

@@ -3,8 +3,10 @@ import { FileError } from '../../disk/fileError';
 import { isOpen, type Note, type Todo } from '../../session/entry';
 import { mask } from '../../session/mask';
 import { UsageError } from '../../session/problem';
-import type { Session } from '../../session/session';
+import { UNATTRIBUTED, type Session } from '../../session/session';
+import { isLive } from '../../session/status';
 import { isoTime } from '../../session/time';
+import { SOURCE_ID } from '../../sources/agent-trace/files';
 import { refreshHeartbeat } from '../../sources/agent-trace/lock';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
@@ -30,7 +32,10 @@ export async function addNote(
     const lock = await releaseStaleLock(workspace);
     const at = isoTime(Date.now());
     const task = note.kind === 'task' ? { task: mask(note.text) } : {};
-    remember(workspace, workspace.session(session.key) ?? session, { activeAt: at, ...task });
+    const current = workspace.session(session.key) ?? session;
+    // Drift and restore go by when a session last worked, which a note on a finished one does not change.
+    const isWork = current.source === SOURCE_ID && (isLive(current.status) || current.id === UNATTRIBUTED.id);
+    remember(workspace, current, { notedAt: at, ...(isWork ? { activeAt: at } : {}), ...task });
     workspace.store.session(session).journal.append([{ kind: 'note', key: `note:${randomHex(16)}`, at, note, author }]);
     if (
       author === 'agent' &&

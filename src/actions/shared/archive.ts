@@ -1,8 +1,8 @@
 import { digest } from '../../disk/digest';
 import { pacer } from '../../disk/pace';
-import { readBytes } from '../../disk/read';
-import { renderCheckpoint } from '../../session/checkpointText';
-import type { Entry } from '../../session/entry';
+import { decodeText, readBytes } from '../../disk/read';
+import { notesIn, renderCheckpoint } from '../../session/checkpointText';
+import { entryText, type Entry } from '../../session/entry';
 import type { Session } from '../../session/session';
 import { SOURCE_ID } from '../../sources/agent-trace/files';
 import type { Listing } from '../../workspace/listing';
@@ -64,8 +64,22 @@ async function importCheckpoint(workspace: Workspace, session: Session): Promise
   shelf.add(
     { type: 'checkpoint', id, createdAt, reason, label, title, covers, snapshot, base, filesNote },
     data,
-    renderCheckpoint({ checkpoint, session, ...data }),
+    renderCheckpoint({
+      checkpoint,
+      session,
+      ...data,
+      notes: await notesAddedTo(workspace, session, decodeText(original)),
+    }),
     original,
   );
   shelf.ledger.append({ type: 'export', digest: document.digest, checkpoint: id });
+}
+
+/** Notes that the user wrote at the end of the shared file. The program escapes nothing, so an event could forge them. */
+async function notesAddedTo(workspace: Workspace, session: Session, text: string): Promise<string> {
+  const events = Math.max(text.lastIndexOf('\n## Events'), text.lastIndexOf('\n## Activity Summary'));
+  const notes = events === -1 ? '' : notesIn(text.slice(events));
+  if (notes === '') return '';
+  await workspace.refresh(workspace.ownPaths(session));
+  return (await workspace.entries(session)).some((entry) => entryText(entry).includes('## Notes')) ? '' : notes;
 }

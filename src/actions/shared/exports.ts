@@ -69,7 +69,7 @@ async function eventsIn(
 
 function headerOf(workspace: Workspace, session: Session): DocumentHeader {
   const head = workspace.listing(session.key)?.head;
-  const remembered = workspace.store.session(session).record().head;
+  const remembered = workspace.listing(session.key)?.stored?.record?.head;
   return {
     agent: session.agent,
     id: session.id,

@@ -9,6 +9,7 @@ import { DAY_MS } from '../../session/time';
 import { SOURCE_ID } from '../../sources/agent-trace/files';
 import type { TrashBatch } from '../../store/trash';
 import type { Workspace } from '../../workspace/workspace';
+import { checkpointAnythingNewer } from '../checkpoints/create';
 import { savedBriefings } from '../resume/briefingFile';
 import { currentExport } from '../shared/exports';
 import { transaction } from '../transaction';
@@ -31,7 +32,10 @@ export async function planCleanup(workspace: Workspace, days: number, signal?: A
     .sessions()
     .slice(1)
     .filter((session) => Date.parse(session.updatedAt) < cutoff && !isLive(session.status) && !session.pinned)
-    .filter((session) => workspace.listing(session.key)?.stored?.record);
+    .filter((session) => {
+      const record = workspace.listing(session.key)?.stored?.record;
+      return record && !(Date.parse(record.notedAt ?? '') >= cutoff);
+    });
   const items: CleanupItem[] = [];
   const pace = pacer(signal);
   for (const session of old) {
@@ -47,6 +51,11 @@ export async function cleanup(
   previewed: readonly CleanupItem[],
 ): Promise<TrashBatch | undefined> {
   if (previewed.length === 0) return undefined;
+  for (const { session } of previewed) {
+    const needsState =
+      !(await survivesElsewhere(workspace, session)) && (await workspace.log(session)).coverage().entries > 0;
+    if (needsState) await checkpointAnythingNewer(workspace, session, 'cleanup');
+  }
   const batch = await transaction(workspace, undefined, async () => {
     await workspace.refresh([workspace.store.folder]);
     const items: CleanupItem[] = [];
@@ -59,7 +68,10 @@ export async function cleanup(
       {
         kind: 'cleanup',
         description: `old data of ${plural(items.length, 'session')}`,
-        sessions: items.map(({ session: { source, id } }) => ({ source, id })),
+        sessions: items.map(({ session }) => {
+          const { source, id, cleanedThrough } = workspace.store.session(session).record();
+          return { source, id, cleanedThrough };
+        }),
         checkpoints: items.flatMap((item) => item.checkpoints),
       },
       items.flatMap((item) => item.files),
@@ -91,8 +103,9 @@ async function itemFor(workspace: Workspace, session: Session): Promise<CleanupI
   return { session, checkpoints: ids, spared, files, bytes: files.reduce((sum, file) => sum + sizeOnDisk(file), 0) };
 }
 
-/** The shared log holds no notes, and drops old events. */
+/** The shared log holds no notes and drops old events, and a successor will need it after its transcript has gone. */
 async function survivesElsewhere(workspace: Workspace, session: Session): Promise<boolean> {
+  if (workspace.chain(session.key).later.length > 0) return false;
   if (session.source !== SOURCE_ID) return !session.transcriptGone;
   if (workspace.listing(session.key)?.stored?.record?.cleanedThrough !== undefined) return false;
   const shared = new Set(workspace.finders.trace.events(session.id).map(({ key }) => key));

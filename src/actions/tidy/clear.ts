@@ -99,7 +99,7 @@ export async function undoClear(workspace: Workspace, batchId?: string): Promise
     }
     const blocked = trash.restore(batch, (path) => restorable(workspace, path));
     for (const ref of batch.sessions) {
-      workspace.store.session(ref).update(batch.kind === 'cleanup' ? { cleanedThrough: undefined } : {});
+      workspace.store.session(ref).update(batch.kind === 'cleanup' ? { cleanedThrough: ref.cleanedThrough } : {});
     }
     await workspace.refresh();
     for (const session of batch.kind === 'checkpoints' ? sessions() : []) await exportNewest(workspace, session);

@@ -34,7 +34,7 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
   /** By row id. The editor forgets this when a session moves from one group to another. */
   private readonly expanded = new Map<string, boolean>();
   private readonly extraPages = new Map<string, number>();
-  private readonly disposables: vscode.Disposable[];
+  private readonly disposables: { dispose(): unknown }[];
   private readonly root: Row = { id: '', node: { name: '', label: 'Sessions', children: () => this.topNodes() } };
   private timer?: NodeJS.Timeout;
   private clock?: NodeJS.Timeout;

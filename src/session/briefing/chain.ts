@@ -20,6 +20,7 @@ function continueWith(older: State, newer: State): State {
     todos: hasOwnPlan ? newer.todos : older.todos,
     nextSteps: hasOwnPlan || newer.nextSteps.length > 0 ? newer.nextSteps : older.nextSteps,
     lastTest: newer.lastTest ?? older.lastTest,
+    unresolvedTest: (newer.lastTest ? newer : older).unresolvedTest,
     files: [...older.files.filter((file) => file.modified && !changedSince.has(file.path)), ...newer.files],
   };
 }

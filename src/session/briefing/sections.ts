@@ -19,6 +19,7 @@ export const extra = (body: Body): Section => ({ ...body, tier: 'extra', weight:
 
 /** The goal and the last request, the rules and choices so far, and where the work stands. */
 export function essentials(state: State): Section[] {
+  const tests = [state.unresolvedTest, state.lastTest].flatMap((run) => run ?? []);
   return [
     core(2, { heading: 'Goal', noun: 'goal', items: goal(state) }),
     core(2, { heading: 'Last request', noun: 'last request', items: lastRequest(state) }),
@@ -26,9 +27,9 @@ export function essentials(state: State): Section[] {
     core(3, { heading: 'Decisions', noun: 'decision', items: decisions(state) }),
     core(3, { heading: 'Dead ends', noun: 'dead end', items: facts(state, 'dead_end') }),
     core(2, {
-      heading: state.lastTest?.result === 'fail' ? 'Failing test' : 'Last test',
+      heading: tests.some(({ result }) => result === 'fail') ? 'Failing test' : 'Last test',
       noun: 'test result',
-      items: state.lastTest ? [testResult(state.lastTest)] : [],
+      items: tests.map((run) => testResult(run)),
     }),
     core(2, { heading: 'Open todos', noun: 'open todo', items: openTodos(state) }),
     core(2, {

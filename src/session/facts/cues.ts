@@ -89,6 +89,7 @@ const USER_CUES = [
     order(
       /go with|option (?:\d|[a-d])|we're (?:switching|moving)|(?:let's|lets|we'll|we will|we're) (?:just )?(?:use|using|keep|store|switch|move|stick|going to use|do(?! (?:it|that|this|the next)\b))/,
     ),
+    /we(?:'ll| will| are going to|'re going to) \w+ .{1,80} (?:rather than|instead of)/,
     /(?<!(?:as|what|where|how|than|think|sure|is) )it is(?=[.!,]|$)|final (?:call|answer)/,
   ),
   cue(

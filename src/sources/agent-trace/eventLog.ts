@@ -23,7 +23,10 @@ export class EventLog {
 
   async update(): Promise<void> {
     const file = eventFile(this.root);
-    if (!existsSync(file)) return this.forget();
+    if (!existsSync(file)) {
+      this.forget();
+      return;
+    }
     const damage = (cause: string, line: number): void => void this.problems.push({ file, line, cause });
     this.follower ??= new JsonLinesFollower(file);
     await this.follower.read({
@@ -39,7 +42,7 @@ export class EventLog {
     });
   }
 
-  forget(): void {
+  private forget(): void {
     this.sessions.clear();
     this.keys.clear();
     this.problems = [];
