@@ -1,7 +1,7 @@
 import type { SessionRef } from '../session/session';
 import { ensureMinimalStore } from '../sources/agent-trace/minimalStore';
 import type { Workspace } from '../workspace/workspace';
-import { archiveShared } from './shared/archive';
+import { archiveShared } from './traceFiles/archive';
 import { bestEffort } from './bestEffort';
 
 /**

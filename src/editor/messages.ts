@@ -7,7 +7,7 @@ import { oneLine } from '../session/text';
 export const withoutIcons = (text: string): string => oneLine(text).replaceAll('$(', '\\$(');
 
 /** For a notification, where `[text](command:…)` would become a live link. */
-export const withoutLinks = (text: string): string => oneLine(mask(text)).replaceAll('](', '] (');
+const withoutLinks = (text: string): string => oneLine(mask(text)).replaceAll('](', '] (');
 
 type Buttons = Record<string, () => unknown>;
 

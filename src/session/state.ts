@@ -1,7 +1,7 @@
 import type { Counters, Stop, Todo } from './entry';
 import type { ContextUse } from './session';
 
-export const CONTEXT_WARNING_PERCENT = 80;
+const CONTEXT_WARNING_PERCENT = 80;
 export const FACT_KINDS = ['instruction', 'decision', 'dead_end'] as const;
 
 /** A sentence worth keeping, quoted from a session that wrote no note of it. */

@@ -4,7 +4,7 @@ export type Status = (typeof STATUSES)[number];
 export const TURNS = ['open', 'waiting', 'finished', 'unknown'] as const;
 export const PRESENCES = ['running', 'held', 'gone', 'closed', 'unknown'] as const;
 
-export const ACTIVE_FOR_MS = 60_000;
+const ACTIVE_FOR_MS = 60_000;
 export const STALE_AFTER_MS = 30 * 60_000;
 
 /** What a tool's files say about whether its agent is there. The clock turns this into a status. */

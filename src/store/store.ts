@@ -11,7 +11,7 @@ import { Snapshots } from './snapshots/snapshots';
 import { Trash } from './trash';
 
 const MB = 1024 * 1024;
-export const DEFAULT_LIMITS: Limits = { maxFileBytes: 10 * MB, maxStoreBytes: 1024 * MB };
+const DEFAULT_LIMITS: Limits = { maxFileBytes: 10 * MB, maxStoreBytes: 1024 * MB };
 
 /** Baton's own data for one workspace: `.agent-trace/baton/`. */
 export class Store {

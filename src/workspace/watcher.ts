@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { watch, type FSWatcher } from 'chokidar';
 import { nextStatusChange } from '../session/status';
 import type { WatchTarget } from '../sources/source';
@@ -47,14 +47,10 @@ export class WorkspaceWatcher {
     const targets = new Map(
       this.workspace.watchTargets().map((target, _, all) => {
         const twins = all.filter(({ folder }) => folder === target.folder);
-        return [`${twins.indexOf(target)} ${target.depth} ${target.folder}`, target];
+        return [`${twins.indexOf(target)} ${target.depth} ${identityOf(target.folder)}`, target];
       }),
     );
-    for (const [key, { watcher }] of this.watchers) {
-      if (targets.has(key)) continue;
-      this.watchers.delete(key);
-      watcher.close().catch((error: unknown) => this.events.failed(error));
-    }
+    for (const key of this.watchers.keys()) if (!targets.has(key)) this.stopWatching(key);
     for (const [key, target] of targets) {
       const known = this.watchers.get(key);
       if (known) known.target = target;
@@ -63,7 +59,6 @@ export class WorkspaceWatcher {
   }
 
   private startWatching(key: string, target: WatchTarget): void {
-    const existed = existsSync(target.folder);
     const watcher = watch(target.folder, {
       depth: target.depth,
       ignoreInitial: true,
@@ -72,21 +67,24 @@ export class WorkspaceWatcher {
       atomic: false,
       ignored: (path) => (this.watchers.get(key)?.target ?? target).ignored?.(path) ?? false,
     })
-      .on('all', (_event, path) => {
+      .on('all', (event, path) => {
+        // A folder that is deleted and made again at once can get its old inode back.
+        if (event === 'unlinkDir' && path === target.folder) this.stopWatching(key);
         this.unsettled.add(path);
         this.enqueue([path]);
       })
       // Covers whatever was written between the scan and the start of the watch.
-      .on('ready', () => {
-        // Chokidar can miss for good what is in a folder that appears while it starts. The refresh starts a new watch.
-        if (!existed && existsSync(target.folder) && this.watchers.get(key)?.watcher === watcher) {
-          this.watchers.delete(key);
-          watcher.close().catch((error: unknown) => this.events.failed(error));
-        }
-        this.enqueue([target.folder]);
-      })
+      .on('ready', () => this.enqueue([target.folder]))
       .on('error', (error) => this.events.failed(error));
     this.watchers.set(key, { watcher, target });
+  }
+
+  private stopWatching(key: string): void {
+    this.watchers
+      .get(key)
+      ?.watcher.close()
+      .catch((error: unknown) => this.events.failed(error));
+    this.watchers.delete(key);
   }
 
   /** Events that arrive during a refresh collapse into one more. */
@@ -131,4 +129,13 @@ export class WorkspaceWatcher {
     clearTimeout(this.timers[name]);
     if (delayMs !== Infinity) this.timers[name] = setTimeout(fire, Math.min(delayMs, LONGEST_TIMER_MS));
   }
+}
+
+/**
+ * Differs once a folder has appeared or been replaced, which starts a new watch. Chokidar reports that much, but then
+ * misses what happens in the folder's own sub-folders.
+ */
+function identityOf(folder: string): string {
+  const stats = existsSync(folder) ? statSync(folder, { throwIfNoEntry: false }) : undefined;
+  return stats ? `${folder} ${stats.ino}` : folder;
 }

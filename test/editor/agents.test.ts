@@ -167,7 +167,9 @@ describe('every agent in one list', () => {
     const old = claudeSession(box, 'old');
     old.add(old.prompt('Long ago'), old.reply('Done.'));
     batonJson(box, 'checkpoint', 'old');
-    await window.tree.row('March 2026').waitFor();
+    await window.tree.expand('March 2026');
+    await window.tree.expand('Long ago');
+    await window.tree.row('by hand').waitFor();
     await window.command('Baton: Clean Up Old Sessions');
     await window.quickInput.answer('older than', '7');
     await window.quickInput.row('Long ago').waitFor();

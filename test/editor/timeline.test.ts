@@ -274,7 +274,7 @@ describe('the timeline', () => {
 });
 
 describe('the timeline in Restricted Mode', () => {
-  const editor = useEditor({ trust: true, settings: { 'security.workspace.trust.startupPrompt': 'never' } });
+  const editor = useEditor({ trust: true });
 
   it('only shows', async () => {
     const box = editor.sandbox();

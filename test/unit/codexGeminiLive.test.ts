@@ -1,25 +1,14 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { WorkspaceWatcher } from '../../src/workspace/watcher';
-import { Workspace } from '../../src/workspace/workspace';
 import * as rollouts from '../support/codexRollouts';
 import * as chats from '../support/geminiChats';
-import { jsonLines, sandbox, until, writeFile } from '../support/sandbox';
+import { jsonLines, until, writeFile } from '../support/sandbox';
+import { watchEach } from '../support/watched';
 
 describe('Codex and Gemini CLI sessions under a watch', () => {
-  let box, workspace, watcher, failures;
-  beforeEach(async () => {
-    box = sandbox();
-    failures = [];
-    workspace = new Workspace(box);
-    watcher = new WorkspaceWatcher(workspace, { tick: () => undefined, failed: (error) => failures.push(error) });
-    await workspace.refresh();
-  });
-  afterEach(async () => {
-    await watcher.close();
-    assert.deepEqual(failures, []);
-  });
+  let box, workspace;
+  watchEach((watched) => ({ box, workspace } = watched));
 
   const only = () => workspace.sessions()[0];
   const state = async () => (await workspace.log(only())).state();

@@ -1,24 +1,13 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { WorkspaceWatcher } from '../../src/workspace/watcher';
-import { Workspace } from '../../src/workspace/workspace';
 import { editJson, G3_SAMPLES as IDS, g3Path, installG3 } from '../support/g3Sessions';
-import { sandbox, until } from '../support/sandbox';
+import { until } from '../support/sandbox';
+import { watchEach } from '../support/watched';
 
 describe('g3 and lean-ctx sessions under a watch', () => {
-  let box, workspace, watcher, failures;
-  beforeEach(async () => {
-    box = sandbox();
-    failures = [];
-    workspace = new Workspace(box);
-    watcher = new WorkspaceWatcher(workspace, { tick: () => undefined, failed: (error) => failures.push(error) });
-    await workspace.refresh();
-  });
-  afterEach(async () => {
-    await watcher.close();
-    assert.deepEqual(failures, []);
-  });
+  let box, workspace;
+  watchEach((watched) => ({ box, workspace } = watched));
 
   const current = () => workspace.sessions().find((session) => session.current)?.id;
   const stateOf = async (key) => (await workspace.log(workspace.session(key))).state();

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { Keeper } from '../../src/actions/checkpoints/keeper';
+import { pinSession } from '../../src/actions/sessions/label';
 import { enable } from '../../src/actions/transaction';
 import { endTurn } from '../../src/actions/checkpoints/upkeep';
 import { agentTrace } from '../../src/sources/agent-trace';
@@ -55,6 +56,23 @@ describe('a watched workspace', () => {
     box.write(LOG, traceEvents(0, 1, { session_id: 's2' }));
     await until(() => find('s2'), 'the next session');
     assert.deepEqual(fs.readdirSync(join(box.root, '.agent-trace')), ['summary_events.jsonl']);
+  });
+
+  it('sees what other processes store, in a workspace that was enabled after the watch began', async () => {
+    const box = sandbox();
+    const { find, workspace } = await watched(box);
+    await enable(await Workspace.open(box));
+    await until(() => workspace.store.isEnabled(), 'the store');
+    for (const id of ['first', 'second']) {
+      const claude = claudeSession(box, id);
+      claude.add(claude.prompt('Add VAT'), claude.reply('Done.'));
+      await until(() => find(id), 'the session');
+      for (const pinned of [true, false]) {
+        const other = await Workspace.open(box);
+        await pinSession(other, other.session(`claude-code:${id}`), pinned);
+        await until(() => find(id).pinned === pinned, 'the pin');
+      }
+    }
   });
 
   it('follows transcripts in a folder that the user has linked elsewhere', async () => {

@@ -14,7 +14,7 @@ import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
 import { checkpointAnythingNewer } from './create';
 import type { Found } from '../find';
-import { exportNewest } from '../shared/exports';
+import { exportNewest } from '../traceFiles/exports';
 import { transaction } from '../transaction';
 
 export interface Regenerated extends Checkpoint {

@@ -8,7 +8,7 @@ import { SOURCE_ID } from '../../sources/agent-trace/files';
 import type { CheckpointShelf } from '../../store/checkpointShelf';
 import type { SessionLog } from '../../workspace/sessionLog';
 import type { Workspace } from '../../workspace/workspace';
-import { needsArchiving } from '../shared/archive';
+import { needsArchiving } from '../traceFiles/archive';
 import { recordBaseline } from './baseline';
 import { captureFiles, TOO_LATE } from './capture';
 import { checkpointOnce, isHappeningNow } from './create';

@@ -10,7 +10,7 @@ import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
 import type { Capture } from './capture';
 import { remember } from '../remember';
-import { exportNewest } from '../shared/exports';
+import { exportNewest } from '../traceFiles/exports';
 
 export interface CheckpointRequest {
   reason: CheckpointReason;

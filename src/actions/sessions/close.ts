@@ -8,7 +8,7 @@ import { isLockLive, readSettledLock, type Lock } from '../../sources/agent-trac
 import type { Workspace } from '../../workspace/workspace';
 import { TOO_LATE, type Capture } from '../checkpoints/capture';
 import { remember } from '../remember';
-import { writeRecap } from '../shared/exports';
+import { writeRecap } from '../traceFiles/exports';
 import { writeCheckpoint } from '../checkpoints/write';
 
 const STOPS: Record<'ended' | 'stale', Stop> = {

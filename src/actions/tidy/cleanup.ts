@@ -11,7 +11,7 @@ import type { TrashBatch } from '../../store/trash';
 import type { Workspace } from '../../workspace/workspace';
 import { checkpointAnythingNewer } from '../checkpoints/create';
 import { savedBriefings } from '../resume/briefingFile';
-import { currentExport } from '../shared/exports';
+import { currentExport } from '../traceFiles/exports';
 import { transaction } from '../transaction';
 
 export const DEFAULT_CLEANUP_DAYS = 7;

@@ -11,7 +11,7 @@ import type { TrashBatch } from '../../store/trash';
 import type { Workspace } from '../../workspace/workspace';
 import { closeLocked } from '../sessions/connect';
 import type { Found } from '../find';
-import { currentExport, exportNewest } from '../shared/exports';
+import { currentExport, exportNewest } from '../traceFiles/exports';
 import { transaction } from '../transaction';
 
 /** Moves one checkpoint, or all of a session's, to the trash. Its events stay. Undefined where it has none. */

@@ -38,6 +38,7 @@ const SETTINGS = {
   'editor.minimap.enabled': false,
   'files.autoSave': 'off',
   'files.hotExit': 'off',
+  'security.workspace.trust.startupPrompt': 'never',
   'terminal.integrated.enablePersistentSessions': false,
   'terminal.integrated.gpuAcceleration': 'off',
   'window.confirmBeforeClose': 'never',

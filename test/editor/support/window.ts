@@ -37,8 +37,14 @@ export class EditorWindow {
     await this.tree.icon.waitFor({ timeout: 180_000 });
   }
 
-  reload() {
-    return this.load(this.page.url());
+  /** By the editor's own command, which saves the window's state first. Loading the page again does not. */
+  async reload() {
+    const reloaded = this.page.waitForEvent('domcontentloaded');
+    await this.quickInput.open('>Developer: Reload Window');
+    await this.quickInput.row('Developer: Reload Window').waitFor();
+    await this.page.keyboard.press('Enter');
+    await reloaded;
+    await this.tree.icon.waitFor();
   }
 
   /** Leaving the page first tells the server to end this window's extension host, which it would keep for hours. */
