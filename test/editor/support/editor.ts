@@ -43,6 +43,8 @@ const SETTINGS = {
   'terminal.integrated.gpuAcceleration': 'off',
   'window.confirmBeforeClose': 'never',
   'workbench.colorTheme': 'Dark Modern',
+  // On a slow machine a webview takes the focus back late, which would close a list that has just opened.
+  'workbench.quickOpen.closeOnFocusLost': false,
   'workbench.reduceMotion': 'on',
 };
 
