@@ -72,6 +72,10 @@ async function opened(editor: Editor, box: Box, count: number) {
   const window = await editor.open([empty.root]);
   const probe = await attachProbe(window);
   await window.tree.show();
+  await window.command('Developer: Show Running Extensions');
+  const running = window.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText: 'Baton' }).first();
+  const [, activationMs] = /(\d+)ms/.exec(await running.innerText());
+  await window.command('View: Close All Editors');
   await sleep(SETTLE_MS);
   const rows: Record<string, string>[] = [];
   const job = async (name: string, work: () => Promise<number>): Promise<void> => {
@@ -82,22 +86,26 @@ async function opened(editor: Editor, box: Box, count: number) {
   await job('List the sessions', async () => {
     window.setFolders([empty.root, box.root]);
     const [, ms] = await eventually(
-      () => new RegExp(`: ${count} sessions in (\\d+) ms`).exec(editor.log()),
+      () => new RegExp(`${basename(box.base)}.shop: ${count} sessions in (\\d+) ms`).exec(editor.log()),
       'the list',
     );
     await sleep(SETTLE_MS);
     return Number(ms);
   });
   const finish = async (title: string): Promise<void> => {
-    probe.stop();
     printTable(title, rows);
     const idle = `${await idlePercent(probe.pid)} of a core when idle`;
     console.log(
-      `\nActivation took ${formatMs(probe.activationMs)}. The whole extension host has ${watchesOf(probe.pid)} watches, and uses ${idle}.`,
+      `\nActivation took ${formatMs(Number(activationMs))}. The whole extension host has ${watchesOf(probe.pid)} watches, and uses ${idle}.`,
     );
     await window.close();
   };
   return { window, job, finish };
+}
+
+/** What the extension host costs by itself. */
+async function noSessions(editor: Editor): Promise<void> {
+  await (await opened(editor, editor.sandbox(), 0)).finish('No sessions');
 }
 
 async function manyTranscripts(editor: Editor): Promise<void> {
@@ -154,6 +162,7 @@ async function main(): Promise<void> {
   const editor = new Editor();
   try {
     await editor.start();
+    await noSessions(editor);
     await manyTranscripts(editor);
     await manyCheckpoints(editor);
   } finally {

@@ -5,22 +5,23 @@ import { eventually } from '../../test/editor/support/patience';
 import { sandbox, writeFile } from '../../test/support/sandbox';
 import { formatMs } from './report';
 
-/** Activates Baton and times that. Then notes each pause of the event loop, until a file tells it to stop. */
+/** Between two signals, it notes each pause of the event loop. At other times it does nothing, so idle means idle. */
 const SOURCE = `
 const fs = require('fs');
-exports.activate = async () => {
-  const start = performance.now();
-  await require('vscode').extensions.getExtension('baton.baton').activate();
-  const activationMs = performance.now() - start;
-  let [wall, cpu] = [performance.now(), process.cpuUsage()];
-  const timer = setInterval(() => {
-    const [ms, used] = [performance.now() - wall, process.cpuUsage(cpu)];
-    const pause = [ms, Math.min(ms, (used.user + used.system) / 1000)];
-    if (ms > 10) fs.appendFileSync(__dirname + '/pauses', JSON.stringify(pause) + '\\n');
-    if (fs.existsSync(__dirname + '/stop')) clearInterval(timer);
-    [wall, cpu] = [performance.now(), process.cpuUsage()];
-  }, 2);
-  fs.writeFileSync(__dirname + '/host', JSON.stringify({ pid: process.pid, activationMs }));
+exports.activate = () => {
+  let timer;
+  process.on('SIGUSR2', () => {
+    let [wall, cpu] = [performance.now(), process.cpuUsage()];
+    const tick = () => {
+      const [ms, used] = [performance.now() - wall, process.cpuUsage(cpu)];
+      const pause = [ms, Math.min(ms, (used.user + used.system) / 1000)];
+      if (ms > 10) fs.appendFileSync(__dirname + '/pauses', JSON.stringify(pause) + '\\n');
+      [wall, cpu] = [performance.now(), process.cpuUsage()];
+    };
+    timer = timer ? clearInterval(timer) : setInterval(tick, 2);
+    fs.writeFileSync(__dirname + '/state', timer ? 'on' : 'off');
+  });
+  fs.writeFileSync(__dirname + '/pid', String(process.pid));
 };`;
 
 /** Reloads the window with an extension that shares the extension host with Baton and watches it. */
@@ -36,17 +37,20 @@ export async function attachProbe(window: EditorWindow) {
     JSON.stringify([['extensionDevelopmentPath', `vscode-remote://${url.host}${folder}`]]),
   );
   await window.load(url.href);
-  const host: { pid: number; activationMs: number } = await eventually(
-    () => JSON.parse(fs.readFileSync(join(folder, 'host'), 'utf8')),
-    'the probe',
-  );
+  const read = (name: string): string => fs.readFileSync(join(folder, name), 'utf8');
+  const pid: number = await eventually(() => Number(read('pid')), 'the probe');
+  const turn = (state: 'on' | 'off'): Promise<unknown> => {
+    process.kill(pid, 'SIGUSR2');
+    return eventually(() => read('state') === state, `the probe to turn ${state}`);
+  };
   return {
-    ...host,
-    stop: () => writeFile(join(folder, 'stop'), ''),
+    pid,
     /** The longest stall during `work`, as table cells. By CPU time, it leaves out waiting for a busy machine. */
     async stallsDuring(work: () => Promise<unknown>): Promise<Record<string, string>> {
       fs.writeFileSync(pauses, '');
+      await turn('on');
       await work();
+      await turn('off');
       const seen = fs.readFileSync(pauses, 'utf8').split('\n').slice(0, -1);
       const longest = (column: number): string =>
         seen.length === 0 ? 'under 10 ms' : formatMs(Math.max(...seen.map((line) => JSON.parse(line)[column])));

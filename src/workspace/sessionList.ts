@@ -1,3 +1,4 @@
+import { pacer } from '../disk/pace';
 import { sessionKey, UNTITLED, type Session, type SessionHead } from '../session/session';
 import type { Scope } from '../sources/scope';
 import type { SessionIndex, StoredSession } from '../store/sessionIndex';
@@ -19,26 +20,29 @@ export class SessionList {
   ) {}
 
   /** Returns the keys of the sessions that came, went or changed. */
-  merge(heads: readonly SessionHead[], sources: ReadonlySet<string>, scope: Scope): Set<string> {
+  async merge(heads: readonly SessionHead[], sources: ReadonlySet<string>, scope: Scope): Promise<Set<string>> {
     const before = this.listings;
     const listings = new Map<string, Listing>();
-    const add = (key: string, head: SessionHead, inSource: boolean, stored: StoredSession | undefined): void => {
+    const pace = pacer();
+    /** True where that took work. */
+    const add = (key: string, head: SessionHead, inSource: boolean, stored: StoredSession | undefined): boolean => {
       const known = before.get(key);
       const same =
         known && known.stored === stored && known.inSource === inSource && (known.head === head || !inSource);
       listings.set(key, same ? known : new Listing(head, inSource, stored, scope));
+      return !same;
     };
     const ids = new Set(heads.filter(({ source }) => source !== ATTRIBUTION).map(({ id }) => id));
     const joined = new Map<string, SessionHead>();
     for (const head of heads) {
       if (head.source === ATTRIBUTION && ids.has(head.id)) joined.set(head.id, head);
-      else add(sessionKey(head), head, true, this.index.get(head));
+      else if (add(sessionKey(head), head, true, this.index.get(head))) await pace();
     }
     for (const stored of this.index.all()) {
       if (!stored.record || !sources.has(stored.record.source)) continue;
       const key = sessionKey(stored.record);
       const head = listings.has(key) ? undefined : rememberedHead(stored, scope, this.store.folder);
-      if (head && stored.hasContent) add(key, head, false, stored);
+      if (head && stored.hasContent && add(key, head, false, stored)) await pace();
     }
     const changed = [...listings.values(), ...before.values()].filter(
       ({ key, head }) => before.get(key) !== listings.get(key) || this.joined.get(head.id) !== joined.get(head.id),

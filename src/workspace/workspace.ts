@@ -87,7 +87,7 @@ export class Workspace {
       await this.index.refresh(changed);
       const reports = this.finders.reports();
       const heads = reports.flatMap((report) => report.sessions);
-      const keys = this.list.merge(heads, new Set(reports.map(({ source }) => source.id)), this.scope);
+      const keys = await this.list.merge(heads, new Set(reports.map(({ source }) => source.id)), this.scope);
       for (const listener of this.listeners) listener(keys);
     };
     const result = this.queue.then(run, run);
