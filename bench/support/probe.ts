@@ -5,12 +5,13 @@ import { eventually } from '../../test/editor/support/patience';
 import { sandbox, writeFile } from '../../test/support/sandbox';
 import { formatMs } from './report';
 
-/** Between two signals, it notes each pause of the event loop. At other times it does nothing, so idle means idle. */
+/** While a file says so, it notes each pause of the event loop. At other times it does nothing, so idle means idle. */
 const SOURCE = `
 const fs = require('fs');
 exports.activate = () => {
   let timer;
-  process.on('SIGUSR2', () => {
+  fs.watch(__dirname + '/wanted', () => {
+    const on = fs.readFileSync(__dirname + '/wanted', 'utf8') === 'on';
     let [wall, cpu] = [performance.now(), process.cpuUsage()];
     const tick = () => {
       const [ms, used] = [performance.now() - wall, process.cpuUsage(cpu)];
@@ -18,8 +19,9 @@ exports.activate = () => {
       if (ms > 10) fs.appendFileSync(__dirname + '/pauses', JSON.stringify(pause) + '\\n');
       [wall, cpu] = [performance.now(), process.cpuUsage()];
     };
-    timer = timer ? clearInterval(timer) : setInterval(tick, 2);
-    fs.writeFileSync(__dirname + '/state', timer ? 'on' : 'off');
+    clearInterval(timer);
+    if (on) timer = setInterval(tick, 2);
+    fs.writeFileSync(__dirname + '/state', on ? 'on' : 'off');
   });
   fs.writeFileSync(__dirname + '/pid', String(process.pid));
 };`;
@@ -31,6 +33,7 @@ export async function attachProbe(window: EditorWindow) {
   writeFile(join(folder, 'package.json'), JSON.stringify({ ...manifest, main: 'probe.js', activationEvents: ['*'] }));
   writeFile(join(folder, 'probe.js'), SOURCE);
   const pauses = writeFile(join(folder, 'pauses'), '');
+  writeFile(join(folder, 'wanted'), 'off');
   const url = new URL(window.page.url());
   url.searchParams.set(
     'payload',
@@ -40,7 +43,7 @@ export async function attachProbe(window: EditorWindow) {
   const read = (name: string): string => fs.readFileSync(join(folder, name), 'utf8');
   const pid: number = await eventually(() => Number(read('pid')), 'the probe');
   const turn = (state: 'on' | 'off'): Promise<unknown> => {
-    process.kill(pid, 'SIGUSR2');
+    writeFile(join(folder, 'wanted'), state);
     return eventually(() => read('state') === state, `the probe to turn ${state}`);
   };
   return {
