@@ -148,6 +148,16 @@ describe('baton mcp', function () {
       assert.equal(batonJson(box, 'list').length, 3);
     });
 
+    it('is linked also where it was briefed before its transcript was written', async () => {
+      const box = sandbox();
+      stoppedWork(box);
+      const { call, decide } = await connect(box, 'claude-code', { env: { CLAUDE_CODE_SESSION_ID: NEW } });
+      await call('get_resume_context');
+      liveClaudeSession(box, NEW, 'Carry on');
+      await decide('Round last');
+      assert.equal(batonJson(box, 'show', NEW).continues, `claude-code:${OLD}`);
+    });
+
     it('is not linked to work that it looks up half-way through its own', async () => {
       const box = sandbox();
       stoppedWork(box);

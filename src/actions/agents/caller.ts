@@ -84,10 +84,11 @@ export class Caller {
   /** The caller's session, started if need be. A new one takes its id from `task`, or else from the client. */
   async sessionToSaveIn(call: ToolCall, task?: string): Promise<Session> {
     const session = (await this.session(call)) ?? (await this.start(call, task));
-    const briefedAs = this.briefingKey(session);
+    // A caller may have asked for the briefing before its transcript was on disk, and so with no session.
+    const briefedAs = this.briefed.has(session.key) ? session.key : '';
     const earlier = this.briefed.get(briefedAs);
     this.briefed.delete(briefedAs);
-    if (earlier === undefined || session.continues !== null) return session;
+    if (earlier === undefined || earlier === session.key || session.continues !== null) return session;
     await transaction(this.workspace, session, () => remember(this.workspace, session, { continues: earlier }));
     return this.workspace.session(session.key) ?? session;
   }
