@@ -1,4 +1,5 @@
 import { isAscii, isUtf8, transcode } from 'node:buffer';
+import { parseJson } from './parseJson';
 
 export const MAX_LINE_BYTES = 64 * 1024 * 1024;
 export const NEWLINE = 0x0a;
@@ -21,14 +22,12 @@ const decode = (bytes: Buffer): string =>
 export function parseLine(bytes: Buffer): JsonRecord | string | undefined {
   const text = decode(bytes).trim();
   if (text === '') return undefined;
-  try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === 'object' && value !== null && !Array.isArray(value)
-      ? (value as JsonRecord)
-      : 'the line is not a JSON object';
-  } catch {
-    return 'the line is not valid JSON';
-  }
+  const parsed = parseJson(text);
+  if ('fault' in parsed) return `the line ${parsed.fault}`;
+  const { value } = parsed;
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+    ? (value as JsonRecord)
+    : 'the line is not a JSON object';
 }
 
 /** Turns bytes that arrive in any pieces into JSON records, holding one line at a time. */

@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { FileError, ifPresent, onFile } from './fileError';
+import { parseJson } from './parseJson';
 
 const MB = 1024 * 1024;
 /** The largest file that is read in one piece. Line-by-line files have no limit. */
@@ -84,13 +85,11 @@ export function readText(path: string): string | undefined {
   return bytes && decodeText(bytes);
 }
 
-/** Undefined where the file is missing. The error never quotes the file, which may hold secrets. */
+/** Undefined where the file is missing. */
 export function readJson(path: string): unknown {
   const text = readText(path);
   if (text === undefined) return undefined;
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new FileError(path, text.trim() === '' ? 'it is empty' : 'it is not valid JSON', { cause: error });
-  }
+  const parsed = parseJson(text);
+  if ('fault' in parsed) throw new FileError(path, `it ${parsed.fault}`);
+  return parsed.value;
 }

@@ -84,8 +84,14 @@ describe('JsonLinesFollower', () => {
     fs.rmSync(path);
   });
 
-  it('reads a deeply nested record', async () => {
-    assert.deepEqual(await follow(`{"n":1,"x":${'['.repeat(100_000)}${']'.repeat(100_000)}}\n`).read(), ['1: 1']);
+  it('reads a record nested up to the limit, and refuses only one beyond it', async () => {
+    const nested = (levels) => `{"n":${levels},"x":${'['.repeat(levels - 1)}${']'.repeat(levels - 1)}}\n`;
+    const refusal = 'the line is nested deeper than the limit of 1000 levels';
+    assert.deepEqual(await follow([1001, 100_000, 1000].map(nested).join('')).read(), [
+      `1: ${refusal}`,
+      `2: ${refusal}`,
+      '3: 1000',
+    ]);
   });
 });
 

@@ -2,6 +2,7 @@ import type { Stats } from 'node:fs';
 import { parse as parseLeniently } from 'jsonc-parser';
 import { FileCache } from '../../disk/fileCache';
 import { SETTLED_MS } from '../../disk/jsonLines';
+import { parseJson } from '../../disk/parseJson';
 import { confined } from '../../disk/paths';
 import { readText, signatureOf } from '../../disk/read';
 import { isObject, type Json } from '../../session/json';
@@ -95,14 +96,10 @@ export function jsonFormat<T>(read: (json: Json, report: (cause: string) => void
 
 /** Its error never quotes the text, which may hold secrets. */
 function parseObject(text: string): Json {
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch (error) {
-    throw new Error(text.trim() === '' ? 'it is empty' : 'it is not valid JSON', { cause: error });
-  }
-  if (!isObject(json)) throw new Error('it is not a JSON object');
-  return json;
+  const parsed = parseJson(text);
+  if ('fault' in parsed) throw new Error(`it ${parsed.fault}`);
+  if (!isObject(parsed.value)) throw new Error('it is not a JSON object');
+  return parsed.value;
 }
 
 function objectBeforeCut(text: string): Json | undefined {
