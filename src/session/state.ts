@@ -75,7 +75,46 @@ export interface State {
   lastChangeAt: string | null;
 }
 
+export function emptyState(): State {
+  return {
+    task: null,
+    firstPrompt: null,
+    lastPrompt: null,
+    todos: [],
+    findings: [],
+    decisions: [],
+    facts: [],
+    remarks: [],
+    agentRemarks: [],
+    progress: [],
+    nextSteps: [],
+    files: [],
+    lastTest: null,
+    errors: [],
+    subagents: [],
+    recent: [],
+    compactionSummary: null,
+    counters: { toolCalls: 0, commands: 0, filesRead: 0 },
+    context: null,
+    stop: null,
+    eventCount: 0,
+    lastChangeAt: null,
+  };
+}
+
 export const goalOf = (state: State): string | null => state.task?.text ?? state.firstPrompt;
+
+export function contextUse(
+  now: { used?: number; total?: number; percent?: number },
+  before: ContextUse | null,
+): ContextUse | null {
+  const used = now.used ?? before?.used ?? null;
+  const total = now.total || (before?.total ?? null);
+  if (now.percent !== undefined) return { used, total, percent: Math.floor(now.percent * 10) / 10 };
+  if (used === null && total === null) return before;
+  // Rounded down, so that 79.99% is never shown as the 80% at which the warnings start.
+  return { used, total, percent: used !== null && total ? Math.floor((used * 1000) / total) / 10 : null };
+}
 
 export const isContextFull = (context: ContextUse | null): boolean =>
   (context?.percent ?? 0) >= CONTEXT_WARNING_PERCENT;

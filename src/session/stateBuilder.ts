@@ -1,11 +1,11 @@
-import type { Counters, Entry, EntryOf, Note, Todo } from './entry';
+import type { Counters, Entry, EntryOf } from './entry';
 import { FactCollector, mergeFacts } from './facts';
 import { isHandoff } from './handoff';
 import { KnownSecrets, mask, maskAll, quote } from './mask';
-import type { ContextUse } from './session';
-import type { FileState, Message, State, TestRun } from './state';
-import { isNarrower, readTestRun } from './testRun';
+import { contextUse, emptyState, type FileState, type Message, type State, type TestRun } from './state';
+import { isNarrower, notedTest, readTestRun } from './testRun';
 import { oneLine } from './text';
+import { TodoTally } from './todoTally';
 
 /** How much conversation a state carries. The whole of it stays in the source. */
 const RECENT_MESSAGES = 30;
@@ -26,16 +26,14 @@ export class StateBuilder {
   private readonly totals = new Map<string, Partial<Counters>>();
   /** The masked forms of items, which never change once they are in the state. */
   private readonly derived = new WeakMap<object, object>();
+  private readonly todos: TodoTally;
   private firstPrompt?: Message;
   private lastPrompt?: Message;
-  private planned: Todo[] = [];
-  private readonly noted: Todo[] = [];
-  private readonly done = new Set<string>();
 
   /** `from` stands in for earlier entries that are gone. */
   constructor(from = emptyState()) {
     this.state = structuredClone(from);
-    this.planned = this.state.todos;
+    this.todos = new TodoTally(this.state.todos);
     for (const file of this.state.files) this.files.set(file.path, file);
     for (const subagent of this.state.subagents) this.subagents.set(subagent.id, subagent);
   }
@@ -54,12 +52,9 @@ export class StateBuilder {
     const quoted = (message: Message | undefined): string | undefined =>
       message && this.once(message, quoteMessage).text;
     const { facts, remarks, agentRemarks } = this.facts.best();
-    const todos = [...this.planned, ...this.noted].map((todo): Todo =>
-      this.done.has(todo.text) ? { ...masked(todo), status: 'completed' } : masked(todo),
-    );
     return this.secrets.hideIn({
       ...state,
-      todos,
+      todos: this.todos.list(masked),
       task: state.task && masked(state.task),
       firstPrompt: quoted(this.firstPrompt) ?? state.firstPrompt,
       lastPrompt: quoted(this.lastPrompt) ?? state.lastPrompt,
@@ -98,7 +93,7 @@ export class StateBuilder {
       this.remember(this.lastPrompt);
     } else if (entry.kind === 'reply') this.remember({ role: 'agent', text: entry.text });
     else if (entry.kind === 'system' && entry.opensTurn) state.stop = null;
-    else if (entry.kind === 'plan') this.planned = entry.todos;
+    else if (entry.kind === 'plan') this.todos.plan(entry.todos);
     else if (entry.kind === 'note') this.addNote(entry);
     else if (entry.kind === 'usage') state.context = contextUse(entry, state.context);
     else if (entry.kind === 'compaction')
@@ -176,12 +171,10 @@ export class StateBuilder {
         state.nextSteps = [...state.nextSteps, mask(text)];
         return;
       case 'todo':
-        this.done.delete(text);
-        if (!this.hasTodo(text)) this.noted.push({ text, status: 'pending' });
+        this.todos.note(text, 'pending');
         return;
       case 'done':
-        this.done.add(text);
-        if (!this.hasTodo(text)) this.noted.push({ text, status: 'completed' });
+        this.todos.note(text, 'completed');
         state.nextSteps = state.nextSteps.filter((step) => step !== mask(text));
         return;
       case 'test':
@@ -190,10 +183,6 @@ export class StateBuilder {
       case 'error':
         this.addError(text, detail);
     }
-  }
-
-  private hasTodo(text: string): boolean {
-    return this.planned.some((todo) => todo.text === text) || this.noted.some((todo) => todo.text === text);
   }
 
   /** Sub-agents' files are read after the main one, so the time decides and not the order. */
@@ -235,54 +224,3 @@ const quoteError = ({ message, detail }: State['errors'][number]): State['errors
   message: quote(message, QUOTE_CHARS),
   detail: detail && quote(detail, QUOTE_CHARS),
 });
-
-export function emptyState(): State {
-  return {
-    task: null,
-    firstPrompt: null,
-    lastPrompt: null,
-    todos: [],
-    findings: [],
-    decisions: [],
-    facts: [],
-    remarks: [],
-    agentRemarks: [],
-    progress: [],
-    nextSteps: [],
-    files: [],
-    lastTest: null,
-    errors: [],
-    subagents: [],
-    recent: [],
-    compactionSummary: null,
-    counters: { toolCalls: 0, commands: 0, filesRead: 0 },
-    context: null,
-    stop: null,
-    eventCount: 0,
-    lastChangeAt: null,
-  };
-}
-
-export function contextUse(
-  now: { used?: number; total?: number; percent?: number },
-  before: ContextUse | null,
-): ContextUse | null {
-  const used = now.used ?? before?.used ?? null;
-  const total = now.total || (before?.total ?? null);
-  if (now.percent !== undefined) return { used, total, percent: Math.floor(now.percent * 10) / 10 };
-  if (used === null && total === null) return before;
-  // Rounded down, so that 79.99% is never shown as the 80% at which the warnings start.
-  return { used, total, percent: used !== null && total ? Math.floor((used * 1000) / total) / 10 : null };
-}
-
-function notedTest({ text, result, passed, failed, total, detail }: Note): TestRun {
-  const failures = failed ?? (total !== undefined && passed !== undefined ? total - passed : 0);
-  return {
-    command: text,
-    result: result ?? (failures > 0 ? 'fail' : 'pass'),
-    passed,
-    failed,
-    total: total ?? (passed === undefined ? undefined : passed + failures),
-    message: detail,
-  };
-}

@@ -1,3 +1,4 @@
+import type { Note } from './entry';
 import { maskPrivateKeys, quote } from './mask';
 import type { TestRun } from './state';
 import { findTestCommand, type TestCommand } from './tests/command';
@@ -57,4 +58,16 @@ export function isNarrower(run: TestRun, other: TestRun): boolean {
   if (run.command === other.command) return false;
   if (run.total !== undefined && other.total !== undefined) return run.total < other.total;
   return run.command.startsWith(`${other.command} `);
+}
+
+export function notedTest({ text, result, passed, failed, total, detail }: Note): TestRun {
+  const failures = failed ?? (total !== undefined && passed !== undefined ? total - passed : 0);
+  return {
+    command: text,
+    result: result ?? (failures > 0 ? 'fail' : 'pass'),
+    passed,
+    failed,
+    total: total ?? (passed === undefined ? undefined : passed + failures),
+    message: detail,
+  };
 }

@@ -1,8 +1,7 @@
 import type { Coverage } from '../session/checkpoint';
 import type { Entry } from '../session/entry';
 import type { Problem } from '../session/problem';
-import type { State } from '../session/state';
-import { contextUse } from '../session/stateBuilder';
+import { contextUse, type State } from '../session/state';
 import type { SessionStream, StreamSink } from './sessionStream';
 import { Tally, type Seed } from './tally';
 

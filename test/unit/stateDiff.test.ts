@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { emptyState } from '../../src/session/stateBuilder';
+import { emptyState } from '../../src/session/state';
 import { describeStateDiff, stateDiff } from '../../src/session/stateDiff';
 
 const rows = (before, after) =>

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { summarizerFromEnv } from '../../src/actions/summarizers';
 import { UsageError } from '../../src/session/problem';
-import { emptyState } from '../../src/session/stateBuilder';
+import { emptyState } from '../../src/session/state';
 import { httpSummarizer } from '../../src/summaries/backends';
 import { summarize } from '../../src/summaries/summarizer';
 import { API_KEY, modelServer } from '../support/modelServer';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { emptyState } from '../../src/session/stateBuilder';
+import { emptyState } from '../../src/session/state';
 import { compactView } from '../../src/session/views/compact';
 import { ContextBreakdown, contextRow, contextView, estimateTokens, sizeBand } from '../../src/session/views/context';
 import { prioritySnapshot } from '../../src/session/views/prioritySnapshot';

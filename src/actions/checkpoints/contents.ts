@@ -3,7 +3,7 @@ import { readText } from '../../disk/read';
 import type { Checkpoint } from '../../session/checkpoint';
 import { mask } from '../../session/mask';
 import type { Session } from '../../session/session';
-import { emptyState } from '../../session/stateBuilder';
+import { emptyState } from '../../session/state';
 import type { CheckpointData } from '../../store/schemas';
 import { replay } from '../../workspace/sessionLog';
 import { unarchivedCheckpoint } from '../../workspace/sharedCheckpoint';

@@ -2,7 +2,7 @@ import { TURN_CLOSING_REASONS, type Checkpoint, type CheckpointReason } from '..
 import { checkpointTitle, renderCheckpoint } from '../../session/checkpointText';
 import { mask } from '../../session/mask';
 import type { Session } from '../../session/session';
-import { emptyState } from '../../session/stateBuilder';
+import { emptyState } from '../../session/state';
 import { oneLine } from '../../session/text';
 import { isoTime } from '../../session/time';
 import type { CheckpointRecord, CheckpointShelf } from '../../store/checkpointShelf';

@@ -1,9 +1,8 @@
 import { FileError } from '../../disk/fileError';
 import type { Checkpoint, FileDiff } from '../../session/checkpoint';
 import { mask } from '../../session/mask';
-import { emptyState } from '../../session/stateBuilder';
 import { stateDiff, type StateDiff } from '../../session/stateDiff';
-import type { State } from '../../session/state';
+import { emptyState, type State } from '../../session/state';
 import type { Workspace } from '../../workspace/workspace';
 import { checkpointData } from '../checkpoints/contents';
 import type { Found } from '../find';
