@@ -10,6 +10,8 @@ export interface Target {
   checkpoint?: string;
   /** The key of an entry to show. */
   entry?: string;
+  /** What was searched for, to mark in that entry. */
+  found?: string;
   path?: string;
   line?: number;
 }

@@ -89,8 +89,8 @@ export interface Snapshots {
 export type ToPage =
   | { type: 'show'; subject: Subject }
   | { type: 'update'; snapshots: Partial<Snapshots> }
-  /** What hides the row comes with it: folded rows, and perhaps the filter. */
-  | { type: 'reveal'; row: string; unfold: string[]; clearFilter: boolean };
+  /** What hides the row comes with it: folded rows, and perhaps the filter. `found` is a search's text, to mark. */
+  | { type: 'reveal'; row: string; unfold: string[]; clearFilter: boolean; found?: string };
 
 export interface ListQuery {
   serial: number;

@@ -79,6 +79,9 @@ describe('resume', () => {
     assert.equal(third.continues, 'claude-code:second');
     assert.match(third.goal, /^Add VAT to the cart/);
     assert.match(third.title, /^Add VAT to the cart/);
+    for (const format of ['compact', 'snapshot', 'markdown']) {
+      assert.match(baton(box, 'show', 'third', '--format', format).stdout, /(Task: |<task>|> )Add VAT to the cart/);
+    }
     assert.match(baton(box, 'resume', 'third', '--print').stdout, /Never touch the payments module/);
     batonJson(box, 'note', 'todo', 'Port refunds', '--session', ID);
     assert.equal(batonJson(box, 'resume', '--unfinished', '--print').sessionId, 'third');

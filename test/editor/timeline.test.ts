@@ -141,12 +141,14 @@ describe('the timeline', () => {
       await keyboard.press('Escape');
     });
 
-    it('opens at a search hit, unfolded', async () => {
+    it('opens at a search hit, unfolded and marked', async () => {
       await window.command('Baton: Search Sessions');
       await window.quickInput.answer('Search Sessions', 'quokka');
       await window.quickInput.pick('quokka');
       await page.shows('Ran, make');
       await page.frame.locator('article[data-active]', { hasText: 'undefined symbol: quokka' }).waitFor();
+      const marks = () => page.frame.locator('body').evaluate(() => [...CSS.highlights.get('match')].map(String));
+      await eventually(async () => (await marks()).includes('quokka'), 'the hit to be marked');
     });
 
     it('comes back as it was after being hidden, and after a reload', async () => {

@@ -19,6 +19,7 @@ const READABLE = [
   'max_tokens: 4096',
   'MAX_TOKENS=4096',
   'password: string;',
+  'The passphrase is stored in the keychain.',
   'password = request.form["password"]',
   'login({ password: newPassword })',
   'connect(password=typed)',
@@ -84,6 +85,12 @@ describe('masking', () => {
     assert.equal(mask(`postgres://app:${value}@db:5432/shop`), 'postgres://app:[masked]@db:5432/shop');
     assert.equal(mask(`/v1?token=${value}&page=2`), '/v1?token=[masked]&page=2');
     assert.equal(mask(`{"secret":"${value}","n":1}`), '{"secret":"[masked]","n":1}');
+  });
+
+  it('hides every word of an unquoted passphrase', () => {
+    const words = 'correct otter battery staple';
+    assert.equal(mask(`The passphrase is ${words}. Use it once.`), 'The passphrase is [masked]. Use it once.');
+    assert.equal(mask(`GPG_PASSPHRASE=${words}\r\nPORT=80`), 'GPG_PASSPHRASE=[masked]\r\nPORT=80');
   });
 
   it('hides long random strings that nothing labels', () => {

@@ -29,7 +29,7 @@ export async function detailFromLog(workspace: Workspace, session: Session, log:
     ...session,
     ...{ task, files, todos, findings, decisions, facts, progress, nextSteps, errors, subagents },
     ...{ counters, context, eventCount, lastTest },
-    goal: await goalAlongChain(workspace, session, state),
+    goal: goalOf(await withInheritedGoal(workspace, session, state)),
     stopReason: (session.stop ?? (session.current ? null : state.stop))?.reason ?? null,
     problems: problemsOf(workspace, session, log).map(formatProblem),
   };
@@ -59,13 +59,13 @@ export function sessionFile(session: Session, path: string): string {
 }
 
 /** A session that took over from another has the goal that the first was given. */
-async function goalAlongChain(workspace: Workspace, session: Session, state: State): Promise<string | null> {
-  if (state.task || session.continues === null) return goalOf(state);
+async function withInheritedGoal(workspace: Workspace, session: Session, state: State): Promise<State> {
+  if (state.task || session.continues === null) return state;
   for (const earlier of workspace.chain(session.key).earlier) {
     const goal = goalOf((await workspace.log(earlier)).state());
-    if (goal !== null) return goal;
+    if (goal !== null) return { ...state, firstPrompt: goal };
   }
-  return goalOf(state);
+  return state;
 }
 
 /** A session as masked text. */
@@ -75,8 +75,9 @@ export async function viewOf(
   format: ViewFormat,
   signal?: AbortSignal,
 ): Promise<string> {
-  if (format === 'compact') return compactView(session, (await workspace.log(session, signal)).state());
-  if (format === 'snapshot') return prioritySnapshot((await workspace.log(session, signal)).state());
+  const stateIn = (log: SessionLog): Promise<State> => withInheritedGoal(workspace, session, log.state());
+  if (format === 'compact') return compactView(session, await stateIn(await workspace.log(session, signal)));
+  if (format === 'snapshot') return prioritySnapshot(await stateIn(await workspace.log(session, signal)));
   let breakdown = new ContextBreakdown();
   let parts: string[] = [];
   const log = workspace.openLog(session, {
@@ -86,8 +87,8 @@ export async function viewOf(
     },
     reset: () => ([breakdown, parts] = [new ContextBreakdown(), []]),
   });
-  const state = (await log.update(signal)).state();
+  await log.update(signal);
   return format === 'context'
-    ? contextView(breakdown.rows(), state.context)
-    : renderExport(session, state, parts.filter(Boolean));
+    ? contextView(breakdown.rows(), log.state().context)
+    : renderExport(session, await stateIn(log), parts.filter(Boolean));
 }

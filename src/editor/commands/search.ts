@@ -73,7 +73,7 @@ export function searchCommands(folders: Folders, timeline: TimelinePanel): Comma
       const search = (text: string): void =>
         results.start(async (add, signal) => {
           for (const workspace of folders.workspaces()) {
-            const onHit = (hit: Hit): void => add(resultOf(workspace.root, hit));
+            const onHit = (hit: Hit): void => add(resultOf(workspace.root, text, hit));
             await searchSessions(workspace, text, { onHit, signal, perSession: HITS_PER_SESSION });
           }
         });
@@ -111,11 +111,15 @@ export function searchCommands(folders: Folders, timeline: TimelinePanel): Comma
   };
 }
 
-function resultOf(root: string, { sessionKey, entry, checkpoint, snippet, agent, title, kind, at }: Hit): Result {
+function resultOf(
+  root: string,
+  found: string,
+  { sessionKey, entry, checkpoint, snippet, agent, title, kind, at }: Hit,
+): Result {
   return {
     label: withoutIcons(snippet),
     detail: withoutIcons([title, agent, kind, at && relativeTime(at, Date.now())].filter(Boolean).join(' · ')),
     alwaysShow: true,
-    target: { root, session: sessionKey, entry, checkpoint },
+    target: { root, session: sessionKey, entry, checkpoint, found },
   };
 }

@@ -45,13 +45,13 @@ export class TimelinePanel implements vscode.Disposable {
     ];
   }
 
-  show({ root, session, checkpoint, entry }: Target): void {
+  show({ root, session, checkpoint, entry, found }: Target): void {
     // A hidden page loads afresh, and a reveal has to wait for that one.
     if (!this.panel?.visible) this.presenter?.forgetPage();
     if (this.panel) this.panel.reveal();
     else this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Timeline', vscode.ViewColumn.Active));
     if (!sameSubject({ root, session }, this.subject)) this.present({ root, session });
-    if (entry !== undefined) this.presenter?.reveal(rowId('entry', entry), { unfold: true });
+    if (entry !== undefined) this.presenter?.reveal(rowId('entry', entry), { unfold: true, found });
     else if (checkpoint !== undefined) this.presenter?.reveal(rowId('checkpoint', checkpoint), { unfold: false });
   }
 

@@ -29,7 +29,7 @@ export class Presenter {
   private stale = true;
   private listQuery?: ListQuery;
   private inspectQuery?: InspectQuery;
-  private revealing?: { row: string; unfold: boolean };
+  private revealing?: { row: string; unfold: boolean; found?: string };
   /** A checkpoint's files never change, and comparing them starts git. */
   private changes?: { id: string; files: Promise<FileDiff[]> };
 
@@ -70,8 +70,8 @@ export class Presenter {
   }
 
   /** Happens once the entries are read and the page is there. */
-  reveal(row: string, { unfold }: { unfold: boolean }): void {
-    this.revealing = { row, unfold };
+  reveal(row: string, how: { unfold: boolean; found?: string }): void {
+    this.revealing = { row, ...how };
     this.updateList();
   }
 
@@ -141,7 +141,7 @@ export class Presenter {
 
   private sendReveal(): void {
     if (!this.revealing || this.closing.signal.aborted) return;
-    const { row, unfold } = this.revealing;
+    const { row, unfold, found } = this.revealing;
     this.revealing = undefined;
     const { timeline } = this.feed;
     const item = timeline.find(row);
@@ -153,6 +153,7 @@ export class Presenter {
       row,
       unfold: folds.filter((id) => typeof id === 'string'),
       clearFilter: !timeline.isShown(item),
+      found,
     });
   }
 

@@ -25,6 +25,7 @@ const LABEL = new RegExp(
 
 const QUOTED = /(\\?["'`])((?:(?!\1)(?:\\.|[^\\\n])){0,500})\1/y;
 const BARE = /(\\?["'`])?([^\s"'`]*)/y;
+const PHRASE = /[\p{L}\d]{1,15}(?: [\p{L}\d]{1,15}){2,11}(?=[.,;)]?(?:$|[\r\n])|[.,;)] )/uy;
 const TRAILING = /(?:[.,;:)}\]\\]{1,4})$/;
 
 /** How sure the name makes it that the value is secret. A lexer has tokens too, and every map has keys. */
@@ -88,8 +89,10 @@ export function* labelledSecrets(text: string): Generator<Span> {
     const before = text.charAt(text.lastIndexOf(name, label.index) - 1);
     // "/etc/passwd: no such file" and "--- PASS: TestLogin2".
     if (sign === ':' && (before === '/' || name === 'PASS')) continue;
-    const value = readValue(text, LABEL.lastIndex, label.groups?.tag ? '<' : before);
-    if (!isSecret(value, name, certainty, syntaxOf(label.groups ?? {}, before))) continue;
+    const syntax = syntaxOf(label.groups ?? {}, before);
+    const phrase = /phrase$/i.test(name) && syntax !== 'adjacent' ? readPhrase(text, LABEL.lastIndex) : undefined;
+    const value = phrase ?? readValue(text, LABEL.lastIndex, label.groups?.tag ? '<' : before);
+    if (!phrase && !isSecret(value, name, certainty, syntax)) continue;
     LABEL.lastIndex = endOf(text, value);
     yield [value.start, LABEL.lastIndex];
   }
@@ -116,6 +119,14 @@ function readValue(text: string, at: number, context: string): Value {
     quoted: false,
     next: text.charAt(start + value.length),
   };
+}
+
+/** An unquoted passphrase of several words, unless they say something about it: "stored in the keychain". */
+function readPhrase(text: string, start: number): Value | undefined {
+  PHRASE.lastIndex = start;
+  const [words] = PHRASE.exec(text) ?? [];
+  if (words === undefined || words.split(' ').filter(isOrdinaryWord).length > 1) return undefined;
+  return { text: words, start, quoted: false, next: text.charAt(start + words.length) };
 }
 
 function endOf(text: string, { text: value, start, quoted }: Value): number {

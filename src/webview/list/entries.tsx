@@ -46,6 +46,7 @@ export function Entries({
   const [filter, setFilter] = useRemembered<Filter>('filter', NO_FILTER);
   const [unfolded, setUnfolded] = useRemembered<string[]>('unfolded', []);
   const [active, setActive] = useState<string>();
+  const [found, setFound] = useState('');
   const [visible, setVisible] = useState<string[]>([]);
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRowWindow({
@@ -60,10 +61,12 @@ export function Entries({
   const [firstTime, lastTime] = [times[0], times.at(-1)];
 
   useLayoutEffect(() => onInView(firstTime && lastTime ? [firstTime, lastTime] : undefined), [firstTime, lastTime]);
-  useLayoutEffect(() => highlightMatches(scroller.current, filter.text), [list.loaded, filter.text]);
+  const marked = found || filter.text;
+  useLayoutEffect(() => highlightMatches(scroller.current, marked), [list.loaded, marked]);
   useMessages((message) => {
     if (message.type !== 'reveal') return;
     if (message.clearFilter) setFilter(NO_FILTER);
+    setFound(message.found ?? '');
     setUnfolded((before) => [...new Set([...before, ...message.unfold])]);
     list.goTo({ id: message.row, offset: REVEAL_OFFSET_PX }, (row) => setActive(row.dataset.id));
   });
@@ -81,6 +84,7 @@ export function Entries({
   };
   const changeFilter = (next: Filter): void => {
     if (active !== undefined) list.keepInPlace(active);
+    setFound('');
     setFilter(next);
   };
 

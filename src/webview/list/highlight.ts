@@ -2,7 +2,7 @@ import { textPattern } from '../../session/timeline/filter';
 
 const MOST_MARKS = 2000;
 
-/** Marks the filter's text in the rows without touching their markup. */
+/** Marks a text in the rows without touching their markup. */
 export function highlightMatches(root: HTMLElement | null, text: string): void {
   const ranges: Range[] = [];
   if (root && text.trim() !== '') {
