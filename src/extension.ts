@@ -6,7 +6,7 @@ import { checkpointCommands } from './editor/commands/checkpoints';
 import { housekeepingCommands } from './editor/commands/housekeeping';
 import { lookCommands } from './editor/commands/look';
 import { noteCommands } from './editor/commands/notes';
-import { needingTrust, registerCommands, type Commands } from './editor/commands/register';
+import { needingTrust, registerCommands, titleBarCommands, type Commands } from './editor/commands/register';
 import { searchCommands } from './editor/commands/search';
 import { fileCommands } from './editor/files/commands';
 import { SnapshotFiles } from './editor/files/snapshotFiles';
@@ -31,6 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands: Commands = {
     ...lookCommands(folders, { tree, timeline, reports, log }),
     ...searchCommands(folders, timeline),
+    ...titleBarCommands,
     ...needingTrust({
       ...new ResumeFlow(folders, context.globalState).commands(),
       ...checkpointCommands(folders, model),

@@ -1,5 +1,4 @@
 import { spawn } from 'node:child_process';
-import { devNull } from 'node:os';
 import type { Env } from './processes';
 import { findProgram } from './programs';
 
@@ -26,9 +25,12 @@ export interface GitResult {
   exitCode: number;
 }
 
+/** Git knows this name on every system. Git for Windows refuses Node's `os.devNull`. */
+const NOWHERE = '/dev/null';
+
 /** Settings that name programs. A repository's own config may come from a stranger. */
 const NO_PROGRAMS = [
-  `core.hooksPath=${devNull}`,
+  `core.hooksPath=${NOWHERE}`,
   'core.fsmonitor=false',
   'log.showSignature=false',
   'protocol.allow=never',
@@ -47,7 +49,7 @@ export function git(args: readonly string[], options: GitOptions): Promise<GitRe
       SystemRoot: env.SystemRoot,
       LC_ALL: 'C',
       GIT_CONFIG_NOSYSTEM: '1',
-      GIT_CONFIG_GLOBAL: devNull,
+      GIT_CONFIG_GLOBAL: NOWHERE,
       GIT_ATTR_NOSYSTEM: '1',
       GIT_OPTIONAL_LOCKS: '0',
       GIT_TERMINAL_PROMPT: '0',

@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
+import { retryWhileBusy } from './busy';
 import { onFile } from './fileError';
 
 /**
@@ -13,7 +14,7 @@ export function quickWrite(path: string, content: string): void {
     try {
       // Never through a link that was left under that name.
       fs.writeFileSync(temporary, content, { flag: 'wx' });
-      fs.renameSync(temporary, path);
+      retryWhileBusy(() => fs.renameSync(temporary, path));
     } catch (error) {
       fs.rmSync(temporary, { force: true });
       throw error;

@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { retryWhileBusy } from './busy';
 import { errorCode, FileError, onFile, toFileError } from './fileError';
 import { NEWLINE } from './lineSplitter';
 import { utf16Order } from './read';
@@ -20,13 +21,13 @@ export function makeFolder(folder: string, mode?: number): void {
 export function writeAtomic(path: string, content: string | Buffer, mode?: number): void {
   makeFolder(dirname(path));
   const bytes = Buffer.from(content);
-  onFile(path, () =>
+  const write = (): void =>
     writeFileAtomic.sync(path, Buffer.alloc(0), {
       mode,
       // The library makes one write call and would accept a short one, as a nearly full disk gives.
       tmpfileCreated: (temporary) => fs.writeFileSync(temporary, bytes),
-    }),
-  );
+    });
+  onFile(path, () => retryWhileBusy(write));
 }
 
 export function writeJson(path: string, value: unknown): void {
@@ -95,7 +96,7 @@ function appendWhole(fd: number, size: number, text: string): void {
 
 export function move(from: string, to: string): void {
   makeFolder(dirname(to));
-  onFile(from, () => fs.renameSync(from, to));
+  onFile(from, () => retryWhileBusy(() => fs.renameSync(from, to)));
 }
 
 export function remove(path: string): void {

@@ -63,12 +63,14 @@ export class Folders implements vscode.Disposable {
     return workspace && session && { workspace, session };
   }
 
-  /** Every folder's sessions, newest first. */
+  /** Every folder's sessions, each once, newest first. */
   sessions(now = Date.now()): Located[] {
     const all = this.workspaces().flatMap((workspace) =>
       workspace.sessions(now).map((session) => ({ workspace, session })),
     );
-    return this.open.size > 1 ? all.sort((a, b) => b.session.updatedAt.localeCompare(a.session.updatedAt)) : all;
+    return this.open.size > 1
+      ? distinct(all).sort((a, b) => b.session.updatedAt.localeCompare(a.session.updatedAt))
+      : all;
   }
 
   markSeen({ root, session }: Target): void {
@@ -124,4 +126,11 @@ export class Folders implements vscode.Disposable {
     this.warnings.add(message);
     notify('warning', `Baton: ${message}`, { 'Show Log': () => this.log.show() });
   }
+}
+
+/** Nested folders and worktrees list each other's sessions. One belongs to the nearest folder that holds it. */
+function distinct(all: readonly Located[]): Located[] {
+  const nearness = ({ workspace, session }: Located): number => (session.worktree === null ? workspace.root.length : 0);
+  const nearestLast = all.toSorted((a, b) => nearness(a) - nearness(b));
+  return [...new Map(nearestLast.map((one) => [`${one.session.key} ${one.session.cwd}`, one])).values()];
 }

@@ -3,10 +3,10 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { batonJson } from '../support/cli';
 import { jsonLines } from '../support/sandbox';
+import { claudeSession, LOCK } from '../support/trace';
 import { useEditor } from './support/editor';
 import { eventually } from './support/patience';
 
-const LOCK = '.agent-trace/locks/agent-lock.toml';
 const STALE_AFTER_MS = 30 * 60_000;
 
 function startTask(box, task, agent = 'aider') {
@@ -68,6 +68,25 @@ describe('workspace folders', () => {
     await window.statusBar.getByText('aider').waitFor();
   });
 
+  it('counts a session once where two folders list it, and opens its file under a linked folder’s name', async () => {
+    const box = editor.sandbox();
+    box.write('pkg/cart.txt', 'one\n');
+    const link = join(box.base, 'linked');
+    fs.symlinkSync(box.root, link);
+    const claude = claudeSession(box, 'nested', { live: true, cwd: join(box.root, 'pkg') });
+    claude.add(claude.prompt('Add VAT'), claude.edit('cart.txt'));
+    const window = await openTree(editor, [link, join(link, 'pkg')]);
+    await eventually(
+      async () => (await window.tree.rows()).filter(({ label }) => label === 'Add VAT').length === 2,
+      'both rows',
+    );
+    await window.statusBar.getByText('claude working').waitFor();
+
+    await window.tree.expand('Add VAT');
+    await window.tree.click('cart.txt');
+    await window.page.locator('.monaco-editor[data-uri$="linked/pkg/cart.txt"]').waitFor();
+  });
+
   it('keeps the selection and expansion through updates, even when the session ends', async () => {
     const box = editor.sandbox();
     startTask(box, 'Fix the cart');
@@ -85,6 +104,10 @@ describe('workspace folders', () => {
     await tree.row(/^Live/).waitFor({ state: 'detached' });
     await tree.row('Second thoughts').waitFor();
     await tree.selected.filter({ hasText: 'First steps' }).waitFor();
+
+    // The button in the title is not about the selected checkpoint.
+    await tree.titleAction('Resume Session');
+    await tree.page.getByPlaceholder('Choose a session').waitFor();
   });
 
   it('turns a session stale by the clock alone, and checkpoints it', async () => {

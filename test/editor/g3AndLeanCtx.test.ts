@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
+import { batonJson } from '../support/cli';
 import { editJson, G3_SAMPLES as IDS, g3Path, installG3 } from '../support/g3Sessions';
+import { LOCK } from '../support/trace';
 import { useEditor } from './support/editor';
 
 describe('g3 and lean-ctx sessions in the editor', () => {
@@ -48,5 +50,13 @@ describe('g3 and lean-ctx sessions in the editor', () => {
     await window.timeline.getByText('85%').first().waitFor();
     await window.statusBar.getByText('g3 working').waitFor();
     assert.equal(await feed.getByText('I will look at the form first').count(), 1);
+  });
+
+  it('clears g3’s current session from its row, and leaves another agent’s lock alone', async () => {
+    batonJson(box, 'connect', 'aider');
+    await window.tree.row('aider').waitFor();
+    await window.tree.contextMenu('Add a discount code field', 'Clear Current Session');
+    await window.notifications.with('Moved the link').waitFor();
+    assert.deepEqual([box.exists('.g3/session'), box.exists(LOCK)], [false, true]);
   });
 });

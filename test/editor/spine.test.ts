@@ -94,6 +94,7 @@ describe('a session, from its start in the terminal to its resume', () => {
   it('resumes with Enter, Enter in a program that receives the briefing', async () => {
     await resumeFromPalette();
     await window.waitForEditorText(TASK);
+    await window.page.getByPlaceholder('aider still seems to be running').waitFor();
     const { name, args, cwd, briefing } = await editor.launchedBy(() => window.quickInput.accept());
 
     assert.deepEqual([name, cwd], ['claude', box.root]);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
+import { retryWhileBusy } from '../../src/disk/busy';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { withLock } from '../../src/disk/lock';
@@ -56,5 +57,27 @@ describe('the disk', () => {
     const file = sandbox().write('huge.json', '');
     fs.truncateSync(file, MAX_DOCUMENT_BYTES + 1);
     assert.throws(() => readJson(file), /huge\.json: it is larger than the limit of 256 MB/);
+  });
+});
+
+describe('retryWhileBusy', () => {
+  function failing(code, times) {
+    const work = () => {
+      if (++work.calls <= times) throw Object.assign(new Error(code), { code });
+    };
+    work.calls = 0;
+    return work;
+  }
+
+  it('tries again on Windows until the file is free, but not for ever', () => {
+    const work = failing('EPERM', 2);
+    retryWhileBusy(work, 'win32');
+    assert.equal(work.calls, 3);
+    assert.throws(() => retryWhileBusy(failing('EBUSY', Infinity), 'win32'), /EBUSY/);
+  });
+
+  it('passes on any other failure at once, and every failure elsewhere', () => {
+    assert.throws(() => retryWhileBusy(failing('ENOSPC', 1), 'win32'), /ENOSPC/);
+    assert.throws(() => retryWhileBusy(failing('EPERM', 1), 'linux'), /EPERM/);
   });
 });

@@ -59,11 +59,14 @@ export function batonCommands(connector: Connector, home: string, platform = pro
 /** For a caller that starts the launcher with no shell. */
 export function launcherCommand(home: string, args: string[], platform = process.platform): BatonCommands['server'] {
   const script = join(launcherFolder(home), 'baton');
-  // Only cmd.exe starts a batch file, and `call` keeps it from stripping the quotes around a path with spaces.
-  return platform === 'win32'
-    ? { command: 'cmd.exe', args: ['/d', '/c', 'call', `${script}.cmd`, ...args] }
-    : { command: script, args };
+  return platform === 'win32' ? batchCommand(`${script}.cmd`, args) : { command: script, args };
 }
+
+/** Only cmd.exe starts a batch file, and `call` keeps it from stripping the quotes around a path with spaces. */
+export const batchCommand = (file: string, args: string[]): BatonCommands['server'] => ({
+  command: 'cmd.exe',
+  args: ['/d', '/c', 'call', file, ...args],
+});
 
 /** A path as one word for a POSIX shell, which on Windows is Git Bash. */
 function shellWord(path: string, platform = process.platform): string {

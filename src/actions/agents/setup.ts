@@ -39,7 +39,7 @@ export interface SettingsChange {
   after: string | null;
 }
 
-export const AGENT_NAMES = CONNECTORS.map(({ name }) => name);
+export const CONNECTABLE_AGENTS = CONNECTORS.map(({ name }) => name);
 
 const BYTE_ORDER_MARK = '\ufeff';
 

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
+import { pacer } from '../../disk/pace';
 import { findProgram } from '../../disk/programs';
 import { formatProblem, messageOf } from '../../session/problem';
 import { formatBytes, oneLine, plural } from '../../session/text';
 import { AGENT_CLIS } from '../../sources';
 import { recentProblems, type LoggedProblem } from '../../store/problemLog';
 import type { Workspace } from '../../workspace/workspace';
-import { checkConnections } from '../agents/connections';
+import { checkConnections, listConnections } from '../agents/connections';
 import { detailOf } from './show';
 
 const RECENT_FAILURES = 20;
@@ -30,8 +31,11 @@ export interface Diagnosis {
   store: { snapshotBytes: number; capBytes: number; trashBytes: number } | null;
 }
 
-/** Reads every session in full, to find all damage. */
-export async function diagnose(workspace: Workspace, signal?: AbortSignal): Promise<Diagnosis> {
+/** Reads every session and checkpoint in full, to find all damage. Unless `trusted`, it starts no program. */
+export async function diagnose(
+  workspace: Workspace,
+  { trusted = true, signal }: { trusted?: boolean; signal?: AbortSignal } = {},
+): Promise<Diagnosis> {
   const { store, scope, root } = workspace;
   const problems = workspace.problems().map(formatProblem);
   const attempt = async <T>(look: () => Promise<T> | T): Promise<T | undefined> => {
@@ -43,8 +47,15 @@ export async function diagnose(workspace: Workspace, signal?: AbortSignal): Prom
       return undefined;
     }
   };
+  const pace = pacer(signal);
   for (const session of workspace.sessions()) {
     await attempt(async () => problems.push(...(await detailOf(workspace, session, signal)).problems));
+    const stored = workspace.listing(session.key)?.stored?.record;
+    const shelf = store.session(session).checkpoints;
+    for (const { id } of (stored && (await attempt(() => shelf.list()))) ?? []) {
+      await attempt(() => shelf.data(id));
+      await pace();
+    }
   }
   const sizes = async (): Promise<Diagnosis['store']> => ({
     snapshotBytes: await store.snapshots().size(),
@@ -65,7 +76,7 @@ export async function diagnose(workspace: Workspace, signal?: AbortSignal): Prom
     })),
     failures: (await attempt(() => recentProblems(root, RECENT_FAILURES))) ?? [],
     programs: Object.fromEntries(names.map((name) => [name, findProgram(name, scope.env) ?? null])),
-    connections: (await attempt(() => checkConnections(workspace))) ?? [],
+    connections: (await attempt(() => (trusted ? checkConnections : listConnections)(workspace))) ?? [],
     store: (store.isEnabled() ? await attempt(sizes) : null) ?? null,
     problems: [...new Set(problems)],
   };

@@ -1,12 +1,12 @@
 import { entryText, isFileChange, type Entry } from '../../session/entry';
 import { mask } from '../../session/mask';
 import { UsageError } from '../../session/problem';
+import { attempt, formatProblem, type Problem } from '../../session/problem';
 import type { Session } from '../../session/session';
 import { oneLine } from '../../session/text';
 import { pathInCheckout } from '../../workspace/sessionStream';
 import type { Workspace } from '../../workspace/workspace';
 import { checkpointMarkdown } from '../checkpoints/contents';
-import { bestEffort } from '../bestEffort';
 
 export interface Hit {
   sessionId: string;
@@ -78,7 +78,8 @@ async function searchSession(
     },
     signal,
   );
-  await bestEffort(workspace, 'Searching the checkpoints', () => {
+  const unreadable: Problem[] = [];
+  attempt(unreadable, workspace.store.folder, () => {
     const checkpoints = workspace.listing(session.key)?.stored ? workspace.checkpoints(session) : [];
     for (const checkpoint of checkpoints) {
       // Only its label and Notes are a checkpoint's own, unless it is all that is left of the session.
@@ -93,6 +94,7 @@ async function searchSession(
       });
     }
   });
+  for (const problem of unreadable) workspace.warn?.(formatProblem(problem));
   if (given.size === 0) check(session.title, { kind: 'title', at: session.updatedAt });
 }
 

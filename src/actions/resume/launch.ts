@@ -1,11 +1,8 @@
 import { existsSync } from 'node:fs';
 import { findProgram } from '../../disk/programs';
 import { relativeInside } from '../../disk/paths';
-import { carryOver } from '../../session/briefing/chain';
-import { isOpen } from '../../session/entry';
-import { isBlocked, isCutOff } from '../../session/ranking';
-import { UNATTRIBUTED, type Session } from '../../session/session';
-import type { State } from '../../session/state';
+import { isBlocked } from '../../session/ranking';
+import type { Session } from '../../session/session';
 import { AGENT_CLIS, sourceById } from '../../sources';
 import type { AgentCli, BriefingPointer, NativeResume } from '../../sources/source';
 import type { Workspace } from '../../workspace/workspace';
@@ -25,6 +22,8 @@ export interface ResumeOption {
   native: boolean;
   /** Undefined where it is not installed. */
   program: string | undefined;
+  /** The agent may destroy the session that it resumes, so Baton stores a copy first. */
+  hazardous?: boolean;
 }
 
 export interface Launch {
@@ -48,7 +47,8 @@ export function resumeOptions(
   const { session, briefing } = handoff;
   const options = AGENT_CLIS.flatMap((cli) => {
     const program = findProgram(programs[cli.name] || cli.name, workspace.scope.env);
-    const native = nativeResume(workspace, handoff, cli) ? [{ cli, native: true, program }] : [];
+    const own = nativeResume(workspace, handoff, cli);
+    const native = own ? [{ cli, native: true, program, hazardous: own.hazard !== undefined }] : [];
     return [...native, { cli, native: false, program }];
   });
   const limitLifted = Date.parse(session.stop?.resetsAt ?? '') < Date.now();
@@ -76,6 +76,9 @@ function nativeResume(
   return possible ? cli.resume(listing.head, workspace.scope, news) : undefined;
 }
 
+export const wayOut = ({ session, checkpoint }: Handoff): string =>
+  `or give an agent the briefing yourself: baton resume ${checkpoint?.id ?? session.key} --print`;
+
 /** What to run. It writes the briefing's file and nothing else. `edited` is the briefing as the user changed it. */
 export function planLaunch(
   workspace: Workspace,
@@ -85,9 +88,7 @@ export function planLaunch(
 ): Launch {
   const { session, briefing, news } = handoff;
   if (!existsSync(session.cwd)) {
-    throw new Error(
-      `The session’s folder, ${session.cwd}, is gone. Bring it back, or give an agent the briefing yourself: baton resume --print`,
-    );
+    throw new Error(`The session’s folder, ${session.cwd}, is gone. Bring it back, ${wayOut(handoff)}`);
   }
   const text = edited ?? (native ? news?.text : briefing.text);
   const pointer =
@@ -98,8 +99,7 @@ export function planLaunch(
   const args = resumed?.args ?? (pointer && cli.start(pointer));
   if (!args) throw new Error(`${cli.label} cannot resume this session itself.`);
   const warnings = [
-    isRunning(workspace, session) &&
-      `${session.agent} still seems to be running this session. Two agents may get in each other’s way.`,
+    runningWarning(workspace, session),
     native &&
       briefing.preferFresh &&
       'Its context is nearly full. A fresh session with the briefing will do better than a native resume.',
@@ -124,13 +124,11 @@ function pointTo(file: string, session: Session, native: boolean): BriefingPoint
   return { file, prompt, outsideCwd: relativeInside(session.cwd, file) === undefined };
 }
 
-function isRunning(workspace: Workspace, session: Session): boolean {
-  const presence = workspace.listing(session.key)?.liveness().presence;
-  return (
-    session.status === 'working' ||
-    session.status === 'waiting' ||
-    (session.status === 'idle' && presence !== 'unknown')
-  );
+export function runningWarning(workspace: Workspace, { key, status, agent }: Session): string | undefined {
+  const presence = workspace.listing(key)?.liveness().presence;
+  return status === 'working' || status === 'waiting' || (status === 'idle' && presence !== 'unknown')
+    ? `${agent} still seems to be running this session. Two agents may get in each other’s way.`
+    : undefined;
 }
 
 /** Just before the next agent starts: keeps what a resume may destroy, and what the chain will need later. */
@@ -148,29 +146,4 @@ export async function secureBeforeLaunch(
   await bestEffort(workspace, 'The checkpoint before resuming', () =>
     checkpointAnythingNewer(workspace, session, 'handoff'),
   );
-}
-
-export const isByAgent = (session: Session, agent: string): boolean =>
-  [session.agent, session.source, sourceById(session.source)?.cli?.name].some(
-    (name) => name?.toLowerCase() === agent.toLowerCase(),
-  );
-
-/** The newest session with open todos, or that was cut off. One that another has taken over no longer counts. */
-export async function findUnfinished(
-  workspace: Workspace,
-  agent?: string,
-  signal?: AbortSignal,
-): Promise<Session | undefined> {
-  const sessions = workspace.sessions();
-  const takenOver = (session: Session): boolean =>
-    sessions.some((other) => other.continues === session.key && other.updatedAt > session.updatedAt);
-  for (const session of sessions) {
-    if (session.id === UNATTRIBUTED.id || (agent !== undefined && !isByAgent(session, agent)) || takenOver(session))
-      continue;
-    if (isCutOff(session)) return session;
-    const stateOf = async (one: Session): Promise<State> => (await workspace.log(one, signal)).state();
-    const earlier = await Promise.all(workspace.chain(session.key).earlier.map(stateOf));
-    if (carryOver(earlier, await stateOf(session)).todos.some(isOpen)) return session;
-  }
-  return undefined;
 }

@@ -5,6 +5,8 @@ import { remove } from '../../disk/write';
 import { sessionKey, type Session } from '../../session/session';
 import { plural } from '../../session/text';
 import { SOURCES } from '../../sources';
+import { agentTrace } from '../../sources/agent-trace';
+import type { Source } from '../../sources/source';
 import { lockFile, traceFolder } from '../../sources/agent-trace/files';
 import { readSettledLock } from '../../sources/agent-trace/lock';
 import type { TrashBatch } from '../../store/trash';
@@ -45,9 +47,9 @@ export async function clearCheckpoints(
 
 /**
  * Releases the `agent-trace` lock, with a recap; with no lock, removes a tool's pointer to its current session.
- * Either goes to the trash, and no history is deleted. Undefined where there is neither.
+ * Either goes to the trash, and no history is deleted. With `source`, only that tool's. Undefined where there is none.
  */
-export async function clearCurrent(workspace: Workspace): Promise<TrashBatch | undefined> {
+export async function clearCurrent(workspace: Workspace, source?: string): Promise<TrashBatch | undefined> {
   const trash = (file: string, description: string, session?: Session): TrashBatch =>
     workspace.store.trash.put(
       {
@@ -58,7 +60,8 @@ export async function clearCurrent(workspace: Workspace): Promise<TrashBatch | u
       },
       [file],
     );
-  const lock = await readSettledLock(workspace.root);
+  const isWanted = ({ id }: Source): boolean => id === (source ?? id);
+  const lock = isWanted(agentTrace) ? await readSettledLock(workspace.root) : undefined;
   if (lock instanceof FileError) {
     return transaction(workspace, undefined, () => trash(lockFile(workspace.root), 'the unreadable session lock'));
   }
@@ -69,7 +72,7 @@ export async function clearCurrent(workspace: Workspace): Promise<TrashBatch | u
     });
     return batch;
   }
-  const [marker] = SOURCES.flatMap((source) => source.currentMarker?.find(workspace.scope) ?? []);
+  const [marker] = SOURCES.filter(isWanted).flatMap((tool) => tool.currentMarker?.find(workspace.scope) ?? []);
   if (marker === undefined) return undefined;
   const batch = await transaction(workspace, undefined, () =>
     trash(marker, `the link ${relative(workspace.root, marker)}`),

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Argument, type Command } from 'commander';
-import { AGENT_NAMES, applySetup, planSetup, type SetupPlan } from '../../actions/agents/setup';
+import { CONNECTABLE_AGENTS, applySetup, planSetup, type SetupPlan } from '../../actions/agents/setup';
 import { enabledCheckout } from '../../actions/agents/enabledRoot';
 import { installLauncher, launcherFolder, type Installation } from '../../actions/agents/launcher';
 import { AGENT_INSTRUCTIONS, ONLY_WHEN_CALLED, serverSnippet } from '../../actions/agents/otherClients';
@@ -22,7 +22,7 @@ export function addAgentCommands(program: Command, context: Context): void {
     .command('setup')
     .description('add Baton’s hooks and MCP server to an agent’s project settings')
     .addArgument(
-      new Argument('<agent>', `${OTHER} prints settings for any MCP client`).choices([...AGENT_NAMES, OTHER]),
+      new Argument('<agent>', `${OTHER} prints settings for any MCP client`).choices([...CONNECTABLE_AGENTS, OTHER]),
     )
     .option('--remove', 'take Baton’s part out again')
     .option('--dry-run', 'say what would change, and change nothing')
@@ -40,7 +40,7 @@ export function addAgentCommands(program: Command, context: Context): void {
   program
     .command('hook')
     .description('handle one of an agent’s hooks, read as JSON on stdin')
-    .argument('<agent>', AGENT_NAMES.join(', '))
+    .argument('<agent>', CONNECTABLE_AGENTS.join(', '))
     // Reached only with a global option in front: main.ts sends the plain form straight there.
     .action(async (agent: string) => (await import('../hook')).runHook([agent]));
 }

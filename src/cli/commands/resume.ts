@@ -3,14 +3,14 @@ import { prepareHandoff, type Handoff } from '../../actions/resume/briefing';
 import { findSessionOrCheckpoint, type Found } from '../../actions/find';
 import {
   AGENT_NAMES,
-  findUnfinished,
-  isByAgent,
   planLaunch,
   resumeOptions,
   secureBeforeLaunch,
+  wayOut,
   type Launch,
   type ResumeOption,
 } from '../../actions/resume/launch';
+import { findUnfinished, isByAgent } from '../../actions/resume/unfinished';
 import { DEFAULT_BUDGET } from '../../session/briefing/compose';
 import type { Workspace } from '../../workspace/workspace';
 import { wholeNumber } from '../arguments';
@@ -25,8 +25,6 @@ interface Flags {
   dryRun?: boolean;
   budget: number;
 }
-
-const WAY_OUT = 'or give an agent the briefing yourself: baton resume --print';
 
 export function addResumeCommand(program: Command, context: Context): void {
   program
@@ -51,7 +49,7 @@ export function addResumeCommand(program: Command, context: Context): void {
         return;
       }
       const option = optionFor(workspace, handoff, flags);
-      const missing = `${option.cli.label} was not found: ${option.cli.name} is not on PATH. Install it, choose another with --in, ${WAY_OUT}`;
+      const missing = `${option.cli.label} was not found: ${option.cli.name} is not on PATH. Install it, choose another with --in, ${wayOut(handoff)}`;
       if (!option.program && !flags.dryRun) throw new Error(missing);
       const launch = planLaunch(workspace, handoff, option);
       for (const warning of [...drift, ...launch.warnings, ...(option.program ? [] : [missing])]) context.warn(warning);
@@ -84,7 +82,7 @@ function optionFor(workspace: Workspace, handoff: Handoff, flags: Flags): Resume
   const options = resumeOptions(workspace, handoff).filter(({ native }) => !(native && flags.fresh));
   const ofAgent = options.filter(({ cli }) => cli.name === (flags.in ?? options[0]?.cli.name));
   const option = ofAgent.find(({ native }) => native) ?? ofAgent[0];
-  if (!option) throw new Error(`There is no agent to resume in. Install one, ${WAY_OUT}`);
+  if (!option) throw new Error(`There is no agent to resume in. Install one, ${wayOut(handoff)}`);
   return option;
 }
 

@@ -2,19 +2,20 @@ import * as vscode from 'vscode';
 import type { SetupPlan } from '../../actions/agents/setup';
 import { listOf } from '../../session/text';
 import type { Reports } from '../reports';
+import { editorUri } from '../uris';
 
 /** Shows the change as a diff, and asks. The question is a quick pick, because a dialog would keep the diff from scrolling. */
 export async function previewAndAsk(plan: SetupPlan, reports: Reports): Promise<boolean> {
   const title = `${plan.remove ? 'Disconnect' : 'Connect'} ${plan.label}`;
   const unsaved = plan.changes.find(({ file }) =>
-    vscode.workspace.textDocuments.some(({ isDirty, uri }) => isDirty && uri.fsPath === vscode.Uri.file(file).fsPath),
+    vscode.workspace.textDocuments.some(({ isDirty, uri }) => isDirty && uri.fsPath === editorUri(file).fsPath),
   );
   if (unsaved) throw new Error(`${unsaved.path} has unsaved changes. Save or close it first.`);
 
   const side = (path: string, text: string | null, version: string): vscode.Uri | undefined =>
     text === null ? undefined : reports.publish(path, text, version);
   const files = plan.changes.map(({ path, file, before, after }) => [
-    vscode.Uri.file(file),
+    editorUri(file),
     side(path, before, 'before'),
     side(path, after, 'after'),
   ]);

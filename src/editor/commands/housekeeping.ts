@@ -5,9 +5,9 @@ import { emptyTrash, listTrash } from '../../actions/tidy/trash';
 import { formatBytes, plural } from '../../session/text';
 import type { Folders } from '../folders';
 import { confirm, notify, withBusyStatus, withProgress } from '../messages';
-import { offerUndo } from './checkpoints';
 import { chooseWorkspace, sessionItem } from './pick';
 import type { Commands } from './register';
+import { offerUndo } from './undo';
 
 export function housekeepingCommands(folders: Folders): Commands {
   return {
@@ -39,15 +39,10 @@ export function housekeepingCommands(folders: Folders): Commands {
       const placeHolder = 'These go to Baton’s trash. Untick what should stay.';
       const ticked =
         rows.length > 0 ? await vscode.window.showQuickPick(rows, { title, placeHolder, canPickMany: true }) : [];
-      if (ticked)
-        offerUndo(
-          workspace,
-          await cleanup(
-            workspace,
-            ticked.map(({ item }) => item),
-          ),
-          'There is nothing to clean up.',
-        );
+      if (!ticked) return;
+      const items = ticked.map(({ item }) => item);
+      const batch = await withBusyStatus('cleaning up', () => cleanup(workspace, items));
+      offerUndo(workspace, batch, 'There is nothing to clean up.');
     },
 
     'baton.emptyTrash': async (argument) => {

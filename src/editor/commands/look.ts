@@ -10,6 +10,7 @@ import { parseTarget, targetOf } from '../target';
 import type { TimelinePanel } from '../timeline/panel';
 import { askForFilter, NO_FILTER } from '../tree/filter';
 import type { SessionTree } from '../tree/sessionTree';
+import { editorUri } from '../uris';
 import { chooseCheckpoint, chooseSession, named, pickSession } from './pick';
 import type { Commands } from './register';
 
@@ -68,7 +69,7 @@ export function lookCommands(folders: Folders, { tree, timeline, reports, log }:
 
     'baton.openCheckpoint': async (argument) => {
       const chosen = await chooseCheckpoint(folders, argument, 'Open Checkpoint');
-      if (chosen) await vscode.window.showTextDocument(vscode.Uri.file(chosen.checkpoint.path));
+      if (chosen) await vscode.window.showTextDocument(editorUri(chosen.checkpoint.path));
     },
 
     'baton.openFile': async (argument) => {
@@ -77,7 +78,7 @@ export function lookCommands(folders: Folders, { tree, timeline, reports, log }:
       if (!located || path === undefined) return;
       const row = Math.max((line ?? 1) - 1, 0);
       const selection = line === undefined ? undefined : new vscode.Range(row, 0, row, 0);
-      await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(sessionFile(located.session, path)), {
+      await vscode.commands.executeCommand('vscode.open', editorUri(sessionFile(located.session, path)), {
         selection,
       });
     },
@@ -99,7 +100,7 @@ export function lookCommands(folders: Folders, { tree, timeline, reports, log }:
         Promise.all(
           folders.workspaces().map(async (workspace) => {
             await workspace.refresh();
-            return describeDiagnosis(await diagnose(workspace, signal));
+            return describeDiagnosis(await diagnose(workspace, { trusted: vscode.workspace.isTrusted, signal }));
           }),
         ),
       );

@@ -2,11 +2,11 @@ import * as vscode from 'vscode';
 import { pinSession, renameSession } from '../../actions/sessions/label';
 import { addNote } from '../../actions/sessions/note';
 import { isOpen, NOTE_KINDS, type Note, type NoteKind } from '../../session/entry';
+import { pathInCheckout } from '../../workspace/sessionStream';
 import type { Folders } from '../folders';
 import { withoutIcons } from '../messages';
 import type { Located } from '../target';
-import { chooseSessionToSaveIn } from './checkpoints';
-import { chooseSession } from './pick';
+import { chooseSession, chooseSessionToSaveIn } from './pick';
 import type { Commands } from './register';
 
 const TITLE = 'Add Note';
@@ -96,8 +96,8 @@ async function askForDetails(kind: NoteKind, { session }: Located): Promise<Part
       ['$(error) Failed', { result: 'fail' }],
     ]);
   const editor = vscode.window.activeTextEditor;
-  if (kind !== 'finding' || editor?.document.uri.scheme !== 'file' || session.worktree !== null) return {};
-  if (!vscode.workspace.getWorkspaceFolder(editor.document.uri)) return {};
+  if (kind !== 'finding' || editor?.document.uri.scheme !== 'file') return {};
+  if (!pathInCheckout(session, editor.document.uri.fsPath)) return {};
   const here = { file: editor.document.uri.fsPath, line: editor.selection.active.line + 1 };
   const place = withoutIcons(`${vscode.workspace.asRelativePath(editor.document.uri)}:${here.line}`);
   return choose<Partial<Note>>('Where is it?', [

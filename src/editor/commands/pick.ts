@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
+import { unattributed } from '../../actions/find';
 import { REASON_LABELS, type Checkpoint } from '../../session/checkpoint';
 import { isOpen } from '../../session/entry';
 import { asObject, asString } from '../../session/json';
 import { messageOf } from '../../session/problem';
+import { UNATTRIBUTED } from '../../session/session';
 import { isLive } from '../../session/status';
 import { plural } from '../../session/text';
 import { relativeTime } from '../../session/time';
@@ -11,6 +13,7 @@ import { lookOf, situationOf } from '../appearance';
 import type { Folders } from '../folders';
 import { notify, withoutIcons } from '../messages';
 import { parseTarget, type Located } from '../target';
+import { editorUri } from '../uris';
 
 /** Open todos need a session's whole log, so they are filled in for this many rows, from the top. */
 const ROWS_WITH_TODOS = 25;
@@ -25,8 +28,7 @@ export function sessionItem(located: Located, multiRoot = false): SessionItem {
   const { session, workspace } = located;
   const now = Date.now();
   const { icon, word } = lookOf(session);
-  const place =
-    session.worktree ?? (multiRoot && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(workspace.root))?.name);
+  const place = session.worktree ?? (multiRoot && vscode.workspace.getWorkspaceFolder(editorUri(workspace.root))?.name);
   const facts = [session.agent, session.status !== 'ended' && word, relativeTime(session.updatedAt, now), place];
   const situation = situationOf(session, now);
   return {
@@ -117,7 +119,30 @@ export async function chooseSession(
   return sessions.length === 1 ? sessions[0] : pickSession(title, sessions);
 }
 
-export const liveFirst = (sessions: readonly Located[]): Located[] =>
+/** The one live session; otherwise it asks. The workspace by itself is always on offer, as Unattributed. */
+export async function chooseSessionToSaveIn(
+  folders: Folders,
+  argument: unknown,
+  title: string,
+): Promise<Located | undefined> {
+  await folders.ready();
+  const given = named(folders, argument);
+  if (given) return given;
+  const sessions = liveFirst(folders.sessions()).filter(({ session }) => session.id !== UNATTRIBUTED.id);
+  const live = sessions.filter(({ session }) => isLive(session.status));
+  if (live.length === 1) return live[0];
+  const loose = folders.workspaces().map((workspace) => ({
+    workspace,
+    session: { ...unattributed(workspace), title: 'This workspace, with no session' },
+  }));
+  const candidates = [...live, ...loose, ...sessions.slice(live.length)];
+  const picked = candidates.length === 1 ? candidates[0] : await pickSession(title, candidates);
+  return picked?.session.id === UNATTRIBUTED.id
+    ? { workspace: picked.workspace, session: unattributed(picked.workspace) }
+    : picked;
+}
+
+const liveFirst = (sessions: readonly Located[]): Located[] =>
   sessions.toSorted((a, b) => Number(isLive(b.session.status)) - Number(isLive(a.session.status)));
 
 export function checkpointItem(checkpoint: Checkpoint): vscode.QuickPickItem & { checkpoint: Checkpoint } {

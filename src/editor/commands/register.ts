@@ -19,6 +19,12 @@ export function needingTrust(commands: Commands): Commands {
   return Object.fromEntries(guarded) as Commands;
 }
 
+/** The editor hands a view's title buttons the row that has the focus. These are not about that row. */
+export const titleBarCommands: Commands = {
+  'baton.resumeFromView': () => vscode.commands.executeCommand('baton.resume'),
+  'baton.createCheckpointFromView': () => vscode.commands.executeCommand('baton.createCheckpoint'),
+};
+
 /** The one place where a command's failure becomes a message. */
 export function registerCommands(commands: Commands, log: vscode.LogOutputChannel): vscode.Disposable[] {
   return Object.entries(commands).map(([id, run]) =>

@@ -6,6 +6,7 @@ import { describeStateDiff } from '../../session/stateDiff';
 import { baseName, clip, oneLine } from '../../session/text';
 import { checkpointItem, mayHaveCheckpoints, pickSession, type Chosen } from '../commands/pick';
 import { notify, withBusyStatus } from '../messages';
+import { editorUri } from '../uris';
 import { snapshotUri } from './snapshotFiles';
 
 const TITLE = 'Compare Checkpoint';
@@ -76,7 +77,7 @@ function sidesOf(
   const uriIn = ({ snapshot, checkout }: Side): vscode.Uri =>
     checkout === undefined
       ? snapshotUri(path, { root: workspace.root, snapshot: snapshot ?? '' })
-      : vscode.Uri.joinPath(vscode.Uri.file(checkout), path);
+      : vscode.Uri.joinPath(editorUri(checkout), path);
   return [change === 'added' ? undefined : uriIn(from), change === 'deleted' ? undefined : uriIn(to)];
 }
 

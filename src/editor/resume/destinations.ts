@@ -59,7 +59,7 @@ export async function destinationsFor(
 }
 
 function agentDestination(option: ResumeOption, { briefing }: Handoff): Destination & { option: ResumeOption } {
-  const { cli, native, program } = option;
+  const { cli, native, program, hazardous } = option;
   const how = native
     ? `resumes its own session${briefing.preferFresh ? ', whose context is nearly full' : ''}`
     : 'new session with the briefing';
@@ -67,6 +67,7 @@ function agentDestination(option: ResumeOption, { briefing }: Handoff): Destinat
     id: native ? 'native' : cli.name,
     label: `$(${native ? 'debug-continue' : 'terminal'}) ${cli.label}`,
     description: withoutIcons(program ? how : `${cli.name} was not found`),
+    detail: hazardous ? 'It may delete the session later. Baton keeps a copy first, with checkpoints on.' : undefined,
     option,
   };
 }

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { prepareHandoff, type Handoff } from '../../actions/resume/briefing';
 import { saveBriefing } from '../../actions/resume/briefingFile';
-import { findUnfinished, planLaunch, secureBeforeLaunch, type ResumeOption } from '../../actions/resume/launch';
+import { planLaunch, runningWarning, secureBeforeLaunch, type ResumeOption } from '../../actions/resume/launch';
+import { findUnfinished } from '../../actions/resume/unfinished';
 import { rankForResume } from '../../session/ranking';
 import { describeStop } from '../../session/wording';
 import type { Workspace } from '../../workspace/workspace';
@@ -11,6 +12,7 @@ import type { Folders } from '../folders';
 import { notify, withProgress } from '../messages';
 import { settings } from '../settings';
 import { targetOf } from '../target';
+import { editorUri } from '../uris';
 import { CHAT_COMMAND, destinationsFor } from './destinations';
 import { runInTerminal } from './terminal';
 
@@ -80,7 +82,7 @@ export class ResumeFlow {
     const draft = {
       workspace,
       handoff,
-      file: vscode.Uri.file(saveBriefing(workspace, session, handoff.briefing.text)),
+      file: editorUri(saveBriefing(workspace, session, handoff.briefing.text)),
     };
     this.drafts.set(draft.file.toString(), draft);
     this.folders.markSeen(targetOf(chosen));
@@ -99,7 +101,7 @@ export class ResumeFlow {
     const destinations = await destinationsFor(workspace, handoff, this.memory.get(LAST_DESTINATION), elsewhere);
     const destination = await vscode.window.showQuickPick(destinations, {
       title: 'Resume In',
-      placeHolder: `${stopped}You can edit the briefing first.`,
+      placeHolder: runningWarning(workspace, session) ?? `${stopped}You can edit the briefing first.`,
       // It stays open while the user works in the briefing.
       ignoreFocusOut: true,
     });

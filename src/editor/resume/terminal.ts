@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { batchCommand } from '../../actions/agents/launcher';
 import type { Launch } from '../../actions/resume/launch';
 
 /** cmd.exe parses a batch file's arguments again. */
@@ -14,7 +15,8 @@ export function runInTerminal(name: string, program: string, { args, cwd, env }:
   }
   const iconPath = new vscode.ThemeIcon('debug-continue');
   const safeEnv = Object.fromEntries(Object.entries(env).filter(([, value]) => !value.includes('${')));
+  const { command, args: shellArgs } = isBatch ? batchCommand(program, args) : { command: program, args };
   vscode.window
-    .createTerminal({ name, shellPath: program, shellArgs: args, cwd, env: safeEnv, iconPath, isTransient: true })
+    .createTerminal({ name, shellPath: command, shellArgs, cwd, env: safeEnv, iconPath, isTransient: true })
     .show();
 }

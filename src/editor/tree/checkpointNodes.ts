@@ -29,8 +29,12 @@ export function checkpointNodes(located: Located, checkpoints: readonly Checkpoi
   });
 }
 
+/** By a checkpoint's path. Its changes are fixed, and every redraw asks again for each row that was ever expanded. */
+const knownChanges = new Map<string, Awaited<ReturnType<typeof checkpointChanges>>>();
+
 async function changeNodes(located: Located, checkpoint: Checkpoint): Promise<TreeNode[]> {
-  const changes = await checkpointChanges(located.workspace, checkpoint);
+  const changes = knownChanges.get(checkpoint.path) ?? (await checkpointChanges(located.workspace, checkpoint));
+  knownChanges.set(checkpoint.path, changes);
   if (changes.length === 0) return [{ name: 'unchanged', label: '', description: 'No file changed' }];
   return changes.map(({ path, change, added, removed }) => {
     const target = targetOf(located, { checkpoint: checkpoint.id, path });

@@ -6,6 +6,7 @@ import type { Fact, State } from '../../session/state';
 import { listOf, plural } from '../../session/text';
 import { describeCounters, describeTest } from '../../session/wording';
 import type { Target } from '../target';
+import { editorUri } from '../uris';
 import type { TreeNode } from './node';
 
 type Row = Omit<TreeNode, 'name'>;
@@ -81,7 +82,7 @@ export function fileNode(
     label: posix.basename(path),
     description: [...remarks, folder !== '.' && folder].filter(Boolean).join(' · '),
     tooltip: path,
-    file: vscode.Uri.joinPath(vscode.Uri.file(checkout), path),
+    file: vscode.Uri.joinPath(editorUri(checkout), path),
     target,
     command: 'baton.openFile',
   };

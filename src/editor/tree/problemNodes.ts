@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { formatProblem, type Problem } from '../../session/problem';
 import { baseName } from '../../session/text';
+import { editorUri } from '../uris';
 import type { TreeNode } from './node';
 
 const LISTED_PROBLEMS = 3;
@@ -17,7 +18,7 @@ export function problemNodes(problems: readonly Problem[]): TreeNode[] {
       icon: 'warning',
       color: 'list.warningForeground',
       command: problem.line === undefined ? undefined : 'vscode.open',
-      arguments: [vscode.Uri.file(problem.file), { selection: new vscode.Range(line, 0, line, 0) }],
+      arguments: [editorUri(problem.file), { selection: new vscode.Range(line, 0, line, 0) }],
     };
   });
   if (nodes.length <= LISTED_PROBLEMS) return nodes;

@@ -30,7 +30,6 @@ export function enableNode({ workspace }: Folder): TreeNode {
     tooltip:
       'Baton only reads until you enable it. It then keeps checkpoints in .agent-trace/baton, which git ignores.',
     icon: 'circle-slash',
-    context: 'off',
     command: 'baton.enable',
     arguments: [{ root: workspace.root }],
   };

@@ -10,7 +10,7 @@ import { geminiHome } from './projects';
 
 const WARNING =
   'Gemini CLI may delete a resumed session the next time that it starts another one in this folder. ' +
-  'Baton keeps a copy and a checkpoint first, so you can resume it even then. ' +
+  'Baton turns checkpoints on and keeps a copy first, so you can resume it even then. ' +
   'To prevent it, run `baton setup gemini` (Connect Agent in the editor), which turns Gemini’s session clean-up off for this project.';
 
 export const geminiAgent: AgentCli = {

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { randomHex } from '../../disk/digest';
+import { retryWhileBusy } from '../../disk/busy';
 import { errorCode, ifPresent, onFile, toFileError } from '../../disk/fileError';
 import { confined } from '../../disk/paths';
 import { listFolder, openFile, signatureOf } from '../../disk/read';
@@ -68,7 +69,7 @@ export class WorkingFiles {
     makeFolder(dirname(file));
     if (this.lstat(path)?.isDirectory()) this.removeEmptyFolders(path);
     try {
-      fs.renameSync(staged, file);
+      retryWhileBusy(() => fs.renameSync(staged, file));
     } catch (error) {
       if (errorCode(error) !== 'EXDEV') throw toFileError(file, error);
       onFile(file, () => copyAcrossDisks(staged, file));

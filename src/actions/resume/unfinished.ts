@@ -1,0 +1,32 @@
+import { carryOver } from '../../session/briefing/chain';
+import { isOpen } from '../../session/entry';
+import { isCutOff } from '../../session/ranking';
+import { UNATTRIBUTED, type Session } from '../../session/session';
+import type { State } from '../../session/state';
+import { sourceById } from '../../sources';
+import type { Workspace } from '../../workspace/workspace';
+
+export const isByAgent = (session: Session, agent: string): boolean =>
+  [session.agent, session.source, sourceById(session.source)?.cli?.name].some(
+    (name) => name?.toLowerCase() === agent.toLowerCase(),
+  );
+
+/** The newest session with open todos, or that was cut off. One that another has taken over no longer counts. */
+export async function findUnfinished(
+  workspace: Workspace,
+  agent?: string,
+  signal?: AbortSignal,
+): Promise<Session | undefined> {
+  const sessions = workspace.sessions();
+  const takenOver = (session: Session): boolean =>
+    sessions.some((other) => other.continues === session.key && other.updatedAt > session.updatedAt);
+  for (const session of sessions) {
+    if (session.id === UNATTRIBUTED.id || (agent !== undefined && !isByAgent(session, agent)) || takenOver(session))
+      continue;
+    if (isCutOff(session)) return session;
+    const stateOf = async (one: Session): Promise<State> => (await workspace.log(one, signal)).state();
+    const earlier = await Promise.all(workspace.chain(session.key).earlier.map(stateOf));
+    if (carryOver(earlier, await stateOf(session)).todos.some(isOpen)) return session;
+  }
+  return undefined;
+}
