@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { openWhereKept } from '../actions/openWhereKept';
 import { mask } from '../session/mask';
 import { printable } from '../session/text';
 import { findRoot } from '../workspace/folders';
@@ -22,17 +23,22 @@ export class Context {
     return folder;
   }
 
-  open(sources?: WorkspaceOptions['sources']): Promise<Workspace> {
-    return Workspace.open({ ...this.workspaceOptions(findRoot(this.cwd)), sources });
+  open(): Promise<Workspace> {
+    return openWhereKept(this.workspaceOptions(), (options) => Workspace.open(options));
   }
 
   /** For a command that only concerns what `id` names. */
   openOn(id: string | undefined): Promise<Workspace> {
-    const everything = id === undefined || id.startsWith('cp-');
-    return everything ? this.open() : Workspace.openOn(id, this.workspaceOptions(findRoot(this.cwd)));
+    if (id === undefined || id.startsWith('cp-')) return this.open();
+    return openWhereKept(this.workspaceOptions(), (options) => Workspace.openOn(id, options));
   }
 
-  workspaceOptions(root: string): WorkspaceOptions {
+  /** For a command about this very folder, which needs no agent's transcripts. */
+  openFolder(): Promise<Workspace> {
+    return Workspace.open({ ...this.workspaceOptions(), sources: [] });
+  }
+
+  workspaceOptions(root = findRoot(this.cwd)): WorkspaceOptions {
     return { root, home: homedir(), env: process.env, warn: (message) => this.warn(message) };
   }
 

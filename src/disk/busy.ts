@@ -7,7 +7,8 @@ const PAUSES_MS = [10, 30, 100, 300];
 export function retryWhileBusy(work: () => void, platform = process.platform): void {
   for (const pause of platform === 'win32' ? PAUSES_MS : []) {
     try {
-      return work();
+      work();
+      return;
     } catch (error) {
       if (!BUSY.includes(errorCode(error) ?? '')) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);

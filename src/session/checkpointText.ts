@@ -6,7 +6,7 @@ import { baseName, clip, listOf, oneLine, plural, printable } from './text';
 import { utcTime } from './time';
 import { describeContext, describeCounters, describeTest } from './wording';
 
-const NOTES_HEADING = /^## Notes[ \t]*(?:\r?\n|$)/m;
+const NOTES_HEADING = /^## Notes[ \t]*(?:\r?\n|$)/im;
 const TITLE_CHARS = 72;
 /** "Yes" and "go on" say less than the work that followed. */
 const TELLING_PROMPT_CHARS = 12;
@@ -124,8 +124,8 @@ export function notesIn(markdown: string): string {
   return heading ? markdown.slice(heading.index + heading[0].length) : '';
 }
 
-/** Names a checkpoint after what happened since the one before. */
-export function checkpointTitle(state: State, before: State): string {
+/** Names a checkpoint after what happened since the one before. Only a snapshot shows edits made through a shell. */
+export function checkpointTitle(state: State, before: State, snapshotDiffers = false): string {
   const wasDone = new Set(before.todos.filter((todo) => !isOpen(todo)).map((todo) => todo.text));
   const done = state.todos.findLast((todo) => !isOpen(todo) && !wasDone.has(todo.text));
   const changedAt = new Map(before.files.filter((file) => file.modified).map((file) => [file.path, file.changedAt]));
@@ -144,6 +144,6 @@ export function checkpointTitle(state: State, before: State): string {
     (state.lastTest && state.lastTest.at !== before.lastTest?.at && `Tests: ${describeTest(state.lastTest)}`) ||
     (state.task?.text !== before.task?.text && state.task?.text) ||
     request ||
-    'No new changes';
+    (snapshotDiffers ? 'Files changed' : 'No new changes');
   return clip(oneLine(title), TITLE_CHARS);
 }

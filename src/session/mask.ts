@@ -12,6 +12,10 @@ const LOOKAHEAD_CHARS = 3000;
 /** Hiding one secret can bare the start of another that was glued to it. */
 const MOST_PASSES = 4;
 
+/** Reaching the end of a text means masking all of it, which has to stay quick. */
+const LONGEST_PROMPT_CHARS = 500_000;
+const GAP_CHARS = 50;
+
 const MOST_KNOWN = 100;
 /** A password that is also a word, such as "postgres", cannot be hidden wherever it occurs. */
 const DISTINCTIVE = /^(?=.*[a-z])(?=.*[\d!@#$%^&*])\S{7,200}$/i;
@@ -97,6 +101,19 @@ export function quote(text: string, maxChars: number): string {
     const masked = mask(text.slice(0, window));
     if (window >= text.length || masked.length > needed) return clip(masked, maxChars);
   }
+}
+
+/** As `quote`, but it keeps both ends and says how much lay between them. */
+export function quoteEnds(text: string, maxChars: number): string {
+  if (text.length > LONGEST_PROMPT_CHARS) return quote(text, maxChars);
+  const masked = mask(text);
+  if (masked.length <= maxChars) return masked;
+  const characters = Array.from(masked);
+  const third = Math.floor((maxChars - GAP_CHARS) / 3);
+  const gap = `\n[… ${characters.length - 3 * third} characters left out …]\n`;
+  return characters.length <= maxChars
+    ? masked
+    : characters.slice(0, 2 * third).join('') + gap + characters.slice(-third).join('');
 }
 
 /** A deep copy of plain data with every string masked. */

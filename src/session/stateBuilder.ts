@@ -1,7 +1,7 @@
 import type { Counters, Entry, EntryOf } from './entry';
 import { FactCollector, mergeFacts } from './facts';
 import { isHandoff } from './handoff';
-import { KnownSecrets, mask, maskAll, quote } from './mask';
+import { KnownSecrets, mask, maskAll, quote, quoteEnds } from './mask';
 import { contextUse, emptyState, type FileState, type Message, type State, type TestRun } from './state';
 import { isNarrower, notedTest, readTestRun } from './testRun';
 import { oneLine } from './text';
@@ -11,6 +11,8 @@ import { TodoTally } from './todoTally';
 const RECENT_MESSAGES = 30;
 const RECENT_ERRORS = 10;
 const QUOTE_CHARS = 2000;
+/** The first and the last prompt are the goal and the request. This is twice what a default briefing can hold. */
+const PROMPT_CHARS = 16_000;
 const SUMMARY_CHARS = 8000;
 const TITLE_CHARS = 80;
 const CHANGES = { create: 'Created', modify: 'Changed', delete: 'Deleted', read: 'Read' };
@@ -50,7 +52,7 @@ export class StateBuilder {
     const { state } = this;
     const masked = <T extends object>(item: T): T => this.once(item, maskAll);
     const quoted = (message: Message | undefined): string | undefined =>
-      message && this.once(message, quoteMessage).text;
+      message && this.once(message, quotePrompt).text;
     const { facts, remarks, agentRemarks } = this.facts.best();
     return this.secrets.hideIn({
       ...state,
@@ -90,7 +92,7 @@ export class StateBuilder {
       if (isHandoff(entry.text)) return;
       this.lastPrompt = { role: 'user', text: entry.text };
       if (state.firstPrompt === null) this.firstPrompt ??= this.lastPrompt;
-      this.remember(this.lastPrompt);
+      this.remember({ ...this.lastPrompt });
     } else if (entry.kind === 'reply') this.remember({ role: 'agent', text: entry.text });
     else if (entry.kind === 'system' && entry.opensTurn) state.stop = null;
     else if (entry.kind === 'plan') this.todos.plan(entry.todos);
@@ -218,7 +220,12 @@ function describeChange({ action, path }: EntryOf<'file'>, summary: string): Mes
   return { role: 'agent', text: `${CHANGES[action]} ${detail}`, isChange: true };
 }
 
-const quoteMessage = (message: Message): Message => ({ ...message, text: quote(message.text, QUOTE_CHARS) });
+const quotePrompt = (prompt: Message): Message => ({ ...prompt, text: quoteEnds(prompt.text, PROMPT_CHARS) });
+
+const quoteMessage = (message: Message): Message => ({
+  ...message,
+  text: (message.role === 'user' ? quoteEnds : quote)(message.text, QUOTE_CHARS),
+});
 
 const quoteError = ({ message, detail }: State['errors'][number]): State['errors'][number] => ({
   message: quote(message, QUOTE_CHARS),

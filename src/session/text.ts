@@ -23,6 +23,17 @@ export function clipBytes(text: string, max: number): string {
   return `${text.slice(0, encoder.encodeInto(text, new Uint8Array(room)).read).trimEnd()}…`;
 }
 
+/** As `clipBytes`, but the cut is in the middle: a request often comes after what was pasted. */
+export function clipBytesInside(text: string, max: number): string {
+  if (byteLength(text) <= max) return text;
+  const bytes = encoder.encode(text);
+  let from = bytes.length - Math.floor(max / 3);
+  // A byte of the form 10xxxxxx continues a character.
+  while ((bytes[from] ?? 0) >> 6 === 0b10) from++;
+  const end = ` ${new TextDecoder().decode(bytes.subarray(from))}`;
+  return clipBytes(text, max - byteLength(end)) + end;
+}
+
 const CONTROLS =
   // eslint-disable-next-line no-control-regex -- matching control characters is the point
   /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;

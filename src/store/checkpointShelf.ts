@@ -5,11 +5,17 @@ import { listFolder, readBytes, readText } from '../disk/read';
 import { writeAtomic, writeJson } from '../disk/write';
 import type { Checkpoint } from '../session/checkpoint';
 import { notesIn } from '../session/checkpointText';
+import { attempt } from '../session/problem';
 import { sessionKey, type SessionRef } from '../session/session';
 import { RecordLog } from './recordLog';
-import { checkpointData, ledgerRecord, readWith, type CheckpointData, type LedgerRecord } from './schemas';
-
-export type CheckpointRecord = Extract<LedgerRecord, { type: 'checkpoint' }>;
+import {
+  checkpointData,
+  ledgerRecord,
+  readWith,
+  type CheckpointData,
+  type CheckpointRecord,
+  type LedgerRecord,
+} from './schemas';
 
 /** A checkpoint's id starts with a digest of its session, so that finding it opens few ledgers. */
 export const checkpointIdPrefix = (session: SessionRef): string => `cp-${digest(sessionKey(session), 4)}`;
@@ -34,7 +40,10 @@ export class CheckpointShelf {
 
   /** Cleared ones too, oldest first. */
   everMade(): CheckpointRecord[] {
-    return this.ledger.read().records.filter((record) => record.type === 'checkpoint');
+    const { records, problems } = this.ledger.read();
+    const made = records.filter((record) => record.type === 'checkpoint');
+    if (problems.length === 0) return made;
+    return [...made, ...this.missingFrom(made)].sort((a, b) => a.createdAt.localeCompare(b.createdAt));
   }
 
   hasFired(trigger: string): boolean {
@@ -81,7 +90,7 @@ export class CheckpointShelf {
   add(record: CheckpointRecord, data: CheckpointData, markdown: string, original?: Buffer): void {
     if (original) writeAtomic(this.file(record.id, 'original.md'), original);
     writeAtomic(this.file(record.id, 'md'), markdown);
-    writeJson(this.file(record.id, 'json'), data);
+    writeJson(this.file(record.id, 'json'), { ...data, record });
     this.ledger.append(record);
   }
 
@@ -91,7 +100,7 @@ export class CheckpointShelf {
     const [before, dataBefore] = ['md', 'json'].map((ending) => readBytes(this.file(id, ending)));
     if (before) writeAtomic(this.file(id, `${version}.md`), before);
     if (dataBefore) writeAtomic(this.file(id, `${version}.json`), dataBefore);
-    writeJson(this.file(id, 'json'), data);
+    writeJson(this.file(id, 'json'), { ...data, record: this.everMade().find((record) => record.id === id) });
     writeAtomic(this.file(id, 'md'), markdown);
     return before && this.file(id, `${version}.md`);
   }
@@ -131,6 +140,18 @@ export class CheckpointShelf {
       .filter(({ name }) => wanted.has(idOf(name)))
       .map(({ name }) => join(folder, name))
       .sort((a, b) => isData(b) - isData(a));
+  }
+
+  /** The checkpoints whose lines are damaged. The ledger's own problem tells of one that cannot be had either way. */
+  private missingFrom(made: readonly CheckpointRecord[]): CheckpointRecord[] {
+    const known = new Set(made.map(({ id }) => id));
+    return listFolder(this.locate('checkpoints'))
+      .flatMap(({ name }) => /^([^.]+)\.json$/.exec(name)?.[1] ?? [])
+      .filter((id) => !known.has(id))
+      .flatMap((id) => {
+        const record = attempt([], id, () => this.data(id).record);
+        return record?.id === id ? [record] : [];
+      });
   }
 
   private file(id: string, ending: string): string {

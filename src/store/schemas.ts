@@ -109,7 +109,32 @@ const state: z.ZodMiniType<State> = z.object({
   lastChangeAt: z.nullable(time),
 });
 
+const baseline = { snapshot: objectId, at: time, late: z.boolean() };
+
+const checkpointRecord = z.object({
+  type: z.literal('checkpoint'),
+  id: checkpointId,
+  createdAt: time,
+  reason: z.enum(CHECKPOINT_REASONS),
+  label: z.nullable(text),
+  title: text,
+  covers: z.object({
+    streams: z.record(text, text),
+    entries: z.number(),
+    events: z.number(),
+    lastKey: z.nullable(text),
+  }),
+  snapshot: z.nullable(objectId),
+  base: z.nullable(z.object(baseline)),
+  filesNote: z.nullable(text),
+  /** What set off an automatic checkpoint. Each trigger fires once, in whichever process sees it first. */
+  trigger: maybeText,
+});
+export type CheckpointRecord = z.infer<typeof checkpointRecord>;
+
 export const checkpointData = z.object({
+  /** A copy of its line in the ledger, for when that is damaged. */
+  record: z.optional(checkpointRecord),
   state,
   /** What the session was called then. Its later title may give away what came after. */
   sessionTitle: maybeText,
@@ -151,28 +176,8 @@ export const sessionRecord = z.object({
 });
 export type SessionRecord = z.infer<typeof sessionRecord>;
 
-const baseline = { snapshot: objectId, at: time, late: z.boolean() };
-
 export const ledgerRecord = z.discriminatedUnion('type', [
-  z.object({
-    type: z.literal('checkpoint'),
-    id: checkpointId,
-    createdAt: time,
-    reason: z.enum(CHECKPOINT_REASONS),
-    label: z.nullable(text),
-    title: text,
-    covers: z.object({
-      streams: z.record(text, text),
-      entries: z.number(),
-      events: z.number(),
-      lastKey: z.nullable(text),
-    }),
-    snapshot: z.nullable(objectId),
-    base: z.nullable(z.object(baseline)),
-    filesNote: z.nullable(text),
-    /** What set off an automatic checkpoint. Each trigger fires once, in whichever process sees it first. */
-    trigger: maybeText,
-  }),
+  checkpointRecord,
   /** The files as a turn, or a session without turns, began. */
   z.object({ type: z.literal('baseline'), ...baseline, turn: z.boolean(), prompt: maybeText }),
   /** The shared checkpoint file with this digest is this checkpoint's. */

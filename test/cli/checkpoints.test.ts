@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
+import { join } from 'node:path';
 import { baton, batonJson } from '../support/cli';
 import { sandbox } from '../support/sandbox';
 import { claudeSession, contentsOf, LOCK, lockText, LOG, SAMPLE, sampleStore, traceEvents } from '../support/trace';
@@ -14,6 +15,32 @@ function connected() {
 }
 
 describe('checkpoints', () => {
+  it('are named for files that changed with no event', () => {
+    const { box } = connected();
+    box.write('by-shell.txt', 'new\n');
+    const titles = [1, 2].map(() => batonJson(box, 'checkpoint').title);
+    assert.deepEqual(titles, ['Files changed', 'No new changes']);
+  });
+
+  it('outlive a damaged line of the ledger, with their notes', () => {
+    const { box } = connected();
+    const [first, second] = ['One', 'Two'].map((label) => batonJson(box, 'checkpoint', '--label', label));
+    fs.writeFileSync(first.path, `${read(first.path).replace('## Notes', '## notes')}Ask before a release.\n`);
+    batonJson(box, 'regenerate', first.id);
+    const ledger = join(first.path, '..', '..', 'ledger.jsonl');
+    fs.writeFileSync(ledger, read(ledger).replace('{"type":"checkpoint"', 'x$&'));
+    assert.deepEqual(batonJson(box, 'checkpoints'), [first, second]);
+    assert.match(baton(box, 'resume', '--print').stdout, /Ask before a release/);
+    assert.match(batonJson(box, 'doctor').problems.join(), /ledger\.jsonl.*not valid JSON/);
+  });
+
+  it('are named by doctor where their state is damaged', () => {
+    const { box } = connected();
+    const file = batonJson(box, 'checkpoint').path.replace(/md$/, 'json');
+    fs.truncateSync(file, 10);
+    assert.deepEqual(batonJson(box, 'doctor').problems, [`${file}: it is not valid JSON`]);
+  });
+
   it('are made every ten events, and a cleared one does not come back', () => {
     const box = sandbox();
     box.write(LOCK, lockText());

@@ -117,6 +117,23 @@ describe('baton hook', function () {
     assert.equal(batonJson(box, 'show', ID).context.total, 1_000_000);
   });
 
+  it('checkpoints an interrupted turn when the next begins, with files only if it has just happened', async () => {
+    for (const [agoMs, hasSnapshot] of [
+      [30_000, true],
+      [3_600_000, false],
+    ]) {
+      const box = enabled();
+      await claude(box, 'UserPromptSubmit');
+      const session = liveClaudeSession(box, ID, 'Add a discount', { agoMs });
+      session.edit('bad.js', 'wrong\n');
+      session.append(session.rows.user([{ type: 'text', text: '[Request interrupted by user]' }]));
+      await claude(box, 'UserPromptSubmit');
+      const [checkpoint] = await checkpoints(box, 1);
+      assert.equal(checkpoint.hasSnapshot, hasSnapshot);
+      if (hasSnapshot) assert.match(baton(box, 'revert', checkpoint.id).stdout, /bad\.js/);
+    }
+  });
+
   it('checkpoints a turn that hit a limit when the session ends', async () => {
     const box = enabled();
     const session = liveClaudeSession(box, ID, 'Add a discount');
@@ -222,6 +239,25 @@ describe('baton hook', function () {
       assert.equal((await sessionOf(box, id)).status, 'waiting', cwd);
     }
     assert.deepEqual(fs.readdirSync(worktree), ['.git']);
+  });
+
+  it('keeps a worktree’s session in one store, whoever writes, and says so when the worktree is gone', async () => {
+    const box = enabled();
+    box.git('commit', '--allow-empty', '-m', 'Start');
+    const worktree = { ...box, root: join(box.base, 'feature') };
+    box.git('worktree', 'add', worktree.root);
+    liveClaudeSession(worktree, ID, 'Work');
+    await claude(worktree, 'Stop');
+    assert.deepEqual(await checkpoints(worktree, 1), await checkpoints(box, 1));
+    batonJson(worktree, 'note', 'decision', 'Round to cents');
+    assert.equal(batonJson(box, 'show', ID).decisions[0].summary, 'Round to cents');
+    assert.deepEqual(fs.readdirSync(worktree.root), ['.git']);
+
+    box.git('worktree', 'remove', worktree.root);
+    assert.match(
+      baton(box, 'resume', ID, '--in', 'codex', '--dry-run').stderr,
+      /feature, is gone, so the agent starts in/,
+    );
   });
 
   it('writes nothing where the workspace is not enabled', async () => {

@@ -52,7 +52,7 @@ describe('resume', () => {
     assert.match(baton(box, 'resume', '--in', 'g3').stderr, /g3 is not on PATH.*--print/);
     const { status, stderr } = baton(box, 'resume', '--in', 'codex');
     assert.equal(status, 1);
-    assert.match(stderr, /gone, is gone.*--print/);
+    assert.match(stderr, new RegExp(`gone, is gone.*baton resume claude-code:${ID} --print`));
   });
 
   it('warns while the session is still running', () => {
@@ -82,7 +82,8 @@ describe('resume', () => {
     for (const format of ['compact', 'snapshot', 'markdown']) {
       assert.match(baton(box, 'show', 'third', '--format', format).stdout, /(Task: |<task>|> )Add VAT to the cart/);
     }
-    assert.match(baton(box, 'resume', 'third', '--print').stdout, /Never touch the payments module/);
+    const { stdout } = baton(box, 'resume', 'third', '--print');
+    assert.match(stdout, /carry on from the last request[^]*Never touch the payments module/);
     batonJson(box, 'note', 'todo', 'Port refunds', '--session', ID);
     assert.equal(batonJson(box, 'resume', '--unfinished', '--print').sessionId, 'third');
     const back = batonJson(box, 'resume', ID, '--in', 'claude', '--dry-run');

@@ -73,6 +73,29 @@ const EIGHT_KINDS = [
 ];
 
 describe('briefing', () => {
+  const paste = (lines: number) => many(lines, (n) => `    at größe${n} (src/app/module${n}.ts:${n}:7)`).join('\n');
+
+  it('keeps a long goal whole where it fits, and once', () => {
+    const requirements = many(
+      40,
+      (n) => `Requirement ${n}: the export has a column for field number ${n} of an order.`,
+    );
+    const { text, leftOut } = brief([user(requirements.join('\n')), agent('Starting.')]);
+    assertHolds(text, [...requirements, '(the goal, above)']);
+    assert.deepEqual(leftOut, []);
+  });
+
+  it('keeps the request that follows a paste, and says that it cut the middle', () => {
+    const asked = (lines: number) => [user('Add retries.'), user(`It crashed:\n${paste(lines)}\nWhy on startup?`)];
+    for (const budget of [2048, 8192]) {
+      const { text, leftOut } = brief(asked(300), { budget });
+      assertHolds(text, ['It crashed:', 'Why on startup?']);
+      assert.deepEqual([leftOut, text.includes('\ufffd')], [['part of the last request'], false]);
+    }
+    assert.match(brief(asked(1000), { budget: 32_000 }).text, /\[… \d+ characters left out …\][^]*Why on startup\?/);
+    assertHolds(brief([...asked(300), agent('Looking.'), user('continue')]).text, ['Why on startup?']);
+  });
+
   it('reads as a handover', () => {
     const stopped: EntryBody = { kind: 'turn_end', reason: 'rate_limit' };
     assert.equal(

@@ -18,6 +18,7 @@ const READABLE = [
   'token = await auth.refresh(user)',
   'max_tokens: 4096',
   'MAX_TOKENS=4096',
+  'The auth token regression came with 9fceb02d0ae598e95dc970b74767f19372d61af8',
   'password: string;',
   'The passphrase is stored in the keychain.',
   'password = request.form["password"]',

@@ -20,6 +20,7 @@ const TEST_COMMANDS = [
   'bun test',
   'node --import tsx --test test/',
   'npx -y jest@29 cart',
+  'node --experimental-vm-modules node_modules/.bin/jest',
   './node_modules/.bin/mocha',
   'cd "my shop" && CI=1 NAME="a b" npm test 2>&1',
   '(cd api; timeout 60 go test ./...)',

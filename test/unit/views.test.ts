@@ -137,7 +137,7 @@ describe('priority snapshot', () => {
             ...notes.flatMap((texts, n) => texts.map((said) => note(kinds[n], said))),
           ]),
         );
-        assert.ok(Buffer.byteLength(snapshot) <= 2048 && snapshot.isWellFormed());
+        assert.ok(Buffer.byteLength(`${snapshot}\n`) <= 2048 && snapshot.isWellFormed());
         const sections = snapshot.split('\n').slice(1, -1);
         assert.deepEqual(
           sections.map((line) => /^<(\w+)>x?(?:[^<>&]|&(?:amp|lt|gt);)+<\/\1>$/.exec(line)?.[1]),

@@ -3,7 +3,7 @@ import type { HookHost } from '../../sources/connector';
 import { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
 import { prepareHandoff } from '../resume/briefing';
-import { beforeCompaction, beginTurn, endTurn, upkeep, wrapUp } from '../checkpoints/upkeep';
+import { beforeCompaction, beginTurn, endTurn, endUnreportedTurn, wrapUp } from '../checkpoints/upkeep';
 import type { HookJob } from './hook';
 
 /** Snapshots and checkpoints for a hook. Resolves with the session's briefing if that was asked for, else with ''. */
@@ -29,8 +29,7 @@ async function keepUp(workspace: Workspace, job: HookJob): Promise<void> {
   if (job.kind === 'turn_ended') await endTurn(workspace, session, job.stop);
   if (job.kind === 'compacting') await beforeCompaction(workspace, session);
   if (job.kind === 'closed') {
-    // No hook tells of a turn that ended in an error or was cancelled.
-    if (session.stop) await upkeep(workspace, session);
+    await endUnreportedTurn(workspace, session);
     await wrapUp(workspace, session);
   }
 }

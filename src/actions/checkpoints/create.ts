@@ -12,10 +12,10 @@ import { writeCheckpoint, type CheckpointRequest } from './write';
 /** For this long after a session's last sign of life, the files on disk still belong to that moment. */
 const FILES_CURRENT_MS = 2 * 60_000;
 
-export function isHappeningNow(workspace: Workspace, session: Session): boolean {
-  const seenAt = workspace.listing(session.key)?.liveness().seenAt ?? session.updatedAt;
-  return Date.now() - Date.parse(seenAt) < FILES_CURRENT_MS;
-}
+export const areFilesCurrent = (moment: string): boolean => Date.now() - Date.parse(moment) < FILES_CURRENT_MS;
+
+export const isHappeningNow = (workspace: Workspace, session: Session): boolean =>
+  areFilesCurrent(workspace.listing(session.key)?.liveness().seenAt ?? session.updatedAt);
 
 /** A checkpoint by hand. One of the Unattributed session is a checkpoint of the workspace as it is now. */
 export async function createCheckpoint(workspace: Workspace, session: Session, label?: string): Promise<Checkpoint> {

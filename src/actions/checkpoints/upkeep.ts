@@ -1,6 +1,6 @@
 import type { Checkpoint, CheckpointReason } from '../../session/checkpoint';
 import type { StopReason } from '../../session/entry';
-import { UNATTRIBUTED, type Session, type SessionRef } from '../../session/session';
+import { sessionKey, UNATTRIBUTED, type Session, type SessionRef } from '../../session/session';
 import { isContextFull } from '../../session/state';
 import { isLive } from '../../session/status';
 import { sourceById } from '../../sources';
@@ -8,10 +8,11 @@ import { SOURCE_ID } from '../../sources/agent-trace/files';
 import type { CheckpointShelf } from '../../store/checkpointShelf';
 import type { SessionLog } from '../../workspace/sessionLog';
 import type { Workspace } from '../../workspace/workspace';
+import { bestEffort } from '../bestEffort';
 import { needsArchiving } from '../traceFiles/archive';
 import { recordBaseline } from './baseline';
 import { captureFiles, TOO_LATE } from './capture';
-import { checkpointOnce, isHappeningNow } from './create';
+import { areFilesCurrent, checkpointOnce, isHappeningNow } from './create';
 import { closeSession, closingTrigger } from '../sessions/close';
 import { transaction } from '../transaction';
 
@@ -109,8 +110,19 @@ export async function beginTurn(
   heldUntil = Infinity,
 ): Promise<void> {
   if (!workspace.store.isEnabled()) return;
+  const listed = workspace.session(sessionKey(session));
+  if (listed) await bestEffort(workspace, 'The last turn’s checkpoint', () => endUnreportedTurn(workspace, listed));
   const checkout = workspace.scope.checkoutOf(cwd) ?? workspace.root;
   await recordBaseline(workspace, { ...session, checkout }, { turn: true, heldUntil });
+}
+
+/** No hook tells of a turn that was cancelled or ended in an error, so the next hook looks. */
+export async function endUnreportedTurn(workspace: Workspace, session: Session): Promise<void> {
+  if (!workspace.store.isEnabled() || !session.stop || session.stop.reason === 'completed') return;
+  const shelf = workspace.store.session(session).checkpoints;
+  const due = turnEnded(shelf, await workspace.log(session), session.stop.reason);
+  // By the transcript's time: this very hook has just given a sign of life.
+  await checkpointOnce(workspace, session, due, areFilesCurrent(session.updatedAt));
 }
 
 /** For a hook, which may know of the end before the transcript does. */

@@ -5,7 +5,8 @@ import type { Session } from '../../session/session';
 import { emptyState } from '../../session/state';
 import { oneLine } from '../../session/text';
 import { isoTime } from '../../session/time';
-import type { CheckpointRecord, CheckpointShelf } from '../../store/checkpointShelf';
+import type { CheckpointShelf } from '../../store/checkpointShelf';
+import type { CheckpointRecord } from '../../store/schemas';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
 import type { Capture } from './capture';
@@ -31,16 +32,18 @@ export async function writeCheckpoint(
   const previous = shelf.list().at(-1);
   const before =
     previous && (await bestEffort(workspace, 'Reading the last checkpoint', () => shelf.data(previous.id)));
+  const base = snapshot === null ? null : currentBase(shelf);
+  const snapshotDiffers = base !== null && snapshot !== (previous?.snapshot ?? base.snapshot);
   const record: CheckpointRecord = {
     type: 'checkpoint',
     id: shelf.newId(),
     createdAt: isoTime(Date.now()),
     reason,
     label: oneLine(mask(label ?? '')) || null,
-    title: checkpointTitle(state, before?.state ?? emptyState()),
+    title: checkpointTitle(state, before?.state ?? emptyState(), snapshotDiffers),
     covers,
     snapshot,
-    base: snapshot === null ? null : currentBase(shelf),
+    base,
     filesNote,
     trigger,
   };

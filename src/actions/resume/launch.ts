@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { findProgram } from '../../disk/programs';
 import { relativeInside } from '../../disk/paths';
 import { isBlocked } from '../../session/ranking';
@@ -100,6 +101,7 @@ export function planLaunch(
   if (!args) throw new Error(`${cli.label} cannot resume this session itself.`);
   const warnings = [
     runningWarning(workspace, session),
+    movedWarning(workspace, session),
     native &&
       briefing.preferFresh &&
       'Its context is nearly full. A fresh session with the briefing will do better than a native resume.',
@@ -129,6 +131,15 @@ export function runningWarning(workspace: Workspace, { key, status, agent }: Ses
   return status === 'working' || status === 'waiting' || (status === 'idle' && presence !== 'unknown')
     ? `${agent} still seems to be running this session. Two agents may get in each other’s way.`
     : undefined;
+}
+
+/** A session of a worktree that was removed is listed as the workspace's own. */
+function movedWarning(workspace: Workspace, { key, cwd }: Session): string | undefined {
+  const stored = workspace.listing(key)?.stored?.record?.head?.cwd;
+  const then = stored === undefined ? cwd : join(workspace.root, stored);
+  return existsSync(then)
+    ? undefined
+    : `The session’s folder, ${then}, is gone, so the agent starts in ${cwd}. To go on there, bring it back first.`;
 }
 
 /** Just before the next agent starts: keeps what a resume may destroy, and what the chain will need later. */

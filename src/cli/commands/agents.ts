@@ -51,7 +51,7 @@ const installation = (): Installation => ({
 });
 
 async function setUp(context: Context, agent: string, { remove = false, dryRun = false }: SetupOptions): Promise<void> {
-  const workspace = await context.open([]);
+  const workspace = await context.openFolder();
   const plan = planSetup(workspace, agent, { remove });
   if (!dryRun) await applySetup(workspace, plan, installation());
   const { changes, notes, approvals } = plan;
@@ -81,7 +81,7 @@ function headline({ label, remove, changes }: SetupPlan, dryRun: boolean): strin
 
 async function printSnippets(context: Context, { remove, dryRun }: SetupOptions): Promise<void> {
   if (remove) throw new UsageError('Baton does not edit other clients’ settings. Take its server out of them by hand.');
-  const { root, scope } = await context.open([]);
+  const { root, scope } = await context.openFolder();
   if (!dryRun) installLauncher(launcherFolder(scope.home), installation());
   const settings = serverSnippet(scope.home, root);
   context.print(

@@ -107,7 +107,7 @@ async function change(
 }
 
 async function undo(context: Context): Promise<void> {
-  const workspace = await context.open([]);
+  const workspace = await context.open();
   const record = lastRestore(workspace);
   if (!record) throw new Error('There is no restore or revert to undo.');
   const undone = await undoRestore(workspace, record);

@@ -11,9 +11,6 @@ import { isLive } from '../../session/status';
 import { wholeNumber } from '../arguments';
 import type { Context } from '../context';
 
-/** These commands touch only Baton's own sessions, so no other tool's logs are read. */
-const NO_OTHER_SOURCES: string[] = [];
-
 type NoteFlags = Omit<Note, 'kind' | 'text'> & { session?: string; agent?: string };
 
 export function addRecordCommands(program: Command, context: Context): void {
@@ -21,7 +18,7 @@ export function addRecordCommands(program: Command, context: Context): void {
     .command('init')
     .description('turn checkpoints on for this workspace')
     .action(async () => {
-      const workspace = await context.open(NO_OTHER_SOURCES);
+      const workspace = await context.openFolder();
       await enable(workspace);
       context.print({ root: workspace.root, enabled: true }, `Checkpoints are on in ${workspace.root}.`);
     });
@@ -31,7 +28,7 @@ export function addRecordCommands(program: Command, context: Context): void {
     .description('start a session for an agent, and take the agent-trace lock')
     .argument('<agent>', 'its name')
     .action(async (agent: string) => {
-      const session = await connect(await context.open(NO_OTHER_SOURCES), agent);
+      const session = await connect(await context.openFolder(), agent);
       context.print(session, `Connected ${session.agent} as session ${session.id}.`);
     });
 
@@ -39,7 +36,7 @@ export function addRecordCommands(program: Command, context: Context): void {
     .command('disconnect')
     .description('end the connected session, with a final checkpoint and a recap')
     .action(async () => {
-      const session = await disconnect(await context.open(NO_OTHER_SOURCES));
+      const session = await disconnect(await context.openFolder());
       context.print(
         session ?? null,
         session ? `Ended session ${session.id} of ${session.agent}.` : 'No agent is connected.',
@@ -55,7 +52,7 @@ export function addRecordCommands(program: Command, context: Context): void {
     .option('--agent <name>', 'who did it, where no agent is connected')
     .action(async (action: FileAction, path: string, flags: { summary?: string; agent?: string }) => {
       const request = { action, path: resolve(context.cwd, path.replaceAll('\\', '/')), ...flags };
-      const session = await recordEvent(await context.open(NO_OTHER_SOURCES), request);
+      const session = await recordEvent(await context.openFolder(), request);
       context.print(session, `Recorded in session ${session.id}.`);
     });
 

@@ -56,7 +56,7 @@ export function composeBriefing(input: BriefingInput): Briefing {
     input.earlier.map((link) => link.state),
     input.state,
   );
-  return assemble(input, opening(input), [
+  return assemble(input, opening({ ...input, state }), [
     userNotes(input.notes),
     ...essentials(state),
     ...sinceThen(input.drift, input.later),

@@ -1,4 +1,4 @@
-import { byteLength, clipBytes, plural } from '../text';
+import { byteLength, clipBytes, clipBytesInside, plural } from '../text';
 
 export interface Item {
   /** Ready to print: masked, and marked as a list item or a quotation. */
@@ -7,6 +7,8 @@ export interface Item {
   position?: number;
   /** It may not belong in its section, so it waits for room as an `extra` does. */
   doubtful?: boolean;
+  /** Where it has to be cut, its middle goes. */
+  keepsEnd?: boolean;
 }
 
 export interface Section {
@@ -101,7 +103,7 @@ class Share {
   render(): string {
     const lines = this.slots
       .toSorted((a, b) => (a.position ?? 0) - (b.position ?? 0))
-      .map(({ text, granted }) => `${clipBytes(text, granted)}\n`);
+      .map(({ text, granted, keepsEnd }) => `${(keepsEnd ? clipBytesInside : clipBytes)(text, granted)}\n`);
     return lines.length === 0 ? '' : this.heading + lines.join('');
   }
 

@@ -7,6 +7,7 @@ import { bullet, inline, newestFirst, quotation } from './items';
 import type { Item, Section } from './pack';
 
 const COMMAND_CHARS = 100;
+const TELLING_CHARS = 1000;
 
 /** A prompt that means nothing without the one before it. */
 const GO_AHEAD =
@@ -83,14 +84,18 @@ export function remarks(state: State, room: number): Section[] {
   return [section('user', state.remarks), section('agent', state.agentRemarks)];
 }
 
+/** The conversation holds less of a long prompt than the goal and the last request do. */
+const isQuoteOf = (text: string, prompt: string | null): boolean =>
+  text.slice(0, TELLING_CHARS) === prompt?.slice(0, TELLING_CHARS);
+
 export function conversation(state: State): Section {
   const { recent, lastPrompt } = state;
-  const shownAbove = (text: string): boolean => text === lastPrompt || text === goalOf(state);
+  const shownAbove = (text: string): boolean => isQuoteOf(text, lastPrompt) || isQuoteOf(text, goalOf(state));
   // What is quoted above is only pointed to, and only where something follows it.
   const messages = recent.slice(0, recent.findLastIndex(({ text }) => !shownAbove(text)) + 1);
   const items = messages.map(({ role, text, isChange }) => {
     if (isChange) return bullet(text);
-    const said = shownAbove(text) ? `(the ${text === goalOf(state) ? 'goal' : 'last request'}, above)` : text;
+    const said = shownAbove(text) ? `(the ${isQuoteOf(text, goalOf(state)) ? 'goal' : 'last request'}, above)` : text;
     return bullet(`${role === 'user' ? 'User' : 'Agent'}: ${said}`);
   });
   const changesOnly = messages.every(({ isChange }) => isChange);
@@ -104,12 +109,14 @@ export function conversation(state: State): Section {
   };
 }
 
+const request = (text: string): Item => ({ ...quotation(text), keepsEnd: true });
+
 function goal(state: State): Item[] {
   const text = goalOf(state);
   if (!text) return [];
   const { intent, percent } = state.task ?? {};
   const details = [intent, percent === undefined ? '' : `${percent}% done`].filter(Boolean).join('; ');
-  return [quotation(withDetail(text, details))];
+  return [request(withDetail(text, details))];
 }
 
 function lastRequest(state: State): Item[] {
@@ -119,7 +126,7 @@ function lastRequest(state: State): Item[] {
   const meant = GO_AHEAD.test(lastPrompt)
     ? recent.findLast(({ role, text }) => role === 'user' && !GO_AHEAD.test(text))
     : undefined;
-  return [quotation(meant ? `${meant.text}\n(and then) ${lastPrompt}` : lastPrompt)];
+  return [request(meant ? `${meant.text}\n(and then) ${lastPrompt}` : lastPrompt)];
 }
 
 export function facts(state: State, kind: Fact['kind']): Item[] {

@@ -24,7 +24,7 @@ const BINDING = new RegExp(
 const SETTER = /(?:set|with)_?$/i;
 /** Hexadecimal text after one of these is a hash or an id. */
 const REFERS =
-  /(?:(?:\b(?:in|at|of|by|from|since|see|to|head)|commit\w*|sha\d*|hash|rev\w*|digest|sum|id|session|request|trace|image)\W{1,4}(?:is \W?)?|[(@])$/i;
+  /(?:(?:\b(?:in|at|of|by|from|since|after|before|see|to|head|(?:came|began|started|broke|introduced) with)|commit\w*|sha\d*|hash|rev\w*|digest|sum|id|session|request|trace|image)\W{1,4}(?:is \W?)?|[(@])$/i;
 
 export function* nearbySecrets(text: string): Generator<Span> {
   let done = 0;

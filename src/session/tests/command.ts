@@ -34,7 +34,7 @@ const RUNS_NOTHING =
 
 /** What can stand before a runner: variables, shell keywords, and programs that start another. */
 const WRAPPER =
-  /^(?:\w+=\S*|do|then|else|if|[{!]|(?:env|time|nice|sudo|exec|xvfb-run|cross-env|npx|pnpx|bunx|uvx|c8|nyc|php|python[\d.]*|py|(?:ba|z)?sh|(?:npm|pnpm|yarn|bundle) (?:exec|dlx)|(?:uv|poetry|pipenv|pdm|hatch|rye|pixi|coverage) run|pnpm|yarn|bun)(?: (?:--(?:with|extra|group|package|project) \S+|-\S*))*|timeout(?: -\S+)* [\d.]+[smh]?|docker(?:[ -]compose)? (?:exec|run)(?: -\S+)* \S+) /;
+  /^(?:\w+=\S*|do|then|else|if|[{!]|(?:env|time|nice|sudo|exec|xvfb-run|cross-env|npx|pnpx|bunx|uvx|c8|nyc|node|php|python[\d.]*|py|(?:ba|z)?sh|(?:npm|pnpm|yarn|bundle) (?:exec|dlx)|(?:uv|poetry|pipenv|pdm|hatch|rye|pixi|coverage) run|pnpm|yarn|bun)(?: (?:--(?:with|extra|group|package|project) \S+|-\S*))*|timeout(?: -\S+)* [\d.]+[smh]?|docker(?:[ -]compose)? (?:exec|run)(?: -\S+)* \S+) /;
 
 const SHELL = /^(?:(?:ba|z|da)?sh|pwsh|powershell|cmd) (?:-\S+ )*(?:-\w*c|-Command|\/c) /i;
 const MOST_WORDS = 60;

@@ -2,7 +2,8 @@ import type { State } from '../state';
 import { byteLength, clipBytes, oneLine } from '../text';
 import { decisionTexts, newestFirst, nextStepTexts, taskParts, testTexts } from './workingMemory';
 
-const MAX_BYTES = 2048;
+/** 2 KB, with the line end that follows it when it is printed. */
+const MAX_BYTES = 2047;
 const OPENING = '<session_snapshot>\n';
 const CLOSING = '</session_snapshot>';
 const SEPARATOR = ' | ';

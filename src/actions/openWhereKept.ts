@@ -1,0 +1,18 @@
+import type { Workspace, WorkspaceOptions } from '../workspace/workspace';
+import { enabledCheckout } from './agents/enabledRoot';
+
+/**
+ * Hooks keep the sessions of a worktree that has no store in another checkout's. A command in that worktree follows
+ * them there, or it would miss their checkpoints, and its first write would split them over two stores.
+ */
+export async function openWhereKept(
+  options: WorkspaceOptions,
+  open: (options: WorkspaceOptions) => Promise<Workspace>,
+): Promise<Workspace> {
+  const here = await open(options);
+  const root = enabledCheckout(options.root) ?? options.root;
+  if (root === options.root) return here;
+  const there = await open({ ...options, root });
+  const keepsOurs = there.sessions().some(({ key, checkout }) => checkout === here.root && there.listing(key)?.stored);
+  return keepsOurs ? there : here;
+}
