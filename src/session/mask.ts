@@ -12,8 +12,8 @@ const LOOKAHEAD_CHARS = 3000;
 /** Hiding one secret can bare the start of another that was glued to it. */
 const MOST_PASSES = 4;
 
-/** Reaching the end of a text means masking all of it, which has to stay quick. */
-const LONGEST_PROMPT_CHARS = 500_000;
+/** More than the longest private key, which only its first line gives away. */
+const LOOKBEHIND_CHARS = 20_000;
 const GAP_CHARS = 50;
 
 const MOST_KNOWN = 100;
@@ -105,15 +105,12 @@ export function quote(text: string, maxChars: number): string {
 
 /** As `quote`, but it keeps both ends and says how much lay between them. */
 export function quoteEnds(text: string, maxChars: number): string {
-  if (text.length > LONGEST_PROMPT_CHARS) return quote(text, maxChars);
-  const masked = mask(text);
-  if (masked.length <= maxChars) return masked;
-  const characters = Array.from(masked);
+  const end = mask(text.slice(-maxChars - LOOKBEHIND_CHARS));
+  if (end.length <= maxChars && text.length <= maxChars + LOOKBEHIND_CHARS) return end;
   const third = Math.floor((maxChars - GAP_CHARS) / 3);
-  const gap = `\n[… ${characters.length - 3 * third} characters left out …]\n`;
-  return characters.length <= maxChars
-    ? masked
-    : characters.slice(0, 2 * third).join('') + gap + characters.slice(-third).join('');
+  const gap = `\n[… about ${text.length - 3 * third} characters left out …]\n`;
+  // Half a character at the cut is dropped.
+  return quote(text, 2 * third) + gap + end.slice(-third).replace(/^[\udc00-\udfff]/, '');
 }
 
 /** A deep copy of plain data with every string masked. */
