@@ -9,6 +9,7 @@ import { isLive } from '../session/status';
 import { WorkspaceWatcher } from '../workspace/watcher';
 import { Workspace } from '../workspace/workspace';
 import { settings } from './settings';
+import { editorUri } from './uris';
 
 export interface FolderEvents {
   changed(keys: ReadonlySet<string>): void;
@@ -57,6 +58,14 @@ export class Folder {
   reconsider(): void {
     this.writable = false;
     this.changed(new Set());
+  }
+
+  /** A file of the store that the user has mended leaves no mark for the watcher. */
+  saved({ fsPath }: vscode.Uri): void {
+    if (!fsPath.startsWith(editorUri(this.workspace.store.folder).fsPath)) return;
+    this.workspace
+      .refresh([this.workspace.store.folder])
+      .catch((error: unknown) => this.events.warned(messageOf(error)));
   }
 
   async close(): Promise<void> {

@@ -33,6 +33,7 @@ export class Folders implements vscode.Disposable {
       this.changed,
       this.blocked,
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.follow()),
+      vscode.workspace.onDidSaveTextDocument(({ uri }) => this.all().forEach((folder) => folder.saved(uri))),
       vscode.workspace.onDidGrantWorkspaceTrust(reconsider),
       vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('baton') && reconsider()),
     ];

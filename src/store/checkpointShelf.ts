@@ -30,8 +30,9 @@ export class CheckpointShelf {
   constructor(
     private readonly session: SessionRef,
     private readonly locate: (...parts: string[]) => string,
+    appended: () => void,
   ) {
-    this.ledger = new RecordLog(() => locate('ledger.jsonl'), ledgerRecord);
+    this.ledger = new RecordLog(() => locate('ledger.jsonl'), ledgerRecord, appended);
   }
 
   newId(): string {

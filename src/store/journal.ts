@@ -9,7 +9,10 @@ export class Journal {
   private readonly keys = new Set<string>();
   private follower?: JsonLinesFollower;
 
-  constructor(readonly locate: () => string) {}
+  constructor(
+    readonly locate: () => string,
+    private readonly appended: () => void,
+  ) {}
 
   parse(record: Json): Entry {
     return parseWith(journalEntry, record, 'journal');
@@ -28,9 +31,11 @@ export class Journal {
   }
 
   append(entries: readonly Entry[]): void {
+    if (entries.length === 0) return;
     appendLines(
       this.locate(),
       entries.map((entry) => JSON.stringify(entry)),
     );
+    this.appended();
   }
 }

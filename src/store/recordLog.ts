@@ -12,6 +12,7 @@ export class RecordLog<T> {
   constructor(
     private readonly locate: () => string,
     private readonly schema: ZodMiniType<T>,
+    private readonly appended?: () => void,
   ) {}
 
   read(): { records: readonly T[]; problems: readonly Problem[] } {
@@ -36,5 +37,6 @@ export class RecordLog<T> {
 
   append(record: T): void {
     appendLines(this.locate(), [JSON.stringify(record)]);
+    this.appended?.();
   }
 }

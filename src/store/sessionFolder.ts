@@ -3,6 +3,7 @@ import { copyFileSync } from 'node:fs';
 import { onFile } from '../disk/fileError';
 import { makeFolder, move, writeJson } from '../disk/write';
 import type { SessionRef } from '../session/session';
+import { markChanged } from './changeMarks';
 import { CheckpointShelf } from './checkpointShelf';
 import { Journal } from './journal';
 import { sessionFolderName, storePath } from './layout';
@@ -10,14 +11,21 @@ import { readWith, sessionRecord, type SessionRecord } from './schemas';
 
 /** All that Baton stores about one session. Writers hold the store's lock. */
 export class SessionFolder {
-  readonly journal = new Journal(() => this.path('journal.jsonl'));
+  readonly journal = new Journal(
+    () => this.path('journal.jsonl'),
+    () => this.markChanged(),
+  );
   readonly checkpoints: CheckpointShelf;
 
   constructor(
     private readonly root: string,
     readonly session: SessionRef,
   ) {
-    this.checkpoints = new CheckpointShelf(session, (...parts) => this.path(...parts));
+    this.checkpoints = new CheckpointShelf(
+      session,
+      (...parts) => this.path(...parts),
+      () => this.markChanged(),
+    );
   }
 
   path(...parts: string[]): string {
@@ -28,9 +36,10 @@ export class SessionFolder {
     return readWith(sessionRecord, this.path('session.json')) ?? { ...this.session };
   }
 
-  /** With no changes it still rewrites the file, which tells other windows to look at this session again. */
+  /** With no changes it still makes the record, and tells other windows to look at this session again. */
   update(changes: Partial<SessionRecord> = {}): void {
     writeJson(this.path('session.json'), { ...this.record(), ...changes });
+    this.markChanged();
   }
 
   /** Keeps a byte-exact copy of another tool's file, and returns where. */
@@ -40,5 +49,9 @@ export class SessionFolder {
     onFile(file, () => copyFileSync(file, `${copy}.tmp`));
     move(`${copy}.tmp`, copy);
     return copy;
+  }
+
+  private markChanged(): void {
+    markChanged(this.root, this.session);
   }
 }

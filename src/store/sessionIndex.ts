@@ -7,6 +7,7 @@ import { listFolder } from '../disk/read';
 import { problemFrom, type Problem } from '../session/problem';
 import type { SessionRef } from '../session/session';
 import type { Signal } from '../session/status';
+import { CHANGE_MARKS } from './changeMarks';
 import { checkFormat, sessionFolderName, storeFolder, storePath } from './layout';
 import { readWith, sessionRecord, type SessionRecord } from './schemas';
 import { readSignal } from './signals';
@@ -37,17 +38,19 @@ export class SessionIndex {
     return [...this.folders.values()];
   }
 
-  /** With `changed`, only the folders that hold those paths are read again. */
+  /** With `changed`, only the folders that hold those paths, or that they mark, are read again. */
   async refresh(changed?: readonly string[]): Promise<void> {
     const wasRefused = this.refusal !== undefined;
     try {
       checkFormat(this.root);
       const parent = storePath(this.root, 'sessions');
       this.refusal = undefined;
-      const everything = !changed || wasRefused || changed.some((path) => relativeInside(path, parent) !== undefined);
+      const places = [parent, storePath(this.root, CHANGE_MARKS)];
+      const isAbove = (path: string): boolean => places.some((place) => relativeInside(path, place) !== undefined);
+      const everything = !changed || wasRefused || changed.some(isAbove);
       const names = everything
         ? [...this.folders.keys(), ...listFolder(parent).map(({ name }) => name)]
-        : changed.map((path) => relativeInside(parent, path)?.split('/')[0]);
+        : changed.flatMap((path) => places.map((place) => relativeInside(place, path)?.split('/')[0]));
       const pace = pacer();
       for (const name of new Set(names)) {
         if (name) this.load(parent, name);

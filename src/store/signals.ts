@@ -5,6 +5,7 @@ import { asCount, asObject, asOneOf, asString } from '../session/json';
 import type { SessionRef } from '../session/session';
 import { PRESENCES, TURNS, type Signal } from '../session/status';
 import { parseTime } from '../session/time';
+import { markChanged } from './changeMarks';
 import { checkFormat, isEnabled, sessionFolderName, storePath } from './layout';
 
 // Hooks wait for this module, so it loads no schema library and takes no lock: the last signal wins.
@@ -21,6 +22,7 @@ export function writeSignal(root: string, session: SessionRef, signal: Signal): 
   const known = /"contextWindow": ?(\d+)/.exec(readText(file) ?? '')?.[1];
   const contextWindow = signal.contextWindow ?? (known === undefined ? undefined : Number(known));
   quickWrite(file, `${JSON.stringify({ ...signal, contextWindow })}\n`);
+  markChanged(root, session);
 }
 
 export function readSignal(file: string): Signal | undefined {

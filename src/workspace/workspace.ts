@@ -9,6 +9,7 @@ import { SOURCES } from '../sources';
 import { agentTrace } from '../sources/agent-trace';
 import type { Scope } from '../sources/scope';
 import type { WatchTarget } from '../sources/source';
+import { CHANGE_MARKS } from '../store/changeMarks';
 import { SessionIndex } from '../store/sessionIndex';
 import { Store } from '../store/store';
 import { Finders } from './finders';
@@ -17,6 +18,8 @@ import { SessionList } from './sessionList';
 import type { EntryListener, SessionLog } from './sessionLog';
 import { SessionLogs } from './sessionLogs';
 import { unarchivedCheckpoint } from './sharedCheckpoint';
+
+const WATCHED_IN_STORE = new RegExp(`^(?:format\\.json|${CHANGE_MARKS}(?:/.+(?<!\\.tmp))?)?$`);
 
 export interface WorkspaceOptions {
   root: string;
@@ -168,10 +171,8 @@ export class Workspace {
 
   watchTargets(): WatchTarget[] {
     const { folder } = this.store;
-    // A session's small files tell of every change; its checkpoints, the snapshots and the trash need no watch.
-    const watched = /^(?:format\.json|sessions(?:\/[^/]+(?:\/[a-z]+\.jsonl?)?)?)?$/;
-    const ignored = (path: string): boolean => !watched.test(relativeInside(folder, path) ?? '');
-    return [...this.finders.watchTargets(), { folder, depth: 2, ignored }];
+    const ignored = (path: string): boolean => !WATCHED_IN_STORE.test(relativeInside(folder, path) ?? '');
+    return [...this.finders.watchTargets(), { folder, depth: 1, ignored }];
   }
 
   /** The files that Baton itself writes for a session, to refresh after it has. */

@@ -92,7 +92,10 @@ describe('briefing', () => {
       assertHolds(text, ['It crashed:', 'Why on startup?']);
       assert.deepEqual([leftOut, text.includes('\ufffd')], [['part of the last request'], false]);
     }
-    assert.match(brief(asked(1000), { budget: 32_000 }).text, /\[… about \d+ characters left out …\][^]*Why on startup\?/);
+    assert.match(
+      brief(asked(1000), { budget: 32_000 }).text,
+      /\[… about \d+ characters left out …\][^]*Why on startup\?/,
+    );
     assertHolds(brief([...asked(300), agent('Looking.'), user('continue')]).text, ['Why on startup?']);
   });
 

@@ -9,6 +9,7 @@ import { agentTrace } from '../../src/sources/agent-trace';
 import { writeSignal } from '../../src/store/signals';
 import { WorkspaceWatcher } from '../../src/workspace/watcher';
 import { Workspace } from '../../src/workspace/workspace';
+import { batonJson } from '../support/cli';
 import { describeReaderProperties } from '../support/readerProperties';
 import { sandbox, until } from '../support/sandbox';
 import { claudeSession, LOCK, lockText, LOG, minutesAgo, traceEvents } from '../support/trace';
@@ -45,6 +46,30 @@ describe('a watched workspace', () => {
     await enable(await Workspace.open(box));
     return box;
   }
+
+  it('hears of every kind of write that another process makes to an old session', async () => {
+    const box = await enabledBox();
+    const claude = claudeSession(box, 'old');
+    claude.add(claude.prompt('Add VAT'), claude.reply('Done.'));
+    const { workspace, find } = await watched(box);
+    const heard = [];
+    workspace.onDidRefresh(async (keys) => {
+      if (!keys.has('claude-code:old')) return;
+      const { length } = workspace.checkpoints(find('old'));
+      heard.push(`${length} ${(await workspace.log(find('old'))).state().todos.length}`);
+    });
+    const steps = [
+      [['note', 'todo', 'Round it'], '0 1'],
+      [['checkpoint'], '1 1'],
+      [['clear'], '0 1'],
+      [['clear', '--undo'], '1 1'],
+    ];
+    for (const [args, checkpointsAndTodos] of steps) {
+      heard.length = 0;
+      batonJson(box, ...args);
+      await until(() => heard.at(-1) === checkpointsAndTodos, args.join(' '));
+    }
+  });
 
   it('follows .agent-trace as it appears, is deleted and comes back', async () => {
     const box = sandbox();
