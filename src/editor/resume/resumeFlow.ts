@@ -101,7 +101,7 @@ export class ResumeFlow {
     const destinations = await destinationsFor(workspace, handoff, this.memory.get(LAST_DESTINATION), elsewhere);
     const destination = await vscode.window.showQuickPick(destinations, {
       title: 'Resume In',
-      placeHolder: runningWarning(workspace, session) ?? `${stopped}You can edit the briefing first.`,
+      placeHolder: stopped + (runningWarning(workspace, session) ?? 'You can edit the briefing first.'),
       // It stays open while the user works in the briefing.
       ignoreFocusOut: true,
     });
