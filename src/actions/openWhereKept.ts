@@ -1,3 +1,4 @@
+import { realPath } from '../disk/paths';
 import type { Workspace, WorkspaceOptions } from '../workspace/workspace';
 import { enabledCheckout } from './agents/enabledRoot';
 
@@ -9,10 +10,10 @@ export async function openWhereKept(
   options: WorkspaceOptions,
   open: (options: WorkspaceOptions) => Promise<Workspace>,
 ): Promise<Workspace> {
-  const here = await open(options);
   const root = enabledCheckout(options.root) ?? options.root;
-  if (root === options.root) return here;
+  if (root === options.root) return open(options);
   const there = await open({ ...options, root });
-  const keepsOurs = there.sessions().some(({ key, checkout }) => checkout === here.root && there.listing(key)?.stored);
-  return keepsOurs ? there : here;
+  const ours = realPath(options.root);
+  const keepsOurs = there.sessions().some(({ key, checkout }) => checkout === ours && there.listing(key)?.stored);
+  return keepsOurs ? there : open(options);
 }

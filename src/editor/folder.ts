@@ -60,11 +60,13 @@ export class Folder {
     this.changed(new Set());
   }
 
-  /** A file of the store that the user has mended leaves no mark for the watcher. */
+  /** What the user saves in the store, such as a checkpoint's Notes, leaves no mark for the watcher. */
   saved({ fsPath }: vscode.Uri): void {
-    if (!fsPath.startsWith(editorUri(this.workspace.store.folder).fsPath)) return;
+    const { folder } = this.workspace.store;
+    const opened = editorUri(folder).fsPath;
+    if (!fsPath.startsWith(opened)) return;
     this.workspace
-      .refresh([this.workspace.store.folder])
+      .refresh([folder + fsPath.slice(opened.length)])
       .catch((error: unknown) => this.events.warned(messageOf(error)));
   }
 

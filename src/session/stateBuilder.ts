@@ -92,6 +92,7 @@ export class StateBuilder {
       if (isHandoff(entry.text)) return;
       this.lastPrompt = { role: 'user', text: entry.text };
       if (state.firstPrompt === null) this.firstPrompt ??= this.lastPrompt;
+      // A copy, since `once` keeps one form of an object and the conversation quotes less of it.
       this.remember({ ...this.lastPrompt });
     } else if (entry.kind === 'reply') this.remember({ role: 'agent', text: entry.text });
     else if (entry.kind === 'system' && entry.opensTurn) state.stop = null;

@@ -12,7 +12,7 @@ export class RecordLog<T> {
   constructor(
     private readonly locate: () => string,
     private readonly schema: ZodMiniType<T>,
-    private readonly appended?: () => void,
+    private readonly appended: () => void,
   ) {}
 
   read(): { records: readonly T[]; problems: readonly Problem[] } {
@@ -37,6 +37,6 @@ export class RecordLog<T> {
 
   append(record: T): void {
     appendLines(this.locate(), [JSON.stringify(record)]);
-    this.appended?.();
+    this.appended();
   }
 }

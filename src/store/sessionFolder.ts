@@ -36,7 +36,7 @@ export class SessionFolder {
     return readWith(sessionRecord, this.path('session.json')) ?? { ...this.session };
   }
 
-  /** With no changes it still makes the record, and tells other windows to look at this session again. */
+  /** With no changes it still makes the record. */
   update(changes: Partial<SessionRecord> = {}): void {
     writeJson(this.path('session.json'), { ...this.record(), ...changes });
     this.markChanged();
@@ -51,7 +51,8 @@ export class SessionFolder {
     return copy;
   }
 
-  private markChanged(): void {
+  /** For a write that goes round `update`, the journal and the ledger, which each do this. */
+  markChanged(): void {
     markChanged(this.root, this.session);
   }
 }

@@ -71,7 +71,7 @@ export async function regenerate(
       { state, sessionTitle, git: stored?.git, summary, regeneratedAt: isoTime(Date.now()) },
       markdown,
     );
-    workspace.store.session(session).update();
+    workspace.store.session(session).markChanged();
     await exportNewest(workspace, session);
     return { ...checkpoint, replacedPath: replacedPath ?? null, fromStoredState: !replayed, remarks };
   });

@@ -79,5 +79,5 @@ async function thin(workspace: Workspace, size: number, cap: number): Promise<bo
 function discard({ store }: Workspace, { id, source, sessionId }: Checkpoint): void {
   const folder = store.session({ source, id: sessionId });
   folder.checkpoints.filesOf([id]).forEach(remove);
-  folder.update();
+  folder.markChanged();
 }

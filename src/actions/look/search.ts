@@ -1,7 +1,6 @@
 import { entryText, isFileChange, type Entry } from '../../session/entry';
 import { mask } from '../../session/mask';
-import { UsageError } from '../../session/problem';
-import { attempt, formatProblem, type Problem } from '../../session/problem';
+import { attempt, formatProblem, UsageError, type Problem } from '../../session/problem';
 import type { Session } from '../../session/session';
 import { oneLine } from '../../session/text';
 import { pathInCheckout } from '../../workspace/sessionStream';

@@ -39,7 +39,7 @@ export async function clearCheckpoints(
       },
       [...folder.checkpoints.filesOf(ids), ...(shared?.owner && ids.includes(shared.owner) ? [shared.file] : [])],
     );
-    folder.update();
+    folder.markChanged();
     await exportNewest(workspace, session);
     return batch;
   });

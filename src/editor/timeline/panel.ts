@@ -34,8 +34,6 @@ export class TimelinePanel implements vscode.Disposable {
   ) {
     this.disposables = [
       folders.onDidChange((change) => this.isAffectedBy(change) && this.refresh()),
-      // Checkpoint files are not watched, and the user writes notes in them.
-      vscode.workspace.onDidSaveTextDocument(({ languageId }) => languageId === 'markdown' && this.refresh()),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: (panel, state) => {
           this.revive(panel, state);

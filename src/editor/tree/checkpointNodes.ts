@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import { checkpointChanges } from '../../actions/files/diff';
-import { REASON_LABELS, type Checkpoint } from '../../session/checkpoint';
+import { REASON_LABELS, type Checkpoint, type FileDiff } from '../../session/checkpoint';
 import { describeLines } from '../../session/fileWording';
 import { plural } from '../../session/text';
 import { relativeTime } from '../../session/time';
 import { targetOf, type Located } from '../target';
+import { editorUri } from '../uris';
 import { fileNode } from './memoryNodes';
 import type { TreeNode } from './node';
 
@@ -30,15 +31,16 @@ export function checkpointNodes(located: Located, checkpoints: readonly Checkpoi
 }
 
 /** By a checkpoint's path. Its changes are fixed, and every redraw asks again for each row that was ever expanded. */
-const knownChanges = new Map<string, Awaited<ReturnType<typeof checkpointChanges>>>();
+const knownChanges = new Map<string, FileDiff[]>();
 
 async function changeNodes(located: Located, checkpoint: Checkpoint): Promise<TreeNode[]> {
   const changes = knownChanges.get(checkpoint.path) ?? (await checkpointChanges(located.workspace, checkpoint));
   knownChanges.set(checkpoint.path, changes);
   if (changes.length === 0) return [{ name: 'unchanged', label: '', description: 'No file changed' }];
+  const checkout = editorUri(located.session.checkout);
   return changes.map(({ path, change, added, removed }) => {
     const target = targetOf(located, { checkpoint: checkpoint.id, path });
     const remarks = [describeLines({ added, removed }), change !== 'modified' && change];
-    return { ...fileNode(located.session.checkout, path, target, remarks), command: 'baton.openChanges' };
+    return { ...fileNode(checkout, path, target, remarks), command: 'baton.openChanges' };
   });
 }

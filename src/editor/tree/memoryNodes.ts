@@ -6,7 +6,6 @@ import type { Fact, State } from '../../session/state';
 import { listOf, plural } from '../../session/text';
 import { describeCounters, describeTest } from '../../session/wording';
 import type { Target } from '../target';
-import { editorUri } from '../uris';
 import type { TreeNode } from './node';
 
 type Row = Omit<TreeNode, 'name'>;
@@ -15,7 +14,7 @@ type Row = Omit<TreeNode, 'name'>;
 export function memoryNodes(
   state: State,
   target: Target,
-  checkout: string,
+  checkout: vscode.Uri,
   shared: ReadonlyMap<string, Session[]>,
 ): TreeNode[] {
   const quoted = (kind: Fact['kind']): Row[] =>
@@ -71,7 +70,7 @@ export function memoryNodes(
 }
 
 export function fileNode(
-  checkout: string,
+  checkout: vscode.Uri,
   path: string,
   target: Target,
   remarks: (string | false | undefined)[],
@@ -82,7 +81,7 @@ export function fileNode(
     label: posix.basename(path),
     description: [...remarks, folder !== '.' && folder].filter(Boolean).join(' · '),
     tooltip: path,
-    file: vscode.Uri.joinPath(editorUri(checkout), path),
+    file: vscode.Uri.joinPath(checkout, path),
     target,
     command: 'baton.openFile',
   };

@@ -9,6 +9,7 @@ import { relativeTime } from '../../session/time';
 import { appendLines, lookOf, situationOf } from '../appearance';
 import type { Folder } from '../folder';
 import { targetOf } from '../target';
+import { editorUri } from '../uris';
 import { checkpointNodes } from './checkpointNodes';
 import { memoryNodes } from './memoryNodes';
 import type { TreeNode } from './node';
@@ -62,7 +63,7 @@ export function sessionNode(folder: Folder, session: Session, now: number): Tree
         ...earlier.map((other) => link(other, 'Continues', 'arrow-left')),
         ...later.map((other) => link(other, 'Continued by', 'arrow-right')),
         ...checkpointGroup(folder, session, now),
-        ...memoryNodes(log.state(), target, session.checkout, shared),
+        ...memoryNodes(log.state(), target, editorUri(session.checkout), shared),
       ];
       return rows.length > 0 ? rows : [{ name: 'empty', label: '', description: 'Nothing has happened yet' }];
     },
