@@ -72,9 +72,18 @@ export interface FileEvent {
   stamp?: string;
 }
 
+/** What the user typed or chose, through any channel, and never injected text. */
+export interface Prompt {
+  kind: 'prompt';
+  text: string;
+  /** The words reached the agent while it worked, so they belong to the turn that is under way. */
+  midTurn?: boolean;
+  /** The agent's question, where the words answer one that it asked with a tool. */
+  question?: string;
+}
+
 export type EntryBody =
-  /** What the user typed, never injected text. */
-  | { kind: 'prompt'; text: string }
+  | Prompt
   | { kind: 'reply'; text: string }
   /** Text that fills the context but that nobody said: instructions, reminders. It may set the agent going again. */
   | { kind: 'system'; text: string; role?: 'system' | 'user'; opensTurn?: boolean }
@@ -89,6 +98,8 @@ export type EntryBody =
   /** Context fill now, and running totals that replace the ones before. `percent` is for a source with no counts. */
   | { kind: 'usage'; used?: number; total?: number; percent?: number; totals?: Partial<Counters> }
   | { kind: 'compaction'; summary: string }
+  /** The user took back the prompt whose key is `from`, and all of the main thread's conversation since. */
+  | { kind: 'rewind'; from: string }
   | { kind: 'error'; message: string; detail?: string }
   | ({ kind: 'turn_end' } & Stop);
 
@@ -107,6 +118,9 @@ export type EntryOf<Kind extends Entry['kind']> = Extract<Entry, { kind: Kind }>
 export const isFileChange = (entry: Entry): entry is EntryOf<'file'> =>
   entry.kind === 'file' && entry.action !== 'read';
 
+export const opensTurn = (entry: Entry): boolean =>
+  (entry.kind === 'prompt' && !entry.midTurn) || (entry.kind === 'system' && entry.opensTurn === true);
+
 export const isOpen = (todo: Todo): boolean => todo.status !== 'completed';
 
 /** Everything an entry says, as plain text: what a search looks through. */
@@ -114,6 +128,7 @@ export function entryText(entry: Entry): string {
   const join = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join('\n');
   switch (entry.kind) {
     case 'prompt':
+      return join(entry.question, entry.text);
     case 'reply':
     case 'system':
       return entry.text;
@@ -133,6 +148,7 @@ export function entryText(entry: Entry): string {
       return join(entry.message, entry.detail);
     case 'turn_end':
       return entry.message ?? '';
+    case 'rewind':
     case 'usage':
       return '';
   }

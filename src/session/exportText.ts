@@ -38,6 +38,8 @@ export function exportEntry(entry: Entry, agent: string): string | undefined {
       return entry.todos.map((todo) => `- [${isOpen(todo) ? ' ' : 'x'}] ${inline(mask(todo.text))}`).join('\n');
     case 'turn_end':
       return entry.reason === 'completed' ? undefined : `*The agent ${STOP_LABELS[entry.reason]}.*`;
+    case 'rewind':
+      return '*The user rewound the conversation to an earlier turn.*';
     case 'system':
     case 'usage':
       return undefined;

@@ -16,7 +16,7 @@ export interface SessionHead {
   agent: string;
   /** The tool's own title for it, if any. */
   title: string | null;
-  /** The first real prompt, which may be cut after a few thousand characters. */
+  /** The first prompt that is no bare command, else the first. It may be cut after a few thousand characters. */
   firstPrompt: string | null;
   /** The absolute folder that it runs in. */
   cwd: string;

@@ -1,5 +1,5 @@
 import type { Coverage } from '../session/checkpoint';
-import { isFileChange, type Entry } from '../session/entry';
+import { isFileChange, opensTurn, type Entry } from '../session/entry';
 import type { State } from '../session/state';
 import { StateBuilder } from '../session/stateBuilder';
 
@@ -36,9 +36,7 @@ export class Tally {
     if (entry.subagent !== undefined) return;
     if (stream !== 'attribution') covered.lastKey = entry.key;
     if (entry.kind === 'compaction') this.compactions++;
-    if (entry.kind === 'prompt' || (entry.kind === 'system' && entry.opensTurn)) {
-      this.turn = { key: entry.key, at: entry.at, worked: false };
-    }
+    if (opensTurn(entry)) this.turn = { key: entry.key, at: entry.at, worked: false };
   }
 
   state(): State {

@@ -138,6 +138,8 @@ function describe(entry: Entry, unfolded: boolean): Content {
       return { ...describeNote(entry.note, failed), failed, ...fold(entry.note.detail) };
     case 'compaction':
       return { kind: 'compaction', label: 'Context compacted', text: '', ...fold(entry.summary) };
+    case 'rewind':
+      return { kind: 'compaction', label: 'Rewound to an earlier turn', text: '' };
     case 'error':
       return {
         kind: 'error',
