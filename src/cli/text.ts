@@ -1,11 +1,11 @@
 import { REASON_LABELS, type Checkpoint } from '../session/checkpoint';
-import { isOpen } from '../session/entry';
+import type { Memory } from '../session/memory/memory';
+import { itemText, memorySections } from '../session/memory/sections';
 import { isBlocked } from '../session/ranking';
 import type { Detail, Session } from '../session/session';
-import type { Fact } from '../session/state';
-import { clip, oneLine } from '../session/text';
+import { clip, oneLine, plural } from '../session/text';
 import { relativeTime } from '../session/time';
-import { describeContext, describeCounters, describeStop, describeTest } from '../session/wording';
+import { describeContext, describeCounters, describeStop } from '../session/wording';
 
 const LINE_CHARS = 300;
 
@@ -55,15 +55,13 @@ export function checkpointTable(checkpoints: readonly Checkpoint[], now: number)
   return table([['ID', 'SAVED', 'WHY', 'FILES', 'TITLE'], ...rows]);
 }
 
-export function detailText(detail: Detail, now: number): string {
-  const { task, lastTest, context, stop } = detail;
+export function detailText(detail: Detail, memory: Memory, now: number): string {
+  const { context, stop } = detail;
   const list = (title: string, items: readonly (string | false | null | undefined)[]): string[] => {
     const lines = items.flatMap((item) => (item ? `  ${clip(oneLine(item), LINE_CHARS)}` : []));
     return lines.length === 0 ? [] : [[title, ...lines].join('\n')];
   };
-  const facts = (kind: Fact['kind']): string[] =>
-    detail.facts.filter((fact) => fact.kind === kind).map((fact) => `“${fact.text}”`);
-  const aside = (text: string | undefined): string => (text ? ` — ${text}` : '');
+  const sections = memorySections(memory).filter(({ id }) => id !== 'read');
   return [
     list(detail.title, [
       `${detail.agent} · ${detail.status} · ${relativeTime(detail.updatedAt, now)} · ${detail.key}`,
@@ -71,37 +69,15 @@ export function detailText(detail: Detail, now: number): string {
       stop && stop.reason !== 'completed' && describeStop(stop, now),
       detail.continues && `continues ${detail.continues}`,
       context && `context: ${describeContext(context)}`,
-      describeCounters(detail.counters).join(', '),
+      [detail.turnCount > 0 && plural(detail.turnCount, 'turn'), ...describeCounters(detail.counters)]
+        .filter(Boolean)
+        .join(', '),
     ]),
-    list('Goal', [
-      detail.goal,
-      task?.intent && `intent: ${task.intent}`,
-      task?.percent !== undefined && `${task.percent}% done`,
-    ]),
-    list('Instructions', facts('instruction')),
-    list(
-      'Todos',
-      detail.todos.map((todo) => `[${isOpen(todo) ? ' ' : 'x'}] ${todo.text}`),
-    ),
-    list('Next steps', detail.nextSteps),
-    list('Decisions', [...detail.decisions.map((item) => item.summary + aside(item.rationale)), ...facts('decision')]),
-    list('Dead ends', facts('dead_end')),
-    list(
-      'Findings',
-      detail.findings.map(({ file, line, summary }) => `${file ? `${file}${line ? `:${line}` : ''} ` : ''}${summary}`),
-    ),
-    list(
-      'Progress',
-      detail.progress.map((item) => item.summary + aside(item.detail)),
-    ),
-    list(
-      'Changed files',
-      detail.files.map((file) => file.modified && file.path + (file.deleted ? ' (deleted)' : '')),
-    ),
-    list('Last test', [lastTest && `${lastTest.command}: ${describeTest(lastTest)}`, lastTest?.message]),
-    list(
-      'Errors',
-      detail.errors.map((error) => error.message),
+    ...sections.map(({ title, items }) =>
+      list(
+        title,
+        items.flatMap((item) => [itemText(item), item.output]),
+      ),
     ),
     list('Could not be read', detail.problems),
   ]

@@ -35,10 +35,10 @@ export function writeJson(path: string, value: unknown): void {
 }
 
 /** Writes a whole file unless one is there already, and says whether it did. Of two callers exactly one wins. */
-export function createExclusive(path: string, content: string | Buffer): boolean {
+export function createExclusive(path: string, content: string | Buffer, mode?: number): boolean {
   const temporary = `${path}.${process.pid}.tmp`;
   fs.rmSync(temporary, { force: true });
-  writeAtomic(temporary, content);
+  writeAtomic(temporary, content, mode);
   return onFile(path, () => {
     try {
       linkOrCopy(temporary, path);

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { AGENT_NAMES } from '../actions/resume/launch';
-import { DEFAULT_BUDGET } from '../session/briefing/compose';
+import { AGENT_NAMES } from '../actions/resume/options';
+import { LAUNCH_BUDGET } from '../session/briefing/compose';
 import { asCount, asString } from '../session/json';
 
 const MB = 1024 * 1024;
@@ -14,7 +14,7 @@ function count(name: string, scope?: vscode.Uri): number | undefined {
 }
 
 export const settings = {
-  briefingBudget: (): number => count('briefing.budgetBytes') ?? DEFAULT_BUDGET,
+  briefingBudget: (): number => count('briefing.budgetBytes') ?? LAUNCH_BUDGET,
 
   /** Machine-scoped, so that a workspace cannot name a program. */
   agentPrograms: (): Record<string, string | undefined> =>

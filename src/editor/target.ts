@@ -12,6 +12,8 @@ export interface Target {
   entry?: string;
   /** What was searched for, to mark in that entry. */
   found?: string;
+  /** Words to keep as a note. */
+  text?: string;
   path?: string;
   line?: number;
 }
@@ -33,6 +35,6 @@ export function parseTarget(argument: unknown): Target | undefined {
   const fields = asObject(asObject(argument).target ?? argument);
   const [root, session] = [asString(fields.root), asString(fields.session)];
   if (root === undefined || session === undefined) return undefined;
-  const [checkpoint, entry, path] = [fields.checkpoint, fields.entry, fields.path].map(asString);
-  return { root, session, checkpoint, entry, path, line: asCount(fields.line) };
+  const [checkpoint, entry, text, path] = [fields.checkpoint, fields.entry, fields.text, fields.path].map(asString);
+  return { root, session, checkpoint, entry, text, path, line: asCount(fields.line) };
 }

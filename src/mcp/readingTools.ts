@@ -1,15 +1,19 @@
 import * as z from 'zod';
 import { likelyWork } from '../actions/agents/likelyWork';
 import { prepareHandoff } from '../actions/resume/briefing';
-import { findSessionOrCheckpoint } from '../actions/find';
+import { findSession, findSessionOrCheckpoint } from '../actions/find';
 import { searchSessions } from '../actions/look/search';
+import { storyOf, turnInFull } from '../actions/look/turns';
 import { DEFAULT_BUDGET, MIN_BUDGET } from '../session/briefing/compose';
+import { UsageError } from '../session/problem';
 import { STOP_LABELS, type Session } from '../session/session';
-import { oneLine } from '../session/text';
+import { oneLine, plural, splitBytes } from '../session/text';
 import { utcTime } from '../session/time';
 import { defineTool, MAX_REPLY_BYTES } from './tool';
 
 const DEFAULT_ROWS = 20;
+/** A page leaves room in a reply for the line that tells of the next. */
+const PAGE_BYTES = MAX_REPLY_BYTES - 200;
 const HITS_PER_SESSION = 3;
 const NO_SESSIONS = 'There is no earlier work in this workspace.';
 
@@ -19,7 +23,7 @@ const getResumeContext = defineTool({
   name: 'get_resume_context',
   title: 'Get the briefing',
   description:
-    'Get a briefing on earlier work in this workspace, by you or by another agent: the goal, instructions, open todos, decisions, dead ends, changed files and last test. Call it first when asked to continue or resume something, or when you have lost your context.',
+    'Get a briefing on earlier work in this workspace, by you or by another agent: what was saved, the last request and reply, the failing test, open todos, changed files and the story of its turns. Call it first when asked to continue or resume something, or when you have lost your context.',
   readOnly: true,
   input: z.object({
     session: z
@@ -43,10 +47,45 @@ const getResumeContext = defineTool({
         ? { session: await likelyWork(workspace, own, own?.checkout ?? caller.checkout), checkpoint: undefined }
         : findSessionOrCheckpoint(workspace, id);
     if (!session) return NO_SESSIONS;
-    const options = { budget, signal, own: session.key === own?.key };
+    const options = { budget, signal, own: session.key === own?.key, overMcp: true };
     const { briefing } = await prepareHandoff(workspace, { session, checkpoint }, options);
     await caller.noteBriefing(own, session);
     return briefing.text;
+  },
+});
+
+const turnNumber = z.int().min(1).optional();
+
+const readSession = defineTool({
+  name: 'read_session',
+  title: 'Read a session',
+  description:
+    'Read more of a session than its briefing holds. It gives each turn’s request and final reply, uncut, or with `turn` one turn in full, with its commands, output and edits. A long answer comes in pages.',
+  readOnly: true,
+  input: z.object({
+    session: z.string().min(1).optional().describe('A session id. Default: the work you are most likely continuing.'),
+    turn: turnNumber.describe('The number of one turn to give in full.'),
+    from: turnNumber.describe('The first turn of a range. Default: the start of the work.'),
+    to: turnNumber.describe('The last turn of a range.'),
+    page: z.int().min(1).optional().describe('Default 1.'),
+  }),
+  async run({ session: id, turn, from, to, page = 1 }, { workspace, caller, call, signal }) {
+    const own = await caller.session(call);
+    const session =
+      id === undefined
+        ? await likelyWork(workspace, own, own?.checkout ?? caller.checkout)
+        : findSession(workspace, id);
+    if (!session) return NO_SESSIONS;
+    const text =
+      turn === undefined
+        ? await storyOf(workspace, session, { from, to, signal })
+        : await turnInFull(workspace, session, turn, signal);
+    const pages = splitBytes(text, PAGE_BYTES);
+    const shown = pages[page - 1];
+    if (shown === undefined)
+      throw new UsageError(`There is no page ${page}. This has ${plural(pages.length, 'page')}.`);
+    const next = page < pages.length ? ` For more, call read_session again with page ${page + 1}.` : '';
+    return pages.length === 1 ? shown : `${shown}\n(Page ${page} of ${pages.length}.${next})`;
   },
 });
 
@@ -100,4 +139,4 @@ const search = defineTool({
   },
 });
 
-export const READING_TOOLS = [getResumeContext, listSessions, search];
+export const READING_TOOLS = [getResumeContext, readSession, listSessions, search];

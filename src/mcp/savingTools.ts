@@ -28,12 +28,12 @@ const note = defineTool({
     kind: z
       .enum(NOTE_KINDS)
       .describe(
-        'task: the overall goal. finding: something learned. decision: a choice made. progress: what is finished. next: the next step. todo: an open item. done: closes the todo with this text. test: a test run, with its command as the text. error: a failure or dead end.',
+        'task: the overall goal. instruction: a rule of the user’s that stays in force. finding: something learned. decision: a choice made. dead-end: something that was tried and should not be tried again. progress: what is finished. next: the next step. todo: an open item. done: closes the todo with this text. test: a test run, with its command as the text. error: a failure.',
       ),
     text: text.regex(/\S/, 'A note needs some text'),
     file: path.optional().describe('The file that a finding is about.'),
     line: z.int().min(1).optional(),
-    rationale: text.optional().describe('Why a decision was made.'),
+    rationale: text.optional().describe('The reason for an instruction, a decision or a dead end.'),
     intent: text.optional().describe('What a task is for.'),
     percent: z.number().min(0).max(100).optional().describe('How much of the task is done.'),
     detail: text.optional().describe('More about progress or an error, or a failing test’s message.'),

@@ -1,84 +1,64 @@
 import { REASON_LABELS, type Checkpoint } from './checkpoint';
 import { isOpen } from './entry';
+import { blockQuote, code, inline } from './markdown';
+import type { Memory } from './memory/memory';
+import { memorySections, placeOf, type MemoryItem, type MemorySection } from './memory/sections';
+import { leansOnContext, titleFrom } from './prompts';
 import { STOP_LABELS, type Session } from './session';
-import { goalOf, type Fact, type State } from './state';
-import { baseName, clip, listOf, oneLine, plural, printable } from './text';
+import type { State } from './state';
+import { isUsers } from './story/turns';
+import { baseName, clip, clipBytesInside, listOf, oneLine, plural } from './text';
 import { utcTime } from './time';
 import { describeContext, describeCounters, describeTest } from './wording';
 
 const NOTES_HEADING = /^## Notes[ \t]*(?:\r?\n|$)/im;
 const TITLE_CHARS = 72;
-/** "Yes" and "go on" say less than the work that followed. */
-const TELLING_PROMPT_CHARS = 12;
-
-/** Session text cannot become HTML, a link or an image in a Markdown preview. */
-const inert = (text: string): string => text.replace(/\\(?=[<[\]\\])|<|(?<=\])[(:]/g, '\\$&');
-/** On one line, session text cannot start a heading either. */
-export const inline = (text: string): string => inert(oneLine(text));
-export const code = (text: string): string => (text.includes('`') ? inline(text) : `\`${oneLine(text)}\``);
-export const blockQuote = (text: string): string =>
-  inert(printable(text))
-    .trim()
-    .split(/[\n\u2028\u2029]/)
-    .map((line) => `> ${line}`.trimEnd())
-    .join('\n');
+/** A pasted log would otherwise be repeated in every checkpoint. */
+const QUOTE_BYTES = 8000;
+const SHOWN_CHANGES = 10;
+const CHANGE_CHARS = 300;
+const BOXES: Partial<Record<NonNullable<MemoryItem['status']>, string>> = {
+  pending: '[ ] ',
+  in_progress: '[ ] ',
+  completed: '[x] ',
+};
 
 const bullets = (items: readonly string[]): string => items.map((item) => `- ${item}`).join('\n');
 const aside = (text: string | undefined): string => (text ? ` — ${inline(text)}` : '');
 const section = (title: string, body: string | null | undefined): string[] => (body ? [`## ${title}`, body] : []);
 
-/** The state as Markdown sections, whole. */
-export function stateSections(state: State): string[] {
-  const { task, lastPrompt, lastTest } = state;
-  const goal = goalOf(state);
-  const facts = (kind: Fact['kind']): string[] =>
-    state.facts.filter((fact) => fact.kind === kind).map((fact) => `“${inline(fact.text)}”`);
-  const taskFacts = [
-    task?.intent && `Intent: ${inline(task.intent)}`,
-    task?.percent !== undefined && `${task.percent}% done`,
-  ];
-  const place = (file?: string, line?: number): string => (file ? `${code(line ? `${file}:${line}` : file)} ` : '');
-  const changed = state.files.filter((file) => file.modified);
-  const read = state.files.filter((file) => !file.modified);
-  return [
-    section('Goal', goal && `${blockQuote(goal)}\n\n${taskFacts.filter(Boolean).join(' · ')}`.trimEnd()),
-    section('Last request', lastPrompt === goal ? null : lastPrompt && blockQuote(lastPrompt)),
-    section('Instructions', bullets(facts('instruction'))),
-    section(
-      'Todos',
-      bullets(
-        state.todos.map(
-          (todo) =>
-            `[${isOpen(todo) ? ' ' : 'x'}] ${inline(todo.text)}${todo.status === 'in_progress' ? ' (in progress)' : ''}`,
-        ),
-      ),
-    ),
-    section('Next steps', bullets(state.nextSteps.map(inline))),
-    section(
-      'Decisions',
-      bullets([...state.decisions.map((item) => inline(item.summary) + aside(item.rationale)), ...facts('decision')]),
-    ),
-    section('Dead ends', bullets(facts('dead_end'))),
-    section('Findings', bullets(state.findings.map((item) => place(item.file, item.line) + inline(item.summary)))),
-    section('Progress', bullets(state.progress.map((item) => inline(item.summary) + aside(item.detail)))),
-    section('Changed files', bullets(changed.map((file) => code(file.path) + (file.deleted ? ' (deleted)' : '')))),
-    section(
-      'Files read',
-      bullets(read.map((file) => code(file.path) + (file.reads > 1 ? ` (${file.reads} times)` : ''))),
-    ),
-    section(
-      'Last test',
-      lastTest &&
-        `${code(lastTest.command)}: ${describeTest(lastTest)}${lastTest.message ? `\n\n${blockQuote(lastTest.message)}` : ''}`,
-    ),
-    section('Errors', bullets(state.errors.map((item) => inline(item.message) + aside(item.detail)))),
-  ].flat();
+/** A working memory as Markdown sections. */
+export const memoryMarkdown = (memory: Memory): string[] =>
+  memorySections(memory).flatMap((part) => section(part.title, sectionBody(part)));
+
+function sectionBody({ form, items }: MemorySection): string {
+  const paragraphs = (parts: (string | undefined)[]): string => parts.filter(Boolean).join('\n\n');
+  switch (form) {
+    case 'quote':
+      return paragraphs(
+        items.flatMap(({ text, detail }) => [blockQuote(clipBytesInside(text, QUOTE_BYTES)), detail && inline(detail)]),
+      );
+    case 'tests':
+      return paragraphs(
+        items.flatMap(({ text, detail = '', output }) => [`${code(text)}: ${detail}`, output && blockQuote(output)]),
+      );
+    case 'files':
+      return bullets(items.map(({ text, detail }) => code(text) + aside(detail)));
+    case 'list':
+      return bullets(items.map(listItem));
+  }
+}
+
+function listItem(item: MemoryItem): string {
+  const box = item.status && BOXES[item.status];
+  const place = placeOf(item);
+  return `${box ?? ''}${place ? `${code(place)} ` : ''}${inline(item.text)}${aside(item.detail)}`;
 }
 
 export interface CheckpointText {
   checkpoint: Checkpoint;
   session: Pick<Session, 'title' | 'agent' | 'key'>;
-  state: State;
+  memory: Memory;
   summary?: { text: string; by: string };
   /** Things to know about how this text was made. */
   remarks?: readonly string[];
@@ -88,19 +68,20 @@ export interface CheckpointText {
 export function renderCheckpoint({
   checkpoint,
   session,
-  state,
+  memory,
   summary,
   remarks = [],
   notes = '',
 }: CheckpointText): string {
+  const { context, stop } = memory;
+  const changes = memory.changeSummaries.slice(-SHOWN_CHANGES).map((text) => inline(clip(text, CHANGE_CHARS)));
   const files = [checkpoint.hasSnapshot && 'Snapshot kept.', checkpoint.filesNote].filter(Boolean).join(' ');
   const facts = {
     Session: `${inline(session.title)} (${inline(session.agent)}, ${code(session.key)})`,
     Saved: `${utcTime(checkpoint.createdAt)}, ${REASON_LABELS[checkpoint.reason]}`,
-    Work: [plural(state.eventCount, 'file change'), ...describeCounters(state.counters)].join(', '),
-    Context: state.context && describeContext(state.context),
-    Stopped:
-      state.stop && state.stop.reason !== 'completed' && STOP_LABELS[state.stop.reason] + aside(state.stop.message),
+    Work: [plural(memory.eventCount, 'file change'), ...describeCounters(memory.counters)].join(', '),
+    Context: context && describeContext(context),
+    Stopped: stop && stop.reason !== 'completed' && STOP_LABELS[stop.reason] + aside(stop.message),
     Files: inline(files),
   };
   return [
@@ -108,11 +89,9 @@ export function renderCheckpoint({
     bullets(Object.entries(facts).flatMap(([name, value]) => (value ? [`**${name}:** ${value}`] : []))),
     ...remarks.map((remark) => `*${inline(remark)}*`),
     ...section('Summary', summary && `${blockQuote(summary.text)}\n\n*Written by ${inline(summary.by)}.*`),
-    ...stateSections(state),
-    ...section(
-      'Latest activity',
-      bullets(state.recent.slice(-10).map(({ role, text }) => `**${role}:** ${inline(clip(text, 300))}`)),
-    ),
+    ...memoryMarkdown(memory),
+    ...section('Latest file changes', bullets(changes)),
+    ...section('Quoted from earlier in the session', bullets(memory.excerpts.map(inline))),
     '*Whatever you write under Notes survives regenerating, and goes into the briefing.*',
     `## Notes\n${notes}`,
   ].join('\n\n');
@@ -133,9 +112,10 @@ export function checkpointTitle(state: State, before: State, snapshotDiffers = f
   const added = <T>(now: T[], then: T[]): T | undefined => now.slice(then.length).at(-1);
   const decision = added(state.decisions, before.decisions);
   const finding = added(state.findings, before.findings);
-  const request = (state.lastPrompt !== before.lastPrompt && state.lastPrompt) || '';
+  const turn = state.turns.at(-1);
+  const request = turn?.key === before.turns.at(-1)?.key ? '' : titleFrom(turn?.messages.find(isUsers)?.text ?? '');
   const title =
-    (request.length >= TELLING_PROMPT_CHARS && request) ||
+    (!leansOnContext(request) && request) ||
     (done && `Done: ${done.text}`) ||
     (changed.length > 0 && `Changed ${listOf(changed.map((file) => baseName(file.path)).reverse())}`) ||
     (decision && `Decided: ${decision.summary}`) ||

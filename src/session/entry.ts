@@ -1,7 +1,19 @@
 export const TODO_STATUSES = ['pending', 'in_progress', 'completed'] as const;
 export const STOP_REASONS = ['completed', 'rate_limit', 'context_full', 'error', 'interrupted'] as const;
 export const FILE_ACTIONS = ['create', 'modify', 'delete', 'read'] as const;
-export const NOTE_KINDS = ['task', 'finding', 'decision', 'progress', 'next', 'todo', 'done', 'test', 'error'] as const;
+export const NOTE_KINDS = [
+  'task',
+  'instruction',
+  'finding',
+  'decision',
+  'dead-end',
+  'progress',
+  'next',
+  'todo',
+  'done',
+  'test',
+  'error',
+] as const;
 
 export type StopReason = (typeof STOP_REASONS)[number];
 export type FileAction = (typeof FILE_ACTIONS)[number];

@@ -1,16 +1,16 @@
-import { blockQuote, code, inline, stateSections } from './checkpointText';
+import { memoryMarkdown } from './checkpointText';
 import { entryText, isOpen, type Entry } from './entry';
+import { blockQuote, code, fenced, inline } from './markdown';
 import { mask } from './mask';
+import type { Memory } from './memory/memory';
 import { STOP_LABELS, type Session } from './session';
-import type { State } from './state';
-import { printable } from './text';
 import { utcTime } from './time';
 
 /** A whole session as Markdown. `entries` are the results of `exportEntry`. */
-export function renderExport(session: Session, state: State, entries: readonly string[]): string {
+export function renderExport(session: Session, memory: Memory, entries: readonly string[]): string {
   const times = `${session.startedAt ? `${utcTime(session.startedAt)} to ` : ''}${utcTime(session.updatedAt)}`;
   const parts = [`# ${inline(session.title)}`, `${inline(session.agent)} · ${code(session.key)} · ${times}`];
-  return `${[...parts, ...stateSections(state), '## Timeline', ...entries].join('\n\n')}\n`;
+  return `${[...parts, ...memoryMarkdown(memory), '## Timeline', ...entries].join('\n\n')}\n`;
 }
 
 /** Masked. Undefined for what nobody said or did. */
@@ -39,16 +39,9 @@ export function exportEntry(entry: Entry, agent: string): string | undefined {
     case 'turn_end':
       return entry.reason === 'completed' ? undefined : `*The agent ${STOP_LABELS[entry.reason]}.*`;
     case 'rewind':
-      return '*The user rewound the conversation to an earlier turn.*';
+      return '*The user rewound the conversation, so the turns just above no longer stand.*';
     case 'system':
     case 'usage':
       return undefined;
   }
-}
-
-/** In a fence longer than any run of backticks inside. */
-function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${printable(text).trimEnd()}\n${fence}`;
 }

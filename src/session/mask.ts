@@ -12,10 +12,6 @@ const LOOKAHEAD_CHARS = 3000;
 /** Hiding one secret can bare the start of another that was glued to it. */
 const MOST_PASSES = 4;
 
-/** More than the longest private key, which only its first line gives away. */
-const LOOKBEHIND_CHARS = 20_000;
-const GAP_CHARS = 50;
-
 const MOST_KNOWN = 100;
 /** A password that is also a word, such as "postgres", cannot be hidden wherever it occurs. */
 const DISTINCTIVE = /^(?=.*[a-z])(?=.*[\d!@#$%^&*])\S{7,200}$/i;
@@ -67,10 +63,7 @@ export function mask(text: string): string {
   return again === shown ? masked : again;
 }
 
-/** For text that is about to be taken apart, which can part a secret from its label. The parts still need masking. */
-export const maskLabelled = (text: string): string => (MAY_LABEL.test(text) ? mask(text) : text);
-
-/** The least that has to be done first: on its own, a line of a private key cannot be known for one. */
+/** Masks text that is about to be taken apart. On its own, a line of a private key cannot be known for one. */
 export const maskPrivateKeys = (text: string): string => (text.includes('PRIVATE KEY') ? mask(text) : text);
 
 function maskAsWritten(text: string, known = new KnownSecrets()): string {
@@ -101,16 +94,6 @@ export function quote(text: string, maxChars: number): string {
     const masked = mask(text.slice(0, window));
     if (window >= text.length || masked.length > needed) return clip(masked, maxChars);
   }
-}
-
-/** As `quote`, but it keeps both ends and says how much lay between them. */
-export function quoteEnds(text: string, maxChars: number): string {
-  const end = mask(text.slice(-maxChars - LOOKBEHIND_CHARS));
-  if (end.length <= maxChars && text.length <= maxChars + LOOKBEHIND_CHARS) return end;
-  const third = Math.floor((maxChars - GAP_CHARS) / 3);
-  const gap = `\n[… about ${text.length - 3 * third} characters left out …]\n`;
-  // Half a character at the cut is dropped.
-  return quote(text, 2 * third) + gap + end.slice(-third).replace(/^[\udc00-\udfff]/, '');
 }
 
 /** A deep copy of plain data with every string masked. */

@@ -1,4 +1,4 @@
-import type { Stop, StopReason } from './entry';
+import type { Stop, StopReason, Todo } from './entry';
 import type { Problem } from './problem';
 import type { State, TestRun } from './state';
 import type { Liveness, Status } from './status';
@@ -71,7 +71,14 @@ export interface ContextUse {
   percent: number | null;
 }
 
-/** A session with what its entries add up to, masked. */
+/** An instruction, a decision or a dead end that was saved as one. */
+export interface Fact {
+  kind: 'instruction' | 'decision' | 'dead_end';
+  text: string;
+  from: 'user' | 'agent';
+}
+
+/** A session with its working memory, masked. */
 export interface Detail
   extends
     Session,
@@ -79,10 +86,9 @@ export interface Detail
       State,
       | 'task'
       | 'files'
-      | 'todos'
       | 'findings'
       | 'decisions'
-      | 'facts'
+      | 'outsideFiles'
       | 'progress'
       | 'nextSteps'
       | 'errors'
@@ -92,7 +98,15 @@ export interface Detail
       | 'eventCount'
     > {
   goal: string | null;
+  lastRequest: string | null;
+  lastReply: string | null;
+  /** How many turns the session itself has. */
+  turnCount: number;
+  todos: Todo[];
+  facts: Fact[];
   lastTest: TestRun | null;
+  /** The last run if it failed, else a failure that the runs since did not cover. */
+  failingTest: TestRun | null;
   stopReason: StopReason | null;
 }
 

@@ -1,16 +1,15 @@
 import type { Counters, Stop, Todo } from './entry';
+import { isBareCommand } from './prompts';
 import type { ContextUse } from './session';
+import { isUsers, type Message, type Turn } from './story/turns';
 
 const CONTEXT_WARNING_PERCENT = 80;
-export const FACT_KINDS = ['instruction', 'decision', 'dead_end'] as const;
 
-/** A sentence worth keeping, quoted from a session that wrote no note of it. */
-export interface Fact {
-  kind: (typeof FACT_KINDS)[number];
-  text: string;
-  from: 'user' | 'agent' | 'summary' | 'command';
-  /** How surely its wording makes it one, from 1 to 3. */
-  strength?: number;
+/** An instruction, a decision or a dead end that a person or an agent saved as one. */
+export interface Saved {
+  summary: string;
+  rationale?: string;
+  author: Message['role'];
 }
 
 export interface TestRun {
@@ -32,39 +31,41 @@ export interface FileState {
   changedAt: string | null;
   ref?: string;
   mode?: string;
+  /** No record names the change. It lay between two snapshots of the session, as a command's edits do. */
+  bySnapshot?: boolean;
 }
 
-export interface Message {
-  role: 'user' | 'agent';
-  text: string;
-  /** Nobody said it: it is a file change in words. */
-  isChange?: boolean;
+export interface TrackedTodo extends Todo {
+  /** A note added or closed it, so it outlasts the agent's next plan. */
+  noted?: boolean;
 }
 
 /** What a session's entries add up to: plain data, masked, lists oldest first. */
 export interface State {
   task: { text: string; intent?: string; percent?: number } | null;
-  firstPrompt: string | null;
-  lastPrompt: string | null;
-  todos: Todo[];
+  turns: Turn[];
+  /** What the agent said along the way in its last turn. */
+  narration: string[];
+  todos: TrackedTodo[];
   findings: { summary: string; file?: string; line?: number; author: Message['role'] }[];
-  decisions: { summary: string; rationale?: string; author: Message['role'] }[];
-  facts: Fact[];
-  /** Other things the user said that stand out from the routine. A rule in unusual words ends up here. */
-  remarks: string[];
-  /** The same of the agent. A decision or a dead end in unusual words ends up here. */
-  agentRemarks: string[];
+  instructions: Saved[];
+  decisions: Saved[];
+  deadEnds: Saved[];
   progress: { summary: string; detail?: string }[];
   nextSteps: string[];
   /** In the order of their last use. */
   files: FileState[];
+  /** Files that it changed outside its checkout. */
+  outsideFiles: string[];
   lastTest: TestRun | null;
   /** A failure that the passing runs since did not cover, as they ran fewer tests. */
   unresolvedTest?: TestRun;
   errors: { message: string; detail?: string }[];
   subagents: { id: string; title: string; changes: number }[];
-  /** The end of the conversation. Where a source has none, its latest file changes in words. */
-  recent: Message[];
+  /** The latest file changes in words, where a source describes them. */
+  changeSummaries: string[];
+  /** Sentences that a checkpoint without turns quoted from its session. */
+  excerpts: string[];
   /** The agent's own summary at its last compaction. */
   compactionSummary: string | null;
   counters: Counters;
@@ -78,21 +79,22 @@ export interface State {
 export function emptyState(): State {
   return {
     task: null,
-    firstPrompt: null,
-    lastPrompt: null,
+    turns: [],
+    narration: [],
     todos: [],
     findings: [],
+    instructions: [],
     decisions: [],
-    facts: [],
-    remarks: [],
-    agentRemarks: [],
+    deadEnds: [],
     progress: [],
     nextSteps: [],
     files: [],
+    outsideFiles: [],
     lastTest: null,
     errors: [],
     subagents: [],
-    recent: [],
+    changeSummaries: [],
+    excerpts: [],
     compactionSummary: null,
     counters: { toolCalls: 0, commands: 0, filesRead: 0 },
     context: null,
@@ -102,7 +104,13 @@ export function emptyState(): State {
   };
 }
 
-export const goalOf = (state: State): string | null => state.task?.text ?? state.firstPrompt;
+/** The first prompt that is more than a bare command, else the first. */
+export function firstRequest({ turns }: Pick<State, 'turns'>): Message | undefined {
+  const prompts = turns.flatMap(({ messages }) => messages.filter(isUsers));
+  return prompts.find(({ text }) => !isBareCommand(text)) ?? prompts[0];
+}
+
+export const goalOf = (state: State): string | null => state.task?.text ?? firstRequest(state)?.text ?? null;
 
 export function contextUse(
   now: { used?: number; total?: number; percent?: number },

@@ -1,26 +1,23 @@
-import type { Counters, Entry, EntryOf } from './entry';
-import { FactCollector, mergeFacts } from './facts';
-import { isHandoff } from './handoff';
-import { KnownSecrets, mask, maskAll, quote, quoteEnds } from './mask';
-import { contextUse, emptyState, type FileState, type Message, type State, type TestRun } from './state';
-import { isNarrower, notedTest, readTestRun } from './testRun';
+import type { Counters, Entry, EntryOf, Todo } from './entry';
+import { KnownSecrets, mask, maskAll, quote } from './mask';
+import { contextUse, emptyState, type FileState, type State, type TestRun } from './state';
+import { TurnList } from './story/turns';
+import { afterTest, notedTest, readTestRun } from './testRun';
 import { oneLine } from './text';
 import { TodoTally } from './todoTally';
 
-/** How much conversation a state carries. The whole of it stays in the source. */
-const RECENT_MESSAGES = 30;
+const RECENT_CHANGES = 30;
 const RECENT_ERRORS = 10;
 const QUOTE_CHARS = 2000;
-/** The first and the last prompt are the goal and the request. This is twice what a default briefing can hold. */
-const PROMPT_CHARS = 16_000;
 const SUMMARY_CHARS = 8000;
 const TITLE_CHARS = 80;
 const CHANGES = { create: 'Created', modify: 'Changed', delete: 'Deleted', read: 'Read' };
+/** Baton's own files count as outside the checkout, and are nobody's work. */
+const BATONS_OWN = /\.agent-trace[\\/]baton[\\/]/;
 
 /** Adds entries up, one at a time, without keeping them. */
 export class StateBuilder {
   private readonly state: State;
-  private readonly facts = new FactCollector();
   private readonly secrets = new KnownSecrets();
   private readonly files = new Map<string, FileState>();
   private readonly subagents = new Map<string, State['subagents'][number]>();
@@ -29,13 +26,16 @@ export class StateBuilder {
   /** The masked forms of items, which never change once they are in the state. */
   private readonly derived = new WeakMap<object, object>();
   private readonly todos: TodoTally;
-  private firstPrompt?: Message;
-  private lastPrompt?: Message;
+  private readonly turns: TurnList;
+  private readonly changes: EntryOf<'file'>[] = [];
+  /** What a rewind to each prompt brings back. */
+  private readonly beforePrompt = new Map<string, { plan: readonly Todo[]; summary: string | null }>();
 
   /** `from` stands in for earlier entries that are gone. */
   constructor(from = emptyState()) {
     this.state = structuredClone(from);
     this.todos = new TodoTally(this.state.todos);
+    this.turns = new TurnList(this.state.turns);
     for (const file of this.state.files) this.files.set(file.path, file);
     for (const subagent of this.state.subagents) this.subagents.set(subagent.id, subagent);
   }
@@ -51,27 +51,25 @@ export class StateBuilder {
   build(): State {
     const { state } = this;
     const masked = <T extends object>(item: T): T => this.once(item, maskAll);
-    const quoted = (message: Message | undefined): string | undefined =>
-      message && this.once(message, quotePrompt).text;
-    const { facts, remarks, agentRemarks } = this.facts.best();
+    const narration = this.turns.remarks().map((remark) => masked(remark).text);
+    const changes = this.changes.map((change) => this.once(change, describeChange).summary ?? '');
     return this.secrets.hideIn({
       ...state,
-      todos: this.todos.list(masked),
       task: state.task && masked(state.task),
-      firstPrompt: quoted(this.firstPrompt) ?? state.firstPrompt,
-      lastPrompt: quoted(this.lastPrompt) ?? state.lastPrompt,
+      turns: this.turns.list().map((turn) => ({ ...turn, messages: turn.messages.map(masked) })),
+      narration: narration.length > 0 ? narration : state.narration,
+      todos: this.todos.list(masked),
       findings: state.findings.map(masked),
+      instructions: state.instructions.map(masked),
       decisions: state.decisions.map(masked),
-      facts: state.facts.length === 0 ? facts : mergeFacts(state.facts, facts),
-      remarks: [...state.remarks, ...remarks],
-      agentRemarks: [...state.agentRemarks, ...agentRemarks],
+      deadEnds: state.deadEnds.map(masked),
       progress: state.progress.map(masked),
       files: [...this.files.values()],
       lastTest: state.lastTest && masked(state.lastTest),
       unresolvedTest: state.unresolvedTest && masked(state.unresolvedTest),
       errors: state.errors.map((error) => this.once(error, quoteError)),
       subagents: Array.from(this.subagents.values(), (subagent) => ({ ...subagent })),
-      recent: state.recent.map((message) => this.once(message, quoteMessage)),
+      changeSummaries: [...state.changeSummaries, ...changes].slice(-RECENT_CHANGES),
       counters: this.counters(),
       stop: state.stop && masked(state.stop),
     });
@@ -86,15 +84,12 @@ export class StateBuilder {
   /** What only the main thread decides. */
   private addOwn(entry: Entry): void {
     const { state } = this;
+    this.turns.add(entry);
     if (entry.kind === 'prompt') {
       state.stop = null;
-      // Baton wrote this one; the goal comes from the session that it continues.
-      if (isHandoff(entry.text)) return;
-      this.lastPrompt = { role: 'user', text: entry.text };
-      if (state.firstPrompt === null) this.firstPrompt ??= this.lastPrompt;
-      // A copy, since `once` keeps one form of an object and the conversation quotes less of it.
-      this.remember({ ...this.lastPrompt });
-    } else if (entry.kind === 'reply') this.remember({ role: 'agent', text: entry.text });
+      state.narration = [];
+      this.beforePrompt.set(entry.key, { plan: this.todos.planned, summary: state.compactionSummary });
+    } else if (entry.kind === 'rewind') this.rewind(entry.from);
     else if (entry.kind === 'system' && entry.opensTurn) state.stop = null;
     else if (entry.kind === 'plan') this.todos.plan(entry.todos);
     else if (entry.kind === 'note') this.addNote(entry);
@@ -105,7 +100,14 @@ export class StateBuilder {
     else if (entry.kind === 'turn_end') {
       state.stop = { reason: entry.reason, message: entry.message, resetsAt: entry.resetsAt };
     }
-    this.facts.add(entry);
+  }
+
+  /** Files, test results and notes stay, since a rewind may leave the work itself in place. */
+  private rewind(prompt: string): void {
+    const before = this.beforePrompt.get(prompt);
+    if (!before) return;
+    this.todos.plan(before.plan);
+    this.state.compactionSummary = before.summary;
   }
 
   private addSubagent(id: string, entry: Entry): void {
@@ -136,9 +138,12 @@ export class StateBuilder {
     state.counters.filesRead += reads;
     if (changed) {
       state.eventCount++;
-      if (entry.summary) this.remember(describeChange(entry, entry.summary));
+      if (entry.summary) keepLatest(this.changes, entry, RECENT_CHANGES);
     }
-    if (entry.outside) return;
+    if (entry.outside) {
+      if (changed && !BATONS_OWN.test(entry.path)) this.addOutsideFile(mask(entry.path));
+      return;
+    }
     const before = this.files.get(entry.path);
     if (changed && entry.at && entry.at > (state.lastChangeAt ?? '')) state.lastChangeAt = entry.at;
     this.files.delete(entry.path);
@@ -153,9 +158,14 @@ export class StateBuilder {
     });
   }
 
+  private addOutsideFile(path: string): void {
+    this.state.outsideFiles = [...this.state.outsideFiles.filter((known) => known !== path), path];
+  }
+
   private addNote({ note, author, at }: EntryOf<'note'>): void {
     const { state } = this;
     const { text, detail } = note;
+    const saved = { summary: text, rationale: note.rationale, author };
     switch (note.kind) {
       case 'task':
         state.task = { text, intent: note.intent, percent: note.percent };
@@ -163,8 +173,14 @@ export class StateBuilder {
       case 'finding':
         state.findings.push({ summary: text, file: note.file, line: note.line, author });
         return;
+      case 'instruction':
+        state.instructions.push(saved);
+        return;
       case 'decision':
-        state.decisions.push({ summary: text, rationale: note.rationale, author });
+        state.decisions.push(saved);
+        return;
+      case 'dead-end':
+        state.deadEnds.push(saved);
         return;
       case 'progress':
         state.progress.push({ summary: text, detail });
@@ -192,17 +208,11 @@ export class StateBuilder {
   private addTest(run: TestRun | undefined, at: string | null): void {
     const { state } = this;
     if (!run || (at && state.lastTest?.at && at < state.lastTest.at)) return;
-    const failure = state.unresolvedTest ?? (state.lastTest?.result === 'fail' ? state.lastTest : undefined);
-    state.unresolvedTest = failure && isNarrower(run, failure) ? failure : undefined;
-    state.lastTest = { ...run, at };
+    Object.assign(state, afterTest(state, { ...run, at }));
   }
 
   private addError(message: string, detail: string | undefined): void {
-    if (this.state.errors.push({ message, detail }) > RECENT_ERRORS) this.state.errors.shift();
-  }
-
-  private remember(message: Message): void {
-    if (this.state.recent.push(message) > RECENT_MESSAGES) this.state.recent.shift();
+    keepLatest(this.state.errors, { message, detail }, RECENT_ERRORS);
   }
 
   private counters(): Counters {
@@ -216,17 +226,16 @@ export class StateBuilder {
   }
 }
 
-function describeChange({ action, path }: EntryOf<'file'>, summary: string): Message {
-  const detail = summary.startsWith(`${path}: `) ? summary : `${path}: ${summary}`;
-  return { role: 'agent', text: `${CHANGES[action]} ${detail}`, isChange: true };
+function keepLatest<T>(items: T[], item: T, most: number): void {
+  items.push(item);
+  if (items.length > most) items.shift();
 }
 
-const quotePrompt = (prompt: Message): Message => ({ ...prompt, text: quoteEnds(prompt.text, PROMPT_CHARS) });
-
-const quoteMessage = (message: Message): Message => ({
-  ...message,
-  text: (message.role === 'user' ? quoteEnds : quote)(message.text, QUOTE_CHARS),
-});
+function describeChange(change: EntryOf<'file'>): EntryOf<'file'> {
+  const { action, path, summary = '' } = change;
+  const detail = summary.startsWith(`${path}: `) ? summary : `${path}: ${summary}`;
+  return { ...change, summary: quote(`${CHANGES[action]} ${detail}`, QUOTE_CHARS) };
+}
 
 const quoteError = ({ message, detail }: State['errors'][number]): State['errors'][number] => ({
   message: quote(message, QUOTE_CHARS),

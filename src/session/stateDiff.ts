@@ -49,10 +49,7 @@ export function describeStateDiff(diff: StateDiff): { what: string; text: string
   return groups.flatMap(([what, texts]) => texts.map((text) => ({ what, text })));
 }
 
-const decisionsOf = ({ decisions, facts }: State): string[] => [
-  ...decisions.map(({ summary }) => summary),
-  ...facts.filter(({ kind }) => kind === 'decision').map(({ text }) => text),
-];
+const decisionsOf = ({ decisions }: State): string[] => decisions.map(({ summary }) => summary);
 
 /** Messages hold timings and paths, so only the command and the count are compared. */
 const failedAlike = (before: TestRun | null, after: TestRun): boolean =>

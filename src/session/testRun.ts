@@ -1,6 +1,6 @@
 import type { Note } from './entry';
 import { maskPrivateKeys, quote } from './mask';
-import type { TestRun } from './state';
+import type { State, TestRun } from './state';
 import { findTestCommand, type TestCommand } from './tests/command';
 import { readCounts, type Counts } from './tests/counts';
 import { describeFailures } from './tests/failures';
@@ -53,8 +53,16 @@ function ends(output: string): string {
   return output.slice(0, output.lastIndexOf('\n', HEAD_CHARS) + 1) + (tail < 0 ? '' : output.slice(tail));
 }
 
+type Tests = Pick<State, 'lastTest' | 'unresolvedTest'>;
+
+/** The test results after one more run. A failure stays on record while the runs since have left some of its tests out. */
+export function afterTest({ lastTest, unresolvedTest }: Tests, run: TestRun): Tests {
+  const failure = unresolvedTest ?? (lastTest?.result === 'fail' ? lastTest : undefined);
+  return { lastTest: run, unresolvedTest: failure && isNarrower(run, failure) ? failure : undefined };
+}
+
 /** Whether a run says nothing about some of another's tests: it ran fewer, or the same command on only a part. */
-export function isNarrower(run: TestRun, other: TestRun): boolean {
+function isNarrower(run: TestRun, other: TestRun): boolean {
   if (run.command === other.command) return false;
   if (run.total !== undefined && other.total !== undefined) return run.total < other.total;
   return run.command.startsWith(`${other.command} `);

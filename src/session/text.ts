@@ -34,6 +34,20 @@ export function clipBytesInside(text: string, max: number): string {
   return clipBytes(text, max - byteLength(end)) + end;
 }
 
+/** Parts of at most `max` bytes that add up to the text. Each ends with a whole line, unless a line is too long for that. */
+export function splitBytes(text: string, max: number): string[] {
+  const parts: string[] = [];
+  const buffer = new Uint8Array(max);
+  for (let rest = text; rest !== '';) {
+    const fitting = encoder.encodeInto(rest, buffer).read;
+    const lineEnd = rest.lastIndexOf('\n', fitting - 1) + 1;
+    const end = fitting < rest.length && lineEnd > fitting / 2 ? lineEnd : fitting;
+    parts.push(rest.slice(0, end));
+    rest = rest.slice(end);
+  }
+  return parts;
+}
+
 const CONTROLS =
   // eslint-disable-next-line no-control-regex -- matching control characters is the point
   /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;

@@ -1,25 +1,42 @@
 import type { Todo } from './entry';
+import { mask } from './mask';
+import type { TrackedTodo } from './state';
 
-/** The agent's plan, which each new one replaces, and the todos that notes added or closed. */
+/** The agent's plan, which each new one replaces, and the todos of notes. For each text, the latest word holds. */
 export class TodoTally {
-  private readonly noted: Todo[] = [];
-  private readonly done = new Set<string>();
+  planned: readonly Todo[];
+  /** Statuses by masked text, which is how a todo is shown and so how a note names it. */
+  private readonly noted = new Map<string, Todo['status']>();
 
-  constructor(private planned: readonly Todo[]) {}
+  constructor(earlier: readonly TrackedTodo[]) {
+    this.planned = earlier.filter(({ noted }) => !noted);
+    for (const { text, status } of earlier.filter(({ noted }) => noted)) this.noted.set(text, status);
+  }
 
+  /** An agent repeats its whole plan without knowing of notes, so only a status that it changed overrules one. */
   plan(todos: readonly Todo[]): void {
+    const isRepeated = ({ text, status }: Todo): boolean =>
+      this.planned.some((before) => before.text === text && before.status === status);
+    for (const todo of this.noted.size > 0 ? todos : []) {
+      const text = mask(todo.text);
+      if (this.noted.has(text) && !isRepeated(todo)) this.noted.set(text, todo.status);
+    }
     this.planned = todos;
   }
 
-  note(text: string, status: 'pending' | 'completed'): void {
-    if (status === 'completed') this.done.add(text);
-    else this.done.delete(text);
-    if (![...this.planned, ...this.noted].some((todo) => todo.text === text)) this.noted.push({ text, status });
+  note(text: string, status: Todo['status']): void {
+    this.noted.set(mask(text), status);
   }
 
-  list(shown: (todo: Todo) => Todo): Todo[] {
-    return [...this.planned, ...this.noted].map((todo) =>
-      this.done.has(todo.text) ? { ...shown(todo), status: 'completed' } : shown(todo),
-    );
+  list(masked: (todo: Todo) => Todo): TrackedTodo[] {
+    const noted = Array.from(this.noted, ([text, status]) => ({ text, status, noted: true }));
+    return overlaid(this.planned.map(masked), noted);
   }
+}
+
+/** Each newer todo takes the place of the older one with its text, or else follows them. */
+export function overlaid(older: readonly TrackedTodo[], newer: readonly TrackedTodo[]): TrackedTodo[] {
+  const byText = new Map(newer.map((todo) => [todo.text, todo]));
+  const olderTexts = new Set(older.map(({ text }) => text));
+  return [...older.map((todo) => byText.get(todo.text) ?? todo), ...newer.filter(({ text }) => !olderTexts.has(text))];
 }

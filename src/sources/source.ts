@@ -1,6 +1,8 @@
 import type { Entry } from '../session/entry';
+import type { Json } from '../session/json';
 import type { Problem } from '../session/problem';
 import type { SessionHead } from '../session/session';
+import type { Exchange } from '../session/story/copy';
 import type { Scope } from './scope';
 
 /** All that Baton knows of one tool. */
@@ -72,11 +74,37 @@ export interface AgentCli {
   start(briefing: BriefingPointer): string[];
   /** Its own resume, with news for the agent if there is any. Undefined where it cannot resume this session. */
   resume(head: SessionHead, scope: Scope, news?: BriefingPointer): NativeResume | undefined;
+  /** A conversation as a new session of its own, and how to go on in that. It writes nothing itself. */
+  importSession?: (conversation: Conversation, scope: Scope) => ImportedSession;
+}
+
+export interface Conversation {
+  /** A new UUID. */
+  id: string;
+  title: string;
+  cwd: string;
+  /** The time of all its messages. */
+  at: string;
+  exchanges: Exchange[];
+  /** One line of Baton's own words that sets the agent going. */
+  prompt: string;
+  /** A private folder of Baton's, for an agent that takes the file from anywhere. */
+  folder: string;
+}
+
+export interface ImportedSession {
+  file: string;
+  /** The file's JSON Lines. */
+  rows: Json[];
+  args: string[];
+  /** The arguments could not carry the prompt, so the user has to type one. */
+  promptLeftOut?: boolean;
 }
 
 export interface BriefingPointer {
-  /** The absolute path of the briefing file. */
+  /** The absolute path of the briefing file. The story lies beside it, and both names start with `tag`. */
   file: string;
+  tag: string;
   /** One line of Baton's own words that tells the agent to read it. */
   prompt: string;
   /** The file lies outside the folder that the agent starts in. */

@@ -16,6 +16,7 @@ import {
   type CheckpointRecord,
   type LedgerRecord,
 } from './schemas';
+import { toStoredState } from './storedState';
 
 /** A checkpoint's id starts with a digest of its session, so that finding it opens few ledgers. */
 export const checkpointIdPrefix = (session: SessionRef): string => `cp-${digest(sessionKey(session), 4)}`;
@@ -91,7 +92,7 @@ export class CheckpointShelf {
   add(record: CheckpointRecord, data: CheckpointData, markdown: string, original?: Buffer): void {
     if (original) writeAtomic(this.file(record.id, 'original.md'), original);
     writeAtomic(this.file(record.id, 'md'), markdown);
-    writeJson(this.file(record.id, 'json'), { ...data, record });
+    writeJson(this.file(record.id, 'json'), { ...data, state: toStoredState(data.state), record });
     this.ledger.append(record);
   }
 
@@ -101,7 +102,8 @@ export class CheckpointShelf {
     const [before, dataBefore] = ['md', 'json'].map((ending) => readBytes(this.file(id, ending)));
     if (before) writeAtomic(this.file(id, `${version}.md`), before);
     if (dataBefore) writeAtomic(this.file(id, `${version}.json`), dataBefore);
-    writeJson(this.file(id, 'json'), { ...data, record: this.everMade().find((record) => record.id === id) });
+    const record = this.everMade().find((made) => made.id === id);
+    writeJson(this.file(id, 'json'), { ...data, state: toStoredState(data.state), record });
     writeAtomic(this.file(id, 'md'), markdown);
     return before && this.file(id, `${version}.md`);
   }

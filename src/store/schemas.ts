@@ -3,7 +3,7 @@ import { FileError } from '../disk/fileError';
 import { readJson } from '../disk/read';
 import { CHECKPOINT_REASONS } from '../session/checkpoint';
 import { FILE_ACTIONS, NOTE_KINDS, STOP_REASONS, TODO_STATUSES, type Entry } from '../session/entry';
-import { FACT_KINDS, type State } from '../session/state';
+import { fromStoredState, type StoredState } from './storedState';
 
 // The stored format, version 1. A cloned repository can bring a store of its own, so everything is checked on reading.
 
@@ -55,23 +55,33 @@ export const journalEntry: z.ZodMiniType<Entry> = z.discriminatedUnion('kind', [
   z.object({ ...entryBase, kind: z.literal('turn_end'), ...stop }),
 ]);
 
-const state: z.ZodMiniType<State> = z.object({
+const listOf = <T extends z.core.SomeType>(item: T): z.ZodMiniDefault<z.ZodMiniArray<T>> =>
+  z._default(z.array(item), []);
+const saved = z.object({ summary: text, rationale: maybeText, author: role });
+const turn = z.object({
+  number: z.number(),
+  ...entryBase,
+  messages: z.array(z.object({ role, text, question: maybeText })),
+  briefed: z.optional(z.boolean()),
+  stop: z.optional(z.enum(STOP_REASONS)),
+});
+
+const storedState: z.ZodMiniType<StoredState> = z.object({
   task: z.nullable(z.object({ text, intent: maybeText, percent: maybeNumber })),
   firstPrompt: z.nullable(text),
   lastPrompt: z.nullable(text),
-  todos: z.array(z.object({ text, status: z.enum(TODO_STATUSES) })),
+  turns: z.optional(z.array(turn)),
+  narration: listOf(text),
+  todos: z.array(z.object({ text, status: z.enum(TODO_STATUSES), noted: z.optional(z.boolean()) })),
   findings: z.array(z.object({ summary: text, file: maybeText, line: maybeNumber, author: role })),
-  decisions: z.array(z.object({ summary: text, rationale: maybeText, author: role })),
-  facts: z.array(
-    z.object({
-      kind: z.enum(FACT_KINDS),
-      text,
-      from: z.enum(['user', 'agent', 'summary', 'command']),
-      strength: maybeNumber,
-    }),
-  ),
-  remarks: z._default(z.array(text), []),
-  agentRemarks: z._default(z.array(text), []),
+  instructions: listOf(saved),
+  decisions: z.array(saved),
+  deadEnds: listOf(saved),
+  facts: z.array(z.object({ text })),
+  remarks: listOf(text),
+  agentRemarks: listOf(text),
+  excerpts: listOf(text),
+  changeSummaries: listOf(text),
   progress: z.array(z.object({ summary: text, detail: maybeText })),
   nextSteps: z.array(text),
   files: z.array(
@@ -85,6 +95,7 @@ const state: z.ZodMiniType<State> = z.object({
       mode: maybeText,
     }),
   ),
+  outsideFiles: listOf(text),
   lastTest: z.nullable(testRun),
   unresolvedTest: z.optional(testRun),
   errors: z.array(z.object({ message: text, detail: maybeText })),
@@ -127,6 +138,8 @@ const checkpointRecord = z.object({
   snapshot: z.nullable(objectId),
   base: z.nullable(z.object(baseline)),
   filesNote: z.nullable(text),
+  /** The files in which its snapshot differs from its base. */
+  changed: z.optional(z.array(z.object({ path: text, deleted: z.boolean() }))),
   /** What set off an automatic checkpoint. Each trigger fires once, in whichever process sees it first. */
   trigger: maybeText,
 });
@@ -135,7 +148,7 @@ export type CheckpointRecord = z.infer<typeof checkpointRecord>;
 export const checkpointData = z.object({
   /** A copy of its line in the ledger, for when that is damaged. */
   record: z.optional(checkpointRecord),
-  state,
+  state: z.pipe(storedState, z.transform(fromStoredState)),
   /** What the session was called then. Its later title may give away what came after. */
   sessionTitle: maybeText,
   git: z.optional(z.object({ branch: maybeText, commit: objectId })),

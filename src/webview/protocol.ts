@@ -3,8 +3,10 @@
  * with whole snapshots, again whenever they change. The page names things by id: never a command, nor a path to trust.
  */
 import type { Checkpoint, FileDiff } from '../session/checkpoint';
+import type { Counters } from '../session/entry';
 import { asArray, asCount, asObject, asOneOf, asString } from '../session/json';
-import type { ContextUse, Detail, Session } from '../session/session';
+import type { MemorySection } from '../session/memory/sections';
+import type { ContextUse, Session } from '../session/session';
 import type { Chart } from '../session/timeline/activity';
 import { CONTEXT_ORDERS, type ContextOrder, type ContextSummary } from '../session/timeline/contextSummary';
 import { FILTER_KINDS, type Filter } from '../session/timeline/filter';
@@ -43,21 +45,10 @@ export interface RowWindow {
   total: number;
 }
 
-export type Memory = Pick<
-  Detail,
-  | 'goal'
-  | 'task'
-  | 'todos'
-  | 'findings'
-  | 'decisions'
-  | 'facts'
-  | 'progress'
-  | 'nextSteps'
-  | 'lastTest'
-  | 'errors'
-  | 'files'
-  | 'counters'
->;
+export interface MemoryView {
+  sections: MemorySection[];
+  counters: Counters;
+}
 
 export interface CheckpointView extends Pick<Checkpoint, 'id' | 'createdAt' | 'reason' | 'hasSnapshot' | 'filesNote'> {
   title: string;
@@ -72,7 +63,7 @@ export interface CheckpointView extends Pick<Checkpoint, 'id' | 'createdAt' | 'r
 }
 
 export type Inspection =
-  | { pane: 'memory'; memory: Memory }
+  | { pane: 'memory'; memory: MemoryView }
   | { pane: 'checkpoint'; checkpoint: CheckpointView | null }
   | { pane: 'context'; context: ContextSummary };
 
@@ -125,7 +116,7 @@ export const ACTIONS = [
 export type Action = (typeof ACTIONS)[number];
 
 /** The host looks each of these up in the session, and opens only what it finds there. */
-export type FileRef = { row: string } | { finding: number } | { file: string };
+export type FileRef = { row: string } | { file: string; line?: number };
 
 export type Request =
   | { type: 'list'; query: ListQuery }
@@ -133,6 +124,8 @@ export type Request =
   | { type: 'locate'; row: string; unfold?: boolean }
   | { type: 'act'; action: Action; checkpoint?: string; file?: string }
   | { type: 'openFile'; ref: FileRef }
+  /** The user confirms the text in the editor before it is saved. */
+  | { type: 'keep'; row: string; selection?: string }
   | { type: 'openSession'; key: string };
 
 /** A request names its subject, since the panel may have moved on while it was under way. */
@@ -154,7 +147,7 @@ export function parseToHost(message: unknown): ToHost | undefined {
 }
 
 function parseRequest(message: unknown): Request | undefined {
-  const { type, query, row, unfold, action: name, checkpoint, file, ref: fileRef, key } = asObject(message);
+  const { type, query, row, unfold, action: name, checkpoint, file, ref: fileRef, key, selection } = asObject(message);
   const action = asOneOf(ACTIONS, name);
   const ref = parseFileRef(fileRef);
   if (type === 'list') return { type, query: parseListQuery(query) };
@@ -162,6 +155,7 @@ function parseRequest(message: unknown): Request | undefined {
   if (type === 'locate' && typeof row === 'string') return { type, row, unfold: unfold === true };
   if (type === 'act' && action) return { type, action, checkpoint: asString(checkpoint), file: asString(file) };
   if (type === 'openFile' && ref) return { type, ref };
+  if (type === 'keep' && typeof row === 'string') return { type, row, selection: asString(selection) };
   if (type === 'openSession' && typeof key === 'string') return { type, key };
   return undefined;
 }
@@ -186,8 +180,7 @@ function parseInspectQuery(value: unknown): InspectQuery {
 }
 
 function parseFileRef(value: unknown): FileRef | undefined {
-  const { row, finding, file } = asObject(value);
+  const { row, file, line } = asObject(value);
   if (typeof row === 'string') return { row };
-  if (typeof finding === 'number') return { finding };
-  return typeof file === 'string' ? { file } : undefined;
+  return typeof file === 'string' ? { file, line: asCount(line) } : undefined;
 }

@@ -5,6 +5,7 @@ import { isProcessAlive } from '../disk/processes';
 import { handedOver } from '../session/handoff';
 import { quote } from '../session/mask';
 import { formatProblem } from '../session/problem';
+import { titleFrom } from '../session/prompts';
 import { sessionKey, UNATTRIBUTED, type Session, type SessionHead } from '../session/session';
 import { isLive, statusOf, withSignal, type Liveness } from '../session/status';
 import { baseName, clip, oneLine } from '../session/text';
@@ -44,7 +45,7 @@ export class Listing {
     const checkout = scope.checkoutOf(cwd) ?? (inSource ? scope.root : cwd);
     this.key = sessionKey(head);
     this.handedOver = head.firstPrompt === null ? undefined : handedOver(head.firstPrompt);
-    const prompt = this.handedOver === undefined ? head.firstPrompt : null;
+    const prompt = this.handedOver === undefined && head.firstPrompt !== null ? titleFrom(head.firstPrompt) : null;
     const task = head.id === UNATTRIBUTED.id ? undefined : record?.task;
     const title = record?.name ?? (own ? (task ?? head.title ?? remembered?.title) : (head.title ?? task ?? prompt));
     this.ownTitle = (title && shown(title)) || undefined;

@@ -1,9 +1,11 @@
 import { attempt, type Problem } from '../session/problem';
 import type { Session } from '../session/session';
+import { CopyReader } from '../session/story/copy';
 import { agentTrace } from '../sources/agent-trace';
 import type { SessionReader } from '../sources/source';
 import { TranscriptReader } from '../sources/transcriptReader';
 import type { Store } from '../store/store';
+import { wordsAddedToBriefing } from './briefingFolders';
 import type { Finders } from './finders';
 import type { SessionList } from './sessionList';
 import { SessionLog, type EntryListener } from './sessionLog';
@@ -61,6 +63,15 @@ export class SessionLogs {
       transcript: archived || listing?.inSource ? readerOf() : undefined,
       archived,
       attribution: joined && readerOf(joined),
+      copy: new CopyReader(this.hasPredecessor(session)),
+      addedWords: (prompt, report) => {
+        const problems: Problem[] = [];
+        const words = attempt(problems, this.store.folder, () =>
+          wordsAddedToBriefing(prompt, this.store, this.finders.scope),
+        );
+        problems.forEach(report);
+        return words ?? '';
+      },
     };
   }
 
@@ -69,7 +80,12 @@ export class SessionLogs {
     const seeded = this.needsSeed(session) && this.store.session(session).checkpoints.list().length > 0;
     const joined = this.list.attributionOf(session.id) !== undefined;
     const transcript = session.source !== agentTrace.id && listing?.inSource && listing.head.file;
-    return [transcript, joined, seeded, this.finders.scope.checkouts.length].join();
+    return [transcript, joined, seeded, this.hasPredecessor(session), this.finders.scope.checkouts.length].join();
+  }
+
+  private hasPredecessor({ key }: Session): boolean {
+    const listing = this.list.get(key);
+    return listing !== undefined && this.list.ancestors(listing).length > 0;
   }
 
   /** Its transcript was deleted, or its journal was cleaned up. */

@@ -1,8 +1,10 @@
 import { join } from 'node:path';
 import { isAbsolutePath, realPath, relativeInside } from '../disk/paths';
 import type { Entry } from '../session/entry';
+import { isHandoff } from '../session/handoff';
 import type { Problem } from '../session/problem';
 import type { Session } from '../session/session';
+import type { CopyReader } from '../session/story/copy';
 import type { EntrySink, SessionReader } from '../sources/source';
 
 /** `stream` names the file that an entry comes from; each grows at its own end. */
@@ -17,6 +19,10 @@ export interface SessionParts {
   archived: boolean;
   /** Attribution records that carry this session's id. */
   attribution?: SessionReader;
+  /** Knows the turns that Baton copied into the transcript from the session that it continues. */
+  copy: CopyReader;
+  /** What the user added to the briefing's file that a prompt points to. */
+  addedWords: (prompt: string, problem: (problem: Problem) => void) => string;
 }
 
 const JOURNAL = 'journal';
@@ -76,7 +82,9 @@ export class SessionStream {
       await transcript?.read(
         sinkFor((entry) => {
           if (notes.length > 0 && entry.at !== null) giveNotes(entry.at);
-          give(entry, archived ? JOURNAL : entry.subagent === undefined ? 'main' : `subagent:${entry.subagent}`);
+          if (archived) give(entry, JOURNAL);
+          else if (entry.subagent === undefined) give(this.asSpoken(entry, sink), 'main');
+          else give(entry, `subagent:${entry.subagent}`);
         }),
         signal,
       );
@@ -91,6 +99,14 @@ export class SessionStream {
       signal,
     );
     return progress.intact;
+  }
+
+  /** Copied turns are nobody's words, while lines that were added to a briefing's file are the user's. */
+  private asSpoken(read: Entry, sink: StreamSink): Entry {
+    const entry = this.parts.copy.read(read);
+    if (entry.kind !== 'prompt' || !isHandoff(entry.text)) return entry;
+    const added = this.parts.addedWords(entry.text, (problem) => sink.problem(problem));
+    return added === '' ? entry : { ...entry, text: `${entry.text}\n${added}` };
   }
 
   /** A note from a transcript names its file as the tool did. */

@@ -5,6 +5,7 @@ import type { Checkpoint } from '../session/checkpoint';
 import type { Entry } from '../session/entry';
 import type { Problem } from '../session/problem';
 import type { Session } from '../session/session';
+import { isLive, statusOf } from '../session/status';
 import { SOURCES } from '../sources';
 import { agentTrace } from '../sources/agent-trace';
 import type { Scope } from '../sources/scope';
@@ -20,6 +21,9 @@ import { SessionLogs } from './sessionLogs';
 import { unarchivedCheckpoint } from './sharedCheckpoint';
 
 const WATCHED_IN_STORE = new RegExp(`^(?:format\\.json|${CHANGE_MARKS}(?:/.+(?<!\\.tmp))?)?$`);
+
+const continuesAnother = ({ handedOver, stored }: Listing): boolean =>
+  handedOver !== undefined || stored?.record?.continues !== undefined;
 
 export interface WorkspaceOptions {
   root: string;
@@ -56,7 +60,13 @@ export class Workspace {
   static async open(options: WorkspaceOptions): Promise<Workspace> {
     const workspace = new Workspace(options);
     await workspace.refresh();
-    return workspace;
+    // A live session inherits from the one that it continues, which may be any agent's.
+    const needsAllSources =
+      options.sources !== undefined &&
+      workspace
+        .listings()
+        .some((listing) => continuesAnother(listing) && isLive(statusOf(listing.liveness(), Date.now())));
+    return needsAllSources ? Workspace.open({ ...options, sources: undefined }) : workspace;
   }
 
   /**
@@ -68,10 +78,10 @@ export class Workspace {
     const focus = source ? id.slice(source.id.length + 1) : id;
     const workspace = new Workspace(options, focus);
     await workspace.refresh();
-    const chained = ({ key, handedOver, stored }: Listing): boolean =>
-      handedOver !== undefined || stored?.record?.continues !== undefined || workspace.chain(key).later.length > 0;
+    const chained = (listing: Listing): boolean =>
+      continuesAnother(listing) || workspace.chain(listing.key).later.length > 0;
     const wanted = workspace.listings().filter(({ head }) => head.id.startsWith(focus));
-    return wanted.some(chained) ? Workspace.open(options) : workspace;
+    return wanted.some(chained) ? Workspace.open({ ...options, sources: undefined }) : workspace;
   }
 
   get scope(): Scope {

@@ -8,7 +8,7 @@ import type { HookJob } from './hook';
 
 /** Snapshots and checkpoints for a hook. Resolves with the session's briefing if that was asked for, else with ''. */
 export async function runHookJob(job: HookJob, host: HookHost): Promise<string> {
-  // A briefing takes in the sessions that this one continues, which may be any agent's.
+  // A briefing tells of the sessions that continued this one, which may be any agent's.
   const sources = job.brief ? undefined : [job.session.source];
   const workspace = await Workspace.openOn(job.session.id, { root: job.root, ...host, sources });
   await bestEffort(workspace, 'A hook’s checkpoint', () => keepUp(workspace, job));

@@ -9,7 +9,7 @@ const CANDIDATES = 10;
 export const hasDoneWork = (state: State): boolean =>
   state.eventCount > 0 ||
   state.compactionSummary !== null ||
-  [state.findings, state.decisions, state.progress, state.nextSteps].some((notes) => notes.length > 0);
+  [state.findings, state.decisions, state.deadEnds, state.progress, state.nextSteps].some((notes) => notes.length > 0);
 
 const isWorthResuming = (state: State): boolean =>
   hasDoneWork(state) ||

@@ -6,7 +6,8 @@ export const ONLY_WHEN_CALLED = 'Baton cannot read this agent’s logs, so it sh
 /** For an agent's instructions file. The server gives the same words to every client, but not all pass them on. */
 export const AGENT_INSTRUCTIONS = `Baton keeps your work, so that you or another agent can resume it. Use the tools of the MCP server "${SERVER_NAME}":
 - When asked to continue earlier work, or when you have lost your context, call get_resume_context first.
-- Call add_note for each decision, finding or dead end that a successor would need.
+- Where the briefing leaves out something that you need, call read_session.
+- Call add_note for each lasting instruction, decision, finding or dead end that a successor would need.
 - Unless you are Claude Code, Codex or Gemini CLI, whose transcripts Baton reads:
   - when you start a task, call add_note with the kind "task", and note your todos and test results too;
   - after you create, change or delete a file, call record_change;

@@ -5,6 +5,7 @@ import { mask } from '../../session/mask';
 import { messageOf } from '../../session/problem';
 import type { Session } from '../../session/session';
 import type { State } from '../../session/state';
+import { standingEntries } from '../../session/story/turns';
 import { isoTime } from '../../session/time';
 import { sourceById } from '../../sources';
 import type { CheckpointData } from '../../store/schemas';
@@ -14,6 +15,7 @@ import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
 import { checkpointAnythingNewer } from './create';
 import type { Found } from '../find';
+import { checkpointsUpTo, memoryOf } from '../memory';
 import { exportNewest } from '../traceFiles/exports';
 import { transaction } from '../transaction';
 
@@ -60,12 +62,21 @@ export async function regenerate(
     (await modelSummary(workspace, session, state, covers.lastKey, options, remarks)) ??
     (replayed ? undefined : stored?.summary);
 
+  const memory = await memoryOf(workspace, session, { state, checkpoints: checkpointsUpTo(workspace, session, id) });
+
   return transaction(workspace, session, async () => {
     const checkpoint = shelf.list().find((candidate) => candidate.id === id);
     if (!checkpoint) throw new Error(`Checkpoint ${id} has been cleared.`);
     const sessionTitle = stored?.sessionTitle ?? session.title;
     const asThen = { ...session, title: sessionTitle };
-    const markdown = renderCheckpoint({ checkpoint, session: asThen, state, summary, remarks, notes: shelf.notes(id) });
+    const markdown = renderCheckpoint({
+      checkpoint,
+      session: asThen,
+      memory,
+      summary,
+      remarks,
+      notes: shelf.notes(id),
+    });
     const replacedPath = shelf.replace(
       id,
       { state, sessionTitle, git: stored?.git, summary, regeneratedAt: isoTime(Date.now()) },
@@ -88,7 +99,7 @@ async function modelSummary(
   if (!summarizer) return undefined;
   try {
     const all = await workspace.entries(session, signal);
-    const entries = all.slice(0, all.findIndex((entry) => entry.key === lastKey) + 1);
+    const entries = standingEntries(all.slice(0, all.findIndex((entry) => entry.key === lastKey) + 1));
     return {
       text: await summarize(summarizer, { title: session.title, state, entries }, { signal }),
       by: summarizer.label,

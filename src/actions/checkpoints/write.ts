@@ -10,8 +10,12 @@ import type { CheckpointRecord } from '../../store/schemas';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
 import type { Capture } from './capture';
+import { memoryOf } from '../memory';
 import { remember } from '../remember';
 import { exportNewest } from '../traceFiles/exports';
+
+/** A generator or a checkout of another branch can change thousands of files, which nobody reads as a list. */
+const RECORDED_FILES = 200;
 
 export interface CheckpointRequest {
   reason: CheckpointReason;
@@ -45,13 +49,31 @@ export async function writeCheckpoint(
     snapshot,
     base,
     filesNote,
+    changed: await changedFiles(workspace, base?.snapshot, snapshot),
     trigger,
   };
   const checkpoint = shelf.describe(record);
   remember(workspace, session);
-  shelf.add(record, { state, git, sessionTitle: session.title }, renderCheckpoint({ checkpoint, session, state }));
+  const memory = await memoryOf(workspace, session, { state, checkpoints: [...shelf.everMade(), record] });
+  shelf.add(record, { state, git, sessionTitle: session.title }, renderCheckpoint({ checkpoint, session, memory }));
   await exportNewest(workspace, session);
   return checkpoint;
+}
+
+/** The record keeps these, so that a working memory knows of a command's edits without running git. */
+async function changedFiles(
+  workspace: Workspace,
+  base: string | undefined,
+  snapshot: string | null,
+): Promise<CheckpointRecord['changed']> {
+  if (!base || !snapshot || base === snapshot) return undefined;
+  const diffs = await bestEffort(workspace, 'Comparing the snapshot', async () => {
+    const snapshots = workspace.store.snapshots();
+    return (await snapshots.has(base)) ? snapshots.compare(base, snapshot) : [];
+  });
+  return diffs
+    ?.slice(0, RECORDED_FILES)
+    .map(({ path, change }) => ({ path: mask(path), deleted: change === 'deleted' }));
 }
 
 /** The start of the turn under way, else the session's previous snapshot, cleared or not. */

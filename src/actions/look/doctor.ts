@@ -7,7 +7,7 @@ import { AGENT_CLIS } from '../../sources';
 import { recentProblems, type LoggedProblem } from '../../store/problemLog';
 import type { Workspace } from '../../workspace/workspace';
 import { checkConnections, listConnections } from '../agents/connections';
-import { detailOf } from './show';
+import { problemsOf } from './show';
 
 const RECENT_FAILURES = 20;
 const LISTED_SKIPS = 30;
@@ -49,7 +49,8 @@ export async function diagnose(
   };
   const pace = pacer(signal);
   for (const session of workspace.sessions()) {
-    await attempt(async () => problems.push(...(await detailOf(workspace, session, signal)).problems));
+    const log = await attempt(() => workspace.log(session, signal));
+    if (log) await attempt(() => problems.push(...problemsOf(workspace, session, log).map(formatProblem)));
     const stored = workspace.listing(session.key)?.stored?.record;
     const shelf = store.session(session).checkpoints;
     for (const { id } of (stored && (await attempt(() => shelf.list()))) ?? []) {

@@ -3,34 +3,45 @@ import { join } from 'node:path';
 import { FileError } from '../../disk/fileError';
 import { realPath, relativeInside } from '../../disk/paths';
 import { exportEntry, renderExport } from '../../session/exportText';
+import type { Memory } from '../../session/memory/memory';
+import { joinedWords } from '../../session/memory/sections';
 import { formatProblem, type Problem } from '../../session/problem';
-import type { Detail, Session } from '../../session/session';
-import { goalOf, type State } from '../../session/state';
+import type { Detail, Fact, Session } from '../../session/session';
+import { goalOf, type Saved } from '../../session/state';
 import { compactView } from '../../session/views/compact';
 import { ContextBreakdown, contextView } from '../../session/views/context';
 import { prioritySnapshot } from '../../session/views/prioritySnapshot';
 import type { SessionLog } from '../../workspace/sessionLog';
 import { pathInCheckout } from '../../workspace/sessionStream';
 import type { Workspace } from '../../workspace/workspace';
+import { memoryOf } from '../memory';
+import { storyOf } from './turns';
 
-export const VIEW_FORMATS = ['compact', 'snapshot', 'context', 'markdown'] as const;
+export const VIEW_FORMATS = ['compact', 'snapshot', 'context', 'markdown', 'story'] as const;
 export type ViewFormat = (typeof VIEW_FORMATS)[number];
 
-export async function detailOf(workspace: Workspace, session: Session, signal?: AbortSignal): Promise<Detail> {
-  return detailFromLog(workspace, session, await workspace.log(session, signal));
-}
-
-/** For a caller that follows the session with a log of its own. */
-export async function detailFromLog(workspace: Workspace, session: Session, log: SessionLog): Promise<Detail> {
-  const state = log.state();
-  const { task, files, todos, findings, decisions, facts, progress, nextSteps, errors, subagents } = state;
-  const { counters, context, eventCount, lastTest } = state;
+/** A session as `show --json` gives it. `memory` is that of the same log. */
+export function detailOf(workspace: Workspace, session: Session, log: SessionLog, memory: Memory): Detail {
+  const { task, files, outsideFiles, findings, decisions, progress, nextSteps, errors, subagents } = memory;
+  const { counters, context, eventCount, lastTest, unresolvedTest } = memory;
+  const facts = (kind: Fact['kind'], saved: readonly Saved[]): Fact[] =>
+    saved.map(({ summary, author }) => ({ kind, text: summary, from: author }));
   return {
     ...session,
-    ...{ task, files, todos, findings, decisions, facts, progress, nextSteps, errors, subagents },
+    ...{ task, files, outsideFiles, findings, decisions, progress, nextSteps, errors, subagents },
     ...{ counters, context, eventCount, lastTest },
-    goal: goalOf(await withInheritedGoal(workspace, session, state)),
-    stopReason: (session.stop ?? (session.current ? null : state.stop))?.reason ?? null,
+    goal: goalOf(memory),
+    lastRequest: joinedWords(memory.request) || null,
+    lastReply: memory.lastReply?.text ?? null,
+    turnCount: log.state().turns.at(-1)?.number ?? 0,
+    todos: memory.todos.map(({ text, status }) => ({ text, status })),
+    facts: [
+      ...facts('instruction', memory.instructions),
+      ...facts('decision', decisions),
+      ...facts('dead_end', memory.deadEnds),
+    ],
+    failingTest: lastTest?.result === 'fail' ? lastTest : (unresolvedTest ?? null),
+    stopReason: (session.stop ?? (session.current ? null : memory.stop))?.reason ?? null,
     problems: problemsOf(workspace, session, log).map(formatProblem),
   };
 }
@@ -58,16 +69,6 @@ export function sessionFile(session: Session, path: string): string {
   return file;
 }
 
-/** A session that took over from another has the goal that the first was given. */
-async function withInheritedGoal(workspace: Workspace, session: Session, state: State): Promise<State> {
-  if (state.task || session.continues === null) return state;
-  for (const earlier of workspace.chain(session.key).earlier) {
-    const goal = goalOf((await workspace.log(earlier)).state());
-    if (goal !== null) return { ...state, firstPrompt: goal };
-  }
-  return state;
-}
-
 /** A session as masked text. */
 export async function viewOf(
   workspace: Workspace,
@@ -75,9 +76,9 @@ export async function viewOf(
   format: ViewFormat,
   signal?: AbortSignal,
 ): Promise<string> {
-  const stateIn = (log: SessionLog): Promise<State> => withInheritedGoal(workspace, session, log.state());
-  if (format === 'compact') return compactView(session, await stateIn(await workspace.log(session, signal)));
-  if (format === 'snapshot') return prioritySnapshot(await stateIn(await workspace.log(session, signal)));
+  if (format === 'compact') return compactView(session, await memoryOf(workspace, session, { signal }));
+  if (format === 'snapshot') return prioritySnapshot(await memoryOf(workspace, session, { signal }));
+  if (format === 'story') return storyOf(workspace, session, { signal });
   let breakdown = new ContextBreakdown();
   let parts: string[] = [];
   const log = workspace.openLog(session, {
@@ -90,5 +91,5 @@ export async function viewOf(
   await log.update(signal);
   return format === 'context'
     ? contextView(breakdown.rows(), log.state().context)
-    : renderExport(session, await stateIn(log), parts.filter(Boolean));
+    : renderExport(session, await memoryOf(workspace, session, { state: log.state(), signal }), parts.filter(Boolean));
 }

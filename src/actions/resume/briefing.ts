@@ -1,6 +1,5 @@
 import {
   composeBriefing,
-  composeNews,
   DEFAULT_BUDGET,
   MIN_BUDGET,
   type Briefing,
@@ -9,47 +8,62 @@ import {
 import type { Checkpoint } from '../../session/checkpoint';
 import { describeDrift } from '../../session/drift';
 import { handoffTag } from '../../session/handoff';
+import { workingMemory } from '../../session/memory/memory';
 import { UsageError } from '../../session/problem';
 import type { Session } from '../../session/session';
+import type { State } from '../../session/state';
+import { sourceById } from '../../sources';
 import { SOURCE_ID } from '../../sources/agent-trace/files';
 import { planLines } from '../../sources/agent-trace/settings';
 import { sessionDigest } from '../../workspace/listing';
+import { replay } from '../../workspace/sessionLog';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
+import { capturePosition } from '../checkpoints/capture';
 import { checkpointData } from '../checkpoints/contents';
-import { driftOf } from './drift';
 import type { Found } from '../find';
+import { chainOf, checkpointsUpTo, lastAskedAt, linksOf, type SessionLink } from '../memory';
+import { driftOf } from './drift';
 
 /** Everything that the next agent, and the user, should hear about a session. */
 export interface Handoff extends Found {
+  /** The sessions that its memory is made of, ending with itself. */
+  chain: SessionLink[];
+  input: BriefingInput;
   briefing: Briefing;
-  /** For the session's own agent, which remembers the rest. Absent where there is nothing to tell. */
-  news?: Briefing;
-  /** How the workspace has moved on, in sentences. */
-  drift: string[];
+  /** The sessions that continued it, and that its own agent has not been told of. */
+  untold: BriefingInput['later'];
 }
 
-/** With a checkpoint, the briefing knows only what was known then. It saves nothing. */
+export interface HandoffOptions {
+  budget?: number;
+  signal?: AbortSignal;
+  /** The briefing is for the session's own agent. */
+  own?: boolean;
+  /** The briefing points to the MCP tool for more, and not to the command. */
+  overMcp?: boolean;
+}
+
+/** With a checkpoint, the briefing knows only what was known then. It stores nothing. */
 export async function prepareHandoff(
   workspace: Workspace,
   { session, checkpoint }: Found,
-  { budget = DEFAULT_BUDGET, signal, own }: { budget?: number; signal?: AbortSignal; own?: boolean } = {},
+  { budget = DEFAULT_BUDGET, signal, own, overMcp }: HandoffOptions = {},
 ): Promise<Handoff> {
   if (budget < MIN_BUDGET) throw new UsageError(`A briefing needs a budget of at least ${MIN_BUDGET} bytes.`);
   const all = workspace.checkpoints(session);
   const checkpoints = checkpoint ? all.slice(0, all.findIndex(({ id }) => id === checkpoint.id) + 1) : all;
   const then = checkpoint && (await checkpointData(workspace, session, checkpoint));
-  const state = then?.state ?? (await workspace.log(session, signal)).state();
-  const chain = workspace.chain(session.key);
-  const statesOf = (sessions: Session[]): Promise<BriefingInput['earlier']> =>
-    Promise.all(
-      sessions.map(async (other) => ({ agent: other.agent, state: (await workspace.log(other, signal)).state() })),
-    );
-  const drift = await driftOf(workspace, session, state, checkpoint);
-  const ownNotes = await notesOf(workspace, session, checkpoints);
-  const inherited = await Promise.all(
-    chain.earlier.toReversed().map((other) => notesOf(workspace, other, workspace.checkpoints(other))),
-  );
+  const state = then
+    ? await withUncutTurns(workspace, session, checkpoint, then.state, signal)
+    : (await workspace.log(session, signal)).state();
+  const records = checkpoint && checkpointsUpTo(workspace, session, checkpoint.id);
+  const chain = await chainOf(workspace, session, { state, checkpoints: records, signal });
+  const others = chain.slice(0, -1);
+  const successors = checkpoint ? [] : await linksOf(workspace, workspace.chain(session.key).later, signal);
+  const later = successors.filter(({ key }) => !others.some((link) => link.key === key));
+  const position = await capturePosition(workspace, session.checkout);
+  const drift = await driftOf(workspace, session, state, position, checkpoint);
 
   const input: BriefingInput = {
     session: {
@@ -58,25 +72,49 @@ export async function prepareHandoff(
       updatedAt: checkpoint?.createdAt ?? session.updatedAt,
     },
     tag: handoffTag(sessionDigest(session.key)),
-    state,
-    notes: [...new Set([...ownNotes, ...inherited.flat()])],
-    earlier: await statesOf(chain.earlier),
-    later: checkpoint ? [] : await statesOf(chain.later),
-    drift,
+    memory: workingMemory(chain),
+    notes: [
+      ...(await notesOfAll(workspace, later)),
+      ...(await notesOf(workspace, session, checkpoints)),
+      ...(await notesOfAll(workspace, others)),
+    ],
+    earlier: others.map(({ agent }) => agent),
+    later: later.map(ownMemory),
+    branch: position?.branch,
+    drift: drift ? describeDrift(drift) : [],
     background: await backgroundOf(workspace, session, checkpoints.at(-1), checkpoint === undefined),
+    story: overMcp ? `call read_session with the session ${session.key}` : `baton show ${session.id} --format story`,
     fullRecord: fullRecordOf(workspace, session, checkpoint, all.at(-1)),
     budget,
     own,
   };
-  const sentences = drift ? describeDrift(drift) : [];
-  const hasNews = sentences.length > 0 || input.notes.length > 0 || input.later.length > 0;
-  return {
-    session,
-    checkpoint,
-    briefing: composeBriefing(input),
-    news: hasNews ? composeNews(input) : undefined,
-    drift: sentences,
-  };
+  const lastBriefedAt = state.turns.findLast(({ briefed }) => briefed)?.at ?? '';
+  const untold = successors.filter((link) => later.includes(link) || lastAskedAt(link) > lastBriefedAt).map(ownMemory);
+  return { session, checkpoint, chain, input, briefing: composeBriefing(input), untold };
+}
+
+const ownMemory = (link: SessionLink): BriefingInput['later'][number] => ({
+  agent: link.agent,
+  memory: workingMemory([link]),
+});
+
+/** A checkpoint keeps a shortened story, so the turns come from the transcript where that still has them. */
+async function withUncutTurns(
+  workspace: Workspace,
+  session: Session,
+  { covers }: Checkpoint,
+  stored: State,
+  signal?: AbortSignal,
+): Promise<State> {
+  if (sourceById(session.source)?.revisesEntries || covers.entries === 0) return stored;
+  const replayed = await replay(workspace.logs.stream(session), covers, signal);
+  return replayed ? { ...stored, turns: replayed.state.turns, excerpts: [] } : stored;
+}
+
+/** Newest first, of links that are given oldest first. */
+async function notesOfAll(workspace: Workspace, links: readonly SessionLink[]): Promise<string[]> {
+  const each = links.toReversed().map(({ session }) => notesOf(workspace, session, workspace.checkpoints(session)));
+  return (await Promise.all(each)).flat();
 }
 
 /** Newest first. */

@@ -1,35 +1,70 @@
 import { join } from 'node:path';
 import { digest, randomHex } from '../../disk/digest';
 import { listFolder, readText } from '../../disk/read';
-import { createExclusive, makeFolder } from '../../disk/write';
-import { handoffTag } from '../../session/handoff';
+import { createExclusive, makeFolder, writeAtomic } from '../../disk/write';
+import { briefingNamedIn, handedOver, handoffTag } from '../../session/handoff';
 import type { Session } from '../../session/session';
+import { firstRequest } from '../../session/state';
+import { storyText } from '../../session/story/storyText';
 import { checkFormat } from '../../store/layout';
+import { outsideBriefingFolder } from '../../workspace/briefingFolders';
 import { sessionDigest } from '../../workspace/listing';
 import type { Workspace } from '../../workspace/workspace';
-import { cacheFolder } from './cacheFolder';
+import { findCheckpoint, type Found } from '../find';
+import type { Handoff } from './briefing';
 
-/**
- * Writes a briefing where an agent can be pointed to it, and returns the file. It goes outside the workspace on request,
- * and where the workspace is not enabled. A file that the user has edited is never replaced.
- */
-export function saveBriefing(workspace: Workspace, session: Session, text: string, outside = false): string {
-  const inStore = workspace.store.isEnabled() && !outside;
-  if (inStore) checkFormat(workspace.root);
-  const tag = handoffTag(sessionDigest(session.key));
-  // An agent may be given the whole folder, so each session has its own.
-  const folder = inStore
-    ? workspace.store.path('briefings')
-    : join(cacheFolder(workspace.scope), 'briefings', sessionDigest(session.key));
-  makeFolder(folder, 0o700);
-  for (let suffix = digest(text, 6); ; suffix = randomHex(6)) {
-    const name = `${tag}-${suffix}.md`;
-    const file = inStore ? workspace.store.path('briefings', name) : join(folder, name);
-    if (createExclusive(file, text) || readText(file) === text) return file;
+/** Where one handoff's files lie. */
+export class BriefingFiles {
+  readonly folder: string;
+  private readonly stem: string;
+  private readonly inStore: boolean;
+
+  /** They go outside the workspace on request, and where the workspace is not enabled. */
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly handoff: Handoff,
+    outside = false,
+  ) {
+    const { session, checkpoint, input } = handoff;
+    this.inStore = workspace.store.isEnabled() && !outside;
+    if (this.inStore) checkFormat(workspace.root);
+    this.stem = checkpoint ? `${input.tag}-${checkpoint.id}` : input.tag;
+    this.folder = this.inStore
+      ? workspace.store.path('briefings')
+      : outsideBriefingFolder(workspace.scope, sessionDigest(session.key));
+    makeFolder(this.folder, 0o700);
+  }
+
+  /** Writes the uncut story, masked, and returns its file. */
+  saveStory(): string {
+    const { session, memory, later } = this.handoff.input;
+    const file = this.pathOf(`${this.stem}.story.md`);
+    const turns = [memory, ...later.map((link) => link.memory)].flatMap((one) => one.turns);
+    if (turns.length > 0) writeAtomic(file, storyText(session.title, turns, firstRequest(memory)));
+    return file;
+  }
+
+  /** Returns the briefing's file. One that the user has edited is never replaced. */
+  saveBriefing(text: string): string {
+    for (let suffix = digest(text, 6); ; suffix = randomHex(6)) {
+      const file = this.pathOf(`${this.stem}-${suffix}.md`);
+      if (createExclusive(file, text) || readText(file) === text) return file;
+    }
+  }
+
+  private pathOf(name: string): string {
+    return this.inStore ? this.workspace.store.path('briefings', name) : join(this.folder, name);
   }
 }
 
-/** The briefings of a session that lie in the store. */
+/** What a briefing's file was made from, by its name. Undefined where this workspace has no such session. */
+export function subjectOfBriefing(workspace: Workspace, file: string): Found | undefined {
+  const { name = '', checkpoint } = briefingNamedIn(file) ?? {};
+  const session = workspace.sessions().find(({ key }) => sessionDigest(key) === handedOver(name));
+  return session && (checkpoint ? findCheckpoint(workspace, checkpoint) : { session });
+}
+
+/** The briefings and stories of a session that lie in the store. */
 export function savedBriefings(workspace: Workspace, session: Session): string[] {
   const folder = workspace.store.path('briefings');
   const tag = handoffTag(sessionDigest(session.key));

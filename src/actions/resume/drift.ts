@@ -7,9 +7,8 @@ import type { FileState, State } from '../../session/state';
 import { isoTime } from '../../session/time';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
-import { capturePosition } from '../checkpoints/capture';
 import { checkpointData } from '../checkpoints/contents';
-import { commitsSince } from '../checkpoints/gitPosition';
+import { commitsSince, type GitPosition } from '../checkpoints/gitPosition';
 
 /** A log's time for an edit and the file's own can be this far apart. */
 const CLOCK_SLACK_MS = 2000;
@@ -22,6 +21,7 @@ export async function driftOf(
   workspace: Workspace,
   session: Session,
   state: State,
+  now: GitPosition | undefined,
   checkpoint?: Checkpoint,
 ): Promise<Drift | null> {
   const { checkout } = session;
@@ -32,10 +32,7 @@ export async function driftOf(
   const then =
     basis &&
     (await bestEffort(workspace, 'Reading the checkpoint', () => checkpointData(workspace, session, basis)))?.git;
-  const [now, differing] = await Promise.all([
-    capturePosition(workspace, checkout),
-    changedSince(workspace, checkout, basis),
-  ]);
+  const differing = await changedSince(workspace, checkout, basis);
   const newCommits = now ? await commitsSince(checkout, workspace.scope.env, { commit: then?.commit, at: since }) : [];
 
   const modifiedAt = (path: string): number | undefined => {

@@ -1,31 +1,21 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { findProgram } from '../../disk/programs';
 import { relativeInside } from '../../disk/paths';
-import { isBlocked } from '../../session/ranking';
+import { composeBriefing, composeNews } from '../../session/briefing/compose';
+import { pointerPrompt, userWordsIn } from '../../session/handoff';
 import type { Session } from '../../session/session';
-import { AGENT_CLIS, sourceById } from '../../sources';
-import type { AgentCli, BriefingPointer, NativeResume } from '../../sources/source';
+import type { BriefingPointer, ImportedSession, NativeResume } from '../../sources/source';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
-import type { Handoff } from './briefing';
-import { saveBriefing } from './briefingFile';
 import { checkpointAnythingNewer } from '../checkpoints/create';
 import { CONTINUES_VARIABLE } from '../sessions/connect';
 import { transaction } from '../transaction';
+import { prepareHandoff, type Handoff } from './briefing';
+import { BriefingFiles } from './briefingFile';
+import { nativeResume, type ResumeOption } from './options';
+import { wholeConversation, writeImported } from './wholeConversation';
 
-export const AGENT_NAMES = AGENT_CLIS.map((cli) => cli.name);
-
-/** One way to go on with a session. */
-export interface ResumeOption {
-  cli: AgentCli;
-  /** The agent's own resume, as opposed to a new session with the briefing. */
-  native: boolean;
-  /** Undefined where it is not installed. */
-  program: string | undefined;
-  /** The agent may destroy the session that it resumes, so Baton stores a copy first. */
-  hazardous?: boolean;
-}
+const STORY_LINE = /(?<=^Whole story: ).*/m;
 
 export interface Launch {
   command: string;
@@ -33,97 +23,118 @@ export interface Launch {
   cwd: string;
   /** To add to the environment. */
   env: Record<string, string>;
-  mode: 'native' | 'briefing';
+  mode: ResumeOption['mode'];
   briefingFile: string | null;
+  /** The new session that holds the whole conversation. */
+  sessionFile?: string;
   warnings: string[];
   hazard?: NativeResume['hazard'];
 }
 
-/** Every way, best first. `programs` are paths from settings, by agent name. */
-export function resumeOptions(
-  workspace: Workspace,
-  handoff: Handoff,
-  programs: Record<string, string | undefined> = {},
-): ResumeOption[] {
-  const { session, briefing } = handoff;
-  const options = AGENT_CLIS.flatMap((cli) => {
-    const program = findProgram(programs[cli.name] || cli.name, workspace.scope.env);
-    const own = nativeResume(workspace, handoff, cli);
-    const native = own ? [{ cli, native: true, program, hazardous: own.hazard !== undefined }] : [];
-    return [...native, { cli, native: false, program }];
-  });
-  const limitLifted = Date.parse(session.stop?.resetsAt ?? '') < Date.now();
-  const avoidOwn = isBlocked(session) && session.stop?.reason !== 'context_full' && !limitLifted;
-  const rank = ({ cli, native, program }: ResumeOption): number => {
-    const own = isOwnAgent(session, cli);
-    const fit = own === avoidOwn ? 2 : 0;
-    return (program ? 0 : 4) + fit + (own && native === briefing.preferFresh ? 1 : 0);
-  };
-  return options.sort((a, b) => rank(a) - rank(b));
+export interface LaunchPlan {
+  launch: Launch;
+  /** The session that the agent resumes or takes over. */
+  session: Session;
+  imported?: ImportedSession;
 }
 
-export const isOwnAgent = (session: Session, cli: AgentCli): boolean =>
-  sourceById(session.source)?.cli === cli || session.agent === cli.name;
-
-function nativeResume(
-  workspace: Workspace,
-  { session, checkpoint }: Handoff,
-  cli: AgentCli,
-  news?: BriefingPointer,
-): NativeResume | undefined {
-  const listing = workspace.listing(session.key);
-  // An agent's own memory cannot be wound back to a checkpoint.
-  const possible = !checkpoint && listing?.inSource && sourceById(session.source)?.cli === cli;
-  return possible ? cli.resume(listing.head, workspace.scope, news) : undefined;
+export interface LaunchOptions {
+  /** The briefing as the user changed it. */
+  edited?: string;
+  /** The most bytes that a whole conversation may take. */
+  wholeBudget?: number;
 }
+
+type Start = Pick<Launch, 'args' | 'briefingFile' | 'hazard'> & {
+  warnings: (string | false | undefined)[];
+  imported?: ImportedSession;
+};
 
 export const wayOut = ({ session, checkpoint }: Handoff): string =>
   `or give an agent the briefing yourself: baton resume ${checkpoint?.id ?? session.key} --print`;
 
-/** What to run. It writes the briefing's file and nothing else. `edited` is the briefing as the user changed it. */
-export function planLaunch(
+/** Writes the briefing with the story beside it, and returns the briefing's file. */
+export function saveBriefing(workspace: Workspace, handoff: Handoff): string {
+  const files = new BriefingFiles(workspace, handoff);
+  return files.saveBriefing(composeBriefing({ ...handoff.input, story: files.saveStory() }).text);
+}
+
+/** What to run. It writes the briefing and the story, and nothing else. */
+export async function planLaunch(
   workspace: Workspace,
-  handoff: Handoff,
-  { cli, native }: ResumeOption,
-  edited?: string,
-): Launch {
-  const { session, briefing, news } = handoff;
+  chosen: Handoff,
+  option: ResumeOption,
+  options: LaunchOptions = {},
+): Promise<LaunchPlan> {
+  const { cli, mode, handsBackTo } = option;
+  const { budget } = chosen.input;
+  const handoff = handsBackTo ? await prepareHandoff(workspace, { session: handsBackTo }, { budget }) : chosen;
+  const { session } = handoff;
   if (!existsSync(session.cwd)) {
-    throw new Error(`The session’s folder, ${session.cwd}, is gone. Bring it back, ${wayOut(handoff)}`);
+    throw new Error(`The session’s folder, ${session.cwd}, is gone. Bring it back, ${wayOut(chosen)}`);
   }
-  const text = edited ?? (native ? news?.text : briefing.text);
-  const pointer =
-    text === undefined
-      ? undefined
-      : pointTo(saveBriefing(workspace, session, text, !cli.readsIgnoredFiles), session, native);
-  const resumed = native ? nativeResume(workspace, handoff, cli, pointer) : undefined;
+  const { imported, warnings, ...start } =
+    mode === 'whole'
+      ? await startWhole(workspace, handoff, option, options)
+      : startBriefed(workspace, handoff, option, options);
+  const all = [runningWarning(workspace, chosen.session), movedWarning(workspace, session), ...warnings];
+  const launch: Launch = {
+    command: cli.name,
+    ...start,
+    cwd: session.cwd,
+    env: mode === 'native' ? {} : { [CONTINUES_VARIABLE]: session.key },
+    mode,
+    sessionFile: imported?.file,
+    warnings: all.filter((warning) => typeof warning === 'string'),
+  };
+  return { launch, session, imported };
+}
+
+function startBriefed(workspace: Workspace, handoff: Handoff, option: ResumeOption, { edited }: LaunchOptions): Start {
+  const { cli, mode, nearlyFull } = option;
+  const pointer = pointerTo(workspace, handoff, option, edited);
+  const resumed = mode === 'native' ? nativeResume(workspace, handoff.session, cli, pointer) : undefined;
   const args = resumed?.args ?? (pointer && cli.start(pointer));
   if (!args) throw new Error(`${cli.label} cannot resume this session itself.`);
   const warnings = [
-    runningWarning(workspace, session),
-    movedWarning(workspace, session),
-    native &&
-      briefing.preferFresh &&
-      'Its context is nearly full. A fresh session with the briefing will do better than a native resume.',
+    nearlyFull && 'Its context is nearly full. A fresh session with the briefing will do better than a native resume.',
     pointer && resumed?.newsLeftOut && `${cli.label} takes no prompt when it resumes. Ask it to read ${pointer.file}`,
     resumed?.hazard?.warning,
   ];
-  return {
-    command: cli.name,
-    args,
-    cwd: session.cwd,
-    env: native ? {} : { [CONTINUES_VARIABLE]: session.key },
-    mode: native ? 'native' : 'briefing',
-    briefingFile: pointer?.file ?? null,
-    warnings: warnings.filter((warning) => typeof warning === 'string'),
-    hazard: resumed?.hazard,
-  };
+  return { args, briefingFile: pointer?.file ?? null, hazard: resumed?.hazard, warnings };
 }
 
-function pointTo(file: string, session: Session, native: boolean): BriefingPointer {
-  const lead = native ? 'Some things changed while you were away.' : 'You are taking over from another session.';
-  const prompt = `${lead} Read this briefing first, then carry on with the work: ${file}`;
-  return { file, prompt, outsideCwd: relativeInside(session.cwd, file) === undefined };
+/** Undefined for a native resume with nothing to tell. */
+function pointerTo(
+  workspace: Workspace,
+  handoff: Handoff,
+  { cli, mode }: ResumeOption,
+  edited?: string,
+): BriefingPointer | undefined {
+  const { session, input, untold } = handoff;
+  const own = mode === 'native';
+  const compose = (story: string): string | undefined => {
+    if (edited !== undefined) return edited.replace(STORY_LINE, () => story);
+    return (own ? composeNews({ ...input, story, later: untold }) : composeBriefing({ ...input, story }))?.text;
+  };
+  if (own && compose('') === undefined) return undefined;
+  const files = new BriefingFiles(workspace, handoff, !cli.readsIgnoredFiles);
+  const file = files.saveBriefing(compose(files.saveStory()) ?? '');
+  const outsideCwd = relativeInside(session.cwd, file) === undefined;
+  return { file, tag: input.tag, prompt: pointerPrompt(file, own), outsideCwd };
+}
+
+async function startWhole(
+  workspace: Workspace,
+  handoff: Handoff,
+  { cli }: ResumeOption,
+  options: LaunchOptions,
+): Promise<Start> {
+  const files = new BriefingFiles(workspace, handoff, !cli.readsIgnoredFiles);
+  const addedWords = userWordsIn(options.edited ?? '');
+  const imported = await wholeConversation(workspace, handoff, cli, files, { addedWords, budget: options.wholeBudget });
+  const warning = imported.promptLeftOut && `${cli.label} takes no prompt with a conversation. Tell it to carry on.`;
+  return { args: imported.args, briefingFile: null, warnings: [warning], imported };
 }
 
 export function runningWarning(workspace: Workspace, { key, status, agent }: Session): string | undefined {
@@ -142,19 +153,21 @@ function movedWarning(workspace: Workspace, { key, cwd }: Session): string | und
     : `The session’s folder, ${then}, is gone, so the agent starts in ${cwd}. To go on there, bring it back first.`;
 }
 
-/** Just before the next agent starts: keeps what a resume may destroy, and what the chain will need later. */
-export async function secureBeforeLaunch(
+/** Just before the next agent starts: keeps what a resume may destroy and the chain will need, and adds a copied session. */
+export async function prepareLaunch(
   workspace: Workspace,
   { session, checkpoint }: Handoff,
-  hazard?: Launch['hazard'],
+  plan?: LaunchPlan,
 ): Promise<void> {
+  const hazard = plan?.launch.hazard;
   if (hazard) {
-    await transaction(workspace, session, () =>
-      hazard.files.map((file) => workspace.store.session(session).keepOriginal(file)),
+    const folder = workspace.store.session(plan.session);
+    await transaction(workspace, plan.session, () => hazard.files.map((file) => folder.keepOriginal(file)));
+  }
+  if (workspace.store.isEnabled() && !checkpoint) {
+    await bestEffort(workspace, 'The checkpoint before resuming', () =>
+      checkpointAnythingNewer(workspace, session, 'handoff'),
     );
   }
-  if (!workspace.store.isEnabled() || checkpoint) return;
-  await bestEffort(workspace, 'The checkpoint before resuming', () =>
-    checkpointAnythingNewer(workspace, session, 'handoff'),
-  );
+  if (plan?.imported) writeImported(plan.imported);
 }

@@ -1,10 +1,9 @@
-import { carryOver } from '../../session/briefing/chain';
 import { isOpen } from '../../session/entry';
 import { isCutOff } from '../../session/ranking';
 import { UNATTRIBUTED, type Session } from '../../session/session';
-import type { State } from '../../session/state';
 import { sourceById } from '../../sources';
 import type { Workspace } from '../../workspace/workspace';
+import { memoryOf } from '../memory';
 
 export const isByAgent = (session: Session, agent: string): boolean =>
   [session.agent, session.source, sourceById(session.source)?.cli?.name].some(
@@ -24,9 +23,7 @@ export async function findUnfinished(
     if (session.id === UNATTRIBUTED.id || (agent !== undefined && !isByAgent(session, agent)) || takenOver(session))
       continue;
     if (isCutOff(session)) return session;
-    const stateOf = async (one: Session): Promise<State> => (await workspace.log(one, signal)).state();
-    const earlier = await Promise.all(workspace.chain(session.key).earlier.map(stateOf));
-    if (carryOver(earlier, await stateOf(session)).todos.some(isOpen)) return session;
+    if ((await memoryOf(workspace, session, { signal })).todos.some(isOpen)) return session;
   }
   return undefined;
 }

@@ -12,6 +12,7 @@ import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
 import { releaseStaleLock } from './close';
 import { workspacePath } from './record';
+import { memoryOf } from '../memory';
 import { remember } from '../remember';
 import { transaction } from '../transaction';
 
@@ -26,7 +27,7 @@ export async function addNote(
   const note = { ...given, text: given.text.trim(), file: given.file && workspacePath(session.checkout, given.file) };
   if (note.text === '') throw new UsageError('A note needs some text.');
   if (note.percent !== undefined && note.percent > 100) throw new UsageError('The percent done is at most 100.');
-  if (note.kind === 'done') note.text = todoMeant((await workspace.log(session)).state().todos, note.text);
+  if (note.kind === 'done') note.text = todoMeant((await memoryOf(workspace, session)).todos, note.text);
 
   await transaction(workspace, session, async () => {
     const lock = await releaseStaleLock(workspace);

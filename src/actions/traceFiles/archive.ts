@@ -10,6 +10,7 @@ import { unarchivedCheckpoint } from '../../workspace/sharedCheckpoint';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
 import { checkpointData } from '../checkpoints/contents';
+import { memoryOf } from '../memory';
 import { remember } from '../remember';
 
 // The agent-trace program keeps 500 events and one checkpoint a session. Baton copies each before it is lost.
@@ -67,7 +68,8 @@ async function importCheckpoint(workspace: Workspace, session: Session): Promise
     renderCheckpoint({
       checkpoint,
       session,
-      ...data,
+      memory: await memoryOf(workspace, session, { state: data.state }),
+      summary: data.summary,
       notes: await notesAddedTo(workspace, session, decodeText(original)),
     }),
     original,

@@ -3,8 +3,11 @@ import { describeDiagnosis, diagnose } from '../../actions/look/doctor';
 import { findSession } from '../../actions/find';
 import { searchSessions, type Hit } from '../../actions/look/search';
 import { detailOf, VIEW_FORMATS, viewOf, type ViewFormat } from '../../actions/look/show';
+import { turnInFull } from '../../actions/look/turns';
+import { memoryOf } from '../../actions/memory';
 import { formatProblem } from '../../session/problem';
 import { oneLine } from '../../session/text';
+import { wholeNumber } from '../arguments';
 import type { Context } from '../context';
 import { detailText, sessionTable } from '../text';
 
@@ -26,24 +29,35 @@ export function addLookCommands(program: Command, context: Context): void {
 
   program
     .command('show')
-    .description('show a session: its goal, todos, decisions, files, last test and context use')
+    .description('show a session: what was saved, the last request and reply, its tests, todos and files')
     .argument('[id]', 'a session')
     .addOption(
       new Option(
         '--format <format>',
-        'a few lines, at most 2 KB of tags, what fills the context, or all of it',
+        'a few lines, at most 2 KB of tags, what fills the context, all of it, or each turn’s words and outcome',
       ).choices(VIEW_FORMATS),
     )
-    .action(async (id: string | undefined, { format }: { format?: ViewFormat }) => {
+    .addOption(
+      new Option('--turn <number>', 'one turn in full, with its commands, output and edits')
+        .argParser(wholeNumber)
+        .conflicts('format'),
+    )
+    .action(async (id: string | undefined, { format, turn }: { format?: ViewFormat; turn?: number }) => {
       const workspace = await context.openOn(id);
       const session = findSession(workspace, id);
+      if (turn !== undefined) {
+        const text = await turnInFull(workspace, session, turn);
+        context.print({ sessionId: session.id, turn, text }, text);
+        return;
+      }
       if (format) {
         const text = await viewOf(workspace, session, format);
         context.print({ sessionId: session.id, format, text }, text);
         return;
       }
-      const detail = await detailOf(workspace, session);
-      context.print(detail, () => detailText(detail, Date.now()));
+      const memory = await memoryOf(workspace, session);
+      const detail = detailOf(workspace, session, await workspace.log(session), memory);
+      context.print(detail, () => detailText(detail, memory, Date.now()));
     });
 
   program

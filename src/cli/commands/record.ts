@@ -65,7 +65,7 @@ export function addRecordCommands(program: Command, context: Context): void {
     .option('--agent <name>', 'an agent is writing; without it, the connected agent, else you')
     .option('--file <path>', 'finding: its file')
     .option('--line <number>', 'finding: its line', wholeNumber)
-    .option('--rationale <text>', 'decision: why')
+    .option('--rationale <text>', 'instruction, decision, dead-end: why')
     .option('--intent <text>', 'task: what it is for')
     .option('--percent <number>', 'task, progress: how much is done', wholeNumber)
     .option('--detail <text>', 'progress, error: more about it; test: the failure’s message')

@@ -1,17 +1,12 @@
 import { Option, type Command } from 'commander';
 import { prepareHandoff, type Handoff } from '../../actions/resume/briefing';
 import { findSessionOrCheckpoint, type Found } from '../../actions/find';
-import {
-  AGENT_NAMES,
-  planLaunch,
-  resumeOptions,
-  secureBeforeLaunch,
-  wayOut,
-  type Launch,
-  type ResumeOption,
-} from '../../actions/resume/launch';
+import { planLaunch, prepareLaunch, wayOut, type Launch } from '../../actions/resume/launch';
+import { AGENT_NAMES, resumeOptions, type ResumeOption } from '../../actions/resume/options';
 import { findUnfinished, isByAgent } from '../../actions/resume/unfinished';
-import { DEFAULT_BUDGET } from '../../session/briefing/compose';
+import { DEFAULT_BUDGET, LAUNCH_BUDGET } from '../../session/briefing/compose';
+import { UsageError } from '../../session/problem';
+import { COPY_BUDGET } from '../../session/story/copy';
 import type { Workspace } from '../../workspace/workspace';
 import { wholeNumber } from '../arguments';
 import type { Context } from '../context';
@@ -23,7 +18,8 @@ interface Flags {
   fresh?: boolean;
   print?: boolean;
   dryRun?: boolean;
-  budget: number;
+  whole?: boolean;
+  budget?: number;
 }
 
 export function addResumeCommand(program: Command, context: Context): void {
@@ -37,13 +33,20 @@ export function addResumeCommand(program: Command, context: Context): void {
     .option('--unfinished', 'take the newest session that has open todos or was cut off')
     .option('--agent <name>', 'as --unfinished, among this agent’s sessions')
     .option('--fresh', 'start a new session with the briefing, even in the session’s own agent')
-    .option('--budget <bytes>', 'the most that the briefing may take', wholeNumber, DEFAULT_BUDGET)
+    .addOption(new Option('--whole', 'start a new session that holds the whole conversation').conflicts('print'))
+    .option(
+      '--budget <bytes>',
+      `the most that the agent is given (default: ${LAUNCH_BUDGET}, with --print ${DEFAULT_BUDGET}, with --whole ${COPY_BUDGET})`,
+      wholeNumber,
+    )
     .addOption(new Option('--print', 'print the briefing and start nothing').conflicts('dryRun'))
     .option('--dry-run', 'show the command and start nothing')
     .action(async (id: string | undefined, flags: Flags) => {
       const workspace = await context.openOn(id);
-      const handoff = await prepareHandoff(workspace, await choose(workspace, id, flags), flags);
-      const { session, briefing, drift } = handoff;
+      const budget = flags.budget ?? (flags.print ? DEFAULT_BUDGET : LAUNCH_BUDGET);
+      const handoff = await prepareHandoff(workspace, await choose(workspace, id, flags), { budget });
+      const { session, briefing } = handoff;
+      const { drift } = handoff.input;
       if (flags.print) {
         context.print({ sessionId: session.id, ...briefing, drift }, briefing.text);
         return;
@@ -51,16 +54,18 @@ export function addResumeCommand(program: Command, context: Context): void {
       const option = optionFor(workspace, handoff, flags);
       const missing = `${option.cli.label} was not found: ${option.cli.name} is not on PATH. Install it, choose another with --in, ${wayOut(handoff)}`;
       if (!option.program && !flags.dryRun) throw new Error(missing);
-      const launch = planLaunch(workspace, handoff, option);
+      const plan = await planLaunch(workspace, handoff, option, { wholeBudget: flags.budget });
+      const { launch } = plan;
       for (const warning of [...drift, ...launch.warnings, ...(option.program ? [] : [missing])]) context.warn(warning);
       if (flags.dryRun || !option.program) {
+        if (plan.imported) context.warn(`A dry run does not write ${plan.imported.file}, which this command needs.`);
         context.print(
           launch,
           `cd ${JSON.stringify(launch.cwd)}\n${[launch.command, ...launch.args.map((arg) => JSON.stringify(arg))].join(' ')}`,
         );
         return;
       }
-      await secureBeforeLaunch(workspace, handoff, launch.hazard);
+      await prepareLaunch(workspace, handoff, plan);
       process.exitCode = await run(option.program, launch);
     });
 }
@@ -79,9 +84,19 @@ async function choose(workspace: Workspace, id: string | undefined, { agent, unf
 }
 
 function optionFor(workspace: Workspace, handoff: Handoff, flags: Flags): ResumeOption {
-  const options = resumeOptions(workspace, handoff).filter(({ native }) => !(native && flags.fresh));
-  const ofAgent = options.filter(({ cli }) => cli.name === (flags.in ?? options[0]?.cli.name));
-  const option = ofAgent.find(({ native }) => native) ?? ofAgent[0];
+  const isWanted = ({ cli, mode }: ResumeOption): boolean => {
+    if (flags.in !== undefined && cli.name !== flags.in) return false;
+    if (flags.whole) return mode === 'whole';
+    return flags.fresh ? mode === 'briefing' : mode !== 'whole';
+  };
+  const options = resumeOptions(workspace, handoff).filter(isWanted);
+  if (flags.whole && options.length === 0) {
+    const why =
+      handoff.input.memory.turns.length > 0 ? `${flags.in ?? 'The agent'} cannot take one` : 'this session has none';
+    throw new UsageError(`--whole copies a conversation, and ${why}. Leave it out to start with the briefing.`);
+  }
+  const ofAgent = options.filter(({ cli }) => cli === options[0]?.cli);
+  const option = ofAgent.find(({ mode, handsBackTo }) => mode === 'native' && !handsBackTo) ?? ofAgent[0];
   if (!option) throw new Error(`There is no agent to resume in. Install one, ${wayOut(handoff)}`);
   return option;
 }

@@ -1,20 +1,26 @@
 import * as vscode from 'vscode';
+import { memoryOf } from '../../actions/memory';
 import { pinSession, renameSession } from '../../actions/sessions/label';
 import { addNote } from '../../actions/sessions/note';
 import { isOpen, NOTE_KINDS, type Note, type NoteKind } from '../../session/entry';
+import { oneLine } from '../../session/text';
 import { pathInCheckout } from '../../workspace/sessionStream';
 import type { Folders } from '../folders';
 import { withoutIcons } from '../messages';
-import type { Located } from '../target';
+import { parseTarget, type Located } from '../target';
 import { chooseSession, chooseSessionToSaveIn } from './pick';
 import type { Commands } from './register';
 
 const TITLE = 'Add Note';
+const KEEP_TITLE = 'Keep As';
+const KEPT_KINDS: readonly NoteKind[] = ['instruction', 'decision', 'dead-end', 'finding', 'todo'];
 
 const KINDS: Record<NoteKind, { label: string; prompt: string }> = {
   task: { label: '$(target) Task', prompt: 'What this session is for' },
+  instruction: { label: '$(pinned) Instruction', prompt: 'A rule that every later agent should keep to' },
   finding: { label: '$(lightbulb) Finding', prompt: 'Something learned about the code' },
   decision: { label: '$(law) Decision', prompt: 'What was decided' },
+  'dead-end': { label: '$(circle-slash) Dead end', prompt: 'What was tried and should not be tried again' },
   progress: { label: '$(graph-line) Progress', prompt: 'What has been done' },
   next: { label: '$(debug-step-over) Next step', prompt: 'What comes next' },
   todo: { label: '$(circle-large-outline) Todo', prompt: 'Something still to do' },
@@ -33,9 +39,20 @@ export function noteCommands(folders: Folders): Commands {
     'baton.addNote': async (argument) => {
       const located = await chooseSessionToSaveIn(folders, argument, TITLE);
       const note = located && (await askForNote(located));
-      if (!note) return;
-      await addNote(located.workspace, located.session, note, 'user');
-      vscode.window.setStatusBarMessage('$(check) Baton: noted', 3000);
+      if (note) await save(located, note);
+    },
+
+    'baton.keepAs': async (argument) => {
+      const located = await chooseSessionToSaveIn(folders, argument, KEEP_TITLE);
+      const kind = located && (await askForKind(KEEP_TITLE, KEPT_KINDS));
+      if (!kind) return;
+      const text = await vscode.window.showInputBox({
+        title: KEEP_TITLE,
+        value: oneLine(parseTarget(argument)?.text ?? ''),
+        prompt: `${KINDS[kind].prompt}. Shorten it if you like`,
+        ignoreFocusOut: true,
+      });
+      if (text?.trim()) await save(located, { kind, text });
     },
 
     'baton.renameSession': async (argument) => {
@@ -51,6 +68,16 @@ export function noteCommands(folders: Folders): Commands {
   };
 }
 
+async function save({ workspace, session }: Located, note: Note): Promise<void> {
+  await addNote(workspace, session, note, 'user');
+  vscode.window.setStatusBarMessage('$(check) Baton: noted', 3000);
+}
+
+async function askForKind(title: string, kinds: readonly NoteKind[]): Promise<NoteKind | undefined> {
+  const items = kinds.map((value) => ({ value, label: KINDS[value].label, description: KINDS[value].prompt }));
+  return (await vscode.window.showQuickPick(items, { title, placeHolder: 'What kind of note?' }))?.value;
+}
+
 const ask = (prompt: string, validateInput?: (text: string) => string | undefined): Thenable<string | undefined> =>
   vscode.window.showInputBox({ title: TITLE, prompt, validateInput, ignoreFocusOut: true });
 
@@ -60,10 +87,9 @@ async function choose<T>(placeHolder: string, choices: [string, T][]): Promise<T
 }
 
 async function askForNote(located: Located): Promise<Note | undefined> {
-  const items = NOTE_KINDS.map((value) => ({ value, label: KINDS[value].label, description: KINDS[value].prompt }));
-  const kind = (await vscode.window.showQuickPick(items, { title: TITLE, placeHolder: 'What kind of note?' }))?.value;
+  const kind = await askForKind(TITLE, NOTE_KINDS);
   if (!kind) return undefined;
-  const open = kind === 'done' ? (await located.workspace.log(located.session)).state().todos.filter(isOpen) : [];
+  const open = kind === 'done' ? (await memoryOf(located.workspace, located.session)).todos.filter(isOpen) : [];
   const text =
     open.length > 0
       ? await choose(
@@ -78,7 +104,7 @@ async function askForNote(located: Located): Promise<Note | undefined> {
 
 /** Undefined where the user backs out. */
 async function askForDetails(kind: NoteKind, { session }: Located): Promise<Partial<Note> | undefined> {
-  if (kind === 'decision' || kind === 'task') {
+  if (kind === 'decision' || kind === 'dead-end' || kind === 'task') {
     const answer = await ask(kind === 'task' ? 'Its intent (optional)' : 'Why? (optional)');
     return answer === undefined
       ? undefined

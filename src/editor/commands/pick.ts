@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { memoryOf } from '../../actions/memory';
 import { unattributed } from '../../actions/find';
 import { REASON_LABELS, type Checkpoint } from '../../session/checkpoint';
 import { isOpen } from '../../session/entry';
@@ -81,7 +82,7 @@ async function addOpenTodos(items: readonly SessionItem[], signal: AbortSignal, 
   for (const item of items) {
     let todos: string;
     try {
-      const open = (await item.workspace.log(item.session, signal)).state().todos.filter(isOpen);
+      const open = (await memoryOf(item.workspace, item.session, { signal })).todos.filter(isOpen);
       todos = open[0] ? `${plural(open.length, 'open todo')}: ${open[0].text}` : '';
     } catch (error) {
       todos = messageOf(error);

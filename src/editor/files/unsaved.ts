@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { asObject } from '../../session/json';
 import { listOf, plural } from '../../session/text';
 import { pathInCheckout } from '../../workspace/sessionStream';
+import type { Workspace } from '../../workspace/workspace';
 import { confirm } from '../messages';
 
 const NAMED_FILES = 10;
@@ -25,6 +26,17 @@ export async function saveFirst(checkout: string, matters: (path: string) => boo
     if (!saved) throw new Error(`${path} could not be saved, so nothing was changed.`);
   }
   return true;
+}
+
+/** Saves the edited checkpoints of a workspace, since a briefing reads their Notes from the disk. */
+export async function saveNotes({ store }: Workspace): Promise<void> {
+  for (const document of vscode.workspace.textDocuments) {
+    if (!document.isDirty || document.uri.scheme !== 'file') continue;
+    const inStore = pathInCheckout({ cwd: store.folder, checkout: store.folder }, document.uri.fsPath);
+    if (!inStore?.includes('/checkpoints/')) continue;
+    if (!(await document.save()))
+      throw new Error(`${document.fileName} could not be saved, so the briefing would lack its Notes.`);
+  }
 }
 
 /** Tabs also tell of notebooks and custom editors; documents, of edits that have no tab. */

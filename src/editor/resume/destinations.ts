@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Handoff } from '../../actions/resume/briefing';
-import { isOwnAgent, resumeOptions, type ResumeOption } from '../../actions/resume/launch';
+import { isOwnAgent, resumeOptions, type ResumeOption } from '../../actions/resume/options';
 import { isBlocked } from '../../session/ranking';
 import type { Workspace } from '../../workspace/workspace';
 import { withoutIcons } from '../messages';
@@ -9,7 +9,7 @@ import { settings } from '../settings';
 export const CHAT_COMMAND = 'workbench.action.chat.open';
 
 export interface Destination extends vscode.QuickPickItem {
-  /** What is remembered: `native`, an agent's name, `chat` or `clipboard`. */
+  /** What is remembered: `native`, an agent's name, that with `-whole` or `-back`, `chat` or `clipboard`. */
   id: string;
   option?: ResumeOption;
 }
@@ -21,10 +21,8 @@ export async function destinationsFor(
   remembered: string | undefined,
   elsewhere: boolean,
 ): Promise<Destination[]> {
-  const { session, briefing } = handoff;
-  const agents = resumeOptions(workspace, handoff, settings.agentPrograms()).map((option) =>
-    agentDestination(option, handoff),
-  );
+  const { session } = handoff;
+  const agents = resumeOptions(workspace, handoff, settings.agentPrograms()).map(agentDestination);
   const hasChat = (await vscode.commands.getCommands(true)).includes(CHAT_COMMAND);
   const usable: Destination[] = [
     ...agents.filter(({ option }) => option.program),
@@ -41,14 +39,12 @@ export async function destinationsFor(
   ];
   const isOwn = ({ option }: Destination): boolean => option !== undefined && isOwnAgent(session, option.cli);
   const avoidOwn = elsewhere || (isBlocked(session) && !usable.slice(0, 1).some(isOwn));
-  const advisable = usable.filter(
-    (item) => !(avoidOwn && isOwn(item)) && !(briefing.preferFresh && item.option?.native),
-  );
-  // An agent's own resume keeps more than any briefing, so only a deliberate other choice displaces it.
-  const native = advisable.find(({ option }) => option?.native);
+  const advisable = usable.filter((item) => !(avoidOwn && isOwn(item)) && item.option?.nearlyFull !== true);
+  // An agent's own resume keeps more than any briefing, so it goes before the same agent's other ways.
   const last = advisable.find(({ id }) => id === remembered);
-  const first = (last && isOwn(last) ? (native ?? last) : last) ?? advisable[0];
-  const missing = agents.filter(({ option }) => !option.program && !option.native);
+  const native = advisable.find(({ option }) => option?.mode === 'native' && option.cli === last?.option?.cli);
+  const first = native ?? last ?? advisable[0];
+  const missing = agents.filter(({ option }) => !option.program && option.mode === 'briefing');
   return [
     ...(first ? [first] : []),
     ...usable.filter((item) => item !== first),
@@ -58,15 +54,26 @@ export async function destinationsFor(
   ];
 }
 
-function agentDestination(option: ResumeOption, { briefing }: Handoff): Destination & { option: ResumeOption } {
-  const { cli, native, program, hazardous } = option;
-  const how = native
-    ? `resumes its own session${briefing.preferFresh ? ', whose context is nearly full' : ''}`
-    : 'new session with the briefing';
+const ICONS: Record<ResumeOption['mode'], string> = {
+  native: 'debug-continue',
+  briefing: 'terminal',
+  whole: 'comment-discussion',
+};
+
+function describeWay({ mode, handsBackTo, nearlyFull }: ResumeOption): string {
+  if (mode === 'briefing') return 'new session with the briefing';
+  if (mode === 'whole') return 'new session with the whole conversation';
+  const way = handsBackTo ? 'hands back, with what happened since, to its own session' : 'resumes its own session';
+  return nearlyFull ? `${way}, whose context is nearly full` : way;
+}
+
+function agentDestination(option: ResumeOption): Destination & { option: ResumeOption } {
+  const { cli, mode, program, hazardous, handsBackTo } = option;
+  const ids = { native: handsBackTo ? `${cli.name}-back` : 'native', briefing: cli.name, whole: `${cli.name}-whole` };
   return {
-    id: native ? 'native' : cli.name,
-    label: `$(${native ? 'debug-continue' : 'terminal'}) ${cli.label}`,
-    description: withoutIcons(program ? how : `${cli.name} was not found`),
+    id: ids[mode],
+    label: `$(${ICONS[mode]}) ${cli.label}`,
+    description: withoutIcons(program ? describeWay(option) : `${cli.name} was not found`),
     detail: hazardous ? 'It may delete the session later. Baton keeps a copy first, with checkpoints on.' : undefined,
     option,
   };

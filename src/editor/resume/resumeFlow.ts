@@ -1,13 +1,16 @@
 import * as vscode from 'vscode';
 import { prepareHandoff, type Handoff } from '../../actions/resume/briefing';
-import { saveBriefing } from '../../actions/resume/briefingFile';
-import { planLaunch, runningWarning, secureBeforeLaunch, type ResumeOption } from '../../actions/resume/launch';
+import { subjectOfBriefing } from '../../actions/resume/briefingFile';
+import { planLaunch, prepareLaunch, runningWarning, saveBriefing } from '../../actions/resume/launch';
+import type { ResumeOption } from '../../actions/resume/options';
 import { findUnfinished } from '../../actions/resume/unfinished';
+import { isEdited } from '../../session/handoff';
 import { rankForResume } from '../../session/ranking';
 import { describeStop } from '../../session/wording';
 import type { Workspace } from '../../workspace/workspace';
 import { named, pickSession, type Chosen } from '../commands/pick';
 import type { Commands } from '../commands/register';
+import { saveNotes } from '../files/unsaved';
 import type { Folders } from '../folders';
 import { notify, withProgress } from '../messages';
 import { settings } from '../settings';
@@ -27,8 +30,6 @@ interface Draft {
 
 /** Resume: choose a session, read and change its briefing, choose where it goes. */
 export class ResumeFlow {
-  private readonly drafts = new Map<string, Draft>();
-
   constructor(
     private readonly folders: Folders,
     private readonly memory: vscode.Memento,
@@ -41,12 +42,22 @@ export class ResumeFlow {
         this.begin(await this.choose(argument, 'Continue in Another Agent'), true),
       'baton.resumeUnfinished': async () => this.begin(await this.unfinished(), false),
       'baton.sendBriefing': async (argument) => {
-        const uri = argument instanceof vscode.Uri ? argument : vscode.window.activeTextEditor?.document.uri;
-        const draft = this.drafts.get(uri?.toString() ?? '');
-        if (!draft) throw new Error('This briefing is from an earlier resume. Run Resume Session for a current one.');
-        await this.send(draft, false);
+        const file = argument instanceof vscode.Uri ? argument : vscode.window.activeTextEditor?.document.uri;
+        const chosen = file && (await this.subjectOf(file));
+        if (!chosen) throw new Error('This is not the briefing of a session here. Run Resume Session for one.');
+        await this.send({ workspace: chosen.workspace, handoff: await prepare(chosen), file }, false);
       },
     };
+  }
+
+  /** A briefing's name says what it is of, so it can be sent after the editor has restarted. */
+  private async subjectOf(file: vscode.Uri): Promise<Chosen | undefined> {
+    await this.folders.ready();
+    for (const workspace of this.folders.workspaces()) {
+      const found = subjectOfBriefing(workspace, file.path);
+      if (found) return { workspace, ...found };
+    }
+    return undefined;
   }
 
   private async choose(argument: unknown, title: string): Promise<Chosen | undefined> {
@@ -74,21 +85,13 @@ export class ResumeFlow {
 
   private async begin(chosen: Chosen | undefined, elsewhere: boolean): Promise<void> {
     if (!chosen) return;
-    const { workspace, session } = chosen;
-    const budget = settings.briefingBudget();
-    const handoff = await withProgress('Writing the briefing', (signal) =>
-      prepareHandoff(workspace, chosen, { budget, signal }),
-    );
-    const draft = {
-      workspace,
-      handoff,
-      file: editorUri(saveBriefing(workspace, session, handoff.briefing.text)),
-    };
-    this.drafts.set(draft.file.toString(), draft);
+    const { workspace } = chosen;
+    const handoff = await prepare(chosen);
+    const draft = { workspace, handoff, file: editorUri(saveBriefing(workspace, handoff)) };
     this.folders.markSeen(targetOf(chosen));
     await vscode.window.showTextDocument(draft.file, { preview: true });
-    if (handoff.drift.length > 0)
-      notify('info', `The workspace has moved on, and the briefing says so. ${handoff.drift.join(' ')}`);
+    const { drift } = handoff.input;
+    if (drift.length > 0) notify('info', `The workspace has moved on, and the briefing says so. ${drift.join(' ')}`);
     await this.send(draft, elsewhere);
   }
 
@@ -110,33 +113,39 @@ export class ResumeFlow {
     if (document.isDirty) await document.save();
     const text = document.getText();
     if (destination.option) {
-      const edited = text.replaceAll('\r\n', '\n') === handoff.briefing.text ? undefined : text;
-      if (!(await startAgent(workspace, handoff, destination.option, edited))) return;
+      if (!(await startAgent(workspace, handoff, destination.option, text))) return;
     } else {
-      await secureBeforeLaunch(workspace, handoff);
+      await prepareLaunch(workspace, handoff);
       await (destination.id === 'chat' ? fillChat(text) : copy(text, 'The briefing is on the clipboard.'));
     }
     await this.memory.update(LAST_DESTINATION, destination.id);
   }
 }
 
-/** False where nothing was started. */
+async function prepare(chosen: Chosen): Promise<Handoff> {
+  await saveNotes(chosen.workspace);
+  const budget = settings.briefingBudget();
+  return withProgress('Writing the briefing', (signal) => prepareHandoff(chosen.workspace, chosen, { budget, signal }));
+}
+
+/** False where nothing was started. `text` is the briefing as the editor has it. */
 async function startAgent(
   workspace: Workspace,
   handoff: Handoff,
   option: ResumeOption,
-  edited?: string,
+  text: string,
 ): Promise<boolean> {
   const { cli, program } = option;
   if (!program) {
     notify('error', `${cli.label} was not found. Install it so that ${cli.name} is on PATH, or set its path.`, {
       'Set Path': () => vscode.commands.executeCommand('workbench.action.openSettings', `baton.agents.${cli.name}`),
-      'Copy Briefing': () => copy(edited ?? handoff.briefing.text, 'The briefing is on the clipboard.'),
+      'Copy Briefing': () => copy(text, 'The briefing is on the clipboard.'),
     });
     return false;
   }
-  const launch = planLaunch(workspace, handoff, option, edited);
-  await secureBeforeLaunch(workspace, handoff, launch.hazard);
+  const plan = await planLaunch(workspace, handoff, option, { edited: isEdited(text) ? text : undefined });
+  const { launch } = plan;
+  await prepareLaunch(workspace, handoff, plan);
   runInTerminal(cli.label, program, launch);
   const protect = {
     'Connect Agent': () => vscode.commands.executeCommand('baton.connectAgent', { root: workspace.root }),

@@ -71,8 +71,9 @@ export class EntryFeed implements EntryListener {
   }
 
   private rowFor(item: Item, unfolded: boolean): Row {
-    // Only entries never change.
-    const known = item.type === 'entry' ? this.drawn.get(item) : undefined;
+    // An entry's row changes only when it is folded, unfolded or rewound.
+    const drawn = this.drawn.get(item);
+    const known = item.type === 'entry' && item.rewound === drawn?.rewound ? drawn : undefined;
     return known && (known.unfolded ?? unfolded) === unfolded ? known : rowOf(item, unfolded);
   }
 }

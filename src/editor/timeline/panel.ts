@@ -15,7 +15,7 @@ const VIEW_TYPE = 'baton.timeline';
 const TAB_TITLE_CHARS = 40;
 
 /** Each command checks the trust and looks the ids up itself. */
-const run = (action: Action | 'openFile', target: Target): Thenable<unknown> =>
+const run = (action: Action | 'openFile' | 'keepAs', target: Target): Thenable<unknown> =>
   vscode.commands.executeCommand(`baton.${action}`, target);
 
 /** The one timeline tab, which shows whichever session was asked for last. */
@@ -141,6 +141,8 @@ export class TimelinePanel implements vscode.Disposable {
     else if (request.type === 'locate') presenter.reveal(request.row, { unfold: request.unfold === true });
     else if (request.type === 'openSession') this.show({ root: subject.root, session: request.key });
     else if (request.type === 'openFile') await run('openFile', { ...subject, ...presenter.fileAt(request.ref) });
+    else if (request.type === 'keep')
+      await run('keepAs', { ...subject, text: request.selection ?? presenter.textAt(request.row) });
     else if (request.file === undefined || (await presenter.isChangedBy(request.checkpoint, request.file))) {
       await run(request.action, { ...subject, checkpoint: request.checkpoint, path: request.file });
     }

@@ -1,7 +1,12 @@
 import { checkpointChanges } from '../../actions/files/diff';
-import { detailFromLog } from '../../actions/look/show';
+import { detailOf } from '../../actions/look/show';
+import { memoryOf } from '../../actions/memory';
 import type { Checkpoint, FileDiff } from '../../session/checkpoint';
-import type { Detail } from '../../session/session';
+import { entryText } from '../../session/entry';
+import { userWordsIn } from '../../session/handoff';
+import { mask } from '../../session/mask';
+import type { Memory } from '../../session/memory/memory';
+import { memorySections } from '../../session/memory/sections';
 import { summarizeContext } from '../../session/timeline/contextSummary';
 import { rowIdOf } from '../../session/timeline/items';
 import type { FileRef, Inspection, InspectQuery, ListQuery, Snapshots, ToPage } from '../../webview/protocol';
@@ -9,7 +14,7 @@ import type { SessionLog } from '../../workspace/sessionLog';
 import type { Folder } from '../folder';
 import { EntryFeed } from './entryFeed';
 import { rerunner } from './rerun';
-import { checkpointViewOf, headerOf, memoryOf } from './snapshots';
+import { checkpointViewOf, headerOf, memoryViewOf } from './snapshots';
 
 /** The page, as a presenter sees it. */
 export interface Stage {
@@ -24,7 +29,7 @@ export class Presenter {
   private readonly feed = new EntryFeed();
   private readonly closing = new AbortController();
   private log?: SessionLog;
-  private detail?: Detail;
+  private memory?: Memory;
   private checkpoints: Checkpoint[] = [];
   private stale = true;
   private listQuery?: ListQuery;
@@ -82,15 +87,21 @@ export class Presenter {
 
   /** The file that the session itself names there. */
   fileAt(ref: FileRef): { path?: string; line?: number } {
-    if ('file' in ref) return { path: this.detail?.files.find(({ path }) => path === ref.file)?.path };
-    if ('finding' in ref) {
-      const finding = this.detail?.findings[ref.finding];
-      return { path: finding?.file, line: finding?.line };
+    if ('file' in ref) {
+      const items = this.memory ? memorySections(this.memory).flatMap((section) => section.items) : [];
+      const { path, line } = items.find(({ file }) => file?.path === ref.file && file.line === ref.line)?.file ?? {};
+      return { path, line };
     }
     const item = this.feed.timeline.find(ref.row);
     const entry = item?.type === 'entry' ? item.entry : undefined;
     if (entry?.kind === 'note') return { path: entry.note.file, line: entry.note.line };
     return entry?.kind === 'file' && !entry.outside ? { path: entry.path } : {};
+  }
+
+  /** What a row says, masked. */
+  textAt(row: string): string {
+    const item = this.feed.timeline.find(row);
+    return item?.type === 'entry' ? mask(userWordsIn(entryText(item.entry))) : '';
   }
 
   private job(work: () => Promise<void>): () => void {
@@ -106,7 +117,7 @@ export class Presenter {
   private async sendList(): Promise<void> {
     if (this.stale) await this.read();
     const query = this.listQuery;
-    if (!query || !this.detail) return;
+    if (!query || !this.memory) return;
     const window = await this.feed.window(query, () => query === this.listQuery);
     if (!window) return;
     this.send({ window });
@@ -123,16 +134,23 @@ export class Presenter {
       this.send({ header: null, notice: null });
       return;
     }
-    if (!this.detail) {
+    if (!this.memory) {
       const notice = { text: 'Reading the session…', failed: false };
       this.send({ header: headerOf(workspace, listed, 0, stage.isTrusted()), notice });
     }
     this.log ??= workspace.openLog(listed, feed);
-    this.detail = await detailFromLog(workspace, listed, await this.log.update(this.closing.signal));
+    const { signal } = this.closing;
+    const log = await this.log.update(signal);
+    this.memory = await memoryOf(workspace, listed, { state: log.state(), signal });
     this.checkpoints = workspace.checkpoints(listed);
     feed.timeline.setCheckpoints(this.checkpoints);
     this.send({
-      header: headerOf(workspace, this.detail, this.checkpoints.length, stage.isTrusted()),
+      header: headerOf(
+        workspace,
+        detailOf(workspace, listed, log, this.memory),
+        this.checkpoints.length,
+        stage.isTrusted(),
+      ),
       chart: feed.activity.chart(this.checkpoints),
       notice: null,
     });
@@ -158,13 +176,13 @@ export class Presenter {
   }
 
   private async sendInspection(): Promise<void> {
-    const { inspectQuery: query, detail } = this;
-    const inspection = query && detail && (await this.inspectionFor(query, detail));
+    const { inspectQuery: query, memory } = this;
+    const inspection = query && memory && (await this.inspectionFor(query, memory));
     if (inspection && query === this.inspectQuery) this.send({ inspection });
   }
 
-  private async inspectionFor(query: InspectQuery, detail: Detail): Promise<Inspection | undefined> {
-    if (query.pane === 'memory') return { pane: 'memory', memory: memoryOf(detail) };
+  private async inspectionFor(query: InspectQuery, memory: Memory): Promise<Inspection | undefined> {
+    if (query.pane === 'memory') return { pane: 'memory', memory: memoryViewOf(memory) };
     if (query.pane === 'context') {
       const rows = await this.feed.contextRows(() => query === this.inspectQuery);
       return rows && { pane: 'context', context: summarizeContext(rows, query.order, query.limit) };

@@ -2,16 +2,19 @@ import { checkpointMarkdown } from '../../actions/checkpoints/contents';
 import { LATE_BASE_NOTE } from '../../actions/files/diff';
 import type { Checkpoint, FileDiff } from '../../session/checkpoint';
 import { mask, quote } from '../../session/mask';
+import type { Memory } from '../../session/memory/memory';
+import { memorySections } from '../../session/memory/sections';
 import { messageOf } from '../../session/problem';
 import { isBlocked } from '../../session/ranking';
 import type { Detail, Session } from '../../session/session';
-import { printable } from '../../session/text';
+import { clip, printable } from '../../session/text';
 import { line } from '../../session/timeline/rows';
-import type { CheckpointView, Header, Memory } from '../../webview/protocol';
+import type { CheckpointView, Header, MemoryView } from '../../webview/protocol';
 import type { Workspace } from '../../workspace/workspace';
 import { lookOf } from '../appearance';
 
 const MARKDOWN_CHARS = 100_000;
+const ITEM_CHARS = 20_000;
 /** The title, the session and the time, to which the page gives places of their own. */
 const OPENING_LINES = /^# .*\n(?:\n- \*\*Session:.*\n- \*\*Saved:.*\n)?/;
 
@@ -35,10 +38,12 @@ export function headerOf(
   };
 }
 
-export function memoryOf(detail: Detail): Memory {
-  const { goal, task, todos, findings, decisions, facts, progress, nextSteps, lastTest, errors, files, counters } =
-    detail;
-  return { goal, task, todos, findings, decisions, facts, progress, nextSteps, lastTest, errors, files, counters };
+export function memoryViewOf(memory: Memory): MemoryView {
+  const sections = memorySections(memory).map((section) => ({
+    ...section,
+    items: section.items.map((item) => ({ ...item, text: clip(printable(item.text), ITEM_CHARS) })),
+  }));
+  return { sections, counters: memory.counters };
 }
 
 /** Its text and its files fail apart, and each failure is shown in the part's place. */

@@ -1,69 +1,61 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import { isOpen } from '../../session/entry';
+import type { Memory } from '../../session/memory/memory';
+import { memorySections, placeOf, SECTION_ICONS } from '../../session/memory/sections';
+import type { MemoryItem, MemorySection, SectionId } from '../../session/memory/sections';
 import type { Session } from '../../session/session';
-import type { Fact, State } from '../../session/state';
-import { listOf, plural } from '../../session/text';
-import { describeCounters, describeTest } from '../../session/wording';
+import { clip, listOf, plural } from '../../session/text';
+import { describeCounters } from '../../session/wording';
 import type { Target } from '../target';
 import type { TreeNode } from './node';
 
 type Row = Omit<TreeNode, 'name'>;
 
+const TOOLTIP_CHARS = 1000;
+/** A row has no room for these, so they are left to the timeline. */
+const NOT_IN_TREE: readonly SectionId[] = ['answered', 'lastReply', 'firstRequest', 'errors', 'read'];
+const TODO_ICONS: Partial<Record<NonNullable<MemoryItem['status']>, string>> = {
+  pending: 'circle-large-outline',
+  in_progress: 'play-circle',
+  completed: 'pass',
+};
+
 /** A session's working memory. What is empty is left out. */
 export function memoryNodes(
-  state: State,
+  memory: Memory,
   target: Target,
   checkout: vscode.Uri,
   shared: ReadonlyMap<string, Session[]>,
 ): TreeNode[] {
-  const quoted = (kind: Fact['kind']): Row[] =>
-    state.facts.filter((fact) => fact.kind === kind).map((fact) => ({ label: `“${fact.text}”` }));
-  const todos = state.todos.filter(isOpen).map(({ text, status }): Row => ({
-    label: text,
-    icon: status === 'in_progress' ? 'play-circle' : 'circle-large-outline',
-    description: status === 'in_progress' ? 'in progress' : undefined,
-  }));
-  const files = state.files
-    .filter((file) => file.modified)
-    .sort((a, b) => a.path.localeCompare(b.path))
-    .map(({ path, deleted }): Row => {
-      const others = shared.get(path)?.map((session) => session.agent);
-      const node = fileNode(checkout, path, { ...target, path }, [
-        deleted && 'deleted',
-        others && `also changed by ${listOf(others)}`,
-      ]);
-      return others ? { ...node, icon: 'warning', color: 'list.warningForeground' } : node;
-    });
-  const findings = state.findings.map(({ summary, file, line }): Row => ({
-    label: summary,
-    description: file && `${file}${line ? `:${line}` : ''}`,
-    target: { ...target, path: file, line },
-    command: file && 'baton.openFile',
-  }));
-  const decisions = state.decisions.map(({ summary, rationale }): Row => ({ label: summary, description: rationale }));
-  const subagents = state.subagents.map(({ id, title, changes }): Row => ({
+  const changedFile = ({ text, detail, file }: MemoryItem): Row => {
+    if (!file) return { label: text, description: detail, icon: 'link-external' };
+    const others = shared.get(text)?.map((session) => session.agent);
+    const remarks = [detail, others && `also changed by ${listOf(others)}`];
+    const node = fileNode(checkout, text, { ...target, path: text }, remarks);
+    return others ? { ...node, icon: 'warning', color: 'list.warningForeground' } : node;
+  };
+  const listItem = (item: MemoryItem): Row => ({
+    label: item.text,
+    description: item.detail ?? placeOf(item),
+    icon: item.status && TODO_ICONS[item.status],
+    target: { ...target, path: item.file?.path, line: item.file?.line },
+    command: item.file && 'baton.openFile',
+  });
+  const nodesOf = ({ id, title, form, items }: MemorySection): TreeNode[] => {
+    if (form === 'quote') return items.map((item) => quotationNode(id, title, item));
+    if (form === 'tests') return items.map(testNode);
+    if (form === 'list') return group(title, SECTION_ICONS[id], items.map(listItem), id === 'todos');
+    return group(title, 'files', items.toSorted((a, b) => a.text.localeCompare(b.text)).map(changedFile), true);
+  };
+  const subagents = memory.subagents.map(({ id, title, changes }): Row => ({
     label: title || id,
     description: plural(changes, 'file change'),
   }));
-  const counters = describeCounters(state.counters).join(', ');
+  const counters = describeCounters(memory.counters).join(', ');
   return [
-    ...taskNode(state),
-    ...group('Open todos', 'checklist', todos, true),
-    ...group('Changed files', 'files', files, true),
-    ...testNode(state),
-    ...group('Findings', 'lightbulb', findings),
-    ...group('Decisions', 'law', [...decisions, ...quoted('decision')]),
-    ...group(
-      'Progress',
-      'graph-line',
-      state.progress.map(({ summary, detail }) => ({ label: summary, description: detail })),
-    ),
-    ...group(
-      'Next steps',
-      'debug-step-over',
-      state.nextSteps.map((label) => ({ label })),
-    ),
+    ...memorySections(memory)
+      .filter(({ id }) => !NOT_IN_TREE.includes(id))
+      .flatMap(nodesOf),
     ...group('Sub-agents', 'organization', subagents),
     ...(counters ? [{ name: 'counters', label: '', description: counters, tooltip: counters, icon: 'dashboard' }] : []),
   ];
@@ -93,24 +85,19 @@ function group(label: string, icon: string, rows: readonly Row[], expanded = fal
   return [{ name: label, label, description: String(rows.length), icon, expanded, children }];
 }
 
-/** The task itself is the session's title. */
-function taskNode({ task }: State): TreeNode[] {
-  if (!task || (task.percent === undefined && task.intent === undefined)) return [];
-  const label = task.percent === undefined ? 'Task' : `${task.percent}% done`;
-  return [{ name: 'task', label, description: task.intent, tooltip: task.text, icon: 'target' }];
+function quotationNode(id: SectionId, label: string, { text, detail }: MemoryItem): TreeNode {
+  const tooltip = clip(text, TOOLTIP_CHARS);
+  return { name: id, label, description: detail ?? tooltip, tooltip, icon: SECTION_ICONS[id] };
 }
 
-function testNode({ lastTest }: State): TreeNode[] {
-  if (!lastTest) return [];
-  const passed = lastTest.result === 'pass';
-  return [
-    {
-      name: 'test',
-      label: `Tests ${describeTest(lastTest)}`,
-      description: lastTest.command,
-      tooltip: [lastTest.command, lastTest.message].filter(Boolean).join('\n'),
-      icon: passed ? 'pass' : 'error',
-      color: passed ? 'testing.iconPassed' : 'testing.iconFailed',
-    },
-  ];
+function testNode({ text, detail = '', status, output }: MemoryItem, index: number): TreeNode {
+  const passed = status === 'pass';
+  return {
+    name: `test-${index}`,
+    label: `Tests ${detail}`,
+    description: text,
+    tooltip: [text, output].filter(Boolean).join('\n'),
+    icon: passed ? 'pass' : 'error',
+    color: passed ? 'testing.iconPassed' : 'testing.iconFailed',
+  };
 }

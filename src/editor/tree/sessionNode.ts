@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { problemsOf } from '../../actions/look/show';
+import { memoryOf } from '../../actions/memory';
 import { sharedFiles } from '../../session/overview';
 import { isBlocked } from '../../session/ranking';
 import type { Session } from '../../session/session';
@@ -63,7 +64,7 @@ export function sessionNode(folder: Folder, session: Session, now: number): Tree
         ...earlier.map((other) => link(other, 'Continues', 'arrow-left')),
         ...later.map((other) => link(other, 'Continued by', 'arrow-right')),
         ...checkpointGroup(folder, session, now),
-        ...memoryNodes(log.state(), target, editorUri(session.checkout), shared),
+        ...memoryNodes(await memoryOf(workspace, session), target, editorUri(session.checkout), shared),
       ];
       return rows.length > 0 ? rows : [{ name: 'empty', label: '', description: 'Nothing has happened yet' }];
     },

@@ -1,178 +1,167 @@
-/** What a briefing says of one state. */
-import { isOpen } from '../entry';
-import { byImportance } from '../facts/factList';
-import { goalOf, type Fact, type FileState, type Message, type State, type TestRun } from '../state';
-import { oneLine } from '../text';
-import { bullet, inline, newestFirst, quotation } from './items';
-import type { Item, Section } from './pack';
+/** Which parts of a working memory a briefing holds, and how they share its room. */
+import { mask } from '../mask';
+import type { Memory } from '../memory/memory';
+import { itemText, memorySections, type MemoryItem, type MemorySection, type SectionId } from '../memory/sections';
+import { STOP_LABELS } from '../session';
+import { firstRequest } from '../state';
+import type { Message } from '../story/turns';
+import { clip } from '../text';
+import { bullet, fitList, fitQuotation, fitStory, quotation, type ListItem } from './fit';
+import type { Section } from './pack';
 
 const COMMAND_CHARS = 100;
-const TELLING_CHARS = 1000;
+const STORY_WEIGHT = 10;
+const NOTES_WEIGHT = 12;
+const SUCCESSORS_WEIGHT = 4;
 
-/** A prompt that means nothing without the one before it. */
-const GO_AHEAD =
-  /^(?:(?:y|yes|yep|yeah|ok|okay|sure|please|continue|proceed|resume|retry|go|on|ahead|keep|going|carry|do|it|try|again|thanks|thank|you|sounds|looks|good|great|lgtm|next)\b[\s,.!]*){1,6}$/i;
-
-type Body = Pick<Section, 'heading' | 'noun' | 'items' | 'whole'>;
-
-export const core = (weight: number, body: Body): Section => ({ ...body, tier: 'core', weight });
-export const extra = (body: Body): Section => ({ ...body, tier: 'extra', weight: 1 });
-
-/** The goal and the last request, the rules and choices so far, and where the work stands. */
-export function essentials(state: State): Section[] {
-  const tests = [state.unresolvedTest, state.lastTest].flatMap((run) => run ?? []);
-  return [
-    core(2, { heading: 'Goal', noun: 'goal', items: goal(state) }),
-    core(2, { heading: 'Last request', noun: 'last request', items: lastRequest(state) }),
-    core(4, { heading: 'Standing instructions', noun: 'instruction', items: facts(state, 'instruction') }),
-    core(3, { heading: 'Decisions', noun: 'decision', items: decisions(state) }),
-    core(3, { heading: 'Dead ends', noun: 'dead end', items: facts(state, 'dead_end') }),
-    core(2, {
-      heading: tests.some(({ result }) => result === 'fail') ? 'Failing test' : 'Last test',
-      noun: 'test result',
-      items: tests.map((run) => testResult(run)),
-    }),
-    core(2, { heading: 'Open todos', noun: 'open todo', items: openTodos(state) }),
-    core(2, {
-      heading: 'Changed files',
-      noun: 'changed file',
-      items: changedFiles(state).map((file) => bullet(fileName(file))),
-    }),
-  ];
+interface Share {
+  noun: string;
+  weight: number;
+  essential: boolean;
 }
 
-/** What helps where there is room. */
-export function workingMemory(state: State): Section[] {
-  const { nextSteps, findings, progress, todos, errors, stop, compactionSummary } = state;
-  // The opening says why it stopped.
-  const failures = new Set(errors.map(({ message }) => message).filter((message) => message !== stop?.message));
-  const done = [
-    ...todos.filter((todo) => !isOpen(todo)).map((todo) => todo.text),
-    ...progress.map(({ summary, detail }) => withDetail(summary, detail)),
-  ];
-  const found = findings.map(({ summary, file, line }) =>
-    withDetail(summary, file && (line === undefined ? file : `${file}:${line}`)),
+const essential = (noun: string, weight: number): Share => ({ noun, weight, essential: true });
+const optional = (noun: string, weight: number): Share => ({ noun, weight, essential: false });
+
+/** The story holds the first request, and a successor reads files for itself. */
+const SHARES: Record<SectionId, Share | undefined> = {
+  goal: essential('goal', 4),
+  instructions: essential('instruction', 12),
+  decisions: essential('decision', 6),
+  deadEnds: essential('dead end', 6),
+  findings: essential('finding', 2),
+  nextSteps: essential('next step', 2),
+  request: essential('last request', 5),
+  answered: essential('reply that it answers', 2),
+  lastReply: essential('last reply', 16),
+  tests: essential('test result', 2),
+  todos: essential('open todo', 3),
+  changed: essential('changed file', 1),
+  firstRequest: undefined,
+  done: optional('finished step', 0.5),
+  errors: optional('error', 0.5),
+  read: undefined,
+};
+
+const SAVED: readonly SectionId[] = ['goal', 'instructions', 'decisions', 'deadEnds', 'findings', 'nextSteps'];
+const STANDING: readonly SectionId[] = ['tests', 'todos', 'changed'];
+
+function list(heading: string, items: ListItem[], { noun, weight, essential }: Share): Section[] {
+  return items.length === 0 ? [] : [{ heading, weight, essential, fit: (room) => fitList(items, noun, room) }];
+}
+
+const bullets = (texts: readonly string[]): ListItem[] => texts.map((text) => ({ text: bullet(text) }));
+
+const newestFirst = (items: readonly ListItem[]): ListItem[] => items.map((item, index) => ({ ...item, rank: -index }));
+
+/** `notes` are unmasked, and newest first. */
+export function notesSection(notes: readonly string[]): Section[] {
+  const items = [...new Set(notes.map((note) => note.trim()))].filter(Boolean).map((note) => quotation(mask(note)));
+  return list(
+    "The user's notes",
+    items.map((text) => ({ text })),
+    essential('note', NOTES_WEIGHT),
   );
-  return [
-    extra({ heading: 'Next steps', noun: 'next step', items: nextSteps.map(bullet) }),
-    extra({ heading: 'Findings', noun: 'finding', items: newestFirst(found.map(bullet)) }),
-    extra({ heading: 'Done so far', noun: 'finished step', items: newestFirst(done.map(bullet)) }),
-    extra({
-      heading: 'Errors',
-      noun: 'error',
-      items: newestFirst([...failures].map(bullet)),
-    }),
-    extra({
-      heading: "The agent's summary at its last compaction",
-      noun: 'compaction summary',
-      items: compactionSummary ? [quotation(compactionSummary)] : [],
-    }),
-  ];
 }
 
-/** Those that are not in the goal, the last request, a fact, or the end of the conversation that `room` bytes will hold. */
-export function remarks(state: State, room: number): Section[] {
-  let left = room;
-  const latest = state.recent.toReversed().filter(({ text }) => (left -= text.length) > 0);
-  const elsewhere = [goalOf(state), state.lastPrompt, ...[...latest, ...state.facts].map(({ text }) => text)].map(
-    (text) => oneLine(text ?? '').replaceAll('**', ''),
-  );
-  const section = (who: Message['role'], said: string[]): Section => {
-    const items = said.filter((remark) => !elsewhere.some((text) => text.includes(remark))).map(bullet);
-    return extra({ heading: `Earlier, the ${who} also said`, noun: `${who} remark`, items: newestFirst(items) });
-  };
-  return [section('user', state.remarks), section('agent', state.agentRemarks)];
-}
+export const savedSections = (memory: Memory): Section[] => sectionsFor(memory, SAVED);
 
-/** The conversation holds less of a long prompt than the goal and the last request do. */
-const isQuoteOf = (text: string, prompt: string | null): boolean =>
-  text.slice(0, TELLING_CHARS) === prompt?.slice(0, TELLING_CHARS);
+export const exchangeSections = (memory: Memory): Section[] =>
+  sectionsFor(memory, ['request', 'answered', 'lastReply']);
 
-export function conversation(state: State): Section {
-  const { recent, lastPrompt } = state;
-  const shownAbove = (text: string): boolean => isQuoteOf(text, lastPrompt) || isQuoteOf(text, goalOf(state));
-  // What is quoted above is only pointed to, and only where something follows it.
-  const messages = recent.slice(0, recent.findLastIndex(({ text }) => !shownAbove(text)) + 1);
-  const items = messages.map(({ role, text, isChange }) => {
-    if (isChange) return bullet(text);
-    const said = shownAbove(text) ? `(the ${isQuoteOf(text, goalOf(state)) ? 'goal' : 'last request'}, above)` : text;
-    return bullet(`${role === 'user' ? 'User' : 'Agent'}: ${said}`);
-  });
-  const changesOnly = messages.every(({ isChange }) => isChange);
-  return {
-    heading: changesOnly ? 'Latest file changes' : 'Latest conversation',
-    noun: changesOnly ? 'file change' : 'message',
-    items: newestFirst(items),
-    tier: 'filler',
-    weight: 1,
-    whole: true,
-  };
-}
+export const standingSections = (memory: Memory): Section[] => sectionsFor(memory, STANDING);
 
-const request = (text: string): Item => ({ ...quotation(text), keepsEnd: true });
+export const driftSection = (sentences: readonly string[]): Section[] =>
+  list('The workspace has changed', bullets(sentences), essential('workspace change', 3));
 
-function goal(state: State): Item[] {
-  const text = goalOf(state);
-  if (!text) return [];
-  const { intent, percent } = state.task ?? {};
-  const details = [intent, percent === undefined ? '' : `${percent}% done`].filter(Boolean).join('; ');
-  return [request(withDetail(text, details))];
-}
-
-function lastRequest(state: State): Item[] {
-  const { lastPrompt, recent } = state;
-  if (!lastPrompt) return [];
-  if (lastPrompt === goalOf(state)) return [{ text: 'The goal, above.' }];
-  const meant = GO_AHEAD.test(lastPrompt)
-    ? recent.findLast(({ role, text }) => role === 'user' && !GO_AHEAD.test(text))
-    : undefined;
-  return [request(meant ? `${meant.text}\n(and then) ${lastPrompt}` : lastPrompt)];
-}
-
-export function facts(state: State, kind: Fact['kind']): Item[] {
-  const all = state.facts.filter((fact) => fact.kind === kind);
-  return byImportance(all).map(({ fact, doubtful }) => ({
-    ...bullet(fact.text),
-    position: all.indexOf(fact),
-    doubtful,
+/** The turns, without the messages that the sections above quote. */
+export function storySection(memory: Memory): Section[] {
+  const { request, answered, lastReply } = memory;
+  const above = new Set([...request, answered, lastReply]);
+  const pointer = (message: Message): Message => ({ role: message.role, text: '(quoted above)' });
+  const turns = memory.turns.filter(({ messages }) => messages.length > 0);
+  const lastUnquoted = turns.findLastIndex(({ messages }) => messages.some((message) => !above.has(message)));
+  const first = firstRequest(memory);
+  const told = turns.slice(0, lastUnquoted + 1).map((turn) => ({
+    ...turn,
+    messages: turn.messages.map((message) => (above.has(message) ? pointer(message) : message)),
   }));
+  if (told.length === 0) return [];
+  return [{ heading: 'The story', weight: STORY_WEIGHT, essential: true, fit: (room) => fitStory(told, first, room) }];
 }
 
-/** What was written down on purpose comes before what was picked out of the conversation, and the user's comes first. */
-export function decisions(state: State): Item[] {
-  const noted = (who: 'user' | 'agent'): Item[] =>
-    state.decisions
-      .map(({ summary, rationale, author }, index) => ({
-        author,
-        ...bullet(withDetail(summary, rationale && `why: ${rationale}`)),
-        position: index - state.decisions.length,
-      }))
-      .filter(({ author }) => author === who)
-      .reverse();
-  return [...noted('user'), ...noted('agent'), ...facts(state, 'decision')];
+/** What helps where there is room. `background` is unmasked. */
+export function backgroundSections(memory: Memory, background: readonly string[]): Section[] {
+  const { narration, stop, compactionSummary, changeSummaries, excerpts } = memory;
+  // Remarks are all that tells how far a turn got before it was cut off.
+  const remarksWeight = stop?.reason === 'completed' ? 0.25 : 3;
+  const summary = compactionSummary ? [{ text: quotation(compactionSummary) }] : [];
+  const errors = memory.errors.filter(({ message }) => message !== stop?.message);
+  return [
+    ...list(
+      'Earlier in its last turn, the agent said',
+      newestFirst(bullets(narration)),
+      optional('remark', remarksWeight),
+    ),
+    ...list('Quoted from earlier in the session', bullets(excerpts), optional('quotation', 3)),
+    ...sectionsFor({ ...memory, errors }, ['done', 'errors']),
+    ...list("The agent's summary at its last compaction", summary, optional('compaction summary', 0.5)),
+    ...list('Background', bullets(background.filter(Boolean).map(mask)), optional('background line', 2)),
+    ...list('Latest file changes', newestFirst(bullets(changeSummaries)), optional('file change', 0.5)),
+  ];
 }
 
-export function describeTest({ command, result, passed, failed, total }: TestRun): string {
-  const counts =
-    result === 'fail'
-      ? failed && (total ? `${failed} of ${total} failing` : `${failed} failing`)
-      : passed && `${passed} passing`;
-  return withDetail(`\`${inline(command, COMMAND_CHARS)}\` ${result === 'fail' ? 'failed' : 'passed'}`, counts || '');
+/** What one later session was told and did. */
+export function successorSections(agent: string, memory: Memory, weight = SUCCESSORS_WEIGHT): Section[] {
+  const { stop } = memory;
+  const labelled = memorySections(memory)
+    .filter(({ id }) => SAVED.includes(id) || STANDING.includes(id) || id === 'done')
+    .flatMap(({ title, items }) =>
+      items.map((item, rank) => ({ text: bullet(`${title}: ${itemText(item)} ${item.output ?? ''}`), rank })),
+    );
+  const ending = stop && stop.reason !== 'completed' ? `It ${STOP_LABELS[stop.reason]}.` : undefined;
+  const unchanged = memory.files.some(({ modified }) => modified) ? undefined : 'It changed no files.';
+  const work = [...labelled, ...bullets([unchanged, ending].flatMap((text) => text ?? []))];
+  const turns = memory.turns.filter(({ messages }) => messages.length > 0);
+  const story: Section = {
+    heading: `What ${agent} was told, and replied`,
+    weight: 2 * weight,
+    essential: true,
+    fit: (room) => fitStory(turns, undefined, room),
+  };
+  return [
+    ...list(`Later, ${agent} continued this work`, work, essential('later step', weight)),
+    ...(turns.length > 0 ? [story] : []),
+  ];
 }
 
-const testResult = (run: TestRun): Item => quotation(`${describeTest(run)}\n${run.message ?? ''}`);
-
-function openTodos({ todos }: State): Item[] {
-  const items = todos.filter(isOpen).map(({ text, status }, position) => {
-    const started = status === 'in_progress';
-    return { ...bullet(withDetail(text, started ? 'in progress' : '')), position, started };
+function sectionsFor(memory: Memory, ids: readonly SectionId[]): Section[] {
+  const spoken: Partial<Record<SectionId, (Message | null)[]>> = {
+    request: memory.request,
+    answered: [memory.answered],
+    lastReply: [memory.lastReply],
+  };
+  return memorySections(memory).flatMap((section) => {
+    const share = SHARES[section.id];
+    if (!share || !ids.includes(section.id)) return [];
+    const messages = spoken[section.id]?.filter((message) => message !== null);
+    if (!messages) return list(section.title, listItems(section, memory), share);
+    return [{ heading: section.title, ...share, fit: (room) => fitQuotation(messages, share.noun, room) }];
   });
-  return items.sort((a, b) => Number(b.started) - Number(a.started));
 }
 
-/** The most recently used first. */
-export const changedFiles = ({ files }: State): FileState[] => files.filter((file) => file.modified).reverse();
-
-export const fileName = ({ path, deleted }: FileState): string => withDetail(path, deleted ? 'deleted' : '');
-
-const withDetail = (text: string, detail: string | undefined): string => (detail ? `${text} (${detail})` : text);
+function listItems({ id, form, items }: MemorySection, memory: Memory): ListItem[] {
+  const rankOf = (item: MemoryItem, index: number): number => {
+    if (id === 'todos') return item.status === 'in_progress' ? 0 : 1;
+    if (id === 'nextSteps' || form !== 'list') return 0;
+    // An agent can save hundreds of notes, which must not push out the user's few.
+    const notes = id === 'instructions' || id === 'decisions' || id === 'deadEnds' ? memory[id] : [];
+    return notes[index]?.author === 'user' ? -items.length - index : -index;
+  };
+  const textOf = (item: MemoryItem): string => {
+    if (form === 'tests')
+      return quotation(`\`${clip(item.text, COMMAND_CHARS)}\` ${item.detail ?? ''}\n${item.output ?? ''}`);
+    return form === 'quote' ? quotation(itemText(item)) : bullet(itemText(item));
+  };
+  return items.map((item, index) => ({ text: textOf(item), rank: rankOf(item, index) }));
+}

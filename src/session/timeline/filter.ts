@@ -37,7 +37,7 @@ export function matcherFor({ text, kinds }: Filter): Matcher {
 function isOfKind(entry: Entry, kind: FilterKind): boolean {
   switch (kind) {
     case 'conversation':
-      return entry.kind === 'prompt' || entry.kind === 'reply' || entry.kind === 'compaction';
+      return ['prompt', 'reply', 'compaction', 'rewind'].includes(entry.kind);
     case 'files':
       return entry.kind === 'file';
     case 'commands':

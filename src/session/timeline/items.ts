@@ -8,7 +8,7 @@ export interface Place {
   rank: number;
 }
 
-export type EntryItem = Place & { type: 'entry'; entry: Entry; parent?: SubagentItem };
+export type EntryItem = Place & { type: 'entry'; entry: Entry; parent?: SubagentItem; rewound?: boolean };
 export type SubagentItem = Place & { type: 'subagent'; id: string; task: string; steps: number; changes: number };
 export type CheckpointItem = Place & { type: 'checkpoint'; checkpoint: Checkpoint };
 export type Item = EntryItem | SubagentItem | CheckpointItem;

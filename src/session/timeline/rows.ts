@@ -1,6 +1,6 @@
 import { REASON_LABELS } from '../checkpoint';
 import type { Entry, EntryOf, FileAction, Note, NoteKind, Todo } from '../entry';
-import { isHandoff } from '../handoff';
+import { isHandoff, userWordsIn } from '../handoff';
 import { quote } from '../mask';
 import { STOP_LABELS } from '../session';
 import { oneLine, plural, printable } from '../text';
@@ -25,6 +25,7 @@ export type RowKind =
   | 'tool'
   | 'plan'
   | 'compaction'
+  | 'rewind'
   | 'stop'
   | 'subagent'
   | 'checkpoint'
@@ -46,6 +47,10 @@ export interface Row {
   failed?: boolean;
   /** A sub-agent's step. */
   nested?: boolean;
+  /** A rewind took it back. */
+  rewound?: boolean;
+  /** The agent's question that a prompt answers. */
+  question?: string;
   file?: { path: string; line?: number; opens: boolean; added?: number; removed?: number };
   resetsAt?: string;
   /** Left out where there is nothing to unfold. */
@@ -54,7 +59,7 @@ export interface Row {
   todos?: Todo[];
 }
 
-type Content = Omit<Row, 'id' | 'at' | 'nested'>;
+type Content = Omit<Row, 'id' | 'at' | 'nested' | 'rewound'>;
 
 const FILE_LABELS: Record<FileAction, string> = {
   create: 'Created',
@@ -65,6 +70,8 @@ const FILE_LABELS: Record<FileAction, string> = {
 
 const NOTE_LABELS: Record<NoteKind, string> = {
   task: 'Task',
+  instruction: 'Instruction',
+  'dead-end': 'Dead end',
   finding: 'Finding',
   decision: 'Decision',
   progress: 'Progress',
@@ -79,7 +86,13 @@ export function rowOf(item: Item, unfolded: boolean): Row {
   const id = rowIdOf(item);
   switch (item.type) {
     case 'entry':
-      return { id, at: item.entry.at, nested: item.parent && true, ...describe(item.entry, unfolded) };
+      return {
+        id,
+        at: item.entry.at,
+        nested: item.parent && true,
+        rewound: item.rewound,
+        ...describe(item.entry, unfolded),
+      };
     case 'subagent': {
       const aside = joined(plural(item.steps, 'step'), item.changes > 0 && plural(item.changes, 'change'));
       return {
@@ -110,10 +123,16 @@ function describe(entry: Entry, unfolded: boolean): Content {
   switch (entry.kind) {
     case 'prompt':
       if (isHandoff(entry.text))
-        return { kind: 'handoff', label: 'Took over with a briefing', text: '', ...fold(entry.text) };
+        return {
+          kind: 'handoff',
+          label: 'Took over with a briefing',
+          text: paragraph(userWordsIn(entry.text)),
+          ...fold(entry.text),
+        };
       return {
         kind: 'prompt',
         label: entry.subagent === undefined ? 'You' : 'Brief',
+        question: entry.question && paragraph(entry.question),
         ...message(entry.text, unfolded),
       };
     case 'reply':
@@ -139,7 +158,7 @@ function describe(entry: Entry, unfolded: boolean): Content {
     case 'compaction':
       return { kind: 'compaction', label: 'Context compacted', text: '', ...fold(entry.summary) };
     case 'rewind':
-      return { kind: 'compaction', label: 'Rewound to an earlier turn', text: '' };
+      return { kind: 'rewind', label: 'You rewound the conversation', text: '' };
     case 'error':
       return {
         kind: 'error',

@@ -44,6 +44,7 @@ export class Timeline {
     this.clocks.set(stream, time);
     const item: EntryItem = { type: 'entry', entry, time, arrival: this.arrived.length, rank: 0 };
     if (entry.subagent !== undefined) this.joinSubagent(entry.subagent, item);
+    if (entry.kind === 'rewind') this.markRewound(entry.from);
     this.arrived.push(item);
     this.entries.set(entry.key, item);
   }
@@ -115,6 +116,13 @@ export class Timeline {
     if ('index' in anchor) return anchor.index;
     const item = this.find(anchor.id);
     return item ? indexFor(this.shown, item) : Infinity;
+  }
+
+  /** A note was saved on purpose, so a rewind does not take it back. */
+  private markRewound(from: string): void {
+    for (const item of this.arrived.slice(this.entries.get(from)?.arrival ?? Infinity)) {
+      if (!item.parent && item.entry.kind !== 'note') item.rewound = true;
+    }
   }
 
   private joinSubagent(id: string, item: EntryItem): void {

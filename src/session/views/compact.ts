@@ -1,7 +1,7 @@
 import type { Session } from '../session';
 import type { FileState, State } from '../state';
 import { clip, oneLine } from '../text';
-import { decisionTexts, newestFirst, nextStepTexts, taskParts, testTexts } from './workingMemory';
+import { decisionTexts, newestFirst, nextStepTexts, taskParts, testTexts } from './leanCtxParts';
 
 const SHOWN = { findings: 5, decisions: 3, files: 10 };
 const ITEM_CHARS = 300;

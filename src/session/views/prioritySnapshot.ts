@@ -1,6 +1,7 @@
+import { sharesOf } from '../shareOut';
 import type { State } from '../state';
 import { byteLength, clipBytes, oneLine } from '../text';
-import { decisionTexts, newestFirst, nextStepTexts, taskParts, testTexts } from './workingMemory';
+import { decisionTexts, newestFirst, nextStepTexts, taskParts, testTexts } from './leanCtxParts';
 
 /** 2 KB, with the line end that follows it when it is printed. */
 const MAX_BYTES = 2047;
@@ -28,11 +29,10 @@ export function prioritySnapshot(state: State): string {
     .map((section) => ({ ...section, items: section.items.map(oneLine).filter(Boolean).map(escape) }))
     .filter((section) => section.items.length > 0);
   const frame = OPENING + sections.map((section) => element(section, '')).join('') + CLOSING;
-  const shares = shareOut(sections, MAX_BYTES - byteLength(frame), ({ items, weight }) => ({
-    bytes: byteLength(items.join(SEPARATOR)),
-    weight,
-  }));
-  return OPENING + shares.map(([section, room]) => element(section, fit(section, room))).join('') + CLOSING;
+  const claims = sections.map(({ items, weight }) => ({ bytes: byteLength(items.join(SEPARATOR)), weight }));
+  const shares = sharesOf(claims, MAX_BYTES - byteLength(frame));
+  const body = sections.map((section, index) => element(section, fit(section, shares[index] ?? 0)));
+  return OPENING + body.join('') + CLOSING;
 }
 
 function sectionsOf(state: State): Section[] {
@@ -65,23 +65,6 @@ const element = ({ tag, suffix = '' }: Section, text: string): string => `<${tag
 
 const escape = (text: string): string => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
-/** Gives each claim all that it needs or else its weight's share, passing on what the small ones leave. */
-function shareOut<T>(
-  claims: readonly T[],
-  room: number,
-  need: (claim: T) => { bytes: number; weight: number },
-): [T, number][] {
-  const needs = claims.map((claim) => ({ claim, ...need(claim) }));
-  let weightLeft = needs.reduce((sum, { weight }) => sum + weight, 0);
-  let roomLeft = room;
-  for (const next of needs.toSorted((a, b) => a.bytes / a.weight - b.bytes / b.weight)) {
-    next.bytes = Math.min(next.bytes, Math.floor((roomLeft * next.weight) / weightLeft));
-    roomLeft -= next.bytes;
-    weightLeft -= next.weight;
-  }
-  return needs.map(({ claim, bytes }) => [claim, bytes]);
-}
-
 /** Shortens the long items, and puts an ellipsis in place of those that still find no room. */
 function fit({ items, oldestFirst }: Section, room: number): string {
   const leastBytes = (list: string[]): number =>
@@ -90,7 +73,7 @@ function fit({ items, oldestFirst }: Section, room: number): string {
   for (let count = items.length - 1; count > 0 && leastBytes(kept) > room; count--) {
     kept = oldestFirst ? ['…', ...items.slice(-count)] : [...items.slice(0, count), '…'];
   }
-  return shareOut(kept, room - SEPARATOR.length * (kept.length - 1), (item) => ({ bytes: byteLength(item), weight: 1 }))
-    .map(([item, bytes]) => clipBytes(item, bytes).replace(/&[a-z]*…$/, '…'))
-    .join(SEPARATOR);
+  const claims = kept.map((item) => ({ bytes: byteLength(item), weight: 1 }));
+  const shares = sharesOf(claims, room - SEPARATOR.length * (kept.length - 1));
+  return kept.map((item, index) => clipBytes(item, shares[index] ?? 0).replace(/&[a-z]*…$/, '…')).join(SEPARATOR);
 }

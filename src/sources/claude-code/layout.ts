@@ -13,6 +13,17 @@ const SIDE_CALL = /^a(?:compact|prompt_suggestion)-/;
 export const configFolder = (scope: Scope): string =>
   resolve(scope.root, scope.variable('CLAUDE_CONFIG_DIR') ?? join(scope.home, '.claude'));
 
+/** Where Claude Code keeps the sessions that run in `cwd`. It looks in every folder that starts like a cut name. */
+export const projectFolderFor = (scope: Scope, cwd: string): string =>
+  join(
+    configFolder(scope),
+    'projects',
+    cwd
+      .normalize('NFC')
+      .replace(/[^A-Za-z0-9]/g, '-')
+      .slice(0, FOLDER_NAME_CHARS),
+  );
+
 /**
  * Tells whether a project folder is named after a checkout or a folder inside one. The names are lossy, so a match only
  * narrows the search: `shop/v2` and `shop-v2` share one. Case is ignored for the drive letter's sake.

@@ -23,7 +23,7 @@ const DATE_DEPTH = 3;
 const RECENT_DAYS = 7;
 const DETAIL_CHARS = 2000;
 
-const codexHome = (scope: Scope): string => resolve(scope.variable('CODEX_HOME') ?? join(scope.home, '.codex'));
+export const codexHome = (scope: Scope): string => resolve(scope.variable('CODEX_HOME') ?? join(scope.home, '.codex'));
 
 export class CodexFinder implements Finder {
   private readonly home: string;

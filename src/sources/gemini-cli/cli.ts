@@ -5,7 +5,7 @@ import { asObject } from '../../session/json';
 import { attempt } from '../../session/problem';
 import type { SessionHead } from '../../session/session';
 import type { Scope } from '../scope';
-import { isPlainArgument, type AgentCli } from '../source';
+import { isPlainArgument, type AgentCli, type Conversation, type ImportedSession } from '../source';
 import { geminiHome } from './projects';
 
 const WARNING =
@@ -32,7 +32,27 @@ export const geminiAgent: AgentCli = {
       hazard: cleansUp(head.cwd, scope) ? { files: filesAtRisk(head), warning: WARNING } : undefined,
     };
   },
+  importSession,
 };
+
+/** Gemini CLI copies the file into the project's chats. With a prompt, it would send that without the history. */
+function importSession({ id, at, exchanges, folder }: Conversation): ImportedSession {
+  const file = join(folder, `conversation-${id}.jsonl`);
+  const messages = exchanges.flatMap(({ prompt, reply }) => [
+    // It would take a prompt that starts like one of its commands for one, and drop it.
+    { type: 'user', content: /^\s*[/?]/.test(prompt) ? `User: ${prompt}` : prompt },
+    { type: 'gemini', content: reply },
+  ]);
+  return {
+    file,
+    rows: [
+      { sessionId: id, projectHash: 'baton', startTime: at, lastUpdated: at },
+      ...messages.map((message, index) => ({ id: `copied-${index}`, timestamp: at, ...message })),
+    ],
+    args: ['--session-file', file, '--include-directories', folder],
+    promptLeftOut: true,
+  };
+}
 
 /** The settings of the launch folder come before the user's. Clean-up is on unless one of them turns it off. */
 function cleansUp(cwd: string, scope: Scope): boolean {

@@ -52,6 +52,8 @@ export class Repository {
   constructor(
     readonly folder: string,
     readonly env: Env,
+    /** Another repository whose objects this one may read. */
+    private readonly borrowsFrom?: Repository,
   ) {}
 
   path(...parts: string[]): string {
@@ -126,7 +128,11 @@ export class Repository {
   }
 
   async git(args: readonly string[], options: Partial<Omit<GitOptions, 'env'>> = {}): Promise<GitResult> {
-    const variables = { GIT_DIR: this.folder, GIT_NO_REPLACE_OBJECTS: '1', ...options.variables };
+    // The quotes keep git from splitting the path at a colon or semicolon.
+    const borrowed = this.borrowsFrom && {
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${this.borrowsFrom.path('objects').replace(/["\\]/g, '\\$&')}"`,
+    };
+    const variables = { GIT_DIR: this.folder, GIT_NO_REPLACE_OBJECTS: '1', ...borrowed, ...options.variables };
     try {
       return await git(args, { cwd: this.folder, ...options, env: this.env, variables });
     } catch (error) {

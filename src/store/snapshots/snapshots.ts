@@ -1,5 +1,7 @@
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { FileError } from '../../disk/fileError';
+import { FileError, onFile } from '../../disk/fileError';
 import { GitMissingError } from '../../disk/git';
 import { findProgram } from '../../disk/programs';
 import { realPath } from '../../disk/paths';
@@ -46,8 +48,7 @@ export class Snapshots {
 
   /** Runs `work` on a snapshot of the present that is only sure to last until `work` is done. */
   async withPresent<T>(checkout: string, work: (present: Snapshot, scratch: string) => Promise<T> | T): Promise<T> {
-    if (findProgram('git', this.repository.env) === undefined) throw new GitMissingError();
-    if (!statIfPresent(checkout)?.isDirectory()) throw new FileError(checkout, 'the folder no longer exists');
+    this.checkCanCapture(checkout);
     return this.repository.write(async (scratch) => work(await this.capture(realPath(checkout), scratch), scratch));
   }
 
@@ -84,8 +85,18 @@ export class Snapshots {
     return patch;
   }
 
-  compareWithNow(from: string, checkout: string): Promise<FileDiff[]> {
-    return this.withPresent(checkout, ({ id }) => this.compare(from, id));
+  /** It stores nothing: the present goes into a temporary repository that borrows the snapshots. */
+  async compareWithNow(from: string, checkout: string): Promise<FileDiff[]> {
+    this.checkCanCapture(checkout);
+    const folder = onFile(tmpdir(), () => mkdtempSync(join(tmpdir(), 'baton-present-')));
+    try {
+      const temporary = new Repository(folder, this.repository.env, this.repository);
+      temporary.open();
+      const { id } = await this.capture(realPath(checkout), temporary.path('scratch'), temporary);
+      return (await differences(temporary, from, id)).changes.map(toFileDiff);
+    } finally {
+      remove(folder);
+    }
   }
 
   /** The folder that it was taken of. That comes from a file, so the caller has to vet it. */
@@ -114,10 +125,15 @@ export class Snapshots {
     return this.repository.exists() ? folderSize(this.repository.folder) : 0;
   }
 
+  private checkCanCapture(checkout: string): void {
+    if (findProgram('git', this.repository.env) === undefined) throw new GitMissingError();
+    if (!statIfPresent(checkout)?.isDirectory()) throw new FileError(checkout, 'the folder no longer exists');
+  }
+
   /** A file that changes while git reads it fails an attempt. The last does without the cache, which may be damaged. */
-  private async capture(checkout: string, scratch: string): Promise<Snapshot> {
-    const { repository, maxFileBytes } = this;
-    const cache = CheckoutCache.of(repository, checkout);
+  private async capture(checkout: string, scratch: string, repository = this.repository): Promise<Snapshot> {
+    const { maxFileBytes } = this;
+    const cache = CheckoutCache.of(this.repository, checkout);
     for (let attempt = 1; ; attempt++) {
       const index = new PrivateIndex(repository, checkout, join(scratch, 'index'));
       const memory = attempt < ATTEMPTS ? cache.memory() : undefined;
@@ -126,7 +142,7 @@ export class Snapshots {
       repository.setHead(memory?.snapshot);
       try {
         const result = await new Capture({ repository, index, checkout, maxFileBytes, memory }).run();
-        cache.save(result.memory, index.file);
+        if (repository === this.repository) cache.save(result.memory, index.file);
         return { id: result.memory.snapshot, skipped: result.manifest.skipped };
       } catch (error) {
         if (attempt === ATTEMPTS || error instanceof FileError) throw error;

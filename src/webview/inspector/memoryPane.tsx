@@ -1,14 +1,19 @@
-import type { ComponentChildren, VNode } from 'preact';
-import { isOpen, type Counters } from '../../session/entry';
-import type { Fact, TestRun } from '../../session/state';
-import { describeTest } from '../../session/wording';
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Counters } from '../../session/entry';
+import { SECTION_ICONS, type MemoryItem, type MemorySection } from '../../session/memory/sections';
 import { request } from '../host';
 import { Icon } from '../parts/controls';
 import { FileLink } from '../parts/files';
 import { compactNumber } from '../parts/format';
+import { Markdown } from '../parts/markdown';
 import { TodoItem } from '../parts/todo';
-import type { FileRef, Memory } from '../protocol';
+import type { MemoryView } from '../protocol';
 import { ListSection, Section } from './section';
+
+/** A quotation that is longer than either of these starts folded. */
+const FOLDED_CHARS = 240;
+const FOLDED_LINES = 6;
 
 const COUNTER_LABELS: Partial<Record<keyof Counters, string>> = {
   toolCalls: 'Tool calls',
@@ -20,82 +25,13 @@ const COUNTER_LABELS: Partial<Record<keyof Counters, string>> = {
   cacheHits: 'Cache hits',
 };
 
-/** What the session's entries add up to. Lists of things that happened put the newest first. */
-export function MemoryPane({ memory }: { memory: Memory }): VNode {
-  const { goal, task, todos, findings, decisions, facts, progress, nextSteps, lastTest, errors, files, counters } =
-    memory;
-  const opener = (ref: FileRef) => (): void => request({ type: 'openFile', ref });
-  const quoted = (kind: Fact['kind']): string[] => facts.filter((fact) => fact.kind === kind).map((fact) => fact.text);
-  const decided = [...quoted('decision').map((summary) => ({ summary, rationale: undefined })), ...decisions];
-  const fileItem = ({ path, modified, deleted, reads }: Memory['files'][number]): VNode => (
-    <li key={path} class="item file-item" data-change={deleted ? 'deleted' : undefined}>
-      <Icon name={deleted ? 'trash' : modified ? 'edit' : 'eye'} />
-      <FileLink path={path} onOpen={deleted ? undefined : opener({ file: path })} />
-      {reads > 1 && <span class="detail">{reads} reads</span>}
-    </li>
-  );
-  const open = todos.filter(isOpen);
+/** The session's working memory, as its briefing has it. */
+export function MemoryPane({ memory: { sections, counters } }: { memory: MemoryView }): VNode {
   return (
     <>
-      {goal !== null && (
-        <Section title="Goal" extra={task?.percent !== undefined && <span class="detail">{task.percent}% done</span>}>
-          <p class="goal" title={goal}>
-            {goal}
-          </p>
-          {task?.intent && <p class="detail">{task.intent}</p>}
-        </Section>
-      )}
-      <ListSection
-        title="Todos"
-        items={[...open, ...todos.filter((todo) => !isOpen(todo))]}
-        extra={<span class="detail">{`${todos.length - open.length} of ${todos.length} done`}</span>}
-      >
-        {TodoItem}
-      </ListSection>
-      {lastTest && <LastTest test={lastTest} />}
-      <ListSection title="Next steps" items={nextSteps}>
-        {(text) => <Item icon="arrow-right" text={text} />}
-      </ListSection>
-      <ListSection title="Your instructions" items={quoted('instruction')}>
-        {(text) => <Item icon="account" text={text} />}
-      </ListSection>
-      <ListSection title="Decisions" items={decided.toReversed()}>
-        {({ summary, rationale }) => (
-          <Item icon="law" text={summary}>
-            {rationale}
-          </Item>
-        )}
-      </ListSection>
-      <ListSection title="Findings" items={findings.map((finding, index) => ({ ...finding, index })).reverse()}>
-        {({ summary, file, line, index }) => (
-          <Item icon="lightbulb" text={summary}>
-            {file && <FileLink path={file} line={line} onOpen={opener({ finding: index })} />}
-          </Item>
-        )}
-      </ListSection>
-      <ListSection title="Dead ends" items={quoted('dead_end').reverse()}>
-        {(text) => <Item icon="circle-slash" text={text} />}
-      </ListSection>
-      <ListSection title="Errors" items={errors.toReversed()}>
-        {({ message, detail }) => (
-          <Item icon="error" text={message}>
-            {detail}
-          </Item>
-        )}
-      </ListSection>
-      <ListSection title="Progress" items={progress.toReversed()}>
-        {({ summary, detail }) => (
-          <Item icon="graph-line" text={summary}>
-            {detail}
-          </Item>
-        )}
-      </ListSection>
-      <ListSection title="Changed files" items={files.filter((file) => file.modified).reverse()}>
-        {fileItem}
-      </ListSection>
-      <ListSection title="Files read" items={files.filter((file) => !file.modified).reverse()}>
-        {fileItem}
-      </ListSection>
+      {sections.map((section) => (
+        <MemoryPart key={section.id} section={section} />
+      ))}
       <Section title="Totals">
         <dl class="totals">
           {(Object.entries(COUNTER_LABELS) as [keyof Counters, string][]).map(([name, label]) => {
@@ -115,29 +51,90 @@ export function MemoryPane({ memory }: { memory: Memory }): VNode {
   );
 }
 
-const Item = ({ icon, text, children }: { icon: string; text: string; children?: ComponentChildren }): VNode => (
-  <li class="item">
-    <Icon name={icon} />
-    <div>
-      {text}
-      {children && <div class="detail">{children}</div>}
-    </div>
+function MemoryPart({ section: { id, title, form, items } }: { section: MemorySection }): VNode {
+  const icon = SECTION_ICONS[id];
+  if (form === 'quote') {
+    const isReply = id === 'lastReply' || id === 'answered';
+    return (
+      <Section title={title}>
+        {items.map((item) => (
+          <Quotation key={item.text} item={item} isReply={isReply} />
+        ))}
+      </Section>
+    );
+  }
+  if (form === 'tests') return <Section title={title}>{items.map(testRun)}</Section>;
+  // What is still to do keeps its order, and what has happened puts the newest first.
+  const keepsOrder = form === 'files' || id === 'todos' || id === 'nextSteps';
+  return (
+    <ListSection title={title} items={keepsOrder ? items : items.toReversed()}>
+      {(item) => (form === 'files' ? fileItem(item, icon) : listItem(item, icon))}
+    </ListSection>
+  );
+}
+
+function Quotation({ item: { text, detail }, isReply }: { item: MemoryItem; isReply: boolean }): VNode {
+  const [unfolded, setUnfolded] = useState(false);
+  const isLong = text.length > FOLDED_CHARS || text.split('\n').length > FOLDED_LINES;
+  return (
+    <>
+      <div class="quotation" data-folded={(isLong && !unfolded) || undefined}>
+        {isReply ? <Markdown text={text} /> : <p class="words">{text}</p>}
+      </div>
+      {detail && <p class="detail">{detail}</p>}
+      {isLong && (
+        <button class="link" aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
+          {unfolded ? 'Show less' : 'Show more'}
+        </button>
+      )}
+    </>
+  );
+}
+
+const opener = ({ file }: MemoryItem): (() => void) | undefined =>
+  file && !file.deleted ? () => request({ type: 'openFile', ref: { file: file.path, line: file.line } }) : undefined;
+
+function listItem(item: MemoryItem, icon: string): VNode {
+  const { text, detail, file, status } = item;
+  const isTodo = status !== undefined && status !== 'pass' && status !== 'fail';
+  if (isTodo) return <TodoItem text={text} status={status} />;
+  return (
+    <li class="item">
+      <Icon name={icon} />
+      <div>
+        {text}
+        {detail && <div class="detail">{detail}</div>}
+        {file && (
+          <div class="detail">
+            <FileLink path={file.path} line={file.line} onOpen={opener(item)} />
+          </div>
+        )}
+      </div>
+    </li>
+  );
+}
+
+const fileItem = (item: MemoryItem, icon: string): VNode => (
+  <li key={item.text} class="item file-item" data-change={item.file?.deleted ? 'deleted' : undefined}>
+    <Icon name={item.file?.deleted ? 'trash' : icon} />
+    <FileLink path={item.text} onOpen={opener(item)} />
+    {item.detail && <span class="detail">{item.detail}</span>}
   </li>
 );
 
-function LastTest({ test }: { test: TestRun }): VNode {
-  const { command, result, message } = test;
-  return (
-    <Section title="Last test" extra={<span class="detail">{describeTest(test)}</span>}>
-      <div class="item">
-        <Icon name={result === 'pass' ? 'pass' : 'error'} />
-        <span class="mono">{command}</span>
+const testRun = ({ text, detail, status, output }: MemoryItem): VNode => (
+  <>
+    <div class="item">
+      <Icon name={status === 'pass' ? 'pass' : 'error'} />
+      <div>
+        <span class="mono">{text}</span>
+        <div class="detail">{detail}</div>
       </div>
-      {message && (
-        <pre class="output" tabIndex={0}>
-          {message}
-        </pre>
-      )}
-    </Section>
-  );
-}
+    </div>
+    {output && (
+      <pre class="output" tabIndex={0}>
+        {output}
+      </pre>
+    )}
+  </>
+);

@@ -11,6 +11,7 @@ import { Empty } from '../parts/empty';
 import type { Header, RowWindow } from '../protocol';
 import { FilterBar } from './filterBar';
 import { highlightMatches } from './highlight';
+import { keep, KeepSelection } from './keep';
 import { RowView } from './rowView';
 import { estimatedRowPx } from './scrollKeeper';
 import { useRowWindow } from './useRowWindow';
@@ -71,6 +72,7 @@ export function Entries({
     list.goTo({ id: message.row, offset: REVEAL_OFFSET_PX }, (row) => setActive(row.dataset.id));
   });
 
+  const canKeep = header?.trusted === true;
   const fold = (row: Row, open: boolean): void => {
     if (row.unfolded !== !open) return;
     list.keepInPlace(row.id, row.kind === 'reply' || row.kind === 'prompt' ? undefined : bringIntoView);
@@ -92,6 +94,7 @@ export function Entries({
     const element = event.target as HTMLElement;
     const row = rows.find(({ id }) => id === element.dataset.id);
     if (!row || event.altKey) return;
+    const isPlainKey = !event.ctrlKey && !event.metaKey;
     const step = (to: Element | null): void => {
       if (!(to instanceof HTMLElement)) return;
       focus(to);
@@ -108,6 +111,7 @@ export function Entries({
       ArrowLeft: () => fold(row, false),
       Enter: () => activate(row),
       ' ': () => activate(row),
+      ...(canKeep && isPlainKey && { k: () => keep(row.id) }),
     };
     if (keys[event.key]) event.preventDefault();
     keys[event.key]?.();
@@ -139,6 +143,7 @@ export function Entries({
               isActive={row.id === active}
               isTabStop={row.id === tabStop}
               isSelected={row.id === selected}
+              canKeep={canKeep}
               onFocus={() => setActive(row.id)}
               onActivate={() => activate(row)}
             />
@@ -154,6 +159,7 @@ export function Entries({
           />
         )}
       </div>
+      {canKeep && <KeepSelection scroller={scroller} />}
       {!list.following &&
         !visible.includes(start + rows.length === total ? (rows.at(-1)?.id ?? '') : '') &&
         total > 0 && (

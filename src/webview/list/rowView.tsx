@@ -7,6 +7,7 @@ import { FileLink, LineCounts } from '../parts/files';
 import { capitalized, clockTime, exactTime, longDay, sameDay, timeNear } from '../parts/format';
 import { Markdown } from '../parts/markdown';
 import { TodoItem } from '../parts/todo';
+import { KeepButton } from './keep';
 
 const ICONS: Record<RowKind, string> = {
   prompt: 'account',
@@ -17,6 +18,7 @@ const ICONS: Record<RowKind, string> = {
   tool: 'tools',
   plan: 'checklist',
   compaction: 'fold',
+  rewind: 'discard',
   stop: 'debug-pause',
   subagent: 'type-hierarchy-sub',
   // A diamond, like its marker in the chart.
@@ -26,6 +28,8 @@ const ICONS: Record<RowKind, string> = {
   delete: 'trash',
   read: 'eye',
   task: 'target',
+  instruction: 'pinned',
+  'dead-end': 'circle-slash',
   finding: 'lightbulb',
   decision: 'law',
   progress: 'graph-line',
@@ -49,6 +53,7 @@ interface Props {
   isActive: boolean;
   isTabStop: boolean;
   isSelected: boolean;
+  canKeep: boolean;
   onFocus: () => void;
   onActivate: () => void;
 }
@@ -65,6 +70,7 @@ export function RowView(props: Props): VNode {
       data-failed={row.failed || undefined}
       data-same-minute={row.at?.slice(0, MINUTE_CHARS) === timeBefore?.slice(0, MINUTE_CHARS) || undefined}
       data-nested={row.nested}
+      data-rewound={row.rewound}
       data-active={isActive || undefined}
       aria-current={isSelected || undefined}
       aria-label={spoken(row, label)}
@@ -84,12 +90,15 @@ export function RowView(props: Props): VNode {
   );
 }
 
-const Message = ({ row, label, onActivate }: Props & { label: string }): VNode => (
+const Message = ({ row, label, canKeep, onActivate }: Props & { label: string }): VNode => (
   <>
     <div class="line">
       <span class="label">{label}</span>
+      {row.rewound && <span class="tag">rewound</span>}
+      {canKeep && <KeepButton row={row.id} />}
       <Time at={row.at} />
     </div>
+    {row.question && <div class="question">Asked: {row.question}</div>}
     {row.kind === 'reply' ? <Markdown text={row.text} /> : <div class="said">{row.text}</div>}
     {row.unfolded !== undefined && (
       <button class="link" tabIndex={-1} aria-expanded={row.unfolded} onClick={onActivate}>
@@ -137,7 +146,18 @@ const Time = ({ at }: { at: string | null }): VNode | null =>
     </time>
   );
 
-function spoken({ text, file, aside, at, unfolded }: Row, label: string): string {
+function spoken({ text, question, file, aside, at, unfolded, rewound }: Row, label: string): string {
   const fold = unfolded === undefined ? undefined : unfolded ? 'expanded' : 'collapsed';
-  return [label, text.slice(0, SPOKEN_CHARS), file?.path, aside, at && clockTime(at), fold].filter(Boolean).join(', ');
+  return [
+    label,
+    rewound && 'rewound',
+    question,
+    text.slice(0, SPOKEN_CHARS),
+    file?.path,
+    aside,
+    at && clockTime(at),
+    fold,
+  ]
+    .filter(Boolean)
+    .join(', ');
 }

@@ -15,11 +15,9 @@ export function taskParts(state: State): { text: string; percent: string } | und
   return text === '' ? undefined : { text, percent: percent === undefined ? '' : ` [${percent}%]` };
 }
 
-/** Oldest first. Those quoted from the conversation count as older than any that was written down on purpose. */
-export function decisionTexts({ facts, decisions }: State): string[] {
-  const quoted = facts.filter((fact) => fact.kind === 'decision').map((fact) => fact.text);
-  return [...quoted, ...decisions.map((decision) => decision.summary)].slice(-MOST_DECISIONS);
-}
+/** Oldest first. */
+export const decisionTexts = ({ decisions }: State): string[] =>
+  decisions.slice(-MOST_DECISIONS).map((decision) => decision.summary);
 
 /** Most agents keep a todo list in place of next steps. */
 export function nextStepTexts({ nextSteps, todos }: State): string[] {

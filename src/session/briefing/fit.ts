@@ -1,0 +1,107 @@
+/** Masked text as lines of a briefing, within a number of bytes. Session text never begins a line of its own. */
+import type { ChainTurn } from '../memory/memory';
+import { joinedWords } from '../memory/sections';
+import { sharesOf } from '../shareOut';
+import { shortenTurns } from '../story/shorten';
+import { CUT_OFF_LABELS, sessionHeading } from '../story/storyText';
+import { isUsers, wordsOf, type Message } from '../story/turns';
+import { byteLength, clipBytes, clipBytesInside, oneLine, plural, printable } from '../text';
+import type { Fitted } from './pack';
+
+/** An item cut shorter than this says too little, so a whole item gives way first. */
+const USEFUL_BYTES = 120;
+const SHORTEST_BYTES = 40;
+
+/** Markdown reads a heading, a fence or HTML even inside a list or a quotation. */
+const STRUCTURE = /^((?:[\s>]|[-+*]\s|\d{1,9}[.)]\s){0,40})(#{1,6}(?:\s|$)|```|~~~|<|[-=]+$)/;
+/** Bold marks, rules and the borders of tables say nothing on one line. */
+const DECORATION = /\*\*(?![/*])|^[\s|:-]{3,}$|^#{1,6} /gm;
+
+const disarm = (line: string): string => line.replace(STRUCTURE, '$1\\$2');
+
+export const bullet = (text: string): string => `- ${disarm(oneLine(text))}`;
+
+export const quotation = (text: string): string =>
+  printable(text)
+    .split(/[\n\u2028\u2029]/)
+    .map((line) => line.trimEnd())
+    .filter(Boolean)
+    .map((line) => `> ${disarm(line)}`)
+    .join('\n');
+
+export interface ListItem {
+  /** A bullet or a quotation. */
+  text: string;
+  /** Items of a lower rank get room first. Among equals, the order on the page decides. */
+  rank?: number;
+}
+
+/** As many items as can each have a useful length, in their order on the page. */
+export function fitList(items: readonly ListItem[], noun: string, room: number): Fitted {
+  const sized = items.map(({ text, rank = 0 }) => ({ text, rank, bytes: byteLength(text) + 1, weight: 1 }));
+  const chosen = new Set<ListItem>();
+  let left = room;
+  for (const item of sized.toSorted((a, b) => a.rank - b.rank)) {
+    const least = Math.min(item.bytes, chosen.size === 0 ? SHORTEST_BYTES : USEFUL_BYTES);
+    if (least > left) break;
+    left -= Math.min(item.bytes, USEFUL_BYTES);
+    chosen.add(item);
+  }
+  const kept = sized.filter((item) => chosen.has(item));
+  const shares = sharesOf(kept, room);
+  const lines = kept.map(({ text }, index) => `${clipBytes(text, (shares[index] ?? 0) - 1)}\n`);
+  const cut = kept.filter(({ bytes }, index) => bytes > (shares[index] ?? 0)).length;
+  const name = (count: number): string => (items.length === 1 ? `the ${noun}` : plural(count, noun));
+  const partly = cut > 0 ? `part of ${name(cut)}` : undefined;
+  return { text: lines.join(''), leftOut: kept.length < items.length ? name(items.length - kept.length) : partly };
+}
+
+/** One speaker's messages as a quotation. What was pasted goes before what was typed. */
+export function fitQuotation(messages: Message[], noun: string, room: number): Fitted {
+  const render = (some: readonly Message[]): string => `${quotation(joinedWords(some))}\n`;
+  const whole = render(messages);
+  if (byteLength(whole) <= room) return { text: whole };
+  if (room < SHORTEST_BYTES) return { text: '', leftOut: `the ${noun}` };
+  const turn = { number: 1, key: '', at: null, messages };
+  const [kept] = shortenTurns([turn], ([some]) => byteLength(render(some?.messages ?? [])) <= room);
+  const text = kept
+    ? render(kept.messages)
+    : `> ${clipBytesInside(disarm(oneLine(joinedWords(messages))), room - 3)}\n`;
+  return { text, leftOut: `part of the ${noun}` };
+}
+
+/** Numbered turns, a line for each message. The numbers show which turns are folded. */
+export function fitStory(turns: readonly ChainTurn[], first: Message | undefined, room: number): Fitted {
+  const opening = turns.find(({ messages }) => first && messages.includes(first));
+  const plain = turns.map((turn) => ({ ...turn, messages: turn.messages.map(withoutDecoration) }));
+  const hasSessions = new Set(turns.map(({ session }) => session)).size > 1;
+  const render = (some: readonly ChainTurn[]): string =>
+    some
+      .flatMap((turn, index) => {
+        const before = some[index - 1];
+        const isFirst = turn.session === opening?.session && turn.number === opening.number;
+        const heading = hasSessions && turn.session !== before?.session ? [`### ${sessionHeading(turn)}`] : [];
+        return [...heading, ...turnLines(turn, isFirst)];
+      })
+      .map((line) => `${line}\n`)
+      .join('');
+  const kept = shortenTurns(plain, (some) => byteLength(render(some)) <= room);
+  const text = render(kept);
+  if (kept.length < turns.length) return { text, leftOut: plural(turns.length - kept.length, 'turn') };
+  return { text, leftOut: text === render(plain) ? undefined : 'parts of turns' };
+}
+
+const withoutDecoration = (message: Message): Message =>
+  isUsers(message) ? message : { ...message, text: message.text.replace(DECORATION, '') };
+
+function turnLines({ number, messages, briefed, stop }: ChainTurn, isFirst: boolean): string[] {
+  const request = messages.find(isUsers);
+  const speaker = (message: Message): string => {
+    if (!isUsers(message)) return 'Agent';
+    if (message === request && briefed) return 'User, with the briefing';
+    return message === request && isFirst ? 'First request' : 'User';
+  };
+  const [opening = '', ...rest] = messages.map((message) => `${speaker(message)}: ${oneLine(wordsOf(message))}`);
+  const lines = [`${number}. ${opening}`, ...rest];
+  return stop ? [...lines, `(${CUT_OFF_LABELS[stop]})`] : lines;
+}

@@ -1,0 +1,76 @@
+import type { State } from '../session/state';
+import { turnsWithin } from '../session/story/shorten';
+import type { Message, Turn } from '../session/story/turns';
+
+/** Every checkpoint repeats the story, so it keeps a bounded part. The transcript has the rest. */
+const END_TURN_BYTES = 16_000;
+const OTHER_TURNS_BYTES = 24_000;
+/** The latest messages were cut after this many characters, and the first and last prompt much later. */
+const COMPARED_CHARS = 1000;
+
+/** What a state holds in place of turns, if it was stored without them. */
+interface Quotations {
+  firstPrompt: string | null;
+  lastPrompt: string | null;
+  recent: (Message & { isChange?: boolean })[];
+  facts: { text: string }[];
+  remarks: string[];
+  agentRemarks: string[];
+}
+
+export type StoredState = Omit<State, 'turns'> & Quotations & { turns?: Turn[] };
+
+/** The fields of a state without turns are written empty, since format 1 requires them. */
+export function toStoredState(state: State): StoredState {
+  const { turns } = state;
+  const kept = [
+    ...turnsWithin(turns.slice(0, 1), END_TURN_BYTES),
+    ...turnsWithin(turns.slice(1, -1), OTHER_TURNS_BYTES),
+    ...turnsWithin(turns.slice(1).slice(-1), END_TURN_BYTES),
+  ];
+  return {
+    ...state,
+    turns: kept,
+    firstPrompt: null,
+    lastPrompt: null,
+    recent: [],
+    facts: [],
+    remarks: [],
+    agentRemarks: [],
+  };
+}
+
+/** The facts of a state without turns were picked by their wording, so they are kept as plain quotations. */
+export function fromStoredState(stored: StoredState): State {
+  const { turns, firstPrompt, lastPrompt, recent, facts, remarks, agentRemarks, ...state } = stored;
+  if (turns) return { ...state, turns };
+  const spoken = recent.filter(({ isChange }) => !isChange);
+  return {
+    ...state,
+    turns: turnsFrom(withPrompts(spoken, firstPrompt, lastPrompt)),
+    changeSummaries: recent.filter(({ isChange }) => isChange).map(({ text }) => text),
+    excerpts: [...facts.map(({ text }) => text), ...remarks, ...agentRemarks],
+  };
+}
+
+function withPrompts(recent: readonly Message[], first: string | null, last: string | null): Message[] {
+  let messages = [...recent];
+  for (const text of [last, first].filter((prompt) => prompt !== null)) {
+    const isCutCopy = (message: Message): boolean =>
+      message.role === 'user' && message.text.slice(0, COMPARED_CHARS) === text.slice(0, COMPARED_CHARS);
+    messages = messages.some(isCutCopy)
+      ? messages.map((message) => (isCutCopy(message) ? { ...message, text } : message))
+      : [{ role: 'user', text }, ...messages];
+  }
+  return messages;
+}
+
+function turnsFrom(messages: readonly Message[]): Turn[] {
+  const turns: Turn[] = [];
+  for (const { role, text } of messages) {
+    if (role === 'user' || turns.length === 0)
+      turns.push({ number: turns.length + 1, key: '', at: null, messages: [] });
+    turns.at(-1)?.messages.push({ role, text });
+  }
+  return turns;
+}

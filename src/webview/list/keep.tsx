@@ -1,0 +1,74 @@
+import type { RefObject, VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { request } from '../host';
+
+/** The button stands this far under a selection, and keeps this much room to its right and below. */
+const GAP_PX = 4;
+const ROOM_PX = { right: 110, below: 30 };
+
+interface Selected {
+  row: string;
+  left: number;
+  top: number;
+}
+
+/** Asks the editor to save what is selected in a row, or else the row's whole text. */
+export function keep(row: string): void {
+  const selection = getSelection();
+  const text = rowOfSelection(selection) === row ? selection?.toString().trim() : undefined;
+  request({ type: 'keep', row, selection: text || undefined });
+}
+
+export const KeepButton = ({ row }: { row: string }): VNode => (
+  <button
+    class="keep"
+    tabIndex={-1}
+    title="Keep as an instruction, a decision or a dead end (K)"
+    // Pressing a button would otherwise clear the selection.
+    onMouseDown={(event) => event.preventDefault()}
+    onClick={() => keep(row)}
+  >
+    Keep as…
+  </button>
+);
+
+/** Offers the same under whatever is selected in the list. */
+export function KeepSelection({ scroller }: { scroller: RefObject<HTMLElement | null> }): VNode | null {
+  const [selected, setSelected] = useState<Selected>();
+  useEffect(() => {
+    const follow = (): void => setSelected(selectedNow());
+    const list = scroller.current;
+    document.addEventListener('selectionchange', follow);
+    list?.addEventListener('scroll', follow);
+    return () => {
+      document.removeEventListener('selectionchange', follow);
+      list?.removeEventListener('scroll', follow);
+    };
+  }, [scroller]);
+  if (!selected) return null;
+  return (
+    <div class="keep-selection" style={{ left: `${selected.left}px`, top: `${selected.top}px` }}>
+      <KeepButton row={selected.row} />
+    </div>
+  );
+}
+
+function selectedNow(): Selected | undefined {
+  const selection = getSelection();
+  const row = rowOfSelection(selection);
+  if (!selection || row === undefined) return undefined;
+  const { left, bottom } = selection.getRangeAt(0).getBoundingClientRect();
+  return {
+    row,
+    left: Math.min(left, innerWidth - ROOM_PX.right),
+    top: Math.min(bottom + GAP_PX, innerHeight - ROOM_PX.below),
+  };
+}
+
+/** The row in which a selection of some text begins. */
+function rowOfSelection(selection: Selection | null): string | undefined {
+  if (!selection || selection.toString().trim() === '') return undefined;
+  const { startContainer } = selection.getRangeAt(0);
+  const element = startContainer instanceof Element ? startContainer : startContainer.parentElement;
+  return element?.closest<HTMLElement>('.row')?.dataset.id;
+}
