@@ -1,5 +1,6 @@
 import { asCount, asObject, asString, type Json } from '../../session/json';
 import { describeTool, type HookEvent, type HookHost } from '../connector';
+import { failureReason } from './turns';
 
 export function readClaudeHook(payload: Json, { env }: HookHost): HookEvent | undefined {
   const event = eventOf(payload);
@@ -36,10 +37,13 @@ function eventOf(payload: Json): HookEvent | undefined {
     case 'Stop':
       return { kind: 'turn_ended' };
     case 'StopFailure':
-      return { kind: 'turn_ended', stop: payload.error === 'rate_limit' ? 'rate_limit' : 'error' };
+      return { kind: 'turn_ended', stop: failureReason(payload.error, failureText(payload)) };
     case 'SessionEnd':
       return { kind: 'closed' };
     default:
       return undefined;
   }
 }
+
+const failureText = (payload: Json): string =>
+  asString(payload.last_assistant_message) ?? asString(payload.error_details) ?? '';

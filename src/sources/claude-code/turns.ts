@@ -5,6 +5,9 @@ import { resetTime } from './resetTime';
 import { blocksOf, contentOf, isSynthetic, promptOf, textIn } from './rows';
 
 const USAGE_LIMIT = /\b429\b|(?:rate|usage)[ _]limit|(?:hour|weekly|session|opus) limit reached|^You've hit your/i;
+/** These pass by themselves, although they come with the status, and even the words, of a spent allowance. */
+const THROTTLE =
+  /not your usage limit|temporarily limiting|temporary capacity|overloaded|high (?:load|demand)|(?:tokens|requests) per minute/i;
 const CONTEXT_FULL = /(?:prompt|input) is too long|context (?:window|limit)/i;
 
 /**
@@ -37,9 +40,15 @@ function replyMark(row: Json): TurnMark | undefined {
 function failure(row: Json): Stop {
   const text = textIn(contentOf(row)).trim();
   const message = text.replace(/\|\d+$/, '') || (asString(row.error) ?? 'The request failed.');
-  const limited = row.error === 'rate_limit' || row.error === 'billing_error' || row.apiErrorStatus === 429;
-  if (!limited && CONTEXT_FULL.test(text)) return { reason: 'context_full', message };
-  if (!limited && !USAGE_LIMIT.test(text)) return { reason: 'error', message };
-  const resetsAt = resetTime(text, parseTime(row.timestamp));
-  return { reason: 'rate_limit', message, ...(resetsAt && { resetsAt }) };
+  const reason = failureReason(row.apiErrorStatus === 429 ? 'rate_limit' : row.error, text);
+  const resetsAt = reason === 'rate_limit' ? resetTime(text, parseTime(row.timestamp)) : undefined;
+  return { reason, message, ...(resetsAt && { resetsAt }) };
+}
+
+/** Transcripts and hooks name a failed request with the same codes and words. */
+export function failureReason(code: unknown, text: string): 'rate_limit' | 'context_full' | 'error' {
+  if (THROTTLE.test(text)) return 'error';
+  if (code === 'rate_limit' || code === 'billing_error') return 'rate_limit';
+  if (CONTEXT_FULL.test(text)) return 'context_full';
+  return USAGE_LIMIT.test(text) ? 'rate_limit' : 'error';
 }

@@ -1,8 +1,12 @@
 import type { EntryBody } from '../../session/entry';
-import { asCount, asObject, asString, type Json } from '../../session/json';
+import { asCount, asObject, asObjects, asString, type Json } from '../../session/json';
 import { contentOf, isSynthetic, messageId, textIn } from './rows';
 
 const WINDOW_IN_ERROR = /\d+ tokens > (\d+) maximum/;
+const INPUT_FIELDS = ['input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens'];
+
+const inputTokens = (usage: Readonly<Json>): number =>
+  INPUT_FIELDS.reduce((sum, field) => sum + (asCount(usage[field]) ?? 0), 0);
 
 /** Counts one thread's tokens. The rows of one reply repeat its usage, and the last of them is right. */
 export class UsageMeter {
@@ -27,9 +31,8 @@ export class UsageMeter {
 
   private afterReply(row: Json, rowId: string): EntryBody | undefined {
     const usage = asObject(asObject(row.message).usage);
-    const count = (field: string): number => asCount(usage[field]) ?? 0;
-    const input = count('input_tokens') + count('cache_creation_input_tokens') + count('cache_read_input_tokens');
-    const output = count('output_tokens');
+    const input = inputTokens(usage);
+    const output = asCount(usage.output_tokens) ?? 0;
     const id = messageId(row) ?? rowId;
     const before = this.counted.get(id) ?? { input: 0, output: 0 };
     if (input === 0 || (input === before.input && output === before.output)) return undefined;
@@ -38,7 +41,10 @@ export class UsageMeter {
       this.tokensIn += input - before.input;
       this.tokensOut += output - before.output;
     }
-    return { kind: 'usage', used: input, totals: { tokensIn: this.tokensIn, tokensOut: this.tokensOut } };
+    // A reply that asked an advisor took several passes. Its usage is their sum, and the context holds only the last.
+    const lastPass = asObjects(usage.iterations).findLast(({ type }) => type === 'message');
+    const used = inputTokens(lastPass ?? usage) || input;
+    return { kind: 'usage', used, totals: { tokensIn: this.tokensIn, tokensOut: this.tokensOut } };
   }
 
   /** A fork starts with copies of its parent's rows, whose tokens the parent has counted. */
