@@ -201,7 +201,15 @@ describe('Claude Code: following changes', () => {
     const finder = claudeCode.open(scopeOf(box));
     await finder.scan();
     const [{ folder, ignored }, , ...rest] = finder.watchTargets();
-    assert.deepEqual(rest, [{ folder: join(dirname(old.path), 'live', 'subagents'), depth: 0 }]);
+    const subagents = join(dirname(old.path), 'live', 'subagents');
+    assert.deepEqual(
+      rest.map((target) => [target.folder, target.depth]),
+      [[subagents, 4]],
+    );
+    assert.deepEqual(
+      ['workflows', 'model-calls'].map((name) => rest[0].ignored(join(subagents, name))),
+      [false, true],
+    );
     assert.deepEqual([folder, dirname(old.path), old.path].map(ignored), [false, false, false]);
     assert.deepEqual([dirname(other.path), join(dirname(old.path), 'old')].map(ignored), [true, true]);
   });

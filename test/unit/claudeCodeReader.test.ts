@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { claudeCode } from '../../src/sources/claude-code';
 import { resetTime } from '../../src/sources/claude-code/resetTime';
 import { claudeProjectFolder, claudeRows } from '../support/claudeRows';
+import { readSession, written } from '../support/claudeSession';
 import { describeReaderProperties } from '../support/readerProperties';
 import { jsonLines, sandbox, writeFile } from '../support/sandbox';
 import { readAll, scopeOf } from '../support/sources';
@@ -13,29 +14,10 @@ const INTERACTIVE = 'af3b35b1-bf1d-4070-ba88-ddad2dff6e73';
 const TODO_WRITE = 'c028f377-dbd4-4bf2-affa-7953def40135';
 const OLD = '878362b9-a996-4216-bab0-5c5d4b347316';
 
-async function read(box, id) {
-  const finder = claudeCode.open(scopeOf(box));
-  const head = (await finder.scan()).sessions.find((session) => session.id === id);
-  const sink = await readAll(finder, head);
-  assert.deepEqual(sink.problems, []);
-  const state = sink.state();
-  assert.deepEqual(JSON.stringify(head.stop), JSON.stringify(state.stop));
-  const of = (kind) => sink.entries.filter((entry) => entry.kind === kind);
-  return { box, head, state, of, entries: sink.entries };
-}
-
 function recorded(generation, id) {
   const box = sandbox();
   box.install(`claude-code/${generation}`, box.home);
-  return read(box, id);
-}
-
-/** Reads a session made of the rows that `write` returns. */
-function written(write) {
-  const box = sandbox();
-  const rows = write(claudeRows({ id: 'one', cwd: box.root }), box);
-  writeFile(join(claudeProjectFolder(box.home, box.root), 'one.jsonl'), jsonLines(rows.flat()));
-  return read(box, 'one');
+  return readSession(box, id);
 }
 
 describe('Claude Code: recorded sessions', () => {

@@ -13,18 +13,20 @@ import type { Scope } from '../scope';
 import type { Finder, Scan, SessionReader, WatchTarget } from '../source';
 import {
   configFolder,
+  isCallLog,
   isSessionFile,
   projectNameMatcher,
+  SUBAGENT_DEPTH,
   subagentFolder,
   subagentId,
   TRANSCRIPT_SUFFIX,
 } from './layout';
+import { readOpening } from './opening';
 import { ProcessTable, type AgentProcess } from './processes';
-import { sessionReader } from './reader';
+import { ClaudeReader } from './reader';
 import { Roster } from './roster';
 import { SessionFiles } from './sessionFiles';
 import { looseSubagent } from './subagents';
-import { readOpening } from './transcriptEnds';
 
 /** How many transcripts of a folder are tried for one that names the folder it ran in. */
 const SAMPLED_TRANSCRIPTS = 3;
@@ -81,12 +83,16 @@ export class ClaudeFinder implements Finder {
     return [
       { folder: this.projects, depth: 1, ignored: this.isIgnored },
       { folder: this.processTable.folder, depth: 0 },
-      ...[...this.live].map(({ path }) => ({ folder: subagentFolder(path), depth: 0 })),
+      ...[...this.live].map(({ path }) => ({
+        folder: subagentFolder(path),
+        depth: SUBAGENT_DEPTH,
+        ignored: isCallLog,
+      })),
     ];
   }
 
   reader(head: SessionHead): SessionReader {
-    return sessionReader(head, () => this.sessions.get(head.file)?.subagents() ?? []);
+    return new ClaudeReader(head, () => this.sessions.get(head.file));
   }
 
   private readonly isIgnored = (path: string): boolean => {

@@ -1,9 +1,11 @@
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import type { Scope } from '../scope';
 
 export const SOURCE_ID = 'claude-code';
 export const AGENT = 'claude';
 export const TRANSCRIPT_SUFFIX = '.jsonl';
+/** How many folders down sub-agents are looked for. A workflow's lie in `workflows/RUN/`. */
+export const SUBAGENT_DEPTH = 4;
 
 /** A longer project folder name is cut here, and a hash follows. */
 const FOLDER_NAME_CHARS = 200;
@@ -40,6 +42,9 @@ export function projectNameMatcher(scope: Scope): (name: string) => boolean {
 export const sessionFolder = (transcript: string): string => transcript.slice(0, -TRANSCRIPT_SUFFIX.length);
 
 export const subagentFolder = (transcript: string): string => join(sessionFolder(transcript), 'subagents');
+
+/** This folder among the sub-agents holds Claude Code's own requests, and no work. */
+export const isCallLog = (path: string): boolean => basename(path) === 'model-calls';
 
 /** The id in a sub-agent's file name. */
 export const subagentId = (fileName: string): string | undefined => /^agent-(.+)\.jsonl$/.exec(fileName)?.[1];

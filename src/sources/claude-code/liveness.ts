@@ -1,10 +1,10 @@
-import { asObject, asString, type Json } from '../../session/json';
+import { asString, type Json } from '../../session/json';
 import { quote } from '../../session/mask';
 import type { Liveness } from '../../session/status';
 import { oneLine } from '../../session/text';
 import { latest } from '../../session/time';
 import type { AgentProcess } from './processes';
-import { blocksOf } from './rows';
+import { mayBeLastWords } from './rows';
 import { changesThings, subjectOf, type Call } from './toolCalls';
 import type { Ending } from './transcriptEnds';
 
@@ -12,6 +12,8 @@ const DETAIL_CHARS = 120;
 const ASKING_TOOLS = new Set(['AskUserQuestion', 'ExitPlanMode']);
 /** The earliest version known to write `call-started`. Before it, a call that runs looks like one that waits. */
 const MARKS_CALLS_SINCE = [2, 1, 358];
+/** A reply's text and its tool call are written apart, and a long call takes minutes to compose. */
+const LONGEST_REPLY_MS = 5 * 60_000;
 const TURNS = { busy: 'open', waiting: 'waiting', idle: 'finished' } as const;
 
 export type Turn = Pick<Liveness, 'turn' | 'detail'>;
@@ -38,16 +40,29 @@ export function livenessOf(recorded: Turn, exited: boolean, updatedAt: string, a
   return { turn, presence: agent.presence, seenAt: latest(updatedAt, agent.updatedAt), ...(detail && { detail }) };
 }
 
+/** Whether nothing more will follow a reply that has no stop reason. Without a process to ask, the clock decides. */
+export function hasFallenSilent(
+  exited: boolean,
+  updatedAt: string,
+  agent: AgentProcess | undefined,
+  now: number,
+): boolean {
+  if (agent && agent.presence !== 'gone' && agent.status) return agent.status === 'idle';
+  return exited || agent?.presence === 'gone' || now - Date.parse(updatedAt) > LONGEST_REPLY_MS;
+}
+
+/** A main thread that has finished is still at work while its sub-agents are. */
+export function withSubagents(liveness: Liveness, atWork: number): Liveness {
+  if (atWork === 0 || liveness.turn !== 'finished') return liveness;
+  return { ...liveness, turn: 'open', detail: atWork === 1 ? '1 sub-agent' : `${atWork} sub-agents` };
+}
+
 /** A headless run has nobody to ask. */
 function marksCalls({ version, entrypoint }: Json): boolean {
   const parts = (asString(version) ?? '').split('.').map((part) => parseInt(part));
   const difference = MARKS_CALLS_SINCE.map((since, index) => (parts[index] || 0) - since).find(Boolean) ?? 0;
   return difference >= 0 && entrypoint !== 'sdk-cli';
 }
-
-/** Older versions often leave out the stop reason, even on the reply that ends a turn. */
-const mayBeLastWords = (row: Json): boolean =>
-  row.type === 'assistant' && !asObject(row.message).stop_reason && blocksOf(row, 'text').length > 0;
 
 function describe(call: Call): string {
   const subject = subjectOf(call);

@@ -20,6 +20,7 @@ export interface AgentProcess {
   presence: 'running' | 'held' | 'gone';
   status?: (typeof STATUSES)[number];
   waitingFor?: string;
+  startedAt: string | null;
   updatedAt: string | null;
 }
 
@@ -66,6 +67,7 @@ const processOf = (file: StateFile): AgentProcess => ({
   presence: presenceOf(file),
   status: asOneOf(STATUSES, file.state.status),
   waitingFor: asString(file.state.waitingFor),
+  startedAt: parseTime(file.state.startedAt),
   updatedAt: parseTime(file.state.updatedAt ?? file.state.startedAt),
 });
 

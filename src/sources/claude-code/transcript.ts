@@ -2,10 +2,12 @@ import type { Stats } from 'node:fs';
 import { readEnds } from '../../disk/jsonLines';
 import { signatureOf } from '../../disk/read';
 import type { Stop } from '../../session/entry';
-import { isoTime } from '../../session/time';
+import { isoTime, parseTime } from '../../session/time';
 import type { Scope } from '../scope';
 import { turnIn, type Turn } from './liveness';
-import { readEnding, readOpening, readTitles, type Opening } from './transcriptEnds';
+import { readOpening, type Opening } from './opening';
+import { mayBeLastWords } from './rows';
+import { readEnding, readTitles } from './transcriptEnds';
 
 /** An opening that cost more than this, as with a pasted image, is not read again while the file only grows. */
 const COSTLY_OPENING_BYTES = 256 * 1024;
@@ -18,6 +20,10 @@ export interface Transcript {
   updatedAt: string;
   stop: Stop | null;
   turn: Turn;
+  /** The time of the row that gave the last word on the turn. */
+  turnAt: string | null;
+  /** The open turn ends in a reply that has no stop reason, so it may be over. */
+  mayBeOver: boolean;
   exited: boolean;
   signature: string;
   stats: Pick<Stats, 'ino' | 'size' | 'mtimeMs'>;
@@ -40,7 +46,7 @@ export function readTranscript(
   const grewFrom = previous && 'stats' in previous && previous.stats.ino === ino && previous.stats.size < size;
   const before = grewFrom ? previous : undefined;
   return readEnds(path, (ends) => {
-    const kept = before && before.opening.firstPrompt !== null && before.opening.bytes > COSTLY_OPENING_BYTES;
+    const kept = before && before.opening.settled && before.opening.bytes > COSTLY_OPENING_BYTES;
     const opening = kept ? before.opening : readOpening(ends);
     const { cwd, holds } = opening;
     if (holds === 'nothing') return { cause: 'none of its lines is a JSON record', damaged: true };
@@ -56,6 +62,8 @@ export function readTranscript(
       updatedAt: ending.updatedAt ?? isoTime(mtimeMs),
       stop: ending.stop,
       turn: turnIn(ending),
+      turnAt: parseTime(ending.lastRow?.timestamp),
+      mayBeOver: ending.stop === null && mayBeLastWords(ending.lastRow ?? {}),
       exited: ending.exited,
       signature: signatureOf(stats),
       stats: { ino, size, mtimeMs },

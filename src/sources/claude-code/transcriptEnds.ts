@@ -1,26 +1,10 @@
 import type { FileEnds } from '../../disk/jsonLines';
 import type { Stop } from '../../session/entry';
 import { asString, type Json } from '../../session/json';
-import { clip } from '../../session/text';
 import { parseTime } from '../../session/time';
-import { blocksOf, isSummary, mayMatter, messageId, promptOf } from './rows';
+import { blocksOf, mayMatter, messageId } from './rows';
 import { callOf, type Call } from './toolCalls';
 import { turnMark } from './turns';
-
-const FIRST_PROMPT_CHARS = 4000;
-
-/** What the start of a transcript says. */
-export interface Opening {
-  cwd?: string;
-  startedAt: string | null;
-  firstPrompt: string | null;
-  /** The title row of early versions. */
-  summary?: string;
-  /** `records`: only bookkeeping, as after `/clear`. */
-  holds: 'nothing' | 'records' | 'conversation';
-  /** How much had to be read to learn this. */
-  bytes: number;
-}
 
 /** What the end of a transcript says. */
 export interface Ending {
@@ -34,29 +18,8 @@ export interface Ending {
   exited: boolean;
 }
 
-export function readOpening(ends: FileEnds): Opening {
-  const opening: Opening = { startedAt: null, firstPrompt: null, holds: 'nothing', bytes: 0 };
-  const wanted = (line: Buffer): boolean => {
-    opening.bytes += line.length;
-    return opening.cwd === undefined || opening.holds !== 'conversation' || line.includes('"user"');
-  };
-  for (const row of ends.fromStart(wanted)) {
-    if (opening.holds === 'nothing') opening.holds = 'records';
-    opening.cwd ??= asString(row.cwd);
-    opening.startedAt ??= parseTime(row.timestamp);
-    if (row.type === 'summary') opening.summary = asString(row.summary);
-    if (row.isSidechain === true) continue;
-    const prompt = promptOf(row);
-    if (prompt !== undefined) opening.firstPrompt ??= clip(prompt, FIRST_PROMPT_CHARS);
-    if (prompt !== undefined || row.type === 'assistant' || (row.type === 'user' && isSummary(row))) {
-      opening.holds = 'conversation';
-    }
-    if (opening.firstPrompt !== null && opening.cwd !== undefined) break;
-  }
-  return opening;
-}
-
-export function readEnding(ends: FileEnds): Ending {
+/** `ofSubagent`: the file is a sub-agent's own, so its side-chain rows are the conversation. */
+export function readEnding(ends: FileEnds, ofSubagent = false): Ending {
   const ending: Ending = { updatedAt: null, stop: null, pending: [], exited: false };
   const progress = new Map<unknown, 'started' | 'answered'>();
   let over = false;
@@ -64,7 +27,7 @@ export function readEnding(ends: FileEnds): Ending {
     const at = parseTime(row.timestamp);
     if (row.type === 'cost-state' && ending.updatedAt === null) ending.exited = true;
     if (at !== null && at > (ending.updatedAt ?? '')) ending.updatedAt = at;
-    if (row.isSidechain === true) continue;
+    if (row.isSidechain === true && !ofSubagent) continue;
     if (row.type === 'call-started' && !progress.has(row.toolUseId)) progress.set(row.toolUseId, 'started');
     if (row.type === 'user')
       for (const block of blocksOf(row, 'tool_result')) progress.set(block.tool_use_id, 'answered');

@@ -2,7 +2,8 @@ import type { Stop } from '../../session/entry';
 import { asObject, asString, type Json } from '../../session/json';
 import { parseTime } from '../../session/time';
 import { resetTime } from './resetTime';
-import { blocksOf, contentOf, isSynthetic, promptOf, textIn } from './rows';
+import { blocksOf, contentOf, isSynthetic, textIn } from './rows';
+import { promptOf } from './typedText';
 
 const USAGE_LIMIT = /\b429\b|(?:rate|usage)[ _]limit|(?:hour|weekly|session|opus) limit reached|^You've hit your/i;
 /** These pass by themselves, although they come with the status, and even the words, of a spent allowance. */
