@@ -4,7 +4,10 @@ import { patchedFiles } from './patch';
 import { objectIn, textOf, type Row } from './rows';
 import { Script, todosOf } from './script';
 import { commandText, pathFrom } from './shell';
+import { answersIn, objectiveIn } from './speech';
 
+export const QUESTION_TOOL = 'request_user_input';
+export const GOAL_TOOL = 'create_goal';
 const CALL_TYPES = ['function_call', 'custom_tool_call', 'local_shell_call'];
 const SHELL_TOOLS = ['shell', 'shell_command', 'exec_command', 'container.exec', 'local_shell'];
 /** Tools that only start a process or wait for one. Its item comes when it ends, which may be many calls later. */
@@ -57,6 +60,14 @@ export function callOf({ payload }: Row): Call {
   };
 }
 
+/** The goal that a row sets. The model can set one too, with a tool that it calls directly or from a script. */
+export function goalIn(row: Row): string | undefined {
+  const { name, input, arguments: args } = row.payload;
+  if (name === GOAL_TOOL) return asString(objectIn(textOf(args)).objective)?.trim();
+  const script = name === 'exec' ? textOf(input) : '';
+  return script.includes(`tools.${GOAL_TOOL}`) ? new Script(script).property('objective')?.trim() : objectiveIn(row);
+}
+
 /** Pairs calls with their outputs. A call is held only until it is answered or its turn ends. */
 export class Calls {
   private readonly pending = new Map<string, Call>();
@@ -81,6 +92,8 @@ export class Calls {
     if (!call) return [];
     const outcome = outcomeOf(textOf(row.payload.output) || textOf(asObject(row.payload.output).content));
     const { output, failed } = outcome;
+    const answers = call.name === QUESTION_TOOL ? answersIn(call.input, output) : [];
+    if (answers.length > 0) return answers;
     const asTool: EntryBody[] = [{ kind: 'tool', name: call.name, input: call.command ?? call.input, output, failed }];
     if (!failed && call.plan && call.command === undefined) return [];
     if (row.layout !== 'items') return this.workWithoutItems(call, outcome) ?? asTool;

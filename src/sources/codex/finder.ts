@@ -2,17 +2,15 @@ import { dirname, join, resolve } from 'node:path';
 import { realPath, relativeInside } from '../../disk/paths';
 import type { Problem } from '../../session/problem';
 import type { SessionHead } from '../../session/session';
-import { clip } from '../../session/text';
-import { latest } from '../../session/time';
 import { FileIndex } from '../fileIndex';
 import { HeadCache } from '../headCache';
 import type { Scope } from '../scope';
 import type { Finder, Scan, SessionReader, WatchTarget } from '../source';
-import { TranscriptReader, type TranscriptFile } from '../transcriptReader';
-import { CompressedFollower, isCompressed } from './compressed';
+import { headOf } from './head';
+import { Imports } from './imports';
 import { WriterLocks } from './locks';
 import { ThreadNames } from './names';
-import { rolloutParser, type Stretch } from './parser';
+import { ThreadReader } from './reader';
 import { readRollout, type Rollout } from './rollout';
 import { familiesOf, placeOf, type Family, type RolloutFile } from './threads';
 
@@ -21,7 +19,6 @@ const ROLLOUT = /[\\/]rollout-[^\\/]*\.jsonl(?:\.zst)?$/;
 const DATE_DEPTH = 3;
 /** A rollout is filed under the day its program started, which may be some days before the first prompt. */
 const RECENT_DAYS = 7;
-const DETAIL_CHARS = 2000;
 
 export const codexHome = (scope: Scope): string => resolve(scope.variable('CODEX_HOME') ?? join(scope.home, '.codex'));
 
@@ -32,6 +29,7 @@ export class CodexFinder implements Finder {
   private readonly rollouts: FileIndex<Rollout>;
   private readonly names: ThreadNames;
   private readonly locks: WriterLocks;
+  private readonly imports: Imports;
   private readonly heads = new HeadCache();
   private families = new Map<string, Family>();
   private quietDays: Set<string> | undefined;
@@ -47,6 +45,7 @@ export class CodexFinder implements Finder {
     this.rollouts = new FileIndex(ROLLOUT, (path, stats) => readRollout(path, stats, scope), placeOf);
     this.names = new ThreadNames(join(this.home, 'session_index.jsonl'));
     this.locks = new WriterLocks(join(this.home, 'thread-writer-locks'));
+    this.imports = new Imports(join(this.home, 'external_agent_session_imports.json'));
   }
 
   async scan(changed?: readonly string[]): Promise<Scan> {
@@ -56,11 +55,18 @@ export class CodexFinder implements Finder {
     if (!paths || paths.some((path) => relativeInside(path, this.names.path) !== undefined)) await this.names.update();
     this.locks.update();
     if (!paths || this.grouped !== this.rollouts.files()) this.regroup();
+    const { listed, skipped } = this.imports.sift(this.families.values());
+    const heads = listed.map((family) => headOf(family, this.names.get(family.own.value.id), this.locks));
     return {
-      sessions: this.heads.reuse([...this.families.values()].map((family) => this.headOf(family))),
+      sessions: this.heads.reuse(heads),
       looked: [this.sessions, this.archive],
-      skipped: this.skipped,
-      problems: [...this.rollouts.problems(), ...this.names.problems(), ...this.locks.problems],
+      skipped: [...this.skipped, ...skipped],
+      problems: [
+        ...this.rollouts.problems(),
+        ...this.names.problems(),
+        ...this.locks.problems,
+        ...this.imports.problems,
+      ],
     };
   }
 
@@ -69,20 +75,20 @@ export class CodexFinder implements Finder {
       const path = resolve(given);
       return this.isQuietDay(path) || this.isForeign(path);
     };
+    const wanted = [this.home, this.names.path, this.imports.path];
     return [
       { folder: this.sessions, depth: DATE_DEPTH, ignored },
       { folder: this.archive, depth: 0, ignored },
       { folder: this.locks.folder, depth: 0 },
-      { folder: this.home, depth: 0, ignored: (path) => ![this.home, this.names.path].includes(resolve(path)) },
+      { folder: this.home, depth: 0, ignored: (path) => !wanted.includes(resolve(path)) },
     ];
   }
 
   reader(head: SessionHead): SessionReader {
-    // The files are looked up on each read, as Codex moves a rollout when it archives or compresses it.
-    return new TranscriptReader(
+    return new ThreadReader(
       () =>
-        this.families.get(head.id)?.parts.map(({ file, stretch }) => transcript(file.path, stretch)) ?? [
-          transcript(head.file, { threadId: head.id }),
+        this.families.get(head.id)?.parts.map(({ file, stretch }) => ({ path: file.path, stretch })) ?? [
+          { path: head.file, stretch: { rolloutId: head.id } },
         ],
     );
   }
@@ -93,30 +99,6 @@ export class CodexFinder implements Finder {
     this.families = new Map(families.map((family) => [family.own.value.id, family]));
     this.skipped = skipped;
     this.quietDays = undefined;
-  }
-
-  private headOf({ own, parts, problems }: Family): SessionHead {
-    const { id, cwd = '', startedAt, firstPrompt, progress, stop } = own.value;
-    const inherited = parts.find(({ file, stretch }) => !stretch.isSubagent && file.value.firstPrompt !== null)?.file;
-    const subagents = parts.filter(({ stretch }) => stretch.isSubagent).map(({ file }) => file);
-    const updatedAt = latest(own.value.updatedAt, ...subagents.map(({ value }) => value.updatedAt));
-    const detail = progress.detail && clip(progress.detail, DETAIL_CHARS);
-    return {
-      source: 'codex',
-      id,
-      agent: 'codex',
-      // A fork has its parent's first prompt, so its own tells the two apart.
-      title: this.names.get(id) ?? (own.value.base ? firstPrompt : null),
-      firstPrompt: inherited?.value.firstPrompt ?? null,
-      cwd,
-      startedAt,
-      updatedAt,
-      liveness: { turn: progress.turn, presence: this.locks.presenceOf(own.value), seenAt: updatedAt, detail },
-      stop,
-      file: own.path,
-      revision: parts.map(({ file, stretch }) => stretch.endOrdinal ?? file.signature).join(),
-      problems,
-    };
   }
 
   private isForeign(path: string): boolean {
@@ -135,9 +117,3 @@ export class CodexFinder implements Finder {
     return this.quietDays.has(folder);
   }
 }
-
-const transcript = (path: string, stretch: Stretch): TranscriptFile => ({
-  path,
-  createParser: () => rolloutParser(stretch),
-  ...(isCompressed(path) && { createFollower: () => new CompressedFollower(path) }),
-});

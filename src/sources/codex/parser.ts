@@ -1,16 +1,21 @@
-import type { EntryBody } from '../../session/entry';
+import type { EntryBody, Prompt } from '../../session/entry';
 import { asCount, asObject, asObjects, asString, type Json } from '../../session/json';
 import type { RecordParser } from '../transcriptReader';
 import { answeredCall, callOf, Calls, isCall } from './calls';
+import type { History } from './history';
 import { workOf } from './items';
-import { itemOf, speechOf, textOf, toRow, type Row } from './rows';
-import { Turns } from './turns';
+import { itemOf, textOf, toRow, type Row } from './rows';
+import { promptsIn, replyIn } from './speech';
+import { isWork, Turns } from './turns';
 
 const SUMMARY_PREAMBLE = /^Another language model started to solve this problem[^\n]*\n/;
+/** The time that a version 7 UUID starts with. */
+const ID_TIME = /^[\da-f]{8}-[\da-f]{4}(?=-7)/;
+const UNPROMPTED: EntryBody = { kind: 'system', text: 'Codex went on without a new prompt.', opensTurn: true };
 
 /** The stretch of a rollout that belongs to the session being read. */
 export interface Stretch {
-  threadId: string;
+  rolloutId: string;
   isSubagent?: boolean;
   /** A sub-agent's rollout begins with a copy of its parent's history. */
   firstOrdinal?: number;
@@ -18,48 +23,89 @@ export interface Stretch {
   endOrdinal?: number;
 }
 
-export function rolloutParser({
-  threadId,
-  isSubagent,
-  firstOrdinal = 0,
-  endOrdinal = Infinity,
-}: Stretch): RecordParser {
-  const thread = new Thread(isSubagent ?? false);
-  const owner = isSubagent ? { subagent: threadId } : {};
+export function rolloutParser(stretch: Stretch, history: History): RecordParser {
+  const { rolloutId, isSubagent = false, firstOrdinal = 0, endOrdinal = Infinity } = stretch;
+  const thread = new Thread(isSubagent, history);
+  const owner = isSubagent ? { subagent: rolloutId } : {};
   // The start of an id is a time, which threads can share.
-  const prefix = threadId.slice(-12);
+  const prefix = rolloutId.slice(-12);
   // Records are counted, not lines, so that blank or damaged lines do not change the keys.
   let count = 0;
+  let isParentsTurn = false;
   return (record, emit) => {
     const row = toRow(record);
     count++;
     if (row.ordinal !== undefined && (row.ordinal < firstOrdinal || row.ordinal >= endOrdinal)) return;
-    for (const [index, body] of thread.read(row).entries()) {
-      emit({ ...body, ...owner, key: `${prefix}:${count}.${index}`, at: row.at });
-    }
+    // Without ordinals, only its age tells a turn that a sub-agent copied from one of its own.
+    if (isSubagent && row.type === 'task_started') isParentsTurn = isOlder(textOf(row.payload.turn_id), rolloutId);
+    if (isParentsTurn) return;
+    const bodies = [...(isSubagent ? [] : history.takeBack(row)), ...thread.read(row)];
+    const entries = bodies.map((body, index) => ({
+      ...body,
+      ...owner,
+      key: `${prefix}:${count}.${index}`,
+      at: row.at,
+    }));
+    history.add(row, entries);
+    for (const entry of entries) emit(entry);
   };
+}
+
+function isOlder(id: string, other: string): boolean {
+  const [time, otherTime] = [id, other].map((text) => ID_TIME.exec(text)?.[0]);
+  return time !== undefined && otherTime !== undefined && time < otherTime;
 }
 
 class Thread {
   private readonly turns = new Turns();
   private readonly calls = new Calls();
   private lastUsage = '';
+  /** The last request, until the agent acts on it. A goal may also come as a message, and a review's comes twice. */
+  private fresh: { text: string; isGoal: boolean } | undefined;
 
-  constructor(private readonly isSubagent: boolean) {}
+  constructor(
+    private readonly isSubagent: boolean,
+    private readonly history: History,
+  ) {}
 
   read(row: Row): EntryBody[] {
-    const bodies = this.contentOf(row);
+    const bodies = this.placeInTurn(row, this.contentOf(row));
     const stop = this.turns.see(row);
     if (!stop) return bodies;
     this.calls.endTurn();
+    this.fresh = undefined;
     const error: EntryBody[] = stop.message === undefined ? [] : [{ kind: 'error', message: stop.message }];
     return [...bodies, ...error, { kind: 'turn_end', ...stop }];
   }
 
+  private placeInTurn(row: Row, bodies: EntryBody[]): EntryBody[] {
+    if (bodies[0]?.kind === 'prompt') {
+      const isUnderWay = this.turns.isUnderWay() || answeredCall(row) !== undefined;
+      return bodies.map((body, index) => (isUnderWay || index > 0 ? { ...body, midTurn: true } : body));
+    }
+    if (!isWork(row)) return bodies;
+    this.fresh = undefined;
+    return this.turns.isAtRest() && !this.isSubagent ? [UNPROMPTED, ...bodies] : bodies;
+  }
+
+  private promptsOf(row: Row): Prompt[] {
+    const objective = this.history.newObjective(row);
+    const isGoal = objective !== undefined;
+    if (isGoal) this.turns.setGoal();
+    const prompts: Prompt[] = isGoal ? [{ kind: 'prompt', text: objective }] : promptsIn(row);
+    const text = prompts[0]?.text.replace(/^\/goal\s+/, '');
+    if (text === undefined) return [];
+    const isEcho = this.fresh?.text === text && (this.fresh.isGoal !== isGoal || this.turns.isUnderWay());
+    this.fresh = { text, isGoal };
+    return isEcho ? [] : prompts;
+  }
+
   private contentOf(row: Row): EntryBody[] {
     const { type, payload } = row;
-    const speech = speechOf(row);
-    if (speech) return [speech];
+    const prompts = this.promptsOf(row);
+    if (prompts.length > 0) return prompts;
+    const reply = replyIn(row);
+    if (reply !== undefined) return [{ kind: 'reply', text: reply }];
     if (isCall(row)) return this.calls.start(callOf(row));
     const answered = answeredCall(row);
     if (answered !== undefined) return this.calls.finish(answered, row);

@@ -43,33 +43,6 @@ export function itemOf({ type, payload, layout }: Row): Readonly<Json> {
   return { ...payload, type: 'FileChange', id: payload.call_id, status };
 }
 
-const INJECTED =
-  /^(?:<(?:environment_context|user_instructions|user_shell_command|turn_aborted|subagent_notification|skill)>|# AGENTS\.md instructions)/;
-const EDITOR_REQUEST = '## My request for Codex:';
-
-/** What the user or the agent said in this row. Each generation records it once in the places looked at here. */
-export function speechOf(row: Row): { kind: 'prompt' | 'reply'; text: string } | undefined {
-  const { type, payload, layout, isEvent } = row;
-  const item = itemOf(row);
-  if (item.type === 'UserMessage') return prompt(textOf(item.content));
-  if (item.type === 'AgentMessage') return reply(textOf(item.content));
-  // The proposal that ends a turn in plan mode.
-  if (item.type === 'Plan') return reply(textOf(item.text));
-  if (isEvent && type === 'user_message') return prompt(textOf(payload.message));
-  if (isEvent && type === 'agent_message') return reply(textOf(payload.message));
-  if (layout !== 'bare' || type !== 'message') return undefined;
-  if (payload.role === 'user') return prompt(textOf(payload.content));
-  return payload.role === 'assistant' ? reply(textOf(payload.content)) : undefined;
-}
-
-function prompt(sent: string): ReturnType<typeof speechOf> {
-  const request = sent.indexOf(EDITOR_REQUEST);
-  const text = sent.slice(request === -1 ? 0 : request + EDITOR_REQUEST.length).trim();
-  return INJECTED.test(text) ? undefined : { kind: 'prompt', text: text || '(an attachment)' };
-}
-
-const reply = (text: string): ReturnType<typeof speechOf> => (text.trim() ? { kind: 'reply', text } : undefined);
-
 /** The folder that a row names. The oldest rollouts have it only in the text that told the model. */
 export function folderOf({ type, payload }: Row): string | undefined {
   // On Windows it can have the prefix of a long path.

@@ -8,6 +8,7 @@ export type RolloutFile = Indexed<Rollout>;
 
 /** A session: one thread, the threads it was forked from, and the sub-agents of them all. */
 export interface Family {
+  /** The thread's latest rollout. */
   own: RolloutFile;
   /** In reading order. */
   parts: { file: RolloutFile; stretch: Stretch }[];
@@ -26,68 +27,86 @@ export const placeOf = ({ id, cwd, hasWork, startedAt, subagent, base }: Rollout
 /** Sorts rollouts into sessions. Every file ends up in a session or among the skipped. */
 export function familiesOf(files: readonly RolloutFile[]): { families: Family[]; skipped: Problem[] } {
   const threads = new Threads(files);
-  const families = [...threads.byId.values()]
-    .filter(({ value }) => value.isOurs && value.hasWork && value.id !== '' && !value.subagent)
-    .map((own) => threads.familyOf(own));
+  const families = [...threads.segments.values()].flatMap((segments) => {
+    const own = segments.at(-1);
+    const isSession = own?.value.isOurs && own.value.id !== '' && !own.value.subagent;
+    return isSession && segments.some(({ value }) => value.hasWork) ? [threads.familyOf(own, segments)] : [];
+  });
   const used = new Set(families.flatMap(({ parts }) => parts.map(({ file }) => file)));
   const skipped = files.filter((file) => !used.has(file));
   return { families, skipped: skipped.map((file) => ({ file: file.path, cause: threads.whyUnused(file) })) };
 }
 
 class Threads {
-  readonly byId = new Map<string, RolloutFile>();
+  /** Each thread's rollouts, oldest first. Editing a message starts a new one. */
+  readonly segments = new Map<string, RolloutFile[]>();
+  private readonly byRolloutId = new Map<string, RolloutFile>();
   private readonly children = new Map<string, RolloutFile[]>();
 
   constructor(files: readonly RolloutFile[]) {
     for (const file of files) {
-      const rival = this.byId.get(file.value.id);
-      if (!rival || supersedes(file, rival)) this.byId.set(file.value.id, file);
+      const rival = this.byRolloutId.get(file.value.rolloutId);
+      if (!rival || supersedes(file, rival)) this.byRolloutId.set(file.value.rolloutId, file);
     }
-    for (const file of this.byId.values()) {
-      const parentId = file.value.subagent?.parentId;
-      if (parentId === undefined) continue;
-      const siblings = this.children.get(parentId) ?? [];
-      siblings.push(file);
-      this.children.set(parentId, siblings);
+    for (const file of this.byRolloutId.values()) {
+      const { id, subagent } = file.value;
+      append(this.segments, id, file);
+      if (subagent?.parentId !== undefined) append(this.children, subagent.parentId, file);
     }
+    for (const segments of this.segments.values()) segments.sort(oldestFirst);
   }
 
-  familyOf(own: RolloutFile): Family {
-    const family: Family = { own, parts: [{ file: own, stretch: { threadId: own.value.id } }], problems: [] };
+  /** The thread's own rollouts are read whole, with the turns that were edited away. A parent's end at the fork. */
+  familyOf(own: RolloutFile, segments: readonly RolloutFile[]): Family {
+    const parts: Family['parts'] = segments.map((file) => ({ file, stretch: { rolloutId: file.value.rolloutId } }));
     const subagents = new Set(this.children.get(own.value.id));
-    for (let fork = own, endOrdinal = Infinity; fork.value.base;) {
+    for (let fork = segments[0] ?? own, endOrdinal = Infinity; fork.value.base;) {
       const { base, startedAt } = fork.value;
-      const parent = this.byId.get(base.threadId);
-      if (!parent || family.parts.some(({ file }) => file === parent)) {
-        const cause = `its earlier history is in the thread ${base.threadId}, which Codex no longer has`;
-        family.problems.push({ file: fork.path, cause });
-        break;
-      }
+      const parent = this.byRolloutId.get(base.rolloutId);
+      if (!parent || parts.some(({ file }) => file === parent)) break;
       endOrdinal = Math.min(endOrdinal, base.endOrdinal);
-      family.parts.unshift({ file: parent, stretch: { threadId: base.threadId, endOrdinal } });
-      for (const child of this.children.get(base.threadId) ?? []) {
+      parts.unshift({ file: parent, stretch: { rolloutId: base.rolloutId, endOrdinal } });
+      for (const child of this.children.get(parent.value.id) ?? []) {
         if ((child.value.startedAt ?? '') < (startedAt ?? '')) subagents.add(child);
       }
       fork = parent;
     }
+    const problems = gapsIn(parts.map(({ file }) => file));
     // A set's loop also visits what is added to it, and nothing twice.
     for (const { value } of subagents) this.children.get(value.id)?.forEach((child) => subagents.add(child));
     for (const file of [...subagents].sort((a, b) => a.value.id.localeCompare(b.value.id))) {
-      const stretch = { threadId: file.value.id, isSubagent: true, firstOrdinal: file.value.subagent?.firstOrdinal };
-      if (!family.parts.some((part) => part.file === file)) family.parts.push({ file, stretch });
+      const { rolloutId, subagent } = file.value;
+      const stretch = { rolloutId, isSubagent: true, firstOrdinal: subagent?.firstOrdinal };
+      if (!parts.some((part) => part.file === file)) parts.push({ file, stretch });
     }
-    return family;
+    return { own, parts, problems };
   }
 
   whyUnused(file: RolloutFile): string {
-    const { id, cwd, isOurs, subagent } = file.value;
+    const { id, rolloutId, cwd, isOurs, subagent } = file.value;
     if (cwd === undefined || id === '') return 'it is empty, or does not say which folder it ran in';
     if (!isOurs) return `it belongs to another project (${cwd})`;
-    const chosen = this.byId.get(id);
+    const chosen = this.byRolloutId.get(rolloutId);
     if (chosen && chosen !== file) return `it is an older copy of ${chosen.path}`;
     return subagent ? 'it is a sub-agent whose session is not here' : 'nothing was said in it';
   }
 }
+
+function append(lists: Map<string, RolloutFile[]>, id: string, file: RolloutFile): void {
+  const list = lists.get(id) ?? [];
+  list.push(file);
+  lists.set(id, list);
+}
+
+/** A thread's first rollout has the thread's id, and the ids of the later ones start with their time. */
+const oldestFirst = ({ value: a }: RolloutFile, { value: b }: RolloutFile): number =>
+  Number(a.rolloutId !== a.id) - Number(b.rolloutId !== b.id) || a.rolloutId.localeCompare(b.rolloutId);
+
+const gapsIn = (files: readonly RolloutFile[]): Problem[] =>
+  files.flatMap(({ path, value: { base } }, index) => {
+    if (!base || files.slice(0, index).some(({ value }) => value.rolloutId === base.rolloutId)) return [];
+    return [{ file: path, cause: `its earlier history is in the thread ${base.rolloutId}, which Codex no longer has` }];
+  });
 
 /** While Codex packs, unpacks or archives a rollout, there are two of it. */
 const supersedes = (file: RolloutFile, rival: RolloutFile): boolean =>

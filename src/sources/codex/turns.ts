@@ -3,11 +3,12 @@ import { asCount, asObject, asObjects, asString, isObject, type Json } from '../
 import type { Liveness } from '../../session/status';
 import { parseTime } from '../../session/time';
 import { resetTimeIn } from '../resetTime';
-import { answeredCall, callOf, isCall } from './calls';
-import { speechOf, type Row } from './rows';
+import { answeredCall, callOf, isCall, QUESTION_TOOL } from './calls';
+import type { Row } from './rows';
+import { promptsIn, replyIn } from './speech';
 
 /** Whether a row says all there is to know of the turn up to it, so that following can start there. */
-export const isWork = (row: Row): boolean => isCall(row) || speechOf(row) !== undefined;
+export const isWork = (row: Row): boolean => isCall(row) || replyIn(row) !== undefined || promptsIn(row).length > 0;
 
 /** Follows where the current turn stands. The list and the entries both use it, so they agree. */
 export class Turns {
@@ -15,7 +16,10 @@ export class Turns {
   stop: Stop | null = null;
   /** This Codex writes where turns start and end. Otherwise a reply that no call follows is the end. */
   private marked = false;
+  /** Baton wrote the rollout, so all before the first marked turn is a copy and nothing has run. */
+  private isCopy = false;
   private open = false;
+  private worked = false;
   private replied = false;
   private running: Row | undefined;
   private failure: Stop | undefined;
@@ -26,6 +30,8 @@ export class Turns {
   see(row: Row): Stop | undefined {
     const { type, payload, at } = row;
     this.marked ||= type === 'task_started' || row.layout === 'items';
+    this.isCopy ||= type === 'session_meta' && payload.originator === 'baton';
+    if (this.isCopy && !this.marked) return undefined;
     if (isWork(row)) this.work(row);
     else if (type === 'task_started') this.start();
     else if (this.running && answeredCall(row) === this.running.payload.call_id) this.running = undefined;
@@ -42,25 +48,41 @@ export class Turns {
     return undefined;
   }
 
+  /** Whether words that come now steer a turn. Releases that mark no turns cannot be steered. */
+  isUnderWay(): boolean {
+    return this.marked && this.worked;
+  }
+
+  /** Whether work that comes now starts a turn that no prompt asked for, as a goal or a sub-agent's report does. */
+  isAtRest(): boolean {
+    return this.marked && this.stop !== null;
+  }
+
+  /** A goal is a request like any other, but a paused one starts no turn. */
+  setGoal(): void {
+    this.stop = null;
+  }
+
   liveness(): Pick<Liveness, 'turn' | 'detail'> {
     if (!this.running) return { turn: !this.open ? 'finished' : this.marked ? 'open' : 'unknown' };
     const { name, command } = callOf(this.running);
     // An approval prompt writes nothing, so a question is the only wait that the rollout shows.
-    if (name === 'request_user_input') return { turn: 'waiting', detail: 'a question' };
+    if (name === QUESTION_TOOL) return { turn: 'waiting', detail: 'a question' };
     return { turn: 'open', detail: command ?? name };
   }
 
   private start(): void {
     this.open = true;
-    this.replied = false;
+    this.replied = this.worked = false;
     this.running = this.failure = this.resetsAt = undefined;
   }
 
   private work(row: Row): void {
     this.start();
+    this.worked = true;
     this.stop = null;
     if (isCall(row)) this.running = row;
-    else this.replied = speechOf(row)?.kind === 'reply';
+    else this.replied = replyIn(row) !== undefined;
   }
 
   private end(stop: Stop): Stop {
@@ -71,15 +93,18 @@ export class Turns {
 
   private failureOf(error: Readonly<Json>, at: string | null): Stop {
     const message = asString(error.message) ?? 'Codex recorded an error without a message.';
-    const reason = reasonOf(`${asString(error.codex_error_info) ?? ''} ${message}`);
+    const reason = reasonOf(`${asString(error.codex_error_info) ?? ''} ${message}`, this.resetsAt !== undefined);
     const resetsAt = reason === 'rate_limit' ? (this.resetsAt ?? resetTimeIn(message, at)) : undefined;
     return resetsAt === undefined ? { reason, message } : { reason, message, resetsAt };
   }
 }
 
-function reasonOf(words: string): StopReason {
+/** A bare 429 or a limit per minute passes by itself, unless a usage window is known to be full. */
+function reasonOf(words: string, isWindowFull: boolean): StopReason {
   if (/context.window/i.test(words)) return 'context_full';
-  return /(?:usage|rate).limit|quota|\b429\b/i.test(words) ? 'rate_limit' : 'error';
+  if (/not your usage limit|per.min/i.test(words)) return 'error';
+  if (/usage.limit|quota|out of credits|spend cap|per.day/i.test(words)) return 'rate_limit';
+  return isWindowFull && /rate.limit|\b429\b/i.test(words) ? 'rate_limit' : 'error';
 }
 
 const fullUntil = ({ primary, secondary }: Readonly<Json>): string | undefined =>
