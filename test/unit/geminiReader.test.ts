@@ -68,6 +68,7 @@ describe('Gemini CLI: recorded sessions', () => {
     assert.equal(state.compactionSummary, 'The work so far is done and tested; see the plan for what is open.');
     assert.ok(!of('reply').some(({ text }) => text.startsWith('Got it')));
     assert.equal(of('usage').length, 13);
+    assert.deepEqual(of('rewind'), []);
     assert.deepEqual(state.context, { used: 13_843, total: 1_048_576, percent: 1.3 });
     assert.deepEqual(
       of('turn_end').map(({ reason }) => reason),
@@ -81,6 +82,7 @@ describe('Gemini CLI: recorded sessions', () => {
 
   it('reads a declined command and an Esc as interruptions', async () => {
     const { of } = await recorded('current', '0b9e85f6');
+    assert.deepEqual(of('rewind'), []);
     assert.deepEqual(
       of('command').map(({ command, output }) => [command, output]),
       [['mkdir build && git tag build-1', '']],

@@ -5,14 +5,17 @@ import { readEnds, type FileEnds } from '../../disk/jsonLines';
 import { readJson } from '../../disk/read';
 import type { Stop } from '../../session/entry';
 import { asObject, asObjects, asString, type Json } from '../../session/json';
+import { isBareCommand } from '../../session/prompts';
 import type { Liveness } from '../../session/status';
 import { clip } from '../../session/text';
 import { isoTime, latest, parseTime } from '../../session/time';
 import { NO_RECORDS } from '../fileIndex';
 import { ChatLog } from './chatLog';
-import { isAnswer, isMessage, promptOf } from './content';
+import { isAnswer, isMessage, promptOf, steeringIn } from './content';
 
 const PROMPT_CHARS = 4000;
+/** How far from the start a prompt is looked for that says more than the bare command before it. */
+const PROMPT_WITHIN_BYTES = 8 * 1024 * 1024;
 /** A reply is written first without its calls, and would look like the end of the turn until they follow. */
 const CALLS_FOLLOW_MS = 30;
 /** How far back from the end a title is looked for. */
@@ -71,6 +74,7 @@ function endRecords(ends: FileEnds, searchTitle: boolean): Records {
     first.push(record);
     if (messagesIn(record).some(promptOf)) break;
   }
+  if (first.flatMap(wordsIn).every(isBareCommand)) first.push(...firstRequest(ends));
   const last: Json[] = [];
   for (const record of ends.fromEnd()) {
     // Only the first version of a message is followed by a new time; updates and copies are not.
@@ -81,6 +85,19 @@ function endRecords(ends: FileEnds, searchTitle: boolean): Records {
   const title = last.map(titleIn).find(Boolean) ?? (searchTitle ? earlierTitle(ends) : undefined);
   return { first, last: last.reverse(), title };
 }
+
+function firstRequest(ends: FileEnds): Json[] {
+  let passed = 0;
+  const isTooFar = (line: Buffer): boolean => (passed += line.length) > PROMPT_WITHIN_BYTES;
+  for (const record of ends.fromStart((line) => isTooFar(line) || line.includes('"user"'))) {
+    if (passed > PROMPT_WITHIN_BYTES) break;
+    if (!wordsIn(record).every(isBareCommand)) return [record];
+  }
+  return [];
+}
+
+const wordsIn = (record: Json): string[] =>
+  messagesIn(record).flatMap((message) => promptOf(message) ?? steeringIn(message.content) ?? []);
 
 const titleIn = (record: Json): unknown => asObject(record.$set).summary;
 
@@ -98,7 +115,8 @@ const messagesIn = (record: Json): Json[] => (isMessage(record) ? [record] : asO
 function summarise({ first, last, title }: Records, modifiedAt: string, knownTitle: string | null): ChatFile {
   const header = first.find((record) => typeof record.sessionId === 'string') ?? {};
   const opening = first.flatMap(messagesIn);
-  const prompt = opening.map(promptOf).find(Boolean);
+  const prompts = first.flatMap(wordsIn);
+  const prompt = prompts.find((text) => !isBareCommand(text)) ?? prompts[0];
   const log = new ChatLog('');
   for (const record of last) log.read(record);
   const spokeAt = lastTime(

@@ -1,10 +1,20 @@
-import type { Entry, EntryBody, Stop, StopReason } from '../../session/entry';
+import type { Entry, EntryBody, Stop } from '../../session/entry';
 import { asArray, asCount, asObject, asObjects, asString, type Json } from '../../session/json';
 import type { Liveness } from '../../session/status';
 import { parseTime } from '../../session/time';
-import { resetTimeIn } from '../resetTime';
-import { acknowledgesSummary, isAnswer, isMessage, promptOf, snapshotOf, textOf } from './content';
-import { isFinished, progressOf, workOf } from './tools';
+import {
+  acknowledgesSummary,
+  isAnswer,
+  isMessage,
+  promptOf,
+  responseIn,
+  snapshotOf,
+  steeringIn,
+  textOf,
+} from './content';
+import { Rewinds } from './rewinds';
+import { stopIn } from './stops';
+import { isFinished, progressOf, promptsOf, workOf } from './tools';
 
 /** The log does not record it. It is what the CLI lists for each of its Gemini models. */
 const CONTEXT_WINDOW = 1_048_576;
@@ -15,8 +25,9 @@ const UNEXPLAINED = 'The request failed. Gemini CLI does not record why; a usage
 type Message = Json & { id: string };
 
 /**
- * Turns Gemini's log of operations into what happened. Removals and rewrites change only what the model remembers, so
- * they take nothing away here. The log marks no end of a turn: an end stays a guess until the next prompt confirms it.
+ * Turns Gemini's log of operations into what happened. The CLI's own removals and rewrites change only what the model
+ * remembers, so they take nothing away here. The log marks no end of a turn: an end stays a guess until the next prompt
+ * confirms it.
  */
 export class ChatLog {
   /** A guessed end was given out, and a later record proved it wrong. The log has to be read again. */
@@ -30,6 +41,7 @@ export class ChatLog {
   private lastAt: string | null = null;
   private compressedAt: number | undefined;
   private readonly seen = new Set<string>();
+  private readonly rewinds = new Rewinds();
   private readonly totals = { tokensIn: 0, tokensOut: 0 };
   private out: Entry[] = [];
 
@@ -61,17 +73,26 @@ export class ChatLog {
     // What a resume or a compression removes is no sign of failure.
     if (set.sessionId !== undefined) this.asked = undefined;
     const { asked } = this;
-    const takenBack = record.$rewindTo !== undefined || asArray(asObject(record.$patch).removeIds).includes(asked);
+    const isRewind = record.$rewindTo !== undefined;
+    const from = isRewind ? this.rewinds.rewindTo(record.$rewindTo, this.stop) : undefined;
+    const takenBack = isRewind || asArray(asObject(record.$patch).removeIds).includes(asked);
+    if (takenBack) this.rewinds.awaitsAnswer = false;
     if (asked !== undefined && takenBack && !this.stop) this.end(asked, { reason: 'error', message: UNEXPLAINED });
+    if (from === undefined) return;
+    this.confirm();
+    this.out.push({ kind: 'rewind', from, key: `${from}:rewind`, at: this.lastAt });
   }
 
   private message(message: Message): void {
     const at = parseTime(message.timestamp);
     const isNew = this.isFirst(message.id);
-    if (isNew) this.lastAt = at;
-    if (this.compressedAt !== undefined && Math.abs(Date.parse(at ?? '') - this.compressedAt) < COPIED_WITHIN_MS)
-      return;
-    if (acknowledgesSummary(message)) this.compressedAt = Date.parse(at ?? '');
+    if (isNew) {
+      this.lastAt = at;
+      this.rewinds.addMessage(message.id);
+    }
+    const isCopy = Math.abs(Date.parse(at ?? '') - (this.compressedAt ?? Infinity)) < COPIED_WITHIN_MS;
+    if (isCopy) this.rewinds.addCopy(message.id, promptOf(message) ?? '');
+    else if (acknowledgesSummary(message)) this.compressedAt = Date.parse(at ?? '');
     else if (isAnswer(message)) this.answer(message, isNew, at);
     else if (isNew && message.type === 'user') this.request(message, at);
     else if (isNew) this.notice(message, at);
@@ -88,7 +109,19 @@ export class ChatLog {
       this.confirm();
       this.reopen();
       this.add(message.id, 'prompt', at, { kind: 'prompt', text });
-    }
+      this.rewinds.addPrompt(this.keyOf(message.id, 'prompt'), text, true);
+    } else this.steer(message, at);
+    if (!this.stop) this.rewinds.awaitsAnswer = true;
+  }
+
+  private steer({ id, content }: Message, at: string | null): void {
+    const text = steeringIn(content);
+    // A resume can write a tool's result again under a new id, with the words that stood beside it.
+    const callId = asString(asObject(responseIn(content)).id) ?? id;
+    if (text === undefined || !this.isFirst(`${callId}:${text}`)) return;
+    this.reopen();
+    this.add(id, 'prompt', at, { kind: 'prompt', text, midTurn: true });
+    this.rewinds.addPrompt(this.keyOf(id, 'prompt'), text, false);
   }
 
   /** The same answer is written again each time that its calls move on. */
@@ -98,15 +131,20 @@ export class ChatLog {
     const calls = asObjects(message.toolCalls);
     const gainedCalls = calls.length > 0 && this.isFirst(`${id}:calls`);
     if (isNew || gainedCalls) this.reopen();
+    if (text.trim() || gainedCalls) this.rewinds.awaitsAnswer = false;
     if (text.trim()) this.add(id, 'reply', at, { kind: 'reply', text });
     this.usage(message, at);
     for (const [index, call] of calls.entries()) {
       if (!isFinished(call) || !this.isFirst(`${id}:${index}`)) continue;
-      this.add(id, String(index), parseTime(call.timestamp) ?? at, workOf(call));
+      const finishedAt = parseTime(call.timestamp) ?? at;
+      this.add(id, String(index), finishedAt, workOf(call));
+      promptsOf(call).forEach((prompt, number) => this.add(id, `${index}.${number}`, finishedAt, prompt));
     }
     const running = calls.find((call) => !isFinished(call));
     this.running = running && progressOf(running);
-    if (calls.length === 0 && text.trim()) this.end(id, { reason: 'completed' });
+    // A sub-agent ends with a call in place of a reply.
+    const handsIn = calls.some(({ name, status }) => name === 'complete_task' && status === 'success');
+    if (calls.length === 0 ? text.trim() : handsIn && !this.stop) this.end(id, { reason: 'completed' });
     else if (
       calls.length > 0 &&
       calls.every((call) => call.status === 'cancelled') &&
@@ -142,7 +180,7 @@ export class ChatLog {
   private end(id: string, stop: Stop): void {
     this.reopen();
     this.stop = stop;
-    const key = `${this.prefix}${id}:end-${stop.reason}`;
+    const key = this.keyOf(id, `end-${stop.reason}`);
     if (this.isFirst(key)) this.guess = { entry: { kind: 'turn_end', ...stop, key, at: this.lastAt }, givenOut: false };
   }
 
@@ -160,26 +198,14 @@ export class ChatLog {
   private add(id: string, part: string, at: string | null, body: EntryBody): void {
     // Entries have to come in the same order wherever the file happened to end on an earlier read.
     if (this.guess?.givenOut) this.misled = true;
-    this.out.push({ ...body, key: `${this.prefix}${id}:${part}`, at });
+    this.out.push({ ...body, key: this.keyOf(id, part), at });
+  }
+
+  private keyOf(id: string, part: string): string {
+    return `${this.prefix}${id}:${part}`;
   }
 
   private isFirst(what: string): boolean {
     return this.seen.size !== this.seen.add(what).size;
   }
-}
-
-function stopIn(type: unknown, text: string, at: string | null): Stop | undefined {
-  if (type === 'info' && /^(?:Request cancelled|User cancelled the request)/.test(text))
-    return { reason: 'interrupted' };
-  const reason = reasonIn(type, text);
-  if (!reason) return undefined;
-  const resetsAt = reason === 'rate_limit' ? resetTimeIn(text, at) : undefined;
-  return resetsAt === undefined ? { reason, message: text } : { reason, message: text, resetsAt };
-}
-
-function reasonIn(type: unknown, text: string): StopReason | undefined {
-  if (/might exceed the (?:remaining )?context window|exceeds the maximum number of tokens/.test(text))
-    return 'context_full';
-  if (type !== 'error' || !text.includes('API Error')) return undefined;
-  return /quota|(?:usage|rate).limit|RESOURCE_EXHAUSTED|exhausted your|\b429\b/i.test(text) ? 'rate_limit' : 'error';
 }

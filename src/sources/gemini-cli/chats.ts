@@ -20,6 +20,8 @@ export interface ChatGroup {
 /** The first eight characters of the session's id, which end the names of all its files. */
 const shortIdOf = (path: string): string => /([^-\\/]*)\.jsonl?$/.exec(path)?.[1] ?? '';
 
+export const nameOf = (path: string): string => basename(path).replace(/\.jsonl?$/, '');
+
 export const placeOf = (chat: ChatFile): unknown[] => [chat.sessionId, chat.isSubagent, chat.hasWork, chat.startedAt];
 
 /** Sorts files into sessions. `cwdOf` places a `chats` folder, and knows only those of this workspace. */
@@ -50,13 +52,25 @@ export function groupChats(
       byShortId.set(shortId, created);
     }
   }
-  for (const chat of files.toSorted((a, b) => a.path.localeCompare(b.path))) {
-    const folder = dirname(chat.path);
-    if (cwdOf(dirname(folder)) === undefined) continue;
-    const subagents = byId.get(basename(folder))?.subagents;
-    if (!subagents) skip(chat, 'it is a sub-agent whose session is not here');
-    else if (!subagents.some(({ path }) => basename(path) === basename(chat.path))) subagents.push(chat);
+  const inFolders = files.filter(({ path }) => cwdOf(dirname(dirname(path))) !== undefined);
+  const unclaimed = new Set(inFolders);
+  const byParent = new Map<string, Chat[]>();
+  for (const chat of inFolders.toSorted((a, b) => a.path.localeCompare(b.path))) {
+    const parentId = basename(dirname(chat.path));
+    byParent.set(parentId, [...(byParent.get(parentId) ?? []), chat]);
   }
+  for (const { id, subagents } of byId.values()) {
+    // A sub-agent's own sub-agents may be filed under its id. A set's loop also visits what is added to it.
+    const family = new Set([id]);
+    for (const parentId of family) {
+      for (const chat of byParent.get(parentId) ?? []) {
+        unclaimed.delete(chat);
+        if (!family.has(nameOf(chat.path))) subagents.push(chat);
+        family.add(nameOf(chat.path));
+      }
+    }
+  }
+  for (const chat of unclaimed) skip(chat, 'it is a sub-agent whose session is not here');
   return { groups: [...byId.values()], skipped };
 }
 

@@ -1,7 +1,10 @@
-import { asArray, asObject, asString, type Json } from '../../session/json';
+import { asObject, asString, type Json } from '../../session/json';
 
 const INJECTED =
-  /^(?:<session_context>|This is the Gemini CLI\. We are setting up|System: |I ran the following shell command:|Here is (?:the|a summary of changes in the) user's editor context)/;
+  /^(?:<session_context>|This is the Gemini CLI\. We are setting up|System: |User has manually exited Plan Mode\.|Background execution update:\n|\[Continuing from previous AI thoughts|I ran the following shell command:|Here is (?:the|a summary of changes in the) user's editor context)/;
+/** `/init` is recorded as the text that it sends. */
+const INIT = 'You are an AI agent that brings the power of Gemini directly into the terminal. Your task is to analyze';
+const STEERING = /^User steering update:\n<user_input>\n([^]*)\n<\/user_input>/;
 const REFERENCED_FILES = '--- Content from referenced files ---';
 const HOOK_START = '<hook_context>';
 const HOOK_END = '</hook_context>';
@@ -33,13 +36,26 @@ export function snapshotOf(message: Readonly<Json>): string | undefined {
 export const acknowledgesSummary = (message: Readonly<Json>): boolean =>
   message.type === 'gemini' && textOf(message.content) === 'Got it. Thanks for the additional context!';
 
-/** What the user typed, if this message holds any of it. */
+/** The first result of a tool among some parts. */
+export const responseIn = (content: unknown): unknown =>
+  partsOf(content)
+    .map((part) => asObject(part).functionResponse)
+    .find((response) => response !== undefined);
+
+/** What the user typed while the agent worked. Any other text beside a tool's result is the tool's. */
+export const steeringIn = (content: unknown): string | undefined =>
+  partsOf(content)
+    .map((part) => STEERING.exec(textOf(part))?.[1]?.trim())
+    .find(Boolean);
+
+/** What the user typed, if this message opens a turn with it. */
 export function promptOf(message: Readonly<Json>): string | undefined {
   if (message.type !== 'user' || snapshotOf(message) !== undefined) return undefined;
-  if (asArray(message.content).some((part) => asObject(part).functionResponse !== undefined)) return undefined;
+  if (responseIn(message.content) !== undefined) return undefined;
   const sent = textOf(message.displayContent) || textOf(message.content);
   const text = withoutHookContext(sent.split(REFERENCED_FILES)[0] ?? '');
-  return text === '' || INJECTED.test(text) ? undefined : text;
+  if (text.startsWith(INIT)) return '/init';
+  return text === '' || INJECTED.test(text) ? undefined : (steeringIn(text) ?? text);
 }
 
 /** Hooks put their text before or after the prompt. */

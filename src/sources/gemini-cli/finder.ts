@@ -91,10 +91,14 @@ export class GeminiFinder implements Finder {
 
 function headOf({ id, cwd, main, stubs, subagents }: ChatGroup): SessionHead {
   const spoken = stubs.filter(({ value }) => value.hasWork);
-  const { progress, stop } = spoken.reduce(
-    (last, stub) => (stub.value.spokeAt > last.value.spokeAt ? stub : last),
-    main,
-  ).value;
+  const {
+    progress: own,
+    stop,
+    spokeAt,
+  } = spoken.reduce((last, stub) => (stub.value.spokeAt > last.value.spokeAt ? stub : last), main).value;
+  // A sub-agent that was cut off leaves its turn open too, so only one that spoke after the last reply counts.
+  const atWork = subagents.find(({ value }) => value.progress.turn === 'open' && value.spokeAt > spokeAt);
+  const progress = stop?.reason === 'completed' && atWork ? atWork.value.progress : own;
   const updatedAt = latest(main.value.updatedAt, ...[...spoken, ...subagents].map(({ value }) => value.updatedAt));
   const detail = progress.detail && clip(progress.detail, DETAIL_CHARS);
   return {

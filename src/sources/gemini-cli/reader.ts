@@ -1,12 +1,12 @@
-import { basename } from 'node:path';
 import { JsonLinesFollower } from '../../disk/jsonLines';
 import { readJson, signatureOf, statIfPresent } from '../../disk/read';
-import type { Entry } from '../../session/entry';
+import { opensTurn, type Entry } from '../../session/entry';
 import { asObject, type Json } from '../../session/json';
 import type { EntrySink, SessionReader } from '../source';
 import { TranscriptReader, type TranscriptFile } from '../transcriptReader';
 import { isDocument } from './chatFile';
 import { ChatLog } from './chatLog';
+import { nameOf } from './chats';
 
 type Follower = Pick<JsonLinesFollower, 'read'>;
 
@@ -44,7 +44,7 @@ export class ChatReader implements SessionReader {
       {
         entry: (entry) => {
           if (entry.key.startsWith(STUB_KEY)) return void this.fromStubs.push(entry);
-          if (entry.kind === 'prompt' && entry.subagent === undefined) releaseBefore(entry.at ?? '');
+          if (opensTurn(entry) && entry.subagent === undefined) releaseBefore(entry.at ?? '');
           sink.entry(entry);
         },
         problem: (problem) => sink.problem(problem),
@@ -58,8 +58,6 @@ export class ChatReader implements SessionReader {
     for (const entry of this.fromStubs.splice(0)) sink.entry(entry);
   }
 }
-
-const nameOf = (path: string): string => basename(path).replace(/\.jsonl?$/, '');
 
 function transcript(path: string, prefix: string, subagent?: string): TranscriptFile {
   const log = new ChatLog(prefix);

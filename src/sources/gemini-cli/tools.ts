@@ -1,12 +1,15 @@
-import { TODO_STATUSES, type EntryBody, type FileEvent, type Todo } from '../../session/entry';
+import { parseJson } from '../../disk/parseJson';
+import { TODO_STATUSES, type EntryBody, type FileEvent, type Prompt, type Todo } from '../../session/entry';
 import { asCount, asObject, asObjects, asOneOf, asString, type Json } from '../../session/json';
 import type { Liveness } from '../../session/status';
 import { jsonText } from '../jsonText';
+import { responseIn } from './content';
 
 const QUESTIONS = new Map<unknown, string>([
   ['ask_user', 'a question'],
   ['exit_plan_mode', 'approval of its plan'],
 ]);
+const PLAN_FEEDBACK = /^Plan rejected\. User feedback: ([^]*?)(?:\n\nThe plan is stored at: [^]*)?$/;
 /** The lines that the CLI adds after a command's own output. */
 const TRAILER = /^(Exit Code|Signal|Error|Background PIDs|Process Group PGID): (.*)$/;
 
@@ -21,11 +24,29 @@ export function progressOf({ name, args }: Json): Pick<Liveness, 'turn' | 'detai
   return { turn: 'open', detail: asString(command) ?? [name, path].flatMap((word) => asString(word) ?? []).join(' ') };
 }
 
+const responseOf = (call: Json): Readonly<Json> => asObject(asObject(responseIn(call.result)).response);
+
+/** What the user said through a finished call: the answers to its questions, or why a plan was turned down. */
+export function promptsOf(call: Json): Prompt[] {
+  const output = unwrap(asString(responseOf(call).output) ?? '');
+  const feedback = call.name === 'exit_plan_mode' ? PLAN_FEEDBACK.exec(output)?.[1] : undefined;
+  if (feedback) return [{ kind: 'prompt', text: feedback, midTurn: true }];
+  if (call.name !== 'ask_user') return [];
+  const parsed = parseJson(output);
+  // A dialog that was dismissed leaves a sentence in place of the JSON.
+  if ('fault' in parsed) return [];
+  const answers = asObject(asObject(parsed.value).answers);
+  return asObjects(asObject(call.args).questions).flatMap(({ question }, index): Prompt[] => {
+    const text = asString(answers[index])?.trim();
+    return text ? [{ kind: 'prompt', text, midTurn: true, question: asString(question) ?? '' }] : [];
+  });
+}
+
 /** What a finished call did. */
 export function workOf(call: Json): EntryBody {
   const name = asString(call.name) ?? 'tool';
   const args = asObject(call.args);
-  const response = asObject(asObject(asObjects(call.result)[0]?.functionResponse).response);
+  const response = responseOf(call);
   const output = unwrap(asString(response.error) ?? asString(response.output) ?? asString(call.resultDisplay) ?? '');
   const failed = call.status !== 'success' || response.error !== undefined;
   const work = failed ? undefined : successOf(name, args, asObject(call.resultDisplay), output);
