@@ -105,6 +105,22 @@ describe('g3: reading a session', () => {
     assert.match(session.problems[0].cause, /unknown role/);
   });
 
+  it('keeps queued words in their turn, and passes over a bare command and its own nudges', async () => {
+    const { head, entries } = await readHistory([
+      user('/status'),
+      assistant('Looking.'),
+      user('Please continue until you are done. Provide a summary when complete.'),
+      assistant('Still looking.'),
+      user('💬 **User message sent while you were working**\n\nFix the tax'),
+      assistant('Fixed.'),
+    ]);
+    assert.equal(head.firstPrompt, 'Fix the tax');
+    assert.deepEqual(
+      entries.slice(1).map(({ kind, midTurn }) => (midTurn ? 'mid-turn' : kind)),
+      ['prompt', 'reply', 'system', 'reply', 'mid-turn', 'reply', 'turn_end'],
+    );
+  });
+
   it("keeps the goal from the record's description once a compaction has dropped it", async () => {
     editJson(g3Path(box, IDS.agent, 'session.json'), (json) => {
       json.context_window.conversation_history = [user('Previous conversation summary: so far'), user('Go on')];

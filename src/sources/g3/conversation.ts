@@ -25,7 +25,8 @@ export class Conversation {
     if (message.type === 'summary') this.era = digest(identity);
     if (message.type === 'assistant') this.pending = message.calls.map((call) => ({ call, identity }));
     // g3 records only how its last turn ended. A reply before the next prompt ended one too.
-    if (body?.kind === 'prompt' && this.entries.at(-1)?.kind === 'reply') this.endTurn({ reason: 'completed' }, null);
+    const opensTurn = body?.kind === 'prompt' && !body.midTurn;
+    if (opensTurn && this.entries.at(-1)?.kind === 'reply') this.endTurn({ reason: 'completed' }, null);
     if (body) this.emit([body], identity, message.type === 'error' ? message.at : null);
   }
 
@@ -62,7 +63,7 @@ function bodyOf(message: Exclude<Message, ToolResult>): EntryBody | undefined {
     case 'summary':
       return { kind: 'compaction', summary: text };
     case 'prompt':
-      return text === '' ? undefined : { kind: 'prompt', text };
+      return text === '' ? undefined : { kind: 'prompt', text, ...(message.queued && { midTurn: true }) };
     case 'assistant':
       return text === '' ? undefined : { kind: 'reply', text };
     case 'error':

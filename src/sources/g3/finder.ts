@@ -18,7 +18,7 @@ import {
   sessionsFolder,
   type Place,
 } from './layout';
-import { agentInId, lostPrompt, outlineOf, stopOf, type Outline } from './outline';
+import { agentInId, firstPromptOf, outlineOf, stopOf, type Outline } from './outline';
 import { g3Reader } from './reader';
 import { SessionFiles } from './sessionFiles';
 import { readTranscript } from './transcript';
@@ -110,7 +110,7 @@ function examine(place: Candidate, files: OutlineFiles, scope: Scope): Verdict {
     id: place.id,
     agent: (continuation ? continuation.agent : agentInId(place.id, outline)) ?? 'g3',
     title: null,
-    firstPrompt: lostPrompt(outline, continuation) ?? outline?.firstPrompt ?? null,
+    firstPrompt: firstPromptOf(outline, continuation),
     cwd,
     startedAt: null,
     updatedAt,

@@ -10,7 +10,9 @@ export interface ToolCall {
 }
 
 type MessageBody =
-  | { type: 'system' | 'injected' | 'summary' | 'prompt'; text: string }
+  | { type: 'system' | 'injected' | 'summary'; text: string }
+  /** `queued` says that it was typed while the agent worked. */
+  | { type: 'prompt'; text: string; queued: boolean }
   | { type: 'assistant'; text: string; calls: ToolCall[] }
   /** `thinned` names the file that the output was moved to. */
   | { type: 'result'; text: string; callId?: string; thinned?: string }
@@ -25,7 +27,8 @@ export type Message = MessageBody & {
 const RESULT = 'Tool result:';
 const THINNED = /^Tool result saved to (.+)/;
 const SUMMARY = /^(?:Previous conversation summary:|\[Session Resumed\])\s*/;
-const REMINDER = 'MEMORY CHECKPOINT:';
+const REMINDER =
+  /^(?:MEMORY CHECKPOINT:|Please continue until you are done\. Provide a summary|Your previous response was cut off mid-tool-call\.)/;
 const QUEUED = /^💬 \*\*User message sent while you were working\*\*[^]*?(?:\n\r?\n|$)/u;
 const PROMPT_PREFIX = /^(?:Task|Create a plan): /;
 const TIMING_LINE = /^🕝 [^\n]*$/u;
@@ -63,8 +66,9 @@ function userBody(content: string, callId?: string): MessageBody {
   if (thinned !== undefined) return { type: 'result', text: content, callId, thinned };
   if (callId !== undefined || content.startsWith(RESULT)) return { type: 'result', text: resultText(content), callId };
   if (SUMMARY.test(content)) return { type: 'summary', text: content.replace(SUMMARY, '') };
-  if (content.startsWith(REMINDER)) return { type: 'injected', text: content };
-  return { type: 'prompt', text: content.replace(QUEUED, '').replace(PROMPT_PREFIX, '').trim() };
+  if (REMINDER.test(content)) return { type: 'injected', text: content };
+  const queued = QUEUED.test(content);
+  return { type: 'prompt', text: content.replace(queued ? QUEUED : PROMPT_PREFIX, '').trim(), queued };
 }
 
 export const resultText = (content: string): string =>

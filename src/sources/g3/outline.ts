@@ -1,4 +1,5 @@
 import type { Stop } from '../../session/entry';
+import { isBareCommand } from '../../session/prompts';
 import { clip } from '../../session/text';
 import type { Continuation } from './continuation';
 import type { Transcript } from './transcript';
@@ -10,6 +11,8 @@ const ID_WORDS = 5;
 /** What a list needs of a transcript. */
 export interface Outline extends Pick<Transcript, 'savedAt' | 'running' | 'stop'> {
   firstPrompt?: string;
+  /** The first prompt that is no bare command. */
+  firstRequest?: string;
   /** A summary has taken the place of the conversation's start. */
   compacted: boolean;
   empty: boolean;
@@ -18,11 +21,13 @@ export interface Outline extends Pick<Transcript, 'savedAt' | 'running' | 'stop'
 export function outlineOf({ savedAt, running, stop, messages }: Transcript): Outline {
   const said = messages.filter(({ type, text }) => type !== 'system' && (type !== 'prompt' || text !== ''));
   const prompt = said.find(({ type }) => type === 'prompt');
+  const request = said.find(({ type, text }) => type === 'prompt' && !isBareCommand(text));
   return {
     savedAt,
     running,
     stop,
     firstPrompt: prompt && clip(prompt.text, PROMPT_CHARS),
+    firstRequest: request && clip(request.text, PROMPT_CHARS),
     compacted: said[0] !== undefined && said[0].type !== 'prompt',
     empty: said.length === 0,
   };
@@ -33,6 +38,12 @@ export function lostPrompt(outline: Outline | undefined, record: Continuation | 
   const start = record?.description?.replace(/\.\.\.$/, '') ?? '';
   const kept = outline?.firstPrompt !== undefined && (!outline.compacted || outline.firstPrompt.startsWith(start));
   return kept ? undefined : record?.description;
+}
+
+export function firstPromptOf(outline: Outline | undefined, record: Continuation | undefined): string | null {
+  const first = lostPrompt(outline, record) ?? outline?.firstPrompt;
+  if (first === undefined) return null;
+  return isBareCommand(first) ? (outline?.firstRequest ?? first) : first;
 }
 
 /** A record alone has a summary only where its task ran to the end. */
