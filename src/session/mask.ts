@@ -1,12 +1,26 @@
 import type { Entry } from './entry';
+import { commandSecrets } from './secrets/commands';
+import { CONFIG_FINDERS } from './secrets/configs';
+import { COOKIE_FINDERS } from './secrets/cookies';
+import { overJoinedLines } from './secrets/finder';
 import { labelledSecrets } from './secrets/labelled';
 import { nearbySecrets } from './secrets/nearby';
+import { storedSecrets } from './secrets/setters';
 import { SHAPE_FINDERS, unlabelledSecrets } from './secrets/shapes';
 import { MARKER } from './secrets/values';
 import { clip, printable } from './text';
 
 /** The surest first, since they know best where a secret ends. */
-const FINDERS = [...SHAPE_FINDERS, labelledSecrets, unlabelledSecrets, nearbySecrets];
+const FINDERS = [
+  ...SHAPE_FINDERS,
+  ...COOKIE_FINDERS,
+  overJoinedLines(commandSecrets),
+  overJoinedLines(labelledSecrets),
+  overJoinedLines(storedSecrets),
+  ...CONFIG_FINDERS,
+  unlabelledSecrets,
+  nearbySecrets,
+];
 /** Further than any pattern has to look past the start of a secret to know it for one. */
 const LOOKAHEAD_CHARS = 3000;
 /** Hiding one secret can bare the start of another that was glued to it. */
@@ -16,7 +30,8 @@ const MOST_KNOWN = 100;
 /** A password that is also a word, such as "postgres", cannot be hidden wherever it occurs. */
 const DISTINCTIVE = /^(?=.*[a-z])(?=.*[\d!@#$%^&*])\S{7,200}$/i;
 /** Far cheaper than masking, and true of nearly all text that labels a secret. */
-const MAY_LABEL = /pass(?!e[sd]|ing)|pw|secret|token|key|cred|auth|login|:\/\/\S{0,99}@/i;
+const MAY_LABEL =
+  /pass(?!e[sd]|ing)|pw|secret|token|key|cred|auth|login|salt|pepper|cookie|sess(?:ion)?id|psk| [\\`^]\r?\n|:\/\/\S{0,99}@/i;
 const MIXED = /[a-z][\d!@#$%^&*]|[\d!@#$%^&*][a-z]/i;
 const SHOWS_SETTINGS = /\b(?:(?:print)?env|secrets?|credentials)\b/;
 const LEARNED_CHARS = 20_000;

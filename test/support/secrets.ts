@@ -39,6 +39,8 @@ const VALUES = {
   token: (random: Random) => run(random, ALPHANUMERIC, 40),
   upper: (random: Random) => run(random, UPPER, 16),
   hex: (random: Random) => run(random, HEX, 40),
+  digits: (random: Random) => run(random, '0123456789', 8),
+  uuid: (random: Random) => [8, 4, 4, 4, 12].map((length) => run(random, HEX, length)).join('-'),
   password: (random: Random) => `${pick(random, ['Tr0ub', 'hunter', 'S3cure!', 'p4ss#'])}${run(random, HEX, 6)}9`,
   word: (random: Random) => pick(random, ['jellyfish', 'marzipan', 'correcthorse', 'blue-otter-lamp']),
 };

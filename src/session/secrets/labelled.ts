@@ -1,18 +1,11 @@
 /** Secrets that follow their name: `DB_PASSWORD=x`, `"apiKey": "x"`, `--token x`, "the password is x". */
-import {
-  isExpression,
-  isLocation,
-  isOrdinaryWord,
-  isPlaceholder,
-  isTechnicalName,
-  looksGenerated,
-  MARKER,
-  type Span,
-} from './values';
+import { isNeverSecret, isTypeName, repeatsName } from './harmless';
+import { certaintyOf, type Certainty } from './names';
+import { isExpression, isOrdinaryWord, isTechnicalName, looksGenerated, MARKER, type Span } from './values';
 
 const LABEL = new RegExp(
   [
-    String.raw`(?:pass|pw|secret|token|key|credential|auth|sig)[\w-]{0,16}(?![\w-])`,
+    String.raw`(?:pass|pw|secret|token|key|credential|auth|sig|salt|pepper|seed|cookie|psk|hmac|pin|pat(?![a-z]))[\w-]{0,16}(?![\w-])`,
     String.raw`(?<=(?<name>(?:\b(?:api|access|secret|private|licen[cs]e) )?[\w-]{1,60}))`,
     String.raw`(?:(?: is)?:[ \t]?(?:\r?\n){1,2}(?:\x60{3}\w{0,9}\r?\n)? {0,8}(?=\S{6,200}(?<![:=])(?:\s|$))`,
     String.raw`|(?:\\?["'\x60]\]?|\*\*)?(?:: ?&?(?:string|str)(?= ?=))?(?<sign>[ \t]{0,40}(?:=>|:-(?=[^\s}]{1,200}\})|[:?]?=(?!=)|:(?![:/])(?:\*\*(?= ))?))[ \t]{0,40}`,
@@ -28,36 +21,6 @@ const BARE = /(\\?["'`])?([^\s"'`]*)/y;
 const PHRASE = /[\p{L}\d]{1,15}(?: [\p{L}\d]{1,15}){2,11}(?=[.,;)]?(?:$|[\r\n])|[.,;)] )/uy;
 const TRAILING = /(?:[.,;:)}\]\\]{1,4})$/;
 
-/** How sure the name makes it that the value is secret. A lexer has tokens too, and every map has keys. */
-type Certainty = 'password' | 'token' | 'key';
-
-const SUFFIX = /(?:_(?:\d+|prod|production|dev|staging|live|test|value|base|b64|base64|hex|old|new))+$|\d+$/;
-const NAMES: [Certainty, RegExp][] = [
-  [
-    'password',
-    /(?:password|passwd|passphrase|passcode|secret|apikey|_pwd|(?:^|_)pw|(?:db|user|admin|root|smtp|mail|redis|mysql|pg|ftp|store|key|become|ssh|sudo)_?pass)$/,
-  ],
-  [
-    'password',
-    /(?:^|_)(?:api|access|secret|private|signing|encryption|master|account|licen[cs]e|subscription|auth|client|app)_key$/,
-  ],
-  ['token', /(?<!(?:page|next|continuation|cancellation|eos|bos|pad|max))(?:^|_)token$|(?:auth|access|api)token$/],
-  ['token', /(?:^|_)(?:credentials?|auth|authorization|pwd|pass|key_data)$/],
-  [
-    'key',
-    /(?<!(?:public|publishable|cache|primary|foreign|sort|partition|idempotency|storage|object))(?:^|_)(?:key|sig|signature)$/,
-  ],
-];
-
-function certaintyOf(name: string): Certainty | undefined {
-  const words = name
-    .replace(/([a-z\d])([A-Z])/g, '$1_$2')
-    .replace(/[ -]/g, '_')
-    .toLowerCase()
-    .replace(SUFFIX, '');
-  return NAMES.find(([, pattern]) => pattern.test(words))?.[0];
-}
-
 /**
  * `literal`: only data can stand there, as in an environment variable, a flag, a URL or an XML element.
  * `setting`: `name: value` or `name = value`, which is as often code. `sentence`: "name is value". `adjacent`: "name value".
@@ -67,7 +30,7 @@ type Syntax = 'literal' | 'setting' | 'sentence' | 'adjacent';
 function syntaxOf({ name = '', sign, tag, verb, gap }: Partial<Record<string, string>>, before: string): Syntax {
   if (verb) return 'sentence';
   if (gap) return 'adjacent';
-  if (tag || sign === ':-' || /^(?:--|-\w+pass$)/.test(name)) return 'literal';
+  if (tag || sign === ':-' || /^(?:--|-\w+pass$|-\w*Password$)/.test(name)) return 'literal';
   if (sign === '=' && (name === name.toUpperCase() || /[?&;]/.test(before))) return 'literal';
   return sign ? 'setting' : 'adjacent';
 }
@@ -137,7 +100,10 @@ function endOf(text: string, { text: value, start, quoted }: Value): number {
 }
 
 function isSecret({ text, quoted, next }: Value, name: string, certainty: Certainty, syntax: Syntax): boolean {
-  if (text.length < 3 || text.startsWith('--') || isPlaceholder(text) || isLocation(text)) return false;
+  if (text.length < 3 || text.startsWith('--') || isNeverSecret(text)) return false;
+  if (syntax !== 'literal' && !quoted && isTypeName(text)) return false;
+  // `PASSWORD=password` is a real, if poor, password.
+  if (repeatsName(text, name) && (syntax !== 'literal' || /[_-]/.test(text))) return false;
   if (
     isOrdinaryWord(text) &&
     !(certainty === 'password' && /^secret$/i.test(text) && syntax !== 'sentence' && syntax !== 'adjacent')
@@ -145,6 +111,8 @@ function isSecret({ text, quoted, next }: Value, name: string, certainty: Certai
     return false;
   const code = (!quoted || next === '`') && isExpression(text);
   const generated = looksGenerated(text) && !code && !/\s/.test(text);
+  if (certainty === 'pin') return syntax !== 'adjacent' && /^\d{4,12}$/.test(text);
+  if (certainty === 'topic') return syntax !== 'adjacent' && isCredential(text, generated);
   if (certainty === 'key') return syntax === 'literal' && generated && text.length >= 16;
   if (certainty === 'token') {
     if (syntax === 'literal') return text.length >= 6 && !code;
@@ -162,12 +130,19 @@ function isSecret({ text, quoted, next }: Value, name: string, certainty: Certai
     case 'sentence':
       return generated || (quoted && !code) || /^\d{4,}$/.test(text) || isLoneWord(text, next);
     case 'adjacent':
+      // "Pass MODE=2" gives another name its value.
+      if (/^[A-Z_]{3,}=[^=]/.test(text)) return false;
       return (
         (generated && text.length >= 6 && !isTechnicalName(text)) ||
-        (quoted && /PASSWORD$|_SECRET$|[a-z]Password$/.test(name))
+        (quoted && /(?:PASSWORD|_SECRET|_SALT|[A-Z]_KEY|[a-z]Password)$/.test(name))
       );
   }
 }
+
+/** Either `user:password`, or too long and mixed to be the name of a mode. */
+const isCredential = (text: string, generated: boolean): boolean =>
+  /^[\w.@-]+:[^\s:]{4,}$/.test(text) ||
+  (generated && text.length >= 8 && !/^[A-Z]?[a-z]+\d?(?:[_-][a-z]+\d?)*$/.test(text));
 
 const isHashOrUuid = (text: string): boolean => /^[\da-f-]+$/i.test(text);
 
@@ -178,9 +153,7 @@ const isCaption = (text: string, name: string): boolean =>
 /** Such as `{ password: newPassword }` or `login(password=typed)`. */
 const isVariable = (text: string, name: string, next: string): boolean =>
   /^[A-Za-z_]+$/.test(text) &&
-  (/[,;)}]/.test(next) ||
-    text === name ||
-    /[a-z](?:Password|Secret|Key)$|^[A-Z_]+_(?:PASSWORD|SECRET|KEY)$/.test(text));
+  (/[,;)}]/.test(next) || /[a-z](?:Password|Secret|Key)$|^[A-Z_]+_(?:PASSWORD|SECRET|KEY)$/.test(text));
 
 /** "The password is swordfish." but not "The password is hashed." */
 const isLoneWord = (text: string, next: string): boolean =>

@@ -1,12 +1,13 @@
 /** Secrets that stand near a name such as "password" or a login tool, whatever the syntax between the two. */
-import { isLocation, isOrdinaryWord, isPlaceholder, isScrambled, isTechnicalName, type Span } from './values';
+import { isNeverSecret, isReference, isTypeName } from './harmless';
+import { isOrdinaryWord, isScrambled, isTechnicalName, type Span } from './values';
 
 const NAME =
-  /pass(?:wor[dt]|wd|phrase|code|(?![a-z]))|kennwort|contraseña|mot de passe|senha|пароль|密码|パスワード|unlock|decrypt|connect(?:ion)?\(|secret|token(?!s\b|i[sz])|credential|(?:api|access|private|signing|master|licen[cs]e)[ _-]?key|(?<![a-z])(?:pwd?|psk|creds|auth|(?:log|sign)(?:ged|ed)?[ -]?in)(?![a-z])/gi;
+  /pass(?:wor[dt]|wd|phrase|code|(?![a-z]))|kennwort|contraseña|mot de passe|senha|пароль|密码|パスワード|unlock|decrypt|connect(?:ion)?\(|secret|token(?!s\b|i[sz])|credential|(?:api|access|private|signing|master|licen[cs]e)[ _-]?key|(?<![a-z])(?:pwd?|psk|salt|pepper|cookie|creds|auth|(?:log|sign)(?:ged|ed)?[ -]?in)(?![a-z])/gi;
 const PASSWORD = /^(?:pass(?:word|wd|phrase|code)|secret|api)/i;
 /** How far from the name a value may be. */
 const REACH = 100;
-const WORD = /[^\s"'`()[\]{}<>,;:=|\\]+/g;
+const WORD = /[^\s"'`()[\]{}<>,;:=|\\，。、：；（）]+/g;
 
 /** What makes a literal the value of the name before it. */
 const BINDING = new RegExp(
@@ -15,7 +16,7 @@ const BINDING = new RegExp(
     /^\w{0,20}: [>|][-+]?\r?\n +/,
     /^\w{0,20}" \{[^}]*\bdefault += "/,
     /^\w{0,20}(?:["'][)\]])? (?:\|\||\?\?|or) ["']/,
-    /^\w{0,20}["'\]]{0,2}(?:: ?[\w&<>[\]]{1,30})? ?:?[:=] ?(?:(?:(?:new )?[\w:.[\]]{0,20}(?:string|str|secret|bytes?|some|buffer)(?:(?:::|\.)(?:from|new|of))?\(|convertto-securestring ){1,2}b?|b|r#?|@)["']/,
+    /^\w{0,20}["'\]]{0,2}(?:: ?[\w&<>[\]]{1,30})? ?:?[:=] ?(?:(?:(?:new )?[\w:.[\]]{0,20}(?:string|str|secret|bytes?|some|buffer)(?:(?:::|\.)(?:from|new|of))?\(){1,2}b?|b|r#?|@)["']/,
   ]
     .map(({ source }) => source)
     .join('|')})$`,
@@ -37,11 +38,12 @@ export function* nearbySecrets(text: string): Generator<Span> {
     for (const { 0: found, index: offset } of window.matchAll(WORD)) {
       const start = line + offset;
       if (start > after + REACH) break;
-      const word = found.replace(/[.?]$/, '');
+      const word = found.replace(/(?:[.?]|\*\*)$/, '');
       const cutOff = offset === 0 && start === index - REACH;
       if (word.length < 4 || cutOff || (start <= index && start + word.length >= after)) continue;
       const between = start < index ? undefined : text.slice(after, start);
       if (!isSecret(word, name, between, text.slice(Math.max(index - 5, 0), index))) continue;
+      if (isReference(word, text, start)) continue;
       yield [start, (done = start + word.length)];
     }
   }
@@ -49,7 +51,9 @@ export function* nearbySecrets(text: string): Generator<Span> {
 
 /** `between` is undefined for a word that comes before the name. */
 function isSecret(word: string, name: string, between: string | undefined, prefix: string): boolean {
-  if (isPlaceholder(word) || isLocation(word) || isTechnicalName(word) || word === 'masked') return false;
+  // Nearly every word is prose, which is secret only where a quote or a line of its own binds it to the name.
+  if (!/\d/.test(word) && !/(?:["'>]|[:=] ?|\n +)$/.test(between ?? '')) return false;
+  if (isNeverSecret(word) || isTypeName(word) || isTechnicalName(word) || word === 'masked') return false;
   if (between !== undefined && /^[\da-f]{20}[\da-f]*$/i.test(word))
     return BINDING.test(between) || !(REFERS.test(between) || between.includes('\n'));
   if (isScrambled(word, !/token/i.test(name))) return between === undefined || !/\n[^]*\n/.test(between);

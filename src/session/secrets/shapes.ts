@@ -1,16 +1,7 @@
-/**
- * Secrets that give themselves away by their shape or their place.
- *
- * Masking has to take linear time, so a pattern may only fail within a bounded distance, and an open-ended run comes
- * last. `x{20}x*` stands for `x{20,}`, which overflows V8's backtracking stack on a run of megabytes.
- */
-import { isExpression, isLocation, isPlaceholder, isRandom, isScrambled, looksGenerated, type Span } from './values';
-
-interface Shape {
-  /** The secret is the group `secret`, which ends the match, or else the whole match. */
-  pattern: RegExp;
-  accept?: (secret: string) => boolean;
-}
+/** Secrets that give themselves away by their shape or their place. */
+import { finderOf, type Shape } from './finder';
+import { isNeverSecret, isReference } from './harmless';
+import { isExpression, isLiteral, isRandom, looksGenerated } from './values';
 
 const VENDOR_TOKENS = [
   /gh[pousr]_[A-Za-z0-9]{16}|github_pat_\w{20}/, // GitHub
@@ -47,26 +38,8 @@ const PRIVATE_KEY = [
   String.raw`|(?:${NOT_ARMOUR}{0,100}?${BASE64}{20}${BASE64}*){0,1000}(?:(?:\r?\n|\\n)${BASE64}{1,19}(?![ \w]))?)`,
 ];
 
-const ARGUMENT = String.raw`(?<secret>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'\x60]+)`;
-
-const isLiteral = (secret: string): boolean => !isPlaceholder(secret.replace(/^["']|["']$/g, ''));
-
 const isGeneratedLiteral = (secret: string): boolean =>
-  looksGenerated(secret) && !isPlaceholder(secret) && !isExpression(secret) && !isLocation(secret);
-
-/** Commands up to the place where they take a password. */
-const IN_COMMAND = String.raw`\b[^\n|;&]{0,200}?`;
-const BEFORE_PASSWORD = [
-  String.raw`(?:mysql|mariadb)\w{0,6}${IN_COMMAND} -p`,
-  String.raw`(?:sshpass|(?:docker|podman|az|oc|cf|registry) login|mongo\w{0,7})${IN_COMMAND} -p ?`,
-  String.raw`(?:sqlcmd|bcp|(?:un)?zip|mosquitto_[ps]ub|ipmitool)${IN_COMMAND} -P `,
-  String.raw`redis-cli${IN_COMMAND} -a |ldap[a-z]{3,6}${IN_COMMAND} -w |smbclient${IN_COMMAND} -U ?[^\s%]{1,60}%`,
-  String.raw`(?:htpasswd|mosquitto_passwd)(?= (?:-\w{1,6} ){0,3}-\w{0,4}b)(?: -\w{1,6}){1,4}(?: [^\s|;&>]{1,200}){1,2} (?![|;&>])`,
-  String.raw`(?:rabbitmqctl (?:add_user|change_password)|net user|wpa_passphrase) [^\s/]{1,60} (?!/)`,
-  `(?:IDENTIFIED BY|identified by) (?=["'])`,
-  `nuget push${IN_COMMAND} -k `,
-];
-const READS_PASSWORD = String.raw`(?:-stdin|--with-token|passwd|sudo -\w?S|--passphrase-fd|\blogin|\bkinit|\bsecrets? (?:set|put|create))\b`;
+  looksGenerated(secret) && !isNeverSecret(secret) && !isExpression(secret);
 
 const SHAPES: readonly Shape[] = [
   { pattern: new RegExp(PRIVATE_KEY.join(''), 'g') },
@@ -88,26 +61,6 @@ const SHAPES: readonly Shape[] = [
     accept: (secret) => isLiteral(secret) && !/^(?:tokens?|header|auth|scheme)$/i.test(secret),
   },
   { pattern: /\bBearer {1,9}(?<secret>[\w.~+/-]{11}[\w.~+/=-]*)/gi, accept: looksGenerated },
-  {
-    pattern:
-      /\bcookie\\?["']?:[ \t]{0,9}\\?["']?(?<secret>[\w.-]{1,80}=[^\s"'`\\;]*(?:; ?[\w.-]{1,80}=[^\s"'`\\;]*){0,50})/gi,
-    accept: (secret) => isLiteral(secret.slice(secret.indexOf('=') + 1)),
-  },
-  {
-    pattern: /\bcurl\b[^\n|;]{0,300}? (?:-u ?|--user[ =])["']?[^\s:"']{0,100}:(?<secret>[^\s"'`]+)/g,
-    accept: isLiteral,
-  },
-  ...[
-    String.raw`\b(?:${BEFORE_PASSWORD.join('|')})${ARGUMENT}`,
-    String.raw`\b(?:echo|printf) (?:-[ne] |["']?%s(?:\\n)?["']? )?(?<secret>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'\x60|]{1,200})(?= ?\|[^\n|;&]{0,200}?${READS_PASSWORD})`,
-    String.raw`${READS_PASSWORD}[^\n|;&<]{0,200}<<< ?${ARGUMENT}`,
-  ].map((source) => ({ pattern: new RegExp(source, 'g'), accept: isLiteral })),
-  // Where tools of any name take a password: after a short flag, and between a user and a host.
-  {
-    pattern:
-      /(?: (?:-[au] [\w.-]{1,60}[:,]|-[pPNw]|-[ack] ) ?["']?(?=[^\s/]{8,100}(?!\S))|(?<=\w)[:/](?=[^\s:/@"'`]{8,100}@[a-z]))(?<secret>[^\s"'`@]+)/g,
-    accept: (secret) => isLiteral(secret) && isScrambled(secret, true),
-  },
   { pattern: /:5432:[\w*-]{1,63}:[\w*-]{1,63}:(?<secret>\S+)/g, accept: isLiteral }, // .pgpass
   // A user name and then its password: "the login is admin / x", `login("admin", "x")`.
   {
@@ -123,25 +76,17 @@ const SHAPES: readonly Shape[] = [
   {
     pattern:
       /(?<![^\s"'`])(?<secret>[^\s"'`]{6,200})(?=["'`]? (?:as|is) (?:the|my|our|your) (?:\w{1,20} )?(?:password|passphrase|secret|token|API key)\b)/g,
+    hint: /[ai]s (?:the|my|y?our) (?:\w{1,20} )?(?:pass|secret|token|API)/,
     accept: isGeneratedLiteral,
   },
 ];
 
-/** A long random string that nothing labels. Integrity hashes, inline images and file names are left alone. */
+/** A long random string that nothing labels. Integrity hashes, inline images, ids and file names are left alone. */
 const UNLABELLED: Shape = {
   pattern:
     /(?<![\w+/-])(?<!base64,|h1:|SHA256:|ssh-[a-z0-9]{3,7} )(?!sha\d{1,3}-)[\w+/-]{28}[\w+/-]*(?:={1,2}|\.[a-z]{1,5}\b)?/g,
-  accept: (secret) => !secret.includes('.') && isRandom(secret),
+  accept: (secret, { input, index }) => !secret.includes('.') && isRandom(secret) && !isReference(secret, input, index),
 };
-
-const finderOf = ({ pattern, accept }: Shape) =>
-  function* (text: string): Generator<Span> {
-    pattern.lastIndex = 0;
-    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-      const secret = match.groups?.secret ?? match[0];
-      if (!accept || accept(secret)) yield [pattern.lastIndex - secret.length, pattern.lastIndex];
-    }
-  };
 
 export const SHAPE_FINDERS = SHAPES.map(finderOf);
 export const unlabelledSecrets = finderOf(UNLABELLED);

@@ -15,8 +15,11 @@ const PLACEHOLDER =
 export const isPlaceholder = (value: string): boolean =>
   PLACEHOLDER.test(value.slice(0, SAMPLE_CHARS)) || /^(?:YOUR_|X+$|\[?REDACTED)/.test(value);
 
+/** An argument, quoted or not, that is the value itself. */
+export const isLiteral = (argument: string): boolean => !isPlaceholder(argument.replace(/^["']|["']$/g, ''));
+
 const LOCATION =
-  /^(?:\/\/[a-z\d-]+\.[a-z]|\.{1,2}[\\/]|~\/|[A-Za-z]:[\\/]|\/(?:[a-z]+|Users|Volumes|Library)(?:\/|$)|[a-z]{2,12}:\/\/)/;
+  /^(?:\/\/[a-z\d-]+\.[a-z]|\/\/\/|\.{1,2}[\\/]|~\/|[A-Za-z]:[\\/]|\/(?:[a-z]+|Users|Volumes|Library)(?:\/|$)|[a-z]{2,12}:\/\/)/;
 const SOURCE_FILE = /^[\w./\\-]+\.(?:[cm]?[jt]sx?|py|rs|go|rb|java|json|ya?ml|toml|md|txt|pem|key|env)(?::\d+){0,2}$/;
 
 export const isLocation = (value: string): boolean => LOCATION.test(value) || SOURCE_FILE.test(value.slice(0, 200));
@@ -30,7 +33,7 @@ export const isExpression = (value: string): boolean => EXPRESSION.test(value.sl
 const ORDINARY_WORDS = new Set(
   `true false null nil none undefined yes no on off string str number int bool boolean any unknown object bytes text
   varchar secretstring convertto-securestring await new function async typeof this self return yield require lambda if read write inherit include
-  omit same-origin a an the it its is are was we you i they that there these not now then and or but to in of for from with
+  omit same-origin a an the your my our it its is are was we you i they that there these not now then and or but to in of for from with
   as at by be has have can will must should may never always only just still also too very when what which here below above
   flag option argument parameter field value header instead please see use add set sent kept shown gone
   required optional missing invalid valid wrong right correct incorrect empty blank weak strong short long bad good fine ok
@@ -48,7 +51,7 @@ export function looksGenerated(value: string): boolean {
 }
 
 export const isTechnicalName = (value: string): boolean =>
-  /^(?:sha-?\d|argon2|pbkdf2|base64|utf-?8|aes-?\d|oauth2|[ehr]s256|secp\d|chacha\d|ed25519|(?:rfc|iso|pkcs)\d)/i.test(
+  /^(?:sha-?\d|argon2|pbkdf2|base64|utf-?8|aes-?\d|oauth2|[ehr]s256|secp\d|chacha\d|ed25519|(?:rfc|iso|pkcs)\d|[a-z][a-z-]{2,60}-v\d$)/i.test(
     value,
   );
 

@@ -1,0 +1,44 @@
+/** Passwords that a command takes in a place of its own: after a short flag, by position or on standard input. */
+import { allOf, finderOf, type Shape } from './finder';
+import { isLiteral, isScrambled } from './values';
+
+const ARGUMENT = String.raw`(?<secret>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'\x60]+)`;
+
+/** Commands up to the place where they take a password. */
+const IN_COMMAND = String.raw`\b[^\n|;&]{0,300}?`;
+const BEFORE_PASSWORD = [
+  String.raw`(?:(?:mysql|mariadb)\w{0,6}|7z[az]?|(?:un)?rar)${IN_COMMAND} -p`,
+  String.raw`(?:sshpass|(?:docker|podman|buildah|skopeo|oras|az|oc|cf|registry) login|mongo\w{0,7}|twine|cqlsh|cypher-shell|az [a-z -]{1,40} create)${IN_COMMAND} -p {0,9}`,
+  String.raw`(?:sqlcmd|bcp|(?:un)?zip|mosquitto_[ps]ub|ipmitool)${IN_COMMAND} -P {1,9}`,
+  String.raw`(?:redis|valkey)-cli${IN_COMMAND} -a {1,9}|smbclient${IN_COMMAND} -U ?[^\s%]{1,60}%`,
+  String.raw`(?:ldap[a-z]{3,6}|add-(?:generic|internet)-password)${IN_COMMAND} -w {1,9}`,
+  String.raw`(?:htpasswd|mosquitto_passwd)(?= (?:-\w{1,6} ){0,3}-\w{0,4}b)(?: -\w{1,6}){1,4}(?: [^\s|;&>]{1,200}){1,2} (?![|;&>])`,
+  String.raw`(?:rabbitmqctl (?:add_user|change_password)|net user|wpa_passphrase|config http-basic\.[\w-]{1,60}) [^\s/]{1,60} (?!/)`,
+  `(?:IDENTIFIED BY|identified by|ConvertTo-SecureString(?: -(?:AsPlainText|Force|String)){0,3}) (?=["'])`,
+  `nuget push${IN_COMMAND} -k `,
+];
+const ECHOED = String.raw`\b(?:echo|printf) (?:-[ne] |["']?%s(?:\\n)?["']? )?(?<secret>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'\x60|]{1,200})`;
+const PIPED_TO = String.raw` ?\|(?:\r?\n)?[^\n|;&]{0,200}?`;
+const READS_PASSWORD = String.raw`(?:-stdin|--with-token|passwd|sudo -\w?S|--passphrase-fd|\blogin|\bkinit|\bsecrets?[ :](?:set|put|create|versions add)|\benv add [A-Z_]{0,40}(?:PASSWORD|SECRET|TOKEN|KEY|SALT))\b`;
+
+const SHAPES: readonly Shape[] = [
+  {
+    pattern: /\bcurl\b[^\n|;]{0,600}? (?:-[uU] ?|--(?:proxy-)?user[ =])["']?[^\s:"']{0,100}:(?<secret>[^\s"'`]+)/g,
+    accept: isLiteral,
+  },
+  { pattern: new RegExp(String.raw`\b(?:${BEFORE_PASSWORD.join('|')})${ARGUMENT}`, 'g'), accept: isLiteral },
+  { pattern: new RegExp(`${ECHOED}(?=${PIPED_TO}${READS_PASSWORD})`, 'g'), accept: isLiteral },
+  {
+    pattern: new RegExp(String.raw`${READS_PASSWORD}[^\n|;&<]{0,200}<<< ?${ARGUMENT}`, 'g'),
+    hint: /<<</,
+    accept: isLiteral,
+  },
+  // Where tools of any name take a password: after a short flag, and between a user and a host.
+  {
+    pattern:
+      /(?: (?:-[au] [\w.-]{1,60}[:,]|-[pPNw]|-[ack] ) ?["']?(?=[^\s/]{8,100}(?!\S))|(?<=\w)[:/](?=[^\s:/@"'`]{8,100}@[a-z]))(?<secret>[^\s"'`@]+)/g,
+    accept: (secret) => isLiteral(secret) && isScrambled(secret, true),
+  },
+];
+
+export const commandSecrets = allOf(SHAPES.map(finderOf));

@@ -1,0 +1,43 @@
+/** What a name says about the value that it is given. */
+
+/**
+ * How sure the name makes it that the value is secret. A lexer has tokens too, and every map has keys. A `topic` such
+ * as `auth` or `showPassword` mostly names a mode, and a `pin` is secret only as digits.
+ */
+export type Certainty = 'password' | 'token' | 'topic' | 'key' | 'pin';
+
+const SUFFIX = /(?:_(?:\d+|prod|production|dev|staging|live|test|value|base|b64|base64|hex|old|new))+$|\d+$/;
+const NAMES: [Certainty, RegExp][] = [
+  [
+    'topic',
+    /(?:^|_)(?:show|hide|has|is|use|requires?|needs?|allow|ask|prompt|forgot|invalid|wrong|missing|on|handle)_(?:password|secret|token|api_key)$|(?:existing|pull|tls)_secret$|^_*(?:auth|credentials?)$/,
+  ],
+  [
+    'password',
+    /(?:password|passwd|passphrase|passcode|secret|apikey|_pwd|(?:^|_|root|bind)pw|(?:^|_)psk|(?:db|user|admin|root|smtp|mail|redis|mysql|pg|ftp|store|key|become|ssh|sudo|auth|require)_?pass|masterauth)$/,
+  ],
+  [
+    'password',
+    /(?:^|_)(?:api|access|secret|private|signing|encryption|master|account|licen[cs]e|subscription|auth|client|app|nonce|logged_in|shared)_key$|[a-z]_(?:salts?|pepper)$|(?:otp|mfa|wallet|secret|key)_seed$/,
+  ],
+  ['token', /(?<!(?:page|next|continuation|cancellation|eos|bos|pad|max))(?:^|_)token$|(?:auth|access|api)token$/],
+  ['token', /(?:^|_)(?:credentials?|auth|authorization|pwd|pass|key_data|salts?|pepper)$/],
+  ['topic', /(?:^|_)(?:cookies?|pat|hmac)$/],
+  [
+    'key',
+    /(?<!(?:public|publishable|cache|primary|foreign|sort|partition|idempotency|storage|object))(?:^|_)(?:key|sig|signature|seed)$/,
+  ],
+  ['pin', /(?:^|_)pin(?:_?code)?$/],
+];
+
+/** `dbPassword`, `DB-PASSWORD` and `db.password` all become `db_password`. */
+export const snakeCase = (name: string): string =>
+  name
+    .replace(/([a-z\d])([A-Z])/g, '$1_$2')
+    .replace(/[ .:/-]/g, '_')
+    .toLowerCase();
+
+export function certaintyOf(name: string): Certainty | undefined {
+  const words = snakeCase(name).replace(SUFFIX, '');
+  return NAMES.find(([, pattern]) => pattern.test(words))?.[0];
+}
