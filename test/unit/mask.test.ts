@@ -169,6 +169,10 @@ describe('masking', () => {
       'htpasswd -b ',
       'cookie:a=',
       'authorization:basic ',
+      'secret set a=b ',
+      ' \\\n',
+      '<a name="b" ',
+      'machine a ',
       begin,
     ];
     for (const unit of units) assert.ok(mask(`${unit.repeat(300_000 / unit.length)}.`).length > 0);

@@ -15,11 +15,12 @@ const BEFORE_PASSWORD = [
   String.raw`(?:htpasswd|mosquitto_passwd)(?= (?:-\w{1,6} ){0,3}-\w{0,4}b)(?: -\w{1,6}){1,4}(?: [^\s|;&>]{1,200}){1,2} (?![|;&>])`,
   String.raw`(?:rabbitmqctl (?:add_user|change_password)|net user|wpa_passphrase|config http-basic\.[\w-]{1,60}) [^\s/]{1,60} (?!/)`,
   `(?:IDENTIFIED BY|identified by|ConvertTo-SecureString(?: -(?:AsPlainText|Force|String)){0,3}) (?=["'])`,
+  String.raw`mc (?:alias set|config host add)(?: [^\s|;&]{1,200}){3} `,
   `nuget push${IN_COMMAND} -k `,
 ];
 const ECHOED = String.raw`\b(?:echo|printf) (?:-[ne] |["']?%s(?:\\n)?["']? )?(?<secret>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'\x60|]{1,200})`;
 const PIPED_TO = String.raw` ?\|(?:\r?\n)?[^\n|;&]{0,200}?`;
-const READS_PASSWORD = String.raw`(?:-stdin|--with-token|passwd|sudo -\w?S|--passphrase-fd|\blogin|\bkinit|\bsecrets?[ :](?:set|put|create|versions add)|\benv add [A-Z_]{0,40}(?:PASSWORD|SECRET|TOKEN|KEY|SALT))\b`;
+const READS_PASSWORD = String.raw`(?:-stdin|--with-token|passwd|sudo -\w?S|--passphrase-fd|\blogin|\bkinit|\bsecrets?[ :](?:set|put|create|versions add)|\benv add [A-Z_]{0,40}(?:PASSWORD|SECRET|TOKEN|KEY|SALT|AUTH|PASS))\b`;
 
 const SHAPES: readonly Shape[] = [
   {
@@ -36,7 +37,7 @@ const SHAPES: readonly Shape[] = [
   // Where tools of any name take a password: after a short flag, and between a user and a host.
   {
     pattern:
-      /(?: (?:-[au] [\w.-]{1,60}[:,]|-[pPNw]|-[ack] ) ?["']?(?=[^\s/]{8,100}(?!\S))|(?<=\w)[:/](?=[^\s:/@"'`]{8,100}@[a-z]))(?<secret>[^\s"'`@]+)/g,
+      /(?: (?:-[au] [\w.-]{1,60}[:,]|-[pPNw]|-[ack] |\/[pP][ :]) ?["']?(?=[^\s/]{8,100}(?!\S))|(?<=\w)[:/](?=[^\s:/@"'`]{8,100}@[a-z]))(?<secret>[^\s"'`@]+)/g,
     accept: (secret) => isLiteral(secret) && isScrambled(secret, true),
   },
 ];

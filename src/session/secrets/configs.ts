@@ -1,6 +1,6 @@
 /** Secrets in configuration files that put no `=` or `:` between a name and its value. */
 import { finderOf, type Shape } from './finder';
-import { couldBeSecret, repeatsName } from './harmless';
+import { couldBeSecret, isTypeName, repeatsName } from './harmless';
 import { certaintyOf } from './names';
 import { isExpression, isLiteral, looksGenerated } from './values';
 
@@ -22,7 +22,7 @@ function isDirective(secret: string, { groups = {}, index, input }: RegExpExecAr
   const { name = '', gap = '' } = groups;
   if (certaintyOf(name) !== 'password' || !couldBeSecret(secret) || repeatsName(secret, name)) return false;
   const quoted = /["']/.test(gap);
-  if (!quoted && isExpression(secret)) return false;
+  if (!quoted && (isExpression(secret) || isTypeName(secret))) return false;
   if (quoted || !/^(?:password|passphrase|secret)$/i.test(name)) return true;
   const before = input.slice(Math.max(index - 200, 0), index);
   return /^\s{0,20}(?:user(?:name)?|login|host|server|account)[ \t]+\S+\s*$/im.test(before);
@@ -44,10 +44,16 @@ const SHAPES: readonly Shape[] = [
   },
   {
     pattern: new RegExp(
-      String.raw`${NAME_END}(?=[ \t])(?<=(?:^|[{;\x60]|\\n|: )[ \t]{0,40}(?:(?:set|option|setenv|env|define|php_value)(?: -\w{1,3})? \$?)?(?<name>[\w.-]{1,60}))(?<gap>[ \t]{1,40}["']?)${VALUE}${LINE_END}`,
+      String.raw`${NAME_END}(?=[ \t])(?<=(?:^|[{;\x60]|\\n|: )[ \t]{0,40}(?:(?:set|option|setenv|env|define|php_value|\w{1,12}_param)(?: -\w{1,3})? \$?)?(?<name>[\w.-]{1,60}))(?<gap>[ \t]{1,40}["']?)${VALUE}${LINE_END}`,
       'gim',
     ),
     accept: isDirective,
+  },
+  // Several settings on one line, as fetchmail has them.
+  {
+    pattern:
+      /\b(?:user(?:name)?|login) \S{1,100} (?:\w{1,10} ){0,2}pass(?:word)? ["'](?<secret>[^"'\n]{1,200})(?=["'])/g,
+    accept: couldBeSecret,
   },
   // The keys and salts of WordPress can start with any character, even a space.
   {

@@ -7,7 +7,7 @@ const PAIRS = String.raw`(?<secret>[\w.-]{1,80}=[^\s"'\x60\\;]*(?:; ?[\w.-]{1,80
 const VALUE = String.raw`(?<secret>[\w%.:|+/~-]{12}[\w%.:|+/~=-]*)`;
 const ATTRIBUTE = /^ ?(?:samesite|path|domain|max-age|expires)=/i;
 /** A plain `session_id` is left out, since agents name their own sessions so. */
-const SESSION_COOKIE = String.raw`(?:(?:phpsessid|jsessionid|net_sessionid|connect\.sid|cf_clearance|remember_(?:me|web\w{0,50})|__(?:secure|host)-[\w.-]{1,60}|\.aspnetcore\.[\w.]{1,40}|\.aspxauth|_logged_in_\w{1,40})["']?(?:=|: ?| is |[ \t]{1,20})|(?:sessionid|session|sid)=)`;
+const SESSION_COOKIE = String.raw`(?:(?:phpsessid|jsessionid|net_sessionid|connect\.sid|cf_clearance|remember_(?:me|web\w{0,50})|__(?:secure|host)-[\w.-]{1,60}|\.aspnetcore\.[\w.]{1,40}|\.aspxauth|_logged_in_\w{1,40}|_session(?=[:=]))["']?(?:=|: ?| is |[ \t]{1,20})|(?:sessionid|session|sid)=)`;
 
 /** A preference such as `theme=dark` is short and legible. */
 function holdsSecret(pairs: string): boolean {
@@ -32,7 +32,7 @@ const SHAPES: readonly Shape[] = [
   {
     pattern: new RegExp(String.raw`${SESSION_COOKIE}["'\x60]?${VALUE}`, 'gi'),
     // Logs name a session by its UUID.
-    accept: (secret, { 0: whole }) => isCookieValue(secret) && !/^s\w+=["']?[\da-f]{8}-/i.test(whole),
+    accept: (secret, { 0: whole }) => isCookieValue(secret) && !/^_?s\w+[:=] ?["']?[\da-f]{8}-/i.test(whole),
   },
   // Code sets a cookie by its name and value, and a cookie jar has them in its last two columns.
   {

@@ -5,7 +5,7 @@ import { isExpression, isOrdinaryWord, isTechnicalName, looksGenerated, MARKER, 
 
 const LABEL = new RegExp(
   [
-    String.raw`(?:pass|pw|secret|token|key|credential|auth|sig|salt|pepper|seed|cookie|psk|hmac|pin|pat(?![a-z]))[\w-]{0,16}(?![\w-])`,
+    String.raw`(?:pass|pa?sw|pw|secret|token|key|credential|auth|sig|salt|pepper|seed|cookie|psk|hmac|pin|pat(?![a-z]))[\w-]{0,16}(?![\w-])`,
     String.raw`(?<=(?<name>(?:\b(?:api|access|secret|private|licen[cs]e) )?[\w-]{1,60}))`,
     String.raw`(?:(?: is)?:[ \t]?(?:\r?\n){1,2}(?:\x60{3}\w{0,9}\r?\n)? {0,8}(?=\S{6,200}(?<![:=])(?:\s|$))`,
     String.raw`|(?:\\?["'\x60]\]?|\*\*)?(?:: ?&?(?:string|str)(?= ?=))?(?<sign>[ \t]{0,40}(?:=>|:-(?=[^\s}]{1,200}\})|[:?]?=(?!=)|:(?![:/])(?:\*\*(?= ))?))[ \t]{0,40}`,
@@ -50,16 +50,19 @@ export function* labelledSecrets(text: string): Generator<Span> {
     const certainty = certaintyOf(name);
     if (!certainty) continue;
     const before = text.charAt(text.lastIndexOf(name, label.index) - 1);
-    // "/etc/passwd: no such file" and "--- PASS: TestLogin2".
-    if (sign === ':' && (before === '/' || name === 'PASS')) continue;
+    // "/etc/passwd: no such file", "arn:…:secret:name" and "--- PASS: TestLogin2".
+    if (sign === ':' && (before === '/' || name === 'PASS' || isInArn(text, label.index))) continue;
     const syntax = syntaxOf(label.groups ?? {}, before);
     const phrase = /phrase$/i.test(name) && syntax !== 'adjacent' ? readPhrase(text, LABEL.lastIndex) : undefined;
     const value = phrase ?? readValue(text, LABEL.lastIndex, label.groups?.tag ? '<' : before);
     if (!phrase && !isSecret(value, name, certainty, syntax)) continue;
+    if (!phrase && syntax === 'setting' && startsSentence(text, value)) continue;
     LABEL.lastIndex = endOf(text, value);
     yield [value.start, LABEL.lastIndex];
   }
 }
+
+const isInArn = (text: string, at: number): boolean => /\d{12}:$/.test(text.slice(Math.max(at - 13, 0), at));
 
 /** A value is judged by its start. Reading all of one that proves harmless would make `key=key=key=…` quadratic. */
 const JUDGED_CHARS = 200;
@@ -92,6 +95,11 @@ function readPhrase(text: string, start: number): Value | undefined {
   return { text: words, start, quoted: false, next: text.charAt(start + words.length) };
 }
 
+/** Such as "Forgot password: sends a link". */
+const startsSentence = (text: string, { start, quoted }: Value): boolean =>
+  !quoted &&
+  /^[A-Z]?[a-z]{2,15} (?:an?|the|your?|it|them|be|not|via|again|at least)\b/.test(text.slice(start, start + 30));
+
 function endOf(text: string, { text: value, start, quoted }: Value): number {
   if (quoted || value.length < JUDGED_CHARS) return start + value.length;
   BARE.lastIndex = start;
@@ -99,11 +107,27 @@ function endOf(text: string, { text: value, start, quoted }: Value): number {
   return BARE.lastIndex;
 }
 
-function isSecret({ text, quoted, next }: Value, name: string, certainty: Certainty, syntax: Syntax): boolean {
-  if (text.length < 3 || text.startsWith('--') || isNeverSecret(text)) return false;
-  if (syntax !== 'literal' && !quoted && isTypeName(text)) return false;
+/** A type, a constant, an enum's member or a rule for validation. */
+function isNameInCode({ text, quoted }: Value, name: string, syntax: Syntax): boolean {
   // `PASSWORD=password` is a real, if poor, password.
-  if (repeatsName(text, name) && (syntax !== 'literal' || /[_-]/.test(text))) return false;
+  if (syntax === 'literal') return /[_-]/.test(text) && repeatsName(text, name);
+  if (repeatsName(text, name)) return true;
+  if (/^(?:required|nullable|sometimes)\|/.test(text)) return true;
+  if (/^[A-Z_]+$/.test(text) && text.startsWith(`${name.toUpperCase()}_`)) return true;
+  if (quoted) return false;
+  // People join words into a password, but a key or a token is generated.
+  const joinsWords = /^(?:Base64|[A-Z][a-z]{2,15}){2,5}(?:V?\d{1,4})?$/.test(text);
+  return isTypeName(text) || (joinsWords && !/pass|pw|secret/i.test(name));
+}
+
+function isSecret(value: Value, name: string, certainty: Certainty, syntax: Syntax): boolean {
+  const { text, quoted, next } = value;
+  if (text.length < 3 || text.startsWith('--') || isNeverSecret(text)) return false;
+  // "Pass MODE=2" gives another name its value.
+  if (syntax === 'adjacent' && /^[A-Z_]{3,}=[^=]/.test(text)) return false;
+  // A template literal builds its value from others.
+  if (next === '`' && text.includes('${')) return false;
+  if (isNameInCode(value, name, syntax)) return false;
   if (
     isOrdinaryWord(text) &&
     !(certainty === 'password' && /^secret$/i.test(text) && syntax !== 'sentence' && syntax !== 'adjacent')
@@ -113,8 +137,12 @@ function isSecret({ text, quoted, next }: Value, name: string, certainty: Certai
   const generated = looksGenerated(text) && !code && !/\s/.test(text);
   if (certainty === 'pin') return syntax !== 'adjacent' && /^\d{4,12}$/.test(text);
   if (certainty === 'topic') return syntax !== 'adjacent' && isCredential(text, generated);
-  if (certainty === 'key') return syntax === 'literal' && generated && text.length >= 16;
+  if (certainty === 'key' && syntax === 'literal') return generated && text.length >= 16;
+  if (certainty === 'key') return /key$/i.test(name) && /^(?:0x)?[\da-f]{32,200}$/i.test(text);
   if (certainty === 'token') {
+    // People choose these, so they can be plain words.
+    if (syntax === 'setting' && quoted && /salt|pepper|^pass$/i.test(name)) return true;
+    if (syntax === 'setting' && name === 'SALT') return !code;
     if (syntax === 'literal') return text.length >= 6 && !code;
     return (
       generated &&
@@ -128,10 +156,9 @@ function isSecret({ text, quoted, next }: Value, name: string, certainty: Certai
     case 'setting':
       return quoted ? !isCaption(text, name) : generated || !(code || isVariable(text, name, next));
     case 'sentence':
+      if (isTechnicalName(text)) return false;
       return generated || (quoted && !code) || /^\d{4,}$/.test(text) || isLoneWord(text, next);
     case 'adjacent':
-      // "Pass MODE=2" gives another name its value.
-      if (/^[A-Z_]{3,}=[^=]/.test(text)) return false;
       return (
         (generated && text.length >= 6 && !isTechnicalName(text)) ||
         (quoted && /(?:PASSWORD|_SECRET|_SALT|[A-Z]_KEY|[a-z]Password)$/.test(name))

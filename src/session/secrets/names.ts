@@ -14,7 +14,7 @@ const NAMES: [Certainty, RegExp][] = [
   ],
   [
     'password',
-    /(?:password|passwd|passphrase|passcode|secret|apikey|_pwd|(?:^|_|root|bind)pw|(?:^|_)psk|(?:db|user|admin|root|smtp|mail|redis|mysql|pg|ftp|store|key|become|ssh|sudo|auth|require)_?pass|masterauth)$/,
+    /(?:pa?ss?w(?:o?r?d|ro?d|or[td]?)|passphrase|passcode|secret|apikey|_pwd|(?:^|_|root|bind)pw|(?:^|_)psk|(?:db|user|admin|root|smtp|mail|redis|mysql|pg|ftp|store|key|become|ssh|sudo|auth|require)_?pass|masterauth)$/,
   ],
   [
     'password',

@@ -3,7 +3,7 @@ import { isNeverSecret, isReference, isTypeName } from './harmless';
 import { isOrdinaryWord, isScrambled, isTechnicalName, type Span } from './values';
 
 const NAME =
-  /pass(?:wor[dt]|wd|phrase|code|(?![a-z]))|kennwort|contraseña|mot de passe|senha|пароль|密码|パスワード|unlock|decrypt|connect(?:ion)?\(|secret|token(?!s\b|i[sz])|credential|(?:api|access|private|signing|master|licen[cs]e)[ _-]?key|(?<![a-z])(?:pwd?|psk|salt|pepper|cookie|creds|auth|(?:log|sign)(?:ged|ed)?[ -]?in)(?![a-z])/gi;
+  /pass(?:wor[dt]|wd|phrase|code|(?![a-z]))|kennwort|contraseña|mot de passe|senha|пароль|密码|パスワード|\/user:|\bas (?:root|admin)\b|userlist|jwt\.(?:sign|verify|encode|decode)|unlock|decrypt|connect(?:ion)?\(|secret|token(?!s\b|i[sz])|credential|(?:api|access|private|signing|master|licen[cs]e)[ _-]?key|(?<![a-z])(?:pwd?|psk|salt|pepper|cookie|creds|auth|(?:log|sign)(?:ged|ed)?[ -]?in)(?![a-z])/gi;
 const PASSWORD = /^(?:pass(?:word|wd|phrase|code)|secret|api)/i;
 /** How far from the name a value may be. */
 const REACH = 100;
@@ -12,7 +12,7 @@ const WORD = /[^\s"'`()[\]{}<>,;:=|\\，。、：；（）]+/g;
 /** What makes a literal the value of the name before it. */
 const BINDING = new RegExp(
   `(?:${[
-    /^\w{0,20}["']?(?:<\/\w+>)?,?\s+(?:type=\S+ )?["<]?(?:value|string)"?(?:[:=] ?["']?|>)/,
+    /^\w{0,20}["']?(?:<\/\w+>)?,?\s+(?:type=\S+ )?["<]?(?:\w{1,12}:)?(?:value|string)"?(?:[:=] ?["']?|>)/,
     /^\w{0,20}: [>|][-+]?\r?\n +/,
     /^\w{0,20}" \{[^}]*\bdefault += "/,
     /^\w{0,20}(?:["'][)\]])? (?:\|\||\?\?|or) ["']/,
@@ -56,7 +56,7 @@ function isSecret(word: string, name: string, between: string | undefined, prefi
   if (isNeverSecret(word) || isTypeName(word) || isTechnicalName(word) || word === 'masked') return false;
   if (between !== undefined && /^[\da-f]{20}[\da-f]*$/i.test(word))
     return BINDING.test(between) || !(REFERS.test(between) || between.includes('\n'));
-  if (isScrambled(word, !/token/i.test(name))) return between === undefined || !/\n[^]*\n/.test(between);
+  if (isScrambled(word, !/token|key/i.test(name))) return between === undefined || !/\n[^]*\n/.test(between);
   if (between === undefined || !PASSWORD.test(name) || isOrdinaryWord(word) || isName(word)) return false;
   return SETTER.test(prefix) ? /^\(["']$/.test(between) : BINDING.test(between);
 }

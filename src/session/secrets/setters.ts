@@ -5,8 +5,8 @@ import { isOrdinaryWord, isScrambled, type Span } from './values';
 
 /** Cloud and CI tools name a store and a verb in nearly the same words, so the tool's own name does not matter. */
 const SETTER =
-  /\b(?:(?:secrets?|kv|config|configure|env|variables?|variable-group|vars|(?:app)?settings)[ :](?:set|put|patch|add|create|update)|(?:create|put|update|store|set|add)[ -](?:secret|parameter)(?:-value)?|(?:Set|New)-\w{0,20}Secret|vault write|setx|setenv)(?= )/g;
-const WORD = / {1,9}(?![#<>])((?:"(?:\\.|[^"\\\n]){0,2000}"|'[^'\n]{0,2000}'|[^\s"'`|;&]{1,2000}){1,4})/y;
+  /\b(?:(?:secrets?|kv|config|configure|env|variables?|variable-group|vars|(?:app)?settings)[ :](?:set|put|patch|add|create|update)|(?:create|put|update|store|set|add)[ -](?:secret|parameter)(?:-value)?|(?:Set|New)-\w{0,20}Secret|vault write|(?:bundle|composer|poetry|git) config(?: set)?|setx|setenv)(?= )/g;
+const WORD = / {1,9}(?![#<>])((?:"(?:\\.|[^"\\\n]){0,2000}"|'[^'\n]{0,2000}'|[^\s"'`|;&]+){1,4})/y;
 const MOST_WORDS = 24;
 /** How far a word can start from the verb, which keeps the whole command inside what `quote` looks at. */
 const REACH = 600;
@@ -17,6 +17,8 @@ const VALUE_FLAG = /^(?:--?(?:body|(?:secret-?|string-)?value|secret-string|plai
 const SWITCH =
   /^(?:-[gx]|--(?:secret|secure|masked|sensitive|protected|path|global|local|user|overwrite|force|stage))$/;
 const ASSIGNMENT = /^(?:--from-literal=|(?!-))["']?([\w.:/-]{1,100})=(?!=)/;
+/** What follows one of these flags looks like an assignment, and is only about the secret. */
+const DESCRIBES = /^--(?:from-file|labels?|tags?)$/;
 /** A secret often holds the address and the user beside the password. */
 const PUBLIC_NAME =
   /(?:^|_)(?:user(?:name)?|host(?:name)?|port|region|env|name|database|bucket|email|domain|url|id|version|level|mode|sha|commit|revision|ttl|type|policies)$/;
@@ -35,7 +37,7 @@ export function* storedSecrets(text: string): Generator<Span> {
   SETTER.lastIndex = 0;
   for (let setter = SETTER.exec(text); setter; setter = SETTER.exec(text)) {
     const words = readWords(text, SETTER.lastIndex);
-    const inVault = STORES_SECRETS.test(setter[0]) || words.some((word) => MARKS_SECRET.test(word.text));
+    const inVault = STORES_SECRETS.test(setter[0]) || words.some((word) => MARKS_SECRET.test(valueOf(word).text));
     for (const { name, value } of settingsOf(words)) {
       if (!isSecret(value.text, name, inVault)) continue;
       SETTER.lastIndex = value.start + value.text.length;
@@ -71,10 +73,9 @@ function settingsOf(words: readonly Word[]): Setting[] {
   for (const word of words) {
     const name = (named ?? positional[0])?.text.replace(/["']/g, '') ?? '';
     const flag = VALUE_FLAG.exec(word.text)?.[0] ?? word.text;
-    const assignment = ASSIGNMENT.exec(word.text);
+    const assignment = DESCRIBES.test(previous) ? null : ASSIGNMENT.exec(word.text);
     if (VALUE_FLAG.exec(previous)?.[0] === previous) settings.push({ name, value: valueOf(word) });
     else if (flag !== word.text) settings.push({ name, value: valueOf(word, flag.length) });
-    else if (/^--(?:from-file|labels?|tags?)$/.test(previous)) previous = '';
     else if (assignment) settings.push({ name: assignment[1] ?? '', value: valueOf(word, assignment[0].length) });
     else if (!word.text.startsWith('-') && !takesValue(previous)) positional.push(valueOf(word));
     previous = word.text;
@@ -93,7 +94,7 @@ function byPosition([name, value, ...more]: readonly Word[]): Setting[] {
 }
 
 const isGenerated = (value: string): boolean =>
-  /^[\da-f-]{24,200}$/i.test(value) || isScrambled(value.slice(0, 64), true);
+  /^(?:[\w.-]{1,60}:)?[\da-f-]{24,200}$/i.test(value) || isScrambled(value.slice(0, 64), true);
 
 function isSecret(value: string, name: string, inVault: boolean): boolean {
   // A JSON document is stored whole, and only one that starts with a brace and a quote is no template's hole.

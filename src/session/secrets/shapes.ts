@@ -46,7 +46,7 @@ const SHAPES: readonly Shape[] = [
   { pattern: new RegExp(`${WORD_START}(?:${VENDOR_TOKENS.map(({ source }) => source).join('|')})[\\w-]*`, 'g') },
   {
     pattern:
-      /(?:hooks\.slack\.com\/(?:services|workflows|triggers)|discord(?:app)?\.com\/api\/webhooks)\/(?<secret>[\w/-]{16}[\w/-]*)/g,
+      /(?:hooks\.slack\.com\/(?:services|workflows|triggers)|discord(?:app)?\.com\/api\/webhooks|infura\.io(?:\/ws)?\/v3|alchemy(?:api\.io|\.com)\/v2|quiknode\.pro|hc-ping\.com|hooks\.zapier\.com\/hooks\/catch)\/(?<secret>[\w/-]{16}[\w/-]*)/g,
   },
   // People leave @ and / unescaped in a URL's password. A port followed by a path is not one.
   {
@@ -62,6 +62,13 @@ const SHAPES: readonly Shape[] = [
   },
   { pattern: /\bBearer {1,9}(?<secret>[\w.~+/-]{11}[\w.~+/=-]*)/gi, accept: looksGenerated },
   { pattern: /:5432:[\w*-]{1,63}:[\w*-]{1,63}:(?<secret>\S+)/g, accept: isLiteral }, // .pgpass
+  // A comment at the end of the line says what a literal is.
+  {
+    pattern:
+      /["'](?<secret>[^\s"']{12,200})(?=["'][,;)]{0,3} {1,9}(?:#|\/\/) ?(?:\w{1,20} ){0,2}(?:password|secret|token|api key)[ \t]{0,9}$)/gim,
+    hint: /(?:#|\/\/) ?(?:\w{1,20} ){0,2}(?:pass|secret|token|api)/i,
+    accept: isGeneratedLiteral,
+  },
   // A user name and then its password: "the login is admin / x", `login("admin", "x")`.
   {
     pattern:

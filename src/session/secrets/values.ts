@@ -9,7 +9,7 @@ export type Span = [start: number, end: number];
 const SAMPLE_CHARS = 64;
 
 const PLACEHOLDER =
-  /^(?:\$(?:[{(]|[A-Z_][A-Z_\d]*$|[a-z_]+$|env:)|[#%]?\{|%\w+%$|%[sv]$|<[\w -]*>?$|[*•.…_x-]*$|your[\W_]|\[?redacted|\[masked\])/;
+  /^(?:\$(?:[{(]|[A-Z_][A-Z_\d]*$|[A-Z_]{3,}\/|[a-z_]+$|env:)|[#%]?\{|%\w+%$|%[sv]$|<[\w -]*>?$|[*•.…_x-]*$|your[\W_]|\[?redacted|\[masked\])/;
 
 /** A variable, a template's hole, or something already hidden. */
 export const isPlaceholder = (value: string): boolean =>
