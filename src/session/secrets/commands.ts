@@ -38,6 +38,7 @@ const SHAPES: readonly Shape[] = [
   {
     pattern:
       /(?: (?:-[au] [\w.-]{1,60}[:,]|-[pPNw]|-[ack] |\/[pP][ :]) ?["']?(?=[^\s/]{8,100}(?!\S))|(?<=\w)[:/](?=[^\s:/@"'`]{8,100}@[a-z]))(?<secret>[^\s"'`@]+)/g,
+    hint: / -[aucpPNwk]| \/[pP][ :]|\S@[a-z]/,
     accept: (secret) => isLiteral(secret) && isScrambled(secret, true),
   },
 ];

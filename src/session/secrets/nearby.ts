@@ -29,13 +29,18 @@ const REFERS =
 
 export function* nearbySecrets(text: string): Generator<Span> {
   let done = 0;
-  for (const { 0: name, index } of text.matchAll(NAME)) {
+  // `matchAll` would copy its pattern on every call, which costs more than searching a short text.
+  NAME.lastIndex = 0;
+  for (let named = NAME.exec(text); named; named = NAME.exec(text)) {
+    const { 0: name, index } = named;
     const after = index + name.length;
     // The name's own line, and the next one.
     const from = Math.max(done, index - REACH);
     const line = from + text.slice(from, Math.max(from, index)).lastIndexOf('\n') + 1;
     const window = text.slice(line, after + 3 * REACH);
-    for (const { 0: found, index: offset } of window.matchAll(WORD)) {
+    WORD.lastIndex = 0;
+    for (let match = WORD.exec(window); match; match = WORD.exec(window)) {
+      const { 0: found, index: offset } = match;
       const start = line + offset;
       if (start > after + REACH) break;
       const word = found.replace(/(?:[.?]|\*\*)$/, '');
