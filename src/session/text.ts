@@ -1,6 +1,8 @@
 const encoder = new TextEncoder();
 
-export const byteLength = (text: string): number => encoder.encode(text).length;
+const NOT_ASCII = /[^\0-\x7f]/;
+
+export const byteLength = (text: string): number => (NOT_ASCII.test(text) ? encoder.encode(text).length : text.length);
 
 /** At most `max` characters, ending in an ellipsis where it was cut. Mask first: half a secret cannot be recognised. */
 export function clip(text: string, max: number): string {

@@ -63,6 +63,7 @@ const turn = z.object({
   ...entryBase,
   messages: z.array(z.object({ role, text, question: maybeText })),
   briefed: z.optional(z.boolean()),
+  worked: z.optional(z.boolean()),
   stop: z.optional(z.enum(STOP_REASONS)),
 });
 

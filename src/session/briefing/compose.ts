@@ -21,7 +21,7 @@ const TITLE_CHARS = 80;
 const STOP_MESSAGE_CHARS = 160;
 const PATH_BYTES = 1000;
 /** The closing lines name one thing that was left out for each this many bytes of budget. */
-const BYTES_PER_OMISSION = 1400;
+const BYTES_PER_OMISSION = 4096;
 
 export interface BriefingInput {
   session: Pick<Session, 'key' | 'agent' | 'title' | 'updatedAt'>;

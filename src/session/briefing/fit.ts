@@ -2,11 +2,11 @@
 import type { ChainTurn } from '../memory/memory';
 import { joinedWords } from '../memory/sections';
 import { sharesOf } from '../shareOut';
-import { shortenTurns } from '../story/shorten';
+import { Shortener } from '../story/shorten';
 import { CUT_OFF_LABELS, sessionHeading } from '../story/storyText';
-import { isUsers, wordsOf, type Message } from '../story/turns';
+import { isUsers, wordsOf, type Message, type Turn } from '../story/turns';
 import { byteLength, clipBytes, clipBytesInside, oneLine, plural, printable } from '../text';
-import type { Fitted } from './pack';
+import type { Fitted, Section } from './pack';
 
 /** An item cut shorter than this says too little, so a whole item gives way first. */
 const USEFUL_BYTES = 120;
@@ -57,38 +57,41 @@ export function fitList(items: readonly ListItem[], noun: string, room: number):
 }
 
 /** One speaker's messages as a quotation. What was pasted goes before what was typed. */
-export function fitQuotation(messages: Message[], noun: string, room: number): Fitted {
-  const render = (some: readonly Message[]): string => `${quotation(joinedWords(some))}\n`;
-  const whole = render(messages);
-  if (byteLength(whole) <= room) return { text: whole };
-  if (room < SHORTEST_BYTES) return { text: '', leftOut: `the ${noun}` };
-  const turn = { number: 1, key: '', at: null, messages };
-  const [kept] = shortenTurns([turn], ([some]) => byteLength(render(some?.messages ?? [])) <= room);
-  const text = kept
-    ? render(kept.messages)
-    : `> ${clipBytesInside(disarm(oneLine(joinedWords(messages))), room - 3)}\n`;
-  return { text, leftOut: `part of the ${noun}` };
+export function quotationFitter(messages: Message[], noun: string): Section['fit'] {
+  const render = (turns: readonly Turn[]): string => `${quotation(joinedWords(turns[0]?.messages ?? []))}\n`;
+  const turn: Turn = { number: 1, key: '', at: null, messages };
+  const whole = render([turn]);
+  const shortener = new Shortener([turn]);
+  return (room) => {
+    if (byteLength(whole) <= room) return { text: whole };
+    if (room < SHORTEST_BYTES) return { text: '', leftOut: `the ${noun}` };
+    const kept = shortener.within(room, (some) => byteLength(render(some)));
+    const ends = (): string => `${clipBytesInside(quotation(oneLine(joinedWords(messages))), room - 1)}\n`;
+    return { text: kept.length > 0 ? render(kept) : ends(), leftOut: `part of the ${noun}` };
+  };
 }
 
 /** Numbered turns, a line for each message. The numbers show which turns are folded. */
-export function fitStory(turns: readonly ChainTurn[], first: Message | undefined, room: number): Fitted {
-  const opening = turns.find(({ messages }) => first && messages.includes(first));
+export function storyFitter(turns: readonly ChainTurn[], first?: ChainTurn): Section['fit'] {
   const plain = turns.map((turn) => ({ ...turn, messages: turn.messages.map(withoutDecoration) }));
   const hasSessions = new Set(turns.map(({ session }) => session)).size > 1;
   const render = (some: readonly ChainTurn[]): string =>
     some
       .flatMap((turn, index) => {
-        const before = some[index - 1];
-        const isFirst = turn.session === opening?.session && turn.number === opening.number;
-        const heading = hasSessions && turn.session !== before?.session ? [`### ${sessionHeading(turn)}`] : [];
-        return [...heading, ...turnLines(turn, isFirst)];
+        const isFirst = turn.session === first?.session && turn.number === first.number;
+        const startsSession = hasSessions && turn.session !== some[index - 1]?.session;
+        return [...(startsSession ? [`### ${sessionHeading(turn)}`] : []), ...turnLines(turn, isFirst)];
       })
       .map((line) => `${line}\n`)
       .join('');
-  const kept = shortenTurns(plain, (some) => byteLength(render(some)) <= room);
-  const text = render(kept);
-  if (kept.length < turns.length) return { text, leftOut: plural(turns.length - kept.length, 'turn') };
-  return { text, leftOut: text === render(plain) ? undefined : 'parts of turns' };
+  const whole = render(plain);
+  const shortener = new Shortener(plain);
+  return (room) => {
+    if (byteLength(whole) <= room) return { text: whole };
+    const kept = shortener.within(room, (some) => byteLength(render(some)));
+    const folded = turns.length - kept.length;
+    return { text: render(kept), leftOut: folded > 0 ? plural(folded, 'turn') : 'parts of turns' };
+  };
 }
 
 const withoutDecoration = (message: Message): Message =>

@@ -18,7 +18,7 @@ export interface Section {
   /** It gets a first line before any section gets a second. */
   essential: boolean;
   /** As much as fits in `room` bytes. */
-  fit(room: number): Fitted;
+  fit: (room: number) => Fitted;
 }
 
 /** Fits sections into `room` bytes. None can starve the others, and what a short one does not need goes to the rest. */
@@ -40,6 +40,6 @@ export function pack(sections: readonly Section[], room: number): { text: string
   });
   return {
     text: claims.map(({ fitted }) => fitted.text).join(''),
-    leftOut: claims.flatMap(({ fitted }) => fitted.leftOut ?? []),
+    leftOut: claims.toSorted((a, b) => b.weight - a.weight).flatMap(({ fitted }) => fitted.leftOut ?? []),
   };
 }

@@ -6,13 +6,15 @@ import { STOP_LABELS } from '../session';
 import { firstRequest } from '../state';
 import type { Message } from '../story/turns';
 import { clip } from '../text';
-import { bullet, fitList, fitQuotation, fitStory, quotation, type ListItem } from './fit';
+import { bullet, fitList, quotation, quotationFitter, storyFitter, type ListItem } from './fit';
 import type { Section } from './pack';
 
 const COMMAND_CHARS = 100;
 const STORY_WEIGHT = 10;
 const NOTES_WEIGHT = 12;
 const SUCCESSORS_WEIGHT = 4;
+/** A section of this weight gets little but what the others leave. */
+const LEFTOVERS = 0.02;
 
 interface Share {
   noun: string;
@@ -33,13 +35,13 @@ const SHARES: Record<SectionId, Share | undefined> = {
   nextSteps: essential('next step', 2),
   request: essential('last request', 5),
   answered: essential('reply that it answers', 2),
-  lastReply: essential('last reply', 16),
+  lastReply: essential('last reply', 12),
   tests: essential('test result', 2),
   todos: essential('open todo', 3),
   changed: essential('changed file', 1),
   firstRequest: undefined,
-  done: optional('finished step', 0.5),
-  errors: optional('error', 0.5),
+  done: optional('finished step', LEFTOVERS),
+  errors: optional('error', LEFTOVERS),
   read: undefined,
 };
 
@@ -72,7 +74,7 @@ export const exchangeSections = (memory: Memory): Section[] =>
 export const standingSections = (memory: Memory): Section[] => sectionsFor(memory, STANDING);
 
 export const driftSection = (sentences: readonly string[]): Section[] =>
-  list('The workspace has changed', bullets(sentences), essential('workspace change', 3));
+  list('The workspace has changed', bullets(sentences), essential('workspace change', 1));
 
 /** The turns, without the messages that the sections above quote. */
 export function storySection(memory: Memory): Section[] {
@@ -82,19 +84,20 @@ export function storySection(memory: Memory): Section[] {
   const turns = memory.turns.filter(({ messages }) => messages.length > 0);
   const lastUnquoted = turns.findLastIndex(({ messages }) => messages.some((message) => !above.has(message)));
   const first = firstRequest(memory);
+  const opening = turns.find(({ messages }) => first && messages.includes(first));
   const told = turns.slice(0, lastUnquoted + 1).map((turn) => ({
     ...turn,
     messages: turn.messages.map((message) => (above.has(message) ? pointer(message) : message)),
   }));
   if (told.length === 0) return [];
-  return [{ heading: 'The story', weight: STORY_WEIGHT, essential: true, fit: (room) => fitStory(told, first, room) }];
+  return [{ heading: 'The story', weight: STORY_WEIGHT, essential: true, fit: storyFitter(told, opening) }];
 }
 
 /** What helps where there is room. `background` is unmasked. */
 export function backgroundSections(memory: Memory, background: readonly string[]): Section[] {
   const { narration, stop, compactionSummary, changeSummaries, excerpts } = memory;
   // Remarks are all that tells how far a turn got before it was cut off.
-  const remarksWeight = stop?.reason === 'completed' ? 0.25 : 3;
+  const remarksWeight = stop?.reason === 'completed' ? LEFTOVERS : 1.5;
   const summary = compactionSummary ? [{ text: quotation(compactionSummary) }] : [];
   const errors = memory.errors.filter(({ message }) => message !== stop?.message);
   return [
@@ -105,9 +108,9 @@ export function backgroundSections(memory: Memory, background: readonly string[]
     ),
     ...list('Quoted from earlier in the session', bullets(excerpts), optional('quotation', 3)),
     ...sectionsFor({ ...memory, errors }, ['done', 'errors']),
-    ...list("The agent's summary at its last compaction", summary, optional('compaction summary', 0.5)),
+    ...list("The agent's summary at its last compaction", summary, optional('compaction summary', LEFTOVERS)),
     ...list('Background', bullets(background.filter(Boolean).map(mask)), optional('background line', 2)),
-    ...list('Latest file changes', newestFirst(bullets(changeSummaries)), optional('file change', 0.5)),
+    ...list('Latest file changes', newestFirst(bullets(changeSummaries)), optional('file change', LEFTOVERS)),
   ];
 }
 
@@ -127,7 +130,7 @@ export function successorSections(agent: string, memory: Memory, weight = SUCCES
     heading: `What ${agent} was told, and replied`,
     weight: 2 * weight,
     essential: true,
-    fit: (room) => fitStory(turns, undefined, room),
+    fit: storyFitter(turns),
   };
   return [
     ...list(`Later, ${agent} continued this work`, work, essential('later step', weight)),
@@ -146,7 +149,7 @@ function sectionsFor(memory: Memory, ids: readonly SectionId[]): Section[] {
     if (!share || !ids.includes(section.id)) return [];
     const messages = spoken[section.id]?.filter((message) => message !== null);
     if (!messages) return list(section.title, listItems(section, memory), share);
-    return [{ heading: section.title, ...share, fit: (room) => fitQuotation(messages, share.noun, room) }];
+    return [{ heading: section.title, ...share, fit: quotationFitter(messages, share.noun) }];
   });
 }
 

@@ -4,7 +4,7 @@ import { handedOver, handoffTag, sealed, userWordsIn } from '../handoff';
 import { KnownSecrets, mask, quote } from '../mask';
 import type { ChainTurn } from '../memory/memory';
 import { byteLength, oneLine, printable } from '../text';
-import { shortenTurns } from './shorten';
+import { Shortener } from './shorten';
 import { CUT_OFF_LABELS } from './storyText';
 import { isUsers, wordsOf, type Message } from './turns';
 
@@ -52,7 +52,7 @@ export function copyConversation(tag: string, turns: readonly FullTurn[], closin
   const sizeOf = (some: readonly FullTurn[]): number =>
     framed(some.flatMap(outcomeOf)).reduce((sum, { prompt, reply }) => sum + byteLength(prompt + reply), 0);
   const spare = budget - sizeOf(turns);
-  if (spare < 0) return framed(shortenTurns(turns, (some) => sizeOf(some) <= budget).flatMap(outcomeOf));
+  if (spare < 0) return framed(new Shortener(turns).within(budget, sizeOf).flatMap(outcomeOf));
 
   const secrets = new KnownSecrets();
   for (const entry of turns.flatMap(({ entries }) => entries)) secrets.learnFrom(entry);

@@ -22,6 +22,8 @@ export interface Turn {
   messages: Message[];
   /** It began with a briefing, of which only the user's own words are among the messages. */
   briefed?: boolean;
+  /** The agent used a tool in it. */
+  worked?: boolean;
   /** Why it was cut off, if it was. */
   stop?: StopReason;
 }
@@ -47,6 +49,7 @@ export class TurnList {
   add(entry: Entry): void {
     if (entry.kind === 'prompt') this.addPrompt(entry);
     else if (entry.kind === 'reply') this.addReply(entry);
+    else if (entry.kind === 'file' || entry.kind === 'command' || entry.kind === 'tool') this.noteWork();
     else if (entry.kind === 'rewind') this.rewind(entry.from);
     else if (entry.kind === 'turn_end') this.setStop(entry.reason === 'completed' ? undefined : entry.reason);
     else if (entry.kind === 'system' && entry.opensTurn) this.setStop(undefined);
@@ -86,6 +89,11 @@ export class TurnList {
     this.turns.push(turn);
     this.remarked = [];
     return turn;
+  }
+
+  private noteWork(): void {
+    const last = this.turns.at(-1);
+    if (last) last.worked = true;
   }
 
   private keepReply(): void {
