@@ -27,6 +27,8 @@ export interface SessionHead {
   stop: Stop | null;
   /** The file that holds the full record. */
   file: string;
+  /** Every file that its entries are read from, where it has files of its own. */
+  files?: string[];
   /** Differs whenever the entries may. */
   revision: string;
   /** The tool itself points to this session as its current one. */

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { readText } from '../disk/read';
+import { cacheFolder } from '../disk/cacheFolder';
 import { briefingNamedIn, handedOver, userWordsIn } from '../session/handoff';
 import type { Scope } from '../sources/scope';
 import type { Store } from '../store/store';
@@ -16,13 +17,4 @@ export function wordsAddedToBriefing(prompt: string, store: Store, scope: Scope)
   const briefing =
     readText(store.path('briefings', name)) ?? readText(join(outsideBriefingFolder(scope, digest), name));
   return userWordsIn(briefing ?? '');
-}
-
-/** Baton's place for disposable files, where each system expects them. */
-function cacheFolder(scope: Scope): string {
-  const { home } = scope;
-  if (process.platform === 'win32')
-    return join(scope.variable('LOCALAPPDATA') ?? join(home, 'AppData', 'Local'), 'baton', 'cache');
-  const usual = process.platform === 'darwin' ? join(home, 'Library', 'Caches') : join(home, '.cache');
-  return join(scope.variable('XDG_CACHE_HOME') ?? usual, 'baton');
 }
