@@ -1,167 +1,168 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import fc from 'fast-check';
-import { sandbox } from './sandbox';
-import { collector, readAll, scopeOf } from './sources';
+import { crashesDuring } from './crashes';
+import { asFile, DAMAGE, deeplyNested, linesOf, SAVED_FORMS } from './damage';
+import { followSession } from './followedSession';
+import { collector } from './sources';
+
+export { SAVED_FORMS, slotsOf, WRONG_VALUES } from './damage';
 
 export const RUNS = { seed: 20260101, numRuns: 40 };
-export const WRONG_VALUES = [
-  null,
-  true,
-  0,
-  -1,
-  1e308,
-  '',
-  'text',
-  '__proto__',
-  [],
-  [null],
-  [[]],
-  [{}],
-  {},
-  { type: {} },
-];
-export const SAVED_FORMS = {
-  'a byte order mark': (text) => `\ufeff${text}`,
-  'CRLF line ends': (text) => text.replaceAll('\n', '\r\n'),
-  'blank lines': (text) => `\n${text.replaceAll('\n', '\n\n \t\n')}`,
-  'no final newline': (text) => text.trimEnd(),
-  'UTF-16 LE': (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
-  'UTF-16 BE': (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
-};
 
 /**
- * What every JSON Lines source has to satisfy. `install(box)` puts a fixture into the sandbox and returns the path of
- * one undamaged transcript, which the suite then rewrites. The first session listed for that file is the one tested.
+ * What every source has to satisfy. `install(box)` puts a fixture into the sandbox and returns the path of one undamaged
+ * file, which the suite then rewrites. Its `format` is `lines` for JSON Lines, or `json` or `text` for a document that
+ * its tool saves whole. With no `id`, the first session listed for that file is the one tested.
  */
-export function describeReaderProperties(name, source, install) {
+export function describeReaderProperties(name, source, install, { format = 'lines', id = undefined } = {}) {
   describe(`${name}: reader properties`, () => {
-    let box, path, original, lines, clean;
-
-    /** Writes the transcript and reads it as a new process would. */
-    async function load(content) {
-      fs.writeFileSync(path, content);
-      const finder = source.open(scopeOf(box));
-      const { sessions } = await finder.scan();
-      const heads = sessions.filter((session) => session.file === path);
-      const head = heads.find(({ id }) => id === clean?.head.id) ?? heads[0];
-      // A reader is also asked for a session that was listed before the damage.
-      const { entries, problems, state } = await readAll(finder, head ?? clean.head);
-      return { finder, head, entries, problems, state };
-    }
-
-    async function assertSurvives(content) {
-      const { head, entries, problems, state } = await load(content);
-      assertWellFormed(entries);
-      state();
-      if (head) assertTime(head.updatedAt);
-      for (const { cause } of problems) {
-        assert.doesNotMatch(cause, /Cannot read prop|is not a function|is not iterable|Invalid time/);
-      }
-    }
-
+    const subject = {};
     before(async () => {
-      box = sandbox();
-      path = await install(box);
-      original = fs.readFileSync(path);
-      lines = original.toString().trimEnd().split('\n');
-      clean = await load(original);
+      subject.session = await followSession({ source, install, id });
+      subject.clean = await subject.session.anew();
     });
 
-    it('gives the same entries on every read, under unique keys', async () => {
-      assert.ok(clean.entries.length > 0);
-      assert.deepEqual(clean.problems, []);
-      assertWellFormed(clean.entries);
-      assert.deepEqual((await load(original)).entries, clean.entries);
-    });
+    itReadsSoundFiles(subject, format);
+    itSurvivesDamage(subject, format);
+    if (format === 'lines') itFollowsLines(subject);
+  });
+}
 
-    it('reads in any pieces as it reads at once', () =>
-      fc.assert(
-        fc.asyncProperty(fc.array(fc.nat(original.length), { maxLength: 12 }), async (cuts) => {
-          fs.writeFileSync(path, original);
-          const finder = source.open(scopeOf(box));
-          await finder.scan();
-          const reader = finder.reader(clean.head);
-          const sink = collector();
-          fs.writeFileSync(path, '');
-          let written = 0;
-          for (const cut of [...cuts.sort((a, b) => a - b), original.length]) {
-            fs.appendFileSync(path, original.subarray(written, cut));
-            written = cut;
-            await finder.scan([path]);
-            await reader.read(sink);
-          }
-          assert.deepEqual(byStream(sink.entries), byStream(clean.entries));
-          assert.deepEqual(sink.problems, []);
-          const head = (await finder.scan([path])).sessions.find(({ id }) => id === clean.head.id);
-          assert.deepEqual(recorded(head), recorded(clean.head));
-        }),
-        RUNS,
-      ));
+function itReadsSoundFiles(subject, format) {
+  const essentials = format === 'lines' ? recorded : (head) => ({ ...head, revision: '' });
 
-    it('lists the same stop as the entries give, after every line', async () => {
-      for (let count = 1; count <= lines.length; count++) {
-        const { head, state } = await load(`${lines.slice(0, count).join('\n')}\n`);
-        if (head) assert.deepEqual(plain(head.stop), plain(state().stop), `after line ${count}`);
-      }
-    });
+  it('gives the same entries on every read, under unique keys', async () => {
+    const { session, clean } = subject;
+    assert.ok(clean.entries.length > 0);
+    assert.deepEqual(clean.problems, []);
+    assertWellFormed(clean.entries);
+    assert.deepEqual((await session.load(session.original)).entries, clean.entries);
+  });
 
-    it('survives a file cut anywhere', () =>
-      fc.assert(
-        fc.asyncProperty(fc.nat(original.length), (cut) => assertSurvives(original.subarray(0, cut))),
-        RUNS,
-      ));
-
-    it('survives bytes cut out, repeated or put in', () => {
-      const offset = fc.nat(original.length);
-      return fc.assert(
-        fc.asyncProperty(offset, offset, fc.uint8Array(), (end, start, noise) =>
-          assertSurvives(Buffer.concat([original.subarray(0, end), noise, original.subarray(start)])),
-        ),
-        RUNS,
-      );
-    });
-
-    it('survives records in any order', () =>
-      fc.assert(
-        fc.asyncProperty(fc.shuffledSubarray(lines), (mixed) => assertSurvives(`${mixed.join('\n')}\n`)),
-        RUNS,
-      ));
-
-    it('survives values of the wrong type', () => {
-      const change = fc.tuple(fc.nat(lines.length - 1), fc.nat(), fc.constantFrom(...WRONG_VALUES));
-      return fc.assert(
-        fc.asyncProperty(fc.array(change, { minLength: 10, maxLength: 150, size: 'max' }), (changes) => {
-          const records = lines.map((line) => JSON.parse(line));
-          for (const [line, choice, value] of changes) {
-            const slots = slotsOf(records[line]);
-            const [holder, field] = slots[choice % slots.length];
-            holder[field] = structuredClone(value);
-          }
-          return assertSurvives(`${records.map((record) => JSON.stringify(record)).join('\n')}\n`);
-        }),
-        RUNS,
-      );
-    });
-
-    it('reports a damaged line and loses nothing else', async () => {
-      const middle = Math.ceil(lines.length / 2);
-      const { entries, problems } = await load(`${lines.toSpliced(middle, 0, '{"half":').join('\n')}\n`);
+  for (const [form, save] of Object.entries(SAVED_FORMS)) {
+    it(`reads a file saved with ${form} like a clean one`, async () => {
+      const { session, clean } = subject;
+      const { head, entries, problems } = await session.load(save(session.original.toString()));
+      assert.deepEqual(problems, []);
       assert.deepEqual(entries, clean.entries);
-      assert.deepEqual(
-        problems.map(({ file, line }) => ({ file, line })),
-        [{ file: path, line: middle + 1 }],
-      );
+      assert.deepEqual(essentials(head), essentials(clean.head));
     });
+  }
+}
 
-    for (const [form, save] of Object.entries(SAVED_FORMS)) {
-      it(`reads a file saved with ${form} like a clean one`, async () => {
-        const { head, entries, problems } = await load(save(original.toString()));
-        assert.deepEqual(problems, []);
-        assert.deepEqual(entries, clean.entries);
-        assert.deepEqual(recorded(head), recorded(clean.head));
-      });
+function itSurvivesDamage(subject, format) {
+  const assertRestIsKept = format === 'lines' ? assertKeepsEarlierLines : assertKeepsDocument;
+
+  /** `run` gets a check to call with damaged versions of the file. Resolves with how many entries they still gave. */
+  async function assertSurvives(run) {
+    const versionByCause = new Map();
+    let salvaged = 0;
+    await run(async (content) => {
+      const damaged = await subject.session.load(content);
+      assertWellFormed(damaged.entries);
+      assert.doesNotThrow(damaged.state);
+      if (damaged.head) assertTime(damaged.head.updatedAt);
+      await assertRestIsKept(subject, Buffer.from(content), damaged);
+      for (const { cause } of damaged.problems) versionByCause.set(cause, content);
+      salvaged += damaged.entries.length;
+    });
+    await assertNoneIsACrash(subject.session, versionByCause);
+    return salvaged;
+  }
+
+  for (const [damage, versionsOf] of Object.entries(DAMAGE[format])) {
+    it(`survives ${damage}`, async () => {
+      const versions = versionsOf(subject.session.original);
+      const salvaged = await assertSurvives((check) => fc.assert(fc.asyncProperty(versions, check), RUNS));
+      assert.ok(salvaged > 0, 'no damaged version gave an entry');
+    });
+  }
+
+  it('survives any depth of nesting', () =>
+    assertSurvives(async (check) => {
+      for (const content of deeplyNested(subject.session.original)) await check(content);
+    }));
+}
+
+/** The debugger is slow, so it sees only one version of the file for each cause that was reported. */
+async function assertNoneIsACrash(session, versionByCause) {
+  if (versionByCause.size === 0) return;
+  const crashes = await crashesDuring(async () => {
+    for (const content of new Set(versionByCause.values())) await session.load(content);
+  });
+  const isCrash = (cause) => crashes.some((message) => cause.includes(message));
+  assert.deepEqual([...versionByCause.keys()].filter(isCrash), []);
+}
+
+/** Damage costs nothing that the whole lines before it gave, but for a turn's end that was inferred from the file's. */
+async function assertKeepsEarlierLines({ session }, content, damaged) {
+  const { original } = session;
+  const differsAt = original.findIndex((byte, offset) => byte !== content[offset]);
+  const same = differsAt === -1 ? original : original.subarray(0, differsAt);
+  const earlier = await session.load(same.subarray(0, same.lastIndexOf('\n') + 1));
+  const kept = new Set(damaged.entries.map(({ key }) => key));
+  const lost = earlier.entries.filter(({ key, kind }) => kind !== 'turn_end' && !kept.has(key));
+  assert.deepEqual(lost, []);
+}
+
+/** The list agrees with the entries, and a reader that saw the damage is whole again once the file is. */
+async function assertKeepsDocument({ session, clean }, content, damaged) {
+  assert.equal(damaged.head?.stop?.reason, damaged.head && damaged.state().stop?.reason);
+  await session.write(content);
+  await session.write(session.original);
+  assert.deepEqual([session.sink.entries, session.sink.problems], [clean.entries, []]);
+}
+
+function itFollowsLines(subject) {
+  it('reads in any pieces as it reads at once', () => {
+    const { session, clean } = subject;
+    const { path, original } = session;
+    const property = fc.asyncProperty(fc.array(fc.nat(original.length), { maxLength: 12 }), async (cuts) => {
+      fs.writeFileSync(path, original);
+      const finder = session.open();
+      await finder.scan();
+      const reader = finder.reader(clean.head);
+      const sink = collector();
+      fs.writeFileSync(path, '');
+      let written = 0;
+      for (const cut of [...cuts.sort((a, b) => a - b), original.length]) {
+        fs.appendFileSync(path, original.subarray(written, cut));
+        written = cut;
+        await finder.scan([path]);
+        await reader.read(sink);
+      }
+      assert.deepEqual(byStream(sink.entries), byStream(clean.entries));
+      assert.deepEqual(sink.problems, []);
+      const head = (await finder.scan([path])).sessions.find(({ id }) => id === clean.head.id);
+      assert.deepEqual(recorded(head), recorded(clean.head));
+    });
+    return fc.assert(property, RUNS);
+  });
+
+  it('lists the same stop as the entries give, after every line', async () => {
+    const lines = linesOf(subject.session.original);
+    let wasListed = false;
+    for (let count = 1; count <= lines.length; count++) {
+      const { head, entries, state } = await subject.session.load(asFile(lines.slice(0, count)));
+      const hasPrompt = entries.some(({ kind, subagent }) => kind === 'prompt' && !subagent);
+      if (wasListed || hasPrompt) assert.ok(head, `not listed after line ${count}`);
+      assert.deepEqual(plain(head?.stop ?? null), plain(state().stop), `after line ${count}`);
+      wasListed = head !== undefined;
     }
+    assert.ok(wasListed);
+  });
+
+  it('reports a damaged line and loses nothing else', async () => {
+    const { session, clean } = subject;
+    const lines = linesOf(session.original);
+    const middle = Math.ceil(lines.length / 2);
+    const { entries, problems } = await session.load(asFile(lines.toSpliced(middle, 0, '{"half":')));
+    assert.deepEqual(entries, clean.entries);
+    assert.deepEqual(
+      problems.map(({ file, line }) => ({ file, line })),
+      [{ file: session.path, line: middle + 1 }],
+    );
   });
 }
 
@@ -183,10 +184,4 @@ export function assertWellFormed(entries) {
     keys.add(key);
     if (at !== null) assertTime(at);
   }
-}
-
-/** Every place in a record that holds a value, as [holder, field]. */
-export function slotsOf(value) {
-  if (typeof value !== 'object' || value === null) return [];
-  return Object.keys(value).flatMap((field) => [[value, field], ...slotsOf(value[field])]);
 }
