@@ -1,20 +1,11 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
-import { join } from 'node:path';
 import { baton, batonAsync, batonJson, CLI } from '../support/cli';
-import { sandbox, writeFile } from '../support/sandbox';
+import { killedAt } from '../support/kills';
+import { sandbox } from '../support/sandbox';
 import { seededRandom } from '../support/secrets';
 import { loggedEvents } from '../support/trace';
-
-/** Loaded before the command, this kills it at its nth change to the disk, so that no moment depends on timing. */
-const KILLER = `
-const fs = require('node:fs');
-let left = Number(process.env.KILL_AT);
-for (const name of ['writeFileSync', 'renameSync', 'linkSync', 'rmSync', 'rmdirSync', 'fdatasyncSync']) {
-  const original = fs[name];
-  fs[name] = (...args) => (--left === 0 && process.kill(process.pid, 'SIGKILL'), original(...args));
-}`;
 
 describe('faults', function () {
   this.timeout(300_000);
@@ -23,19 +14,19 @@ describe('faults', function () {
     const box = sandbox();
     batonJson(box, 'connect', 'claude');
     const checkpoints = [];
-    const worker = async (_, index) => {
-      for (const args of [
-        ['record', 'create', `a${index}`],
-        ['note', 'finding', `f${index}`],
-        ['checkpoint'],
-        ['record', 'create', `b${index}`],
-      ]) {
-        const { status, stdout, stderr } = await batonAsync(box, [...args, '--json']);
-        assert.deepEqual({ status, stderr }, { status: 0, stderr: '' });
-        if (args[0] === 'checkpoint') checkpoints.push(JSON.parse(stdout).id);
-      }
+    const run = async (...args) => {
+      const { status, stdout, stderr } = await batonAsync(box, [...args, '--json']);
+      assert.deepEqual({ status, stderr }, { status: 0, stderr: '' });
+      return JSON.parse(stdout);
     };
-    await Promise.all(Array.from({ length: 8 }, worker));
+    const eightAtOnce = (work) => Promise.all(Array.from({ length: 8 }, (_, index) => work(index)));
+    await eightAtOnce(async (index) => {
+      await run('record', 'create', `a${index}`);
+      await run('note', 'finding', `f${index}`);
+      checkpoints.push((await run('checkpoint')).id);
+    });
+    // The tenth event comes after every manual checkpoint, since one that covered it would replace the automatic one.
+    await eightAtOnce((index) => run('record', 'create', `b${index}`));
     const { eventCount, files, findings, problems } = batonJson(box, 'show');
     assert.deepEqual([eventCount, files.length, findings.length, problems], [16, 16, 8, []]);
     assert.equal(loggedEvents(box).length, 16);
@@ -47,23 +38,24 @@ describe('faults', function () {
         .sort(),
       checkpoints.sort(),
     );
-    assert.ok(listed.length <= 9, 'the tenth event is checkpointed at most once');
+    const automatic = listed.map(({ reason }) => reason).filter((reason) => reason !== 'manual');
+    assert.deepEqual(automatic, ['events']);
   });
 
-  const WRITES = [
-    ['init'],
-    ['connect', 'b'],
-    ['record', 'modify', 'b'],
-    ['note', 'todo', 'b'],
-    ['checkpoint'],
-    ['regenerate'],
-    ['clear'],
-    ['clear', '--undo'],
-    ['clear', '--current'],
-    ['disconnect'],
-  ];
-  for (const args of WRITES) {
-    it(`survives being killed during ${args.slice(0, args[0] === 'clear' ? 2 : 1).join(' ')}`, async () => {
+  const WRITES = {
+    'init @long': ['init'],
+    'connect @long': ['connect', 'b'],
+    record: ['record', 'modify', 'b'],
+    'note @long': ['note', 'todo', 'b'],
+    'checkpoint @long': ['checkpoint'],
+    'regenerate @long': ['regenerate'],
+    clear: ['clear'],
+    'clear --undo @long': ['clear', '--undo'],
+    'clear --current @long': ['clear', '--current'],
+    'disconnect @long': ['disconnect'],
+  };
+  for (const [name, args] of Object.entries(WRITES)) {
+    it(`survives being killed during ${name}`, async () => {
       const template = sandbox();
       const fresh = args[0] === 'init';
       let session;
@@ -75,14 +67,12 @@ describe('faults', function () {
         if (args[1] === '--undo') batonJson(template, 'clear');
         session = id;
       }
-      const killer = writeFile(join(template.base, 'killer.cjs'), KILLER);
       const random = seededRandom(7);
       let kills = 0;
       for (let at = 1 + Math.floor(random() * 3); ; at += 2 + Math.floor(random() * 7)) {
         const box = sandbox();
         fs.cpSync(template.root, box.root, { recursive: true });
-        const env = { ...box.env, KILL_AT: String(at), NODE_OPTIONS: `--require ${JSON.stringify(killer)}` };
-        if ((await batonAsync({ ...box, env }, args)).status === 0) break;
+        if (!(await killedAt(box, args, at))) break;
         kills++;
         assert.equal(baton(box, 'record', 'create', 'after').stderr, '', `killed at ${at}`);
         if (args[0] === 'clear' && args[1] !== '--current') baton(box, 'clear', '--undo');
@@ -106,7 +96,10 @@ describe('faults', function () {
     }
 
     before(function () {
-      if (onSmallDisk(sandbox(), 'true').status !== 0) this.skip();
+      const { status, stderr, error } = onSmallDisk(sandbox(), 'true');
+      if (status === 0) return;
+      assert.notEqual(process.env.CI, 'true', `CI has to be able to mount a small disk: ${error ?? stderr}`);
+      this.skip();
     });
 
     const CASES = {

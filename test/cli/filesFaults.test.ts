@@ -3,29 +3,19 @@ import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
-import fc from 'fast-check';
-import { baton, batonAsync, batonJson, CLI } from '../support/cli';
+import { baton, batonJson, CLI } from '../support/cli';
+import { killedAt } from '../support/kills';
 import { sandbox } from '../support/sandbox';
 import { onPosix, treeOf } from '../support/trees';
 
 const FILES = 400;
-const moments = (count, max) => fc.sample(fc.noBias(fc.nat({ max })), { seed: 7, numRuns: count });
+/** The folder that each writer of snapshots makes first. */
+const SCRATCH = join('scratch', 'run-');
 
 function project() {
   const box = sandbox();
-  const store = (...parts) => join(box.root, '.agent-trace', 'baton', 'snapshots', ...parts);
   batonJson(box, 'connect', 'aider');
-  return { ...box, store, entries: (name) => (fs.existsSync(store(name)) ? fs.readdirSync(store(name)) : []) };
-}
-
-/** Kills Baton alone, `delayMs` after `started` first holds. A git that it started runs on, as after a real kill. */
-async function killed(box, args, started, delayMs) {
-  const run = batonAsync(box, args);
-  while (run.child.exitCode === null && !started()) await setImmediate();
-  if (delayMs > 0) await sleep(delayMs);
-  run.child.kill('SIGKILL');
-  await run;
+  return box;
 }
 
 /** No file can grow past about 100 KB, which is as near to a full disk as a test gets without mounting one. */
@@ -39,11 +29,11 @@ const withLittleRoom = (box, ...args) =>
 describe('snapshots and restores under faults', function () {
   this.timeout(300_000);
 
-  it('takes a true snapshot after one was killed at any moment', async () => {
+  it('takes a true snapshot after one was killed at any moment @long', async () => {
     const box = project();
-    for (const delayMs of moments(6, 120)) {
-      for (let file = 0; file < 100; file++) box.write(`f${file}`, `${file} ${delayMs}`);
-      await killed(box, ['checkpoint'], () => box.entries('scratch').length > 0, delayMs);
+    for (const at of [2, 3, 4, 5, 6, 8, 11, 15]) {
+      for (let file = 0; file < 100; file++) box.write(`f${file}`, `${file} ${at}`);
+      assert.ok(await killedAt(box, ['checkpoint'], at, SCRATCH), `killed at ${at}`);
       const then = treeOf(box.root);
       const { id, filesNote } = batonJson(box, 'checkpoint');
       assert.equal(filesNote, null);
@@ -62,30 +52,30 @@ describe('snapshots and restores under faults', function () {
       if (file % 7 !== 0) box.write(file % 3 === 0 ? `f${file}/inner` : `f${file}`, `new ${file}`);
     }
     const now = treeOf(box.root);
-    const has = (tree) => JSON.stringify(treeOf(box.root)) === JSON.stringify(tree);
-    let halfway = 0;
-    for (const delayMs of [0, ...moments(4, 30)]) {
-      await killed(box, ['restore', id, '--yes'], () => box.entries('undo').includes('1.json'), delayMs);
-      if (!has(then) && !has(now)) halfway++;
-      for (const [path, content] of Object.entries(treeOf(box.root)))
-        assert.ok([then[path], now[path]].includes(content));
-      const changedAt = fs.statSync(box.root).mtimeMs;
-      await killed(box, ['restore', '--undo'], () => fs.statSync(box.root).mtimeMs !== changedAt, delayMs);
-      if (box.entries('undo').includes('1.json')) batonJson(box, 'restore', '--undo');
+    const workingFiles = join(box.root, 'f');
+    for (const at of [10, 60, 150, 300, 500]) {
+      assert.ok(await killedAt(box, ['restore', id, '--yes'], at, workingFiles), `killed at ${at}`);
+      const halfway = treeOf(box.root);
+      assert.notDeepEqual(halfway, then);
+      assert.notDeepEqual(halfway, now);
+      for (const [path, content] of Object.entries(halfway)) assert.ok([then[path], now[path]].includes(content));
+
+      assert.ok(await killedAt(box, ['restore', '--undo'], at / 5, workingFiles), `undo killed at ${at / 5}`);
+      assert.notDeepEqual(treeOf(box.root), halfway);
+      batonJson(box, 'restore', '--undo');
       assert.deepEqual(treeOf(box.root), now);
     }
-    assert.ok(halfway > 0, 'no kill came in the middle of a restore');
   });
 
-  it('keeps every snapshot through a collection that was killed', async () => {
+  it('keeps every snapshot through a collection that was killed @long', async () => {
     const box = project();
-    for (const delayMs of moments(4, 80)) {
-      box.write('a', `${delayMs}`);
+    for (const at of [2, 3, 4, 6, 8, 10]) {
+      box.write('a', `${at}`);
       const { id } = batonJson(box, 'checkpoint');
-      await killed(box, ['trash', '--empty', '--yes'], () => box.entries('scratch').length > 0, delayMs);
+      assert.ok(await killedAt(box, ['trash', '--empty', '--yes'], at, SCRATCH), `killed at ${at}`);
       box.write('a', 'later');
       batonJson(box, 'restore', id, '--yes');
-      assert.equal(box.read('a'), `${delayMs}`);
+      assert.equal(box.read('a'), `${at}`);
     }
     batonJson(box, 'trash', '--empty', '--yes');
   });
