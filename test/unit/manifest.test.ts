@@ -27,9 +27,12 @@ describe('the manifest', () => {
   });
 
   it('keeps programs and endpoints out of a workspace’s reach', () => {
-    const sensitive = Object.entries(manifest.contributes.configuration.properties).filter(([name]) =>
-      /agents|summaries/.test(name),
-    );
-    assert.deepEqual(new Set(sensitive.map(([, { scope }]) => scope)), new Set(['machine']));
+    const { properties } = manifest.contributes.configuration;
+    // Any setting that can hold text could name a program or an address, whatever it is called.
+    const holdsText = ({ type }) => !['boolean', 'integer', 'number'].includes(type);
+    const texts = Object.entries(properties).filter(([, setting]) => holdsText(setting));
+    assert.ok(texts.some(([name]) => name === 'baton.summaries.endpoint'));
+    const inReach = texts.filter(([, { scope }]) => scope !== 'machine').map(([name]) => name);
+    assert.deepEqual(inReach, []);
   });
 });
