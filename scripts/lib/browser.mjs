@@ -18,12 +18,15 @@ export function findBrowser() {
   );
 }
 
-/** A headless browser that can reach nothing but 127.0.0.1. */
-export async function launchBrowser(env) {
+/**
+ * A headless browser that can reach nothing but 127.0.0.1, as a Playwright context with these `options`.
+ * Its profile is on disk in `folder`, because only there does it keep the compiled workbench from window to window.
+ */
+export async function launchBrowser(folder, options) {
   const { chromium } = await import('playwright-core');
-  return chromium.launch({
+  return chromium.launchPersistentContext(folder, {
+    ...options,
     executablePath: findBrowser(),
-    env,
     timeout: 180_000,
     args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
   });

@@ -22,12 +22,18 @@ const QUIET = {
 
 /** The settings and extensions of a throwaway editor, desktop or code-server, all under `folder`. */
 export class Profile {
-  #changed = {};
+  #changed;
 
   constructor(folder, settings = {}) {
     this.folder = folder;
     this.userData = join(folder, 'data');
     this.args = ['--user-data-dir', this.userData, '--extensions-dir', join(folder, 'extensions')];
+    this.reset(settings);
+  }
+
+  /** Replaces all settings, also those that the editor has saved since. */
+  reset(settings) {
+    this.#changed = {};
     this.#write('User', { ...QUIET, ...settings });
     this.configure(settings);
   }

@@ -6,6 +6,7 @@ import { writeFile } from '../support/sandbox';
 import { claudeSession, TOKEN } from '../support/trace';
 import { useEditor } from './support/editor';
 import { eventually } from './support/patience';
+import { startOver } from './support/startOver';
 
 describe('every agent in one list', () => {
   const editor = useEditor();
@@ -23,6 +24,23 @@ describe('every agent in one list', () => {
     return claude;
   }
 
+  const workOnCart = (claude) =>
+    claude.add(
+      claude.edit('src/cart.ts'),
+      claude.tool('Bash', { command: 'ls' }, `a-needle.txt ${TOKEN}`),
+      claude.reply('Done.'),
+    );
+
+  async function finishedSession(id = 'vat', prompt = 'Add VAT to the cart') {
+    workOnCart(liveSession(id, prompt));
+    await window.tree.row(prompt).waitFor();
+  }
+
+  async function workingSession() {
+    liveSession('newer', 'Something newer');
+    await window.tree.row('Something newer').waitFor();
+  }
+
   before(async () => {
     box = editor.sandbox();
     box.write('src/cart.ts', 'one\ntwo\nthree\n');
@@ -30,16 +48,17 @@ describe('every agent in one list', () => {
     await window.tree.show();
   });
 
+  afterEach(async () => {
+    assert.doesNotMatch(editor.log(), /\[(error|warning)\]/);
+    await startOver(window, [join(box.home, '.claude'), join(box.root, '.agent-trace')]);
+  });
+
   it('follows a transcript as it grows, and marks a finished turn until it is looked at', async () => {
     const claude = liveSession('vat', 'Add VAT to the cart');
     await eventually(async () => /claude working/.test(await window.statusBar.innerText()), 'the heartbeat');
     await window.tree.row('Checkpoints are off').waitFor();
     await tooltipShows(/Add VAT to the cart[^]*Checkpoints are off\. Enable/);
-    claude.add(
-      claude.edit('src/cart.ts'),
-      claude.tool('Bash', { command: 'ls' }, `a-needle.txt ${TOKEN}`),
-      claude.reply('Done.'),
-    );
+    workOnCart(claude);
     await described('Add VAT', /finished/);
     await window.tree.click('Add VAT to the cart');
     await described('Add VAT', /^claude · just now$/);
@@ -47,6 +66,7 @@ describe('every agent in one list', () => {
   });
 
   it('shows a waiting agent in the status bar and as a badge, and marks a file that two have changed', async () => {
+    await finishedSession();
     const claude = liveSession('tax', 'Round the $(zap) tax');
     claude.add(claude.edit('src/cart.ts'));
     const state = {
@@ -68,10 +88,10 @@ describe('every agent in one list', () => {
     await window.tree.badge.waitFor({ state: 'hidden' });
   });
 
-  it('tells of a usage limit in one window only, and goes on in another agent', async () => {
+  it('tells of a usage limit in one window only, and goes on in another agent @long', async () => {
+    const claude = liveSession('limit', 'Ship [it](command:workbench.action.reloadWindow)');
     await window.tree.click('Checkpoints are off');
     await window.notifications.with('Checkpoints are on').waitFor();
-    const claude = liveSession('limit', 'Ship [it](command:workbench.action.reloadWindow)');
     const second = await editor.open(box.root);
     await second.statusBar.waitFor();
     claude.add(claude.limit());
@@ -100,9 +120,11 @@ describe('every agent in one list', () => {
     assert.match(launch.briefing, /hit a usage limit[^]*Ship/);
   });
 
-  it('ranks that session first for Resume', async () => {
-    liveSession('newer', 'Something newer');
-    await window.tree.row('Something newer').waitFor();
+  it('ranks a session at its limit first for Resume', async () => {
+    const claude = liveSession('limited', 'Ship it');
+    claude.add(claude.limit());
+    await described('Ship it', /at its limit/);
+    await workingSession();
     await window.command('Baton: Resume Session');
     await window.quickInput.row('Something newer').waitFor();
     assert.match((await window.quickInput.rows())[0].text, /Ship[^]*usage limit/);
@@ -111,6 +133,11 @@ describe('every agent in one list', () => {
   });
 
   it('searches content, and finds the sessions that changed a file', async () => {
+    await finishedSession();
+    await workingSession();
+    const other = liveSession('tax', 'Round the $(zap) tax');
+    other.add(other.edit('src/cart.ts'), other.reply('Done.'));
+    await window.tree.row('Round the').waitFor();
     await window.command('Baton: Search Sessions');
     await window.page.getByPlaceholder('Text in any prompt').fill('needle');
     await window.quickInput.pick('a-needle.txt');
@@ -127,8 +154,10 @@ describe('every agent in one list', () => {
   });
 
   it('adds a finding that opens its file at its line', async () => {
+    await workingSession();
     await window.openFile('cart.ts');
-    await window.page.keyboard.press('ArrowDown');
+    await window.page.locator('.view-line', { hasText: 'two' }).click();
+    await window.page.getByText('Ln 2, Col 4').waitFor();
     await window.tree.contextMenu('Something newer', 'Add Note');
     await window.quickInput.pick('Finding');
     await window.quickInput.answer('Something learned', 'Rounds twice');
@@ -141,6 +170,7 @@ describe('every agent in one list', () => {
   });
 
   it('renames, pins, copies and exports a session, masked', async () => {
+    await finishedSession();
     await window.tree.contextMenu('Add VAT to the cart', 'Rename Session');
     await window.quickInput.answer('Rename Session', 'VAT work');
     await window.tree.contextMenu('VAT work', 'Pin Session');
@@ -151,9 +181,12 @@ describe('every agent in one list', () => {
     await eventually(async () => /^<session_snapshot>/.test(await window.clipboard()), 'the snapshot');
     await window.tree.contextMenu('VAT work', 'Export Session as Markdown');
     await window.waitForEditorText('a-needle.txt [masked]');
+    await window.command('View: Revert and Close Editor');
   });
 
   it('filters the tree by status', async () => {
+    await finishedSession('vat', 'VAT work');
+    await workingSession();
     await window.command('Baton: Filter Sessions');
     await window.quickInput.pick('working');
     await window.quickInput.accept();
@@ -184,11 +217,10 @@ describe('every agent in one list', () => {
     claudeSession(box, 'empty');
     await window.command('Baton: Why Is a Session Missing?');
     await window.waitForEditorText('empty.jsonl: it is empty');
-    assert.doesNotMatch(editor.log(), /\[(error|warning)\]/);
   });
 });
 
-describe('the recorded transcripts of every tool', () => {
+describe('the recorded transcripts of every tool @long', () => {
   const editor = useEditor();
 
   it('are each listed once, in the state that they ended in', async () => {

@@ -90,7 +90,7 @@ describe('files in the editor', () => {
     await eventually(() => box.read('src/cart.js') === `${cart({ rounding: 'Math.floor(sum)' })}// mine\n`, 'the undo');
   });
 
-  it('restores only the ticked files, then resumes knowing only what was known then', async () => {
+  it('restores only the ticked files, then resumes knowing only what was known then @long', async () => {
     const { box, good, window } = await story();
     await run(window, 'Restore Files…', good);
     await window.quickInput.pick('src/round.js');
@@ -101,7 +101,7 @@ describe('files in the editor', () => {
     assert.match(await window.editorText(), /Open todos\n- Round the total/);
   });
 
-  it('opens one file from the tree, and compares in files and in meaning', async () => {
+  it('opens one file from the tree, and compares in files and in meaning @long', async () => {
     const { box, good, bad, window } = await story();
     await window.tree.show();
     for (const row of ['Add tax to the total', 'Checkpoints', bad.title]) await window.tree.expand(row);
@@ -125,7 +125,7 @@ describe('files in the editor', () => {
     await window.activeTab.filter({ hasText: /” ↔ “/ }).waitFor();
   });
 
-  it('names a conflict and changes nothing', async () => {
+  it('names a conflict and changes nothing @long', async () => {
     const { box, bad, window } = await story();
     box.write('src/cart.js', cart({ rounding: 'Math.ceil(sum)' }));
     const before = treeOf(box.root);
@@ -139,7 +139,7 @@ describe('files in the editor', () => {
     assert.deepEqual(treeOf(box.root), before);
   });
 
-  it("warns while another agent works, and leaves that agent's files unticked", async () => {
+  it("warns while another agent works, and leaves that agent's files unticked @long", async () => {
     const { box, agent } = project();
     const other = workingAgent(box, SESSION_IDS[1]);
     await agent.begin('Add tax to the total');

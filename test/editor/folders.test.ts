@@ -30,7 +30,7 @@ async function openTree(editor, folders) {
   return window;
 }
 
-describe('workspace folders', () => {
+describe('workspace folders @long', () => {
   const editor = useEditor();
 
   it('copes with .agent-trace being deleted and coming back', async () => {

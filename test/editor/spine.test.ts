@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { batonJson } from '../support/cli';
 import { useEditor } from './support/editor';
 import { eventually } from './support/patience';
+import { startOver } from './support/startOver';
 
 const TASK = 'Add discount codes';
 const MY_NOTE = 'Leave the tax rules alone.';
@@ -19,6 +20,33 @@ describe('a session, from its start in the terminal to its resume', () => {
     window = await editor.open(box.root);
     await window.tree.show();
   });
+
+  afterEach(async () => {
+    assert.doesNotMatch(editor.log(), /\[error\]/);
+    await startOver(window, [join(box.root, '.agent-trace')]);
+  });
+
+  async function startSession() {
+    batonJson(box, 'connect', 'aider');
+    batonJson(box, 'note', 'task', TASK);
+    batonJson(box, 'note', 'todo', 'Round to cents');
+    batonJson(box, 'record', 'create', 'src/discount.js');
+    await window.tree.expand(TASK);
+  }
+
+  /** Resolves with the path of a checkpoint that holds a note of the user's. */
+  async function startSessionWithCheckpoint() {
+    await startSession();
+    const { path } = batonJson(box, 'checkpoint', '--label', 'First steps');
+    fs.appendFileSync(path, `\n${MY_NOTE}\n`);
+    await window.tree.row('First steps').waitFor();
+    return path;
+  }
+
+  async function showTimeline() {
+    await window.tree.click(TASK);
+    await window.timeline.getByRole('heading', { name: TASK }).waitFor();
+  }
 
   it('runs from a package that holds only what runs', () => {
     const extensions = join(editor.profile.folder, 'extensions');
@@ -41,26 +69,26 @@ describe('a session, from its start in the terminal to its resume', () => {
     await window.statusBar.getByText(/aider (working|idle)/).waitFor();
     assert.match(await window.tooltip(window.statusBar), new RegExp(TASK.replaceAll(' ', '\\s')));
 
-    await window.tree.click(TASK);
-    await window.timeline.getByRole('heading', { name: TASK }).waitFor();
+    await showTimeline();
     await window.terminal.run(`baton record create src/discount.js --summary 'Began the module'`);
     await window.timeline.getByRole('feed').getByText('discount.js').waitFor();
     await window.command('View: Toggle Panel Visibility');
   });
 
   it('gets a checkpoint from the palette', async () => {
+    await startSession();
+    await showTimeline();
     await window.command('Baton: Create Checkpoint');
     await window.quickInput.answer('Label', 'First steps');
-    await window.tree.expand(TASK);
     await window.tree.row('First steps').waitFor();
     await window.timeline.getByRole('feed').getByText('First steps').waitFor();
     assert.match(fs.readFileSync(labelled('First steps').path, 'utf8'), /src\/discount\.js/);
   });
 
   it('regenerates the checkpoint, and keeps the notes in it', async () => {
-    const { path } = labelled('First steps');
+    const path = await startSessionWithCheckpoint();
     const text = fs.readFileSync(path, 'utf8');
-    fs.writeFileSync(path, `${text.replaceAll('Round to cents', 'Spoiled')}\n${MY_NOTE}\n`);
+    fs.writeFileSync(path, text.replaceAll('Round to cents', 'Spoiled'));
 
     await window.tree.contextMenu('First steps', 'Regenerate Checkpoint');
     await window.notifications.with('Regenerated').waitFor();
@@ -71,7 +99,9 @@ describe('a session, from its start in the terminal to its resume', () => {
   });
 
   it('clears the checkpoint, and brings it back with Undo', async () => {
-    const { path } = labelled('First steps');
+    const path = await startSessionWithCheckpoint();
+    await showTimeline();
+    await window.timeline.getByRole('feed').getByText('First steps').waitFor();
     const text = fs.readFileSync(path, 'utf8');
     await window.command('Baton: Clear Checkpoints');
     await window.tree.row('First steps').waitFor({ state: 'detached' });
@@ -92,6 +122,7 @@ describe('a session, from its start in the terminal to its resume', () => {
   }
 
   it('resumes with Enter, Enter in a program that receives the briefing', async () => {
+    await startSessionWithCheckpoint();
     await resumeFromPalette();
     await window.waitForEditorText(TASK);
     await window.page.getByPlaceholder('aider still seems to be running').waitFor();
@@ -106,6 +137,7 @@ describe('a session, from its start in the terminal to its resume', () => {
   });
 
   it('hands over the briefing as the user changed it', async () => {
+    await startSessionWithCheckpoint();
     await resumeFromPalette();
     await window.page.locator('.editor-group-container.active .view-lines').click({ position: { x: 20, y: 250 } });
     await window.page.keyboard.insertText('Use the staging database.');
@@ -116,11 +148,12 @@ describe('a session, from its start in the terminal to its resume', () => {
   });
 
   it('remembers the last target, and can copy the briefing instead', async () => {
+    await startSession();
     await resumeFromPalette();
-    await window.quickInput.focused.filter({ hasText: 'Codex' }).waitFor();
+    await editor.launchedBy(() => window.quickInput.pick('Gemini'));
+    await resumeFromPalette();
+    await window.quickInput.focused.filter({ hasText: 'Gemini' }).waitFor();
     await window.quickInput.pick('Clipboard');
     await eventually(async () => (await window.clipboard()).includes(TASK), 'the briefing on the clipboard');
   });
-
-  it('has logged no error on the way', () => assert.doesNotMatch(editor.log(), /\[error\]/));
 });

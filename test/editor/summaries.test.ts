@@ -6,14 +6,14 @@ import { API_KEY, modelServer } from '../support/modelServer';
 import { useEditor } from './support/editor';
 import { eventually } from './support/patience';
 
-describe('model summaries in the editor', () => {
+describe('model summaries in the editor @long', () => {
   const editor = useEditor();
   let box, window, server, planted;
   const checkpointText = () => fs.readFileSync(batonJson(box, 'checkpoints').at(-1).path, 'utf8');
   const regenerate = () => window.command('Baton: Regenerate Checkpoint');
 
   before(async () => {
-    [server, planted] = await Promise.all([modelServer(), modelServer()]);
+    planted = await modelServer();
     box = editor.sandbox();
     const settings = { backend: 'openai', endpoint: planted.endpoint, model: 'planted' };
     const entries = Object.entries(settings).map(([name, value]) => [`baton.summaries.${name}`, value]);
@@ -23,7 +23,9 @@ describe('model summaries in the editor', () => {
     window = await editor.open(box.root);
     await window.statusBar.waitFor();
   });
-  after(() => Promise.all([server?.close(), planted?.close()]));
+  after(() => planted?.close());
+  beforeEach(async () => (server = await modelServer()));
+  afterEach(() => server.close());
 
   it("stays off although the workspace's settings name an endpoint", async () => {
     await regenerate();
@@ -37,19 +39,24 @@ describe('model summaries in the editor', () => {
     await window.notifications.with('offers no language model').waitFor();
   });
 
-  it('uses the endpoint that the user chooses, and keeps its key out of the settings', async () => {
+  const settings = () =>
+    ['User', 'Machine']
+      .map((scope) => fs.readFileSync(join(editor.profile.userData, scope, 'settings.json'), 'utf8'))
+      .join('');
+
+  /** Each test has a server of its own, so its address in the settings shows that this choice was saved. */
+  async function chooseServer() {
     await window.command('Baton: Choose Summary Model');
     await window.quickInput.pick('Another OpenAI-compatible endpoint');
     await window.quickInput.answer('base address', server.endpoint);
     await window.quickInput.answer('name of the model', 'small');
     await window.quickInput.answer('API key', API_KEY);
-    const settings = () =>
-      ['User', 'Machine']
-        .map((scope) => join(editor.profile.userData, scope, 'settings.json'))
-        .filter((file) => fs.existsSync(file))
-        .map((file) => fs.readFileSync(file, 'utf8'))
-        .join('');
-    await eventually(() => settings().includes('baton.summaries.backend'), 'the choice to be saved');
+    const saved = [server.endpoint, 'baton.summaries.backend'];
+    await eventually(() => saved.every((text) => settings().includes(text)), 'the choice to be saved');
+  }
+
+  it('uses the endpoint that the user chooses, and keeps its key out of the settings', async () => {
+    await chooseServer();
     assert.ok(!settings().includes(API_KEY));
 
     await regenerate();
@@ -58,6 +65,8 @@ describe('model summaries in the editor', () => {
   });
 
   it('shows progress, and hangs up when cancelled', async () => {
+    batonJson(box, 'regenerate');
+    await chooseServer();
     const before = checkpointText();
     let asked, hungUp;
     server.respond = (response) => (asked = response.on('close', () => (hungUp = true)));
@@ -69,6 +78,7 @@ describe('model summaries in the editor', () => {
   });
 
   it('says why there is no summary', async () => {
+    await chooseServer();
     server.respond = (response, api) => response.send(429, api.error('Slow down'));
     await regenerate();
     await window.notifications.with('HTTP 429: Slow down').waitFor();

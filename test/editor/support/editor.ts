@@ -1,5 +1,6 @@
 /*
- * A real editor for a suite: code-server with the packaged extension, a clean profile and home, and a browser.
+ * A real editor: code-server with the packaged extension, and a browser. All suites of a run share one, and each finds
+ * it with a clean profile and home.
  *
  *   describe('the tree', () => {
  *     const editor = useEditor();
@@ -12,7 +13,7 @@
  *     });
  *   });
  *
- * `npx mocha test/editor/NAME.test.ts` builds and packages a .vsix of its own, so runs do not disturb each other.
+ * `npm test -- test/editor/NAME.test.ts` packages a .vsix of its own, so runs do not disturb each other.
  * To use one that is already made: `npm run package -- /tmp/x.vsix`, then set BATON_VSIX=/tmp/x.vsix.
  * A failed test leaves a picture of each window, and Baton's log, in .cache/screenshots.
  */
@@ -36,6 +37,8 @@ const SYSTEM_PROGRAMS = 'bash sh env git ps cat ls rm sed grep uname dirname bas
 /** Everything a test reads must be in the page, and hold still. */
 const SETTINGS = {
   'editor.minimap.enabled': false,
+  // Opening a script would start a TypeScript server, which takes seconds of processor time.
+  'files.associations': { '*.js': 'plaintext', '*.ts': 'plaintext' },
   'files.autoSave': 'off',
   'files.hotExit': 'off',
   'security.workspace.trust.startupPrompt': 'never',
@@ -48,6 +51,12 @@ const SETTINGS = {
   'workbench.reduceMotion': 'on',
 };
 
+const settingsFor = ({ settings, trust = false }) => ({
+  ...SETTINGS,
+  'security.workspace.trust.enabled': trust,
+  ...settings,
+});
+
 let packaged;
 const vsix = () => (packaged ??= process.env.BATON_VSIX ?? packageVsix(join(sandbox().base, 'baton.vsix')));
 
@@ -56,7 +65,7 @@ export class Editor {
   #launchLog = writeFile(join(this.#box.base, 'launches.jsonl'), '');
   #options;
   #browser;
-  #context;
+  #earlierLogs = [];
   server;
   profile;
   windows = [];
@@ -71,30 +80,46 @@ export class Editor {
   }
 
   async start() {
-    const { settings, env, trust, agents = AGENTS } = this.#options;
+    const { env, agents = AGENTS } = this.#options;
     writeBaton(this.bin);
     writeStandIns(this.bin, this.#launchLog, agents);
     fs.symlinkSync(process.execPath, join(this.bin, 'node'));
     for (const path of SYSTEM_PROGRAMS.map((name) => which.sync(name, { nothrow: true })).filter(Boolean)) {
       fs.symlinkSync(path, join(this.bin, basename(path)));
     }
-    this.profile = new Profile(join(this.#box.base, 'profile'), { ...SETTINGS, ...settings });
+    this.profile = new Profile(join(this.#box.base, 'profile'), settingsFor(this.#options));
     this.server = await startCodeServer({
       command: findCodeServer(),
       profile: this.profile,
       vsix: await vsix(),
       env: { ...this.#box.env, PATH: this.bin, SHELL: which.sync('bash'), LANG: 'C.UTF-8', ...env },
-      trust,
+      trust: true,
     });
-    this.#browser = await launchBrowser(sandbox().env);
-    this.#context = await this.#browser.newContext({
+    const browserBox = sandbox();
+    this.#browser = await launchBrowser(browserBox.root, {
+      env: browserBox.env,
       viewport: { width: 1400, height: 900 },
       deviceScaleFactor: this.#options.scale,
       timezoneId: env?.TZ ?? 'UTC',
       locale: 'en-US',
       permissions: ['clipboard-read', 'clipboard-write'],
     });
-    this.#context.setDefaultTimeout(PATIENCE_MS);
+    this.#browser.setDefaultTimeout(PATIENCE_MS);
+  }
+
+  /** With every window closed, forgets all that earlier ones left, and takes new `settings` and `trust`. */
+  async reset(options) {
+    for (const name of fs.readdirSync(this.home)) fs.rmSync(join(this.home, name), { recursive: true, maxRetries: 5 });
+    fs.writeFileSync(this.#launchLog, '');
+    this.#earlierLogs = this.#logFiles();
+    this.profile.reset(settingsFor(options));
+
+    // The browser holds the layout, the extension's state and secrets, and the list of trusted folders.
+    const page = await this.#browser.newPage();
+    const devTools = await this.#browser.newCDPSession(page);
+    const { origin } = new URL(this.server.url);
+    await devTools.send('Storage.clearDataForOrigin', { origin, storageTypes: 'indexeddb,local_storage' });
+    await page.close();
   }
 
   async stop() {
@@ -110,7 +135,7 @@ export class Editor {
 
   /** Opens a window on a folder, or on a multi-root workspace given a list. Call it again for a second window. */
   async open(folders) {
-    const window = new EditorWindow(await this.#context.newPage(), this.profile);
+    const window = new EditorWindow(await this.#browser.newPage(), this.profile);
     this.windows.push(window);
     if (Array.isArray(folders)) {
       window.workspaceFile = join(sandbox().base, 'test.code-workspace');
@@ -134,14 +159,16 @@ export class Editor {
     return eventually(() => this.launches()[before], 'an agent to be started');
   }
 
-  /** Baton's log channel, from every window so far. */
+  /** Baton's log channel, from every window since the last reset. */
   log() {
+    const files = this.#logFiles().filter((file) => !this.#earlierLogs.includes(file));
+    return files.map((file) => fs.readFileSync(file, 'utf8')).join('');
+  }
+
+  #logFiles() {
     const logs = join(this.profile.userData, 'logs');
-    return fs
-      .readdirSync(logs, { recursive: true, encoding: 'utf8' })
-      .filter((path) => basename(path) === 'Baton.log')
-      .map((path) => fs.readFileSync(join(logs, path), 'utf8'))
-      .join('');
+    const paths = fs.readdirSync(logs, { recursive: true, encoding: 'utf8' });
+    return paths.filter((path) => basename(path) === 'Baton.log').map((path) => join(logs, path));
   }
 
   async keepEvidence(title) {
@@ -157,18 +184,41 @@ export class Editor {
   }
 }
 
-/** Call first in a `describe`. A window opened by a test closes with it; one opened in `before` lasts for the suite. */
-export function useEditor(options) {
+/** The editors of this run, by the options that cannot change once one has started. */
+const shared = new Map();
+
+function sharedEditor(options, suite) {
+  const key = JSON.stringify(options);
+  if (shared.has(key)) return shared.get(key);
   const editor = new Editor(options);
-  let lasting;
-  const hook = before('start the editor', () => editor.start());
+  let started;
+  shared.set(key, { editor, start: () => (started ??= editor.start()) });
+
+  let root = suite;
+  while (root.parent) root = root.parent;
+  root.afterAll('stop the editor', () => editor.stop());
+  return shared.get(key);
+}
+
+/** Call first in a `describe`. A window opened by a test closes with it; one opened in `before` lasts for the suite. */
+export function useEditor({ settings, trust, ...fixed } = {}) {
+  const hook = before('get a clean editor', async () => {
+    await start();
+    await editor.reset({ settings, trust });
+  });
+  const { editor, start } = sharedEditor(fixed, hook.parent);
   // Whatever the suite declares from here on inherits its timeout.
   for (const timed of [hook, hook.parent]) timed.timeout(SUITE_TIMEOUT_MS);
+
+  let lasting;
+  const closeWindowsFrom = async (index) => {
+    for (const window of editor.windows.splice(index)) await window.close();
+  };
   beforeEach(() => void (lasting = editor.windows.length));
-  afterEach('close windows', async function () {
+  afterEach('close the test’s windows', async function () {
     if (this.currentTest.isFailed()) await editor.keepEvidence(this.currentTest.fullTitle());
-    for (const window of editor.windows.splice(lasting)) await window.close();
+    await closeWindowsFrom(lasting);
   });
-  after('stop the editor', () => editor.stop());
+  after('close the suite’s windows', () => closeWindowsFrom(0));
   return editor;
 }
