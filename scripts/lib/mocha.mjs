@@ -1,21 +1,22 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { environment, node, readJson, ROOT } from './project.mjs';
+import { environment, readJson, ROOT } from './project.mjs';
+import { run } from './run.mjs';
+
+const MOCHA = join(ROOT, 'node_modules', 'mocha', 'bin', 'mocha.js');
+const REPORTER = join(ROOT, 'scripts', 'lib', 'tallyReporter.cjs');
 
 /** All that tests see of the caller's environment, so that none depends on its agents, keys or home folder. */
 const PASSED_ON = /^(PATH|PATHEXT|SystemRoot|ComSpec|TMPDIR|TEMP|TMP|TERM|NO_COLOR|CI|BATON_\w+)$/i;
 
-/** Runs mocha and returns its `{ passed, failed, skipped }`. A crash counts as one failure. */
-export function mocha(args, env = {}) {
+/** Runs mocha and resolves with its `{ passed, failed, skipped }`. A crash counts as one failure. */
+export async function mocha(args, print, variables = {}) {
   const home = mkdtempSync(join(tmpdir(), 'baton-home-'));
   const tally = join(home, 'tally.json');
   try {
-    const reporter = ['--reporter', join(ROOT, 'scripts', 'lib', 'tallyReporter.cjs')];
-    const ok = node([join(ROOT, 'node_modules', 'mocha', 'bin', 'mocha.js'), ...reporter, '--forbid-only', ...args], {
-      env: { ...environment(PASSED_ON), HOME: home, USERPROFILE: home, BATON_TALLY: tally, ...env },
-      stdio: args.includes('--dry-run') ? ['ignore', 'ignore', 'inherit'] : 'inherit',
-    });
+    const env = { ...environment(PASSED_ON), HOME: home, USERPROFILE: home, BATON_TALLY: tally, ...variables };
+    const ok = await run(process.execPath, [MOCHA, '--reporter', REPORTER, '--forbid-only', ...args], { print, env });
     const counts = existsSync(tally) ? readJson(tally) : { passed: 0, failed: 0, skipped: 0 };
     return { ...counts, failed: Math.max(counts.failed, ok ? 0 : 1) };
   } finally {

@@ -5,9 +5,13 @@ import { build, ROOT } from './project.mjs';
 
 export const VSIX = join(ROOT, 'baton.vsix');
 
-/** Builds Baton and packages it. vsce works on a copy, because it would walk every file of `.cache/` first. */
-export async function packageVsix(packagePath = VSIX) {
+export function packageVsix(packagePath = VSIX) {
   build();
+  return packageLastBuild(packagePath);
+}
+
+/** Packages dist/ as it is. vsce works on a copy, because it would walk every file of `.cache/` first. */
+export async function packageLastBuild(packagePath) {
   const stage = mkdtempSync(join(tmpdir(), 'baton-vsix-'));
   try {
     const allowed = readFileSync(join(ROOT, '.vscodeignore'), 'utf8').match(/(?<=^!)[^/\r\n]+/gm);

@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import { assertInstalledCliWorks, output } from '../support/installed';
 import { REPOSITORY, sandbox } from '../support/sandbox';
 
+/** npm 10 runs `prepare` in spite of --ignore-scripts, which would rewrite dist/ under the tests that run beside this. */
+const NO_SCRIPTS = ['--ignore-scripts', ...(process.platform === 'win32' ? [] : ['--script-shell', 'true'])];
+
 describe('the package that npm pack makes', function () {
   this.timeout(180_000);
 
@@ -10,7 +13,7 @@ describe('the package that npm pack makes', function () {
     const box = sandbox();
     const npm = (...args) =>
       output('npm', [...args, '--offline', '--no-update-notifier'], { cwd: box.base, env: box.env });
-    const [{ filename, files }] = JSON.parse(npm('pack', REPOSITORY, '--ignore-scripts', '--json'));
+    const [{ filename, files }] = JSON.parse(npm('pack', REPOSITORY, ...NO_SCRIPTS, '--json'));
     const unexpected = files.filter(
       ({ path }) => !/^(package\.json|README\.md|LICENSE|dist\/cli[\w-]*\.js)$/.test(path),
     );

@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { planRestore } from '../../src/store/snapshots/plan';
+import { describeSlowProperty } from '../support/rounds';
 import { writeFile } from '../support/sandbox';
 import { onPosix, snapshotBox, treeOf } from '../support/trees';
 
@@ -187,6 +188,8 @@ describe('reverting', () => {
 });
 
 describe('for random trees and edits', () => {
+  if (process.platform === 'win32') return void it.skip('needs links and modes, which Windows lacks');
+
   // Few names, so that files, folders and links keep trading places.
   const path = fc.array(fc.constantFrom('a', 'b', 'c d', '-é*', 'x.log'), { minLength: 1, maxLength: 3 });
   const content = fc.oneof(
@@ -212,7 +215,7 @@ describe('for random trees and edits', () => {
     if (kind === 'repository') box.git('init', '--quiet', '--template=', dirname(box.at(name)));
   }
 
-  const holdsFor = (kinds, check) => {
+  const holdsFor = (title, kinds, check) => {
     const edits = fc.array(edit(kinds), { minLength: 2, maxLength: 8 });
     const property = fc.asyncProperty(edits, edits, edits, async (first, second, third) => {
       const box = snapshotBox();
@@ -230,28 +233,28 @@ describe('for random trees and edits', () => {
       assert.deepEqual(box.tree(), now);
       assert.deepEqual(fs.readdirSync(box.home), []);
     });
-    return fc.assert(property, { seed: 5, numRuns: 25 });
+    describeSlowProperty(title, property, { seed: 5, numRuns: 25 });
   };
 
-  onPosix('restore is exact, and undo returns every byte', () =>
-    holdsFor(KINDS, ({ then, restored, left }) => {
-      // A later repository's history is never deleted, so a file cannot take its folder's place.
-      for (const { path, reason } of left) {
-        assert.match(reason, /\.git\/.* is in the way/);
-        delete then[path];
-      }
-      assert.deepEqual(restored, then);
-    }),
-  ).timeout(300_000);
+  holdsFor('restore is exact, and undo returns every byte', KINDS, ({ then, restored, left }) => {
+    // A later repository's history is never deleted, so a file cannot take its folder's place.
+    for (const { path, reason } of left) {
+      assert.match(reason, /\.git\/.* is in the way/);
+      delete then[path];
+    }
+    assert.deepEqual(restored, then);
+  });
 
-  onPosix('no file is lost that was ignored or too large at either time', () =>
-    holdsFor([...KINDS, 'big', 'big', 'rules', 'rules'], ({ then, now, restored, heldThen, heldNow, left }) => {
+  holdsFor(
+    'no file is lost that was ignored or too large at either time',
+    [...KINDS, 'big', 'big', 'rules', 'rules'],
+    ({ then, now, restored, heldThen, heldNow, left }) => {
       for (const path of Object.keys(now)) {
         if (!heldNow.includes(path) || (path in then && !heldThen.includes(path))) {
           assert.equal(restored[path], now[path], path);
         }
       }
       for (const path of heldThen) if (!paths(left).includes(path)) assert.equal(restored[path], then[path], path);
-    }),
-  ).timeout(300_000);
+    },
+  );
 });
