@@ -197,6 +197,8 @@ describe('every agent in one list', () => {
   });
 
   it('cleans up old sessions after a preview, with Undo', async () => {
+    // The newest session is never cleaned up.
+    await finishedSession();
     const old = claudeSession(box, 'old');
     old.add(old.prompt('Long ago'), old.reply('Done.'));
     batonJson(box, 'checkpoint', 'old');
