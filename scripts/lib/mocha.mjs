@@ -1,5 +1,5 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { environment, readJson, ROOT } from './project.mjs';
 import { run } from './run.mjs';
@@ -21,5 +21,17 @@ export async function mocha(args, print, variables = {}) {
     return { ...counts, failed: Math.max(counts.failed, ok ? 0 : 1) };
   } finally {
     rmSync(home, { recursive: true, force: true });
+  }
+}
+
+/** The same, several files at once. Mocha ends its workers before they have deleted their sandboxes, so this does. */
+export async function mochaInParallel(args, print) {
+  // Mocha's own default leaves one core free, which on two cores is no parallel run at all.
+  const jobs = Math.min(availableParallelism(), 8);
+  const sandboxes = mkdtempSync(join(tmpdir(), 'baton-run-'));
+  try {
+    return await mocha([...args, '--parallel', '--jobs', String(jobs)], print, { BATON_SANDBOXES: sandboxes });
+  } finally {
+    rmSync(sandboxes, { recursive: true, force: true, maxRetries: 5 });
   }
 }

@@ -1,7 +1,6 @@
-import { availableParallelism } from 'node:os';
 import { findBrowser } from './browser.mjs';
 import { findCodeServer } from './codeServer.mjs';
-import { mocha } from './mocha.mjs';
+import { mocha, mochaInParallel } from './mocha.mjs';
 import { Missing } from './project.mjs';
 import { run } from './run.mjs';
 import { packageLastBuild, VSIX } from './vsix.mjs';
@@ -13,9 +12,6 @@ const LONG = {
   editor: ['@long', '^the timeline (?!of a long session)', '^connecting agents in the editor (?!takes a new user)'],
 };
 
-/** Mocha's own default leaves one core free, which on two cores is no parallel run at all. */
-const PARALLEL = ['--parallel', '--jobs', String(Math.min(availableParallelism(), 8))];
-
 /** The stages by name. Each takes a function that prints, and resolves with its counts. */
 export function stagesOf({ long }) {
   const side = long ? [] : ['--invert'];
@@ -23,8 +19,8 @@ export function stagesOf({ long }) {
   const checks = { lint: (print) => check('lint', print), types: (print) => check('types', print) };
   return {
     ...(long ? {} : checks),
-    unit: (print) => mocha([...testsIn('unit'), ...PARALLEL], print),
-    cli: (print) => mocha([...testsIn('cli'), ...PARALLEL], print),
+    unit: (print) => mochaInParallel(testsIn('unit'), print),
+    cli: (print) => mochaInParallel(testsIn('cli'), print),
     editor: (print) => editorTests(testsIn('editor'), print),
   };
 }

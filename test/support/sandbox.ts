@@ -10,6 +10,7 @@ export const FIXTURES = join(REPOSITORY, 'test', 'fixtures');
 const RECORDED_ROOT = '/home/dev/shop';
 const RECORDED_HOME = '/home/dev';
 
+const SANDBOXES = process.env.BATON_SANDBOXES ?? tmpdir();
 const made = [];
 process.on('exit', () => made.forEach((folder) => fs.rmSync(folder, { recursive: true, force: true })));
 
@@ -23,7 +24,7 @@ export const jsonLines = (records) => records.map((record) => `${JSON.stringify(
 
 /** An empty project and home, and an environment that knows nothing else of this machine but where its programs are. */
 export function sandbox(name = 'shop') {
-  const base = fs.realpathSync.native(fs.mkdtempSync(join(tmpdir(), 'baton-test-')));
+  const base = fs.realpathSync.native(fs.mkdtempSync(join(SANDBOXES, 'baton-test-')));
   made.push(base);
   const root = join(base, name);
   const home = join(base, 'home');
