@@ -143,6 +143,7 @@ export class Editor {
     }
     const query = window.workspaceFile ? { workspace: window.workspaceFile } : { folder: folders };
     await window.load(`${this.server.url}?${new URLSearchParams(query)}`);
+    if (Array.isArray(folders)) await window.ensureFolders(folders);
     return window;
   }
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { REPOSITORY, writeFile } from '../../support/sandbox';
-import { textHolding } from './patience';
+import { eventually, textHolding } from './patience';
 import { Tree } from './tree';
 import { Dialog, Notifications, QuickInput, Terminal } from './widgets';
 
@@ -62,6 +62,16 @@ export class EditorWindow {
   /** Sets the folders of a multi-root window. */
   setFolders(folders) {
     writeFile(this.workspaceFile, JSON.stringify({ folders: folders.map((path) => ({ path })) }));
+  }
+
+  /** The editor sometimes starts a multi-root window with no folders, and has them once their file is saved again. */
+  ensureFolders(folders) {
+    const row = this.page.locator('.explorer-folders-view .monaco-list-row').first();
+    return eventually(async () => {
+      this.setFolders(folders);
+      await row.waitFor({ timeout: 5_000 });
+      return true;
+    }, 'the folders in the Explorer');
   }
 
   async openFile(name) {
