@@ -1,4 +1,17 @@
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { build } from 'esbuild';
+
+/** The saved index is believed only by a build of the same source. */
+function sourceDigest() {
+  const folder = join(import.meta.dirname, 'src');
+  const names = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.ts'));
+  return names
+    .sort()
+    .reduce((hash, name) => hash.update(readFileSync(join(folder, name))), createHash('sha256'))
+    .digest('hex');
+}
 
 const shared = { bundle: true, minify: true, logLevel: 'warning', absWorkingDir: import.meta.dirname };
 const node = {
@@ -6,6 +19,7 @@ const node = {
   platform: 'node',
   target: 'node20',
   format: 'cjs',
+  define: { 'process.env.BATON_BUILD': JSON.stringify(sourceDigest()) },
   // Its main entry bundles, and then fails to find its own files.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
 };

@@ -8,7 +8,7 @@ import {
   type RecordSink,
 } from './lineSplitter';
 import { pacer } from './pace';
-import { openFile, readText, utf16Order, type OpenFile } from './read';
+import { openFile, readText, isUtf16, type OpenFile } from './read';
 
 const CHUNK_BYTES = 256 * 1024;
 const FIRST_WINDOW_BYTES = 16 * 1024;
@@ -25,7 +25,7 @@ type Lines = OpenFile & { size: number };
 function openLines(path: string): Lines | undefined {
   const file = openFile(path);
   if (!file) return undefined;
-  if (!utf16Order(file.read(0, 2))) return { ...file, size: file.stats.size };
+  if (!isUtf16(file.read(0, 2))) return { ...file, size: file.stats.size };
   file.close();
   const bytes = Buffer.from(readText(path) ?? '');
   return {
@@ -35,6 +35,9 @@ function openLines(path: string): Lines | undefined {
     close: () => undefined,
   };
 }
+
+/** `rewritten` means that what was given out before no longer holds. */
+export type ReadOutcome = 'current' | 'rewritten';
 
 /** Follows a JSON Lines file, reading only the bytes that are new. */
 export class JsonLinesFollower {
@@ -51,16 +54,17 @@ export class JsonLinesFollower {
     this.splitter = new LineSplitter(wanted);
   }
 
-  /** Calls `restart` before it reads a rewritten or deleted file again from the top. */
-  async read(sink: RecordSink & { restart(): void }, signal?: AbortSignal): Promise<void> {
+  /** It stops at a file that was rewritten or deleted, and the next call reads that from the top. */
+  async read(sink: RecordSink, signal?: AbortSignal): Promise<ReadOutcome> {
     const file = openLines(this.path);
     try {
       if (this.offset > 0 && !(file && this.anchorIn(file).equals(this.anchor))) {
         this.splitter = new LineSplitter(this.wanted);
         this.offset = 0;
-        sink.restart();
+        return 'rewritten';
       }
       if (file) await this.readNew(file, sink, signal);
+      return 'current';
     } finally {
       file?.close();
     }

@@ -1,4 +1,3 @@
-import { isAscii, isUtf8, transcode } from 'node:buffer';
 import { parseJson } from './parseJson';
 
 export const MAX_LINE_BYTES = 64 * 1024 * 1024;
@@ -14,13 +13,9 @@ export interface RecordSink {
 /** Can turn a line down by its bytes, which spares parsing it. */
 export type LineFilter = (line: Buffer) => boolean;
 
-/** By way of UTF-16, text that is not all ASCII parses in two thirds of the time. */
-const decode = (bytes: Buffer): string =>
-  isAscii(bytes) || !isUtf8(bytes) ? bytes.toString() : transcode(bytes, 'utf8', 'utf16le').toString('utf16le');
-
 /** A line's record, why it has none, or undefined for a blank line. */
 export function parseLine(bytes: Buffer): JsonRecord | string | undefined {
-  const text = decode(bytes).trim();
+  const text = bytes.toString().trim();
   if (text === '') return undefined;
   const parsed = parseJson(text);
   if ('fault' in parsed) return `the line ${parsed.fault}`;

@@ -7,13 +7,13 @@ import { onFile } from './fileError';
  * For passing state, such as a status. Readers see the old content or the new, as with `writeAtomic`, but it loads no
  * library and does not wait for the disk, so a power cut may leave the file empty.
  */
-export function quickWrite(path: string, content: string): void {
+export function quickWrite(path: string, content: string, mode?: number): void {
   const temporary = `${path}.${process.pid}.tmp`;
   onFile(path, () => {
     fs.mkdirSync(dirname(path), { recursive: true });
     try {
       // Never through a link that was left under that name.
-      fs.writeFileSync(temporary, content, { flag: 'wx' });
+      fs.writeFileSync(temporary, content, { flag: 'wx', mode });
       retryWhileBusy(() => fs.renameSync(temporary, path));
     } catch (error) {
       fs.rmSync(temporary, { force: true });

@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { FileError, ifPresent, onFile } from './fileError';
 import { parseJson } from './parseJson';
 
@@ -12,7 +13,7 @@ export const statIfPresent = (path: string): fs.Stats | undefined =>
 
 /** Differs whenever the file's content may. */
 export const signatureOf = (stats: fs.Stats | undefined): string =>
-  stats ? `${stats.ino}-${stats.size}-${stats.mtimeMs}` : 'absent';
+  stats ? `${stats.ino}-${stats.size}-${stats.mtimeMs}-${stats.ctimeMs}` : 'absent';
 
 export const listFolder = (folder: string): fs.Dirent[] =>
   ifPresent(folder, () => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
@@ -64,21 +65,10 @@ export function readBytes(path: string): Buffer | undefined {
   }
 }
 
-/** Tells UTF-16 by its byte order mark, or by the zero byte beside a first ASCII character. */
-export function utf16Order([first, second]: Buffer): 'le' | 'be' | undefined {
-  if (first === undefined || second === undefined) return undefined;
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return 'be';
-  return undefined;
-}
+export const isUtf16 = (start: Buffer): boolean => getBOMEncoding(start)?.startsWith('utf-16') === true;
 
-/** Text as people save it: UTF-8 or UTF-16, with or without a byte order mark. */
-export function decodeText(bytes: Buffer): string {
-  const order = utf16Order(bytes);
-  const pairs = bytes.subarray(0, bytes.length - (bytes.length % 2));
-  const text = order ? (order === 'be' ? Buffer.from(pairs).swap16() : pairs).toString('utf16le') : bytes.toString();
-  return text.startsWith('\ufeff') ? text.slice(1) : text;
-}
+/** The text is UTF-8, unless a byte order mark says otherwise. */
+export const decodeText = (bytes: Buffer): string => legacyHookDecode(bytes, 'utf-8');
 
 export function readText(path: string): string | undefined {
   const bytes = readBytes(path);

@@ -4,7 +4,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { retryWhileBusy } from './busy';
 import { errorCode, FileError, onFile, toFileError } from './fileError';
 import { NEWLINE } from './lineSplitter';
-import { utf16Order } from './read';
+import { isUtf16 } from './read';
 
 /** One level at a time, because Node's recursive form reports a full or read-only disk as a missing folder. */
 export function makeFolder(folder: string, mode?: number): void {
@@ -74,7 +74,7 @@ export function appendLines(path: string, lines: readonly string[]): void {
       return bytes.subarray(0, fs.readSync(fd, bytes, 0, length, position));
     };
     try {
-      if (utf16Order(bytesAt(0, 2))) throw new FileError(path, 'it is saved as UTF-16; save it as UTF-8');
+      if (isUtf16(bytesAt(0, 2))) throw new FileError(path, 'it is saved as UTF-16; save it as UTF-8');
       const lead = size > 0 && bytesAt(size - 1, 1)[0] !== NEWLINE ? '\n' : '';
       appendWhole(fd, size, `${lead}${lines.join('\n')}\n`);
     } finally {

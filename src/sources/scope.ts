@@ -16,12 +16,23 @@ export class Scope {
     worktrees: readonly string[],
     readonly home: string,
     readonly env: Env,
-    /** Where only sessions whose id starts so are wanted, a finder may leave out others that continue no session. */
+    /** An id prefix. A source may skip other sessions, except handoffs, which are needed to build the chain. */
     readonly focus?: string,
+    readonly allProjects = false,
   ) {
     this.root = realPath(root);
     this.checkouts = [...new Set([this.root, ...worktrees.map(realPath)])];
     this.spellings = [...new Set([...this.checkouts, root, ...worktrees])];
+  }
+
+  /** `root` only anchors the relative paths in variables. */
+  static ofAllProjects(root: string, home: string, env: Env): Scope {
+    return new Scope(root, [], home, env, undefined, true);
+  }
+
+  /** Whether the sessions that ran in a folder are wanted. */
+  includes(folder: string): boolean {
+    return this.allProjects || this.checkoutOf(folder) !== undefined;
   }
 
   /** The innermost checkout that holds a recorded folder. Undefined means another project. */

@@ -1,47 +1,59 @@
+import type { ReadOutcome } from '../disk/jsonLines';
 import type { Entry } from '../session/entry';
 import type { Json } from '../session/json';
 import type { Problem } from '../session/problem';
 import type { SessionHead } from '../session/session';
 import type { Exchange } from '../session/story/copy';
+import type { Files } from './files';
 import type { Scope } from './scope';
 
-/** All that Baton knows of one tool. */
-export interface Source {
+/** All that Baton knows of one tool. It keeps nothing between calls. `Parts` is what its reader needs beyond a head. */
+export interface Source<Parts = unknown> {
   id: string;
   label: string;
   /** Its entries mark where turns end, so that is when it is checkpointed, in place of every few events. */
   hasTurns: boolean;
   /** Its tool updates earlier entries in place, so reading them again does not give an earlier state. */
   revisesEntries?: boolean;
-  open(scope: Scope): Finder;
+  /** Its records lie in each project's own folder, so they are found only for a project that is known. */
+  keptInProject?: boolean;
+  /** Its records add file changes to another source's session with the same id, and stand alone only if there is none. */
+  annotates?: boolean;
+  /** Its sessions. It may leave out those that `scope` does not include, and the catalog removes the rest of them. */
+  find(scope: Scope, files: Files): Promise<Found<Parts>>;
+  /** `head` gives the session as it was last found, since its files can come, go and move. */
+  reader(head: () => FoundSession<Parts>, files: Files): SessionReader;
   cli?: AgentCli;
   /** The tool's link to its current session, which Clear Current Session moves to the trash. */
   currentMarker?: {
     /** The link, if there is one and it concerns this workspace. */
-    find(scope: Scope): string | undefined;
+    find(scope: Scope, files: Files): string | undefined;
     /** Where such a link can be, and so where an undo may put one. */
     places(scope: Scope): string[];
   };
 }
 
-/** Finds one tool's sessions for one workspace. It lives as long as the workspace, and only reads. */
-export interface Finder {
-  /** Every session. With `changed`, only those paths need to be looked at again. */
-  scan(changed?: readonly string[]): Promise<Scan>;
-  /** What to watch. Asked again after each scan. */
-  watchTargets(): WatchTarget[];
-  reader(head: SessionHead): SessionReader;
+export interface FoundSession<Parts = unknown> extends SessionHead {
+  /** Plain JSON. */
+  parts: Parts;
 }
 
-export interface Scan {
-  sessions: SessionHead[];
+export interface Found<Parts = unknown> {
+  sessions: FoundSession<Parts>[];
   /** Where it looked, whether or not anything is there. */
   looked: string[];
   /** Passed over on purpose, with the reason: another project's, empty, not a session. */
   skipped: Problem[];
   /** Damage that belongs to no listed session. */
   problems: Problem[];
+  /** Where a change would change any of this. */
+  watch: WatchTarget[];
 }
+
+export const inAnotherProject = (file: string, cwd: string): Problem => ({
+  file,
+  cause: `it belongs to another project (${cwd})`,
+});
 
 export interface WatchTarget {
   /** It need not exist yet. A link is not followed, so resolve one that the user may have made. */
@@ -54,13 +66,14 @@ export interface WatchTarget {
 export interface EntrySink {
   entry(entry: Entry): void;
   problem(problem: Problem): void;
-  /** Forget everything so far: the source was rewritten, and its entries follow from the first. */
-  reset(): void;
 }
 
 export interface SessionReader {
-  /** Gives out what is new since the last call. Damage goes to the sink; only cancelling throws. */
-  read(sink: EntrySink, signal?: AbortSignal): Promise<void>;
+  /**
+   * Gives out what is new since the last call. Damage goes to the sink, and only cancelling throws. After `rewritten`,
+   * all that it gave out is void, and a new reader has to take its place.
+   */
+  read(sink: EntrySink, signal?: AbortSignal): Promise<ReadOutcome>;
 }
 
 /** A terminal agent that Baton can start. */
@@ -73,7 +86,7 @@ export interface AgentCli {
   /** Arguments for a new session. */
   start(briefing: BriefingPointer): string[];
   /** Its own resume, with news for the agent if there is any. Undefined where it cannot resume this session. */
-  resume(head: SessionHead, scope: Scope, news?: BriefingPointer): NativeResume | undefined;
+  resume(head: SessionHead, scope: Scope, news: BriefingPointer | undefined, files: Files): NativeResume | undefined;
   /** A conversation as a new session of its own, and how to go on in that. It writes nothing itself. */
   importSession?: (conversation: Conversation, scope: Scope) => ImportedSession;
 }
@@ -118,6 +131,9 @@ export interface NativeResume {
   /** The resume may destroy these files. Baton copies them first and shows the warning. */
   hazard?: { files: string[]; warning: string };
 }
+
+/** The key of a tool call's entry. Two sources that record the same call give it the same key, so it counts once. */
+export const toolCallKey = (toolUseId: string): string => `call:${toolUseId}`;
 
 /** Whether an id or name from a file is safe as a program's argument: no option, no shell or editor syntax. */
 export const isPlainArgument = (text: string): boolean => /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(text);

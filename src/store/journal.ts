@@ -1,4 +1,5 @@
 import { JsonLinesFollower } from '../disk/jsonLines';
+import type { RecordSink } from '../disk/lineSplitter';
 import { appendLines } from '../disk/write';
 import type { Entry } from '../session/entry';
 import { asString, type Json } from '../session/json';
@@ -21,12 +22,12 @@ export class Journal {
   /** Those of `entries` that it does not hold yet. */
   async missing(entries: readonly Entry[]): Promise<Entry[]> {
     this.follower ??= new JsonLinesFollower(this.locate());
-    await this.follower.read({
+    const sink: RecordSink = {
       record: (record) => this.keys.add(asString(record.key) ?? ''),
       // The session's reader reports damage. Here it only means that the entry is written again.
       damage: () => undefined,
-      restart: () => this.keys.clear(),
-    });
+    };
+    while ((await this.follower.read(sink)) === 'rewritten') this.keys.clear();
     return entries.filter((entry) => !this.keys.has(entry.key));
   }
 

@@ -3,16 +3,17 @@ import { sessionKey, UNTITLED, type Session, type SessionHead } from '../session
 import type { Scope } from '../sources/scope';
 import type { SessionIndex, StoredSession } from '../store/sessionIndex';
 import type { Store } from '../store/store';
+import type { SourceReport } from './catalog';
 import { Listing, rememberedHead, sessionDigest } from './listing';
-
-const ATTRIBUTION = 'attribution';
 
 /** The sources' sessions and the store's, merged so that each is listed once. */
 export class SessionList {
   private listings = new Map<string, Listing>();
-  /** Attribution records, by the id of the session that they belong to. */
+  /** The records of sources that annotate, by the id of the session that they belong to. */
   private joined = new Map<string, SessionHead>();
   private keysByDigest?: Map<string, string>;
+  /** The sessions that directly continue each one, by its key. */
+  private successors?: Map<string, Listing[]>;
 
   constructor(
     private readonly store: Store,
@@ -20,7 +21,7 @@ export class SessionList {
   ) {}
 
   /** Returns the keys of the sessions that came, went or changed. */
-  async merge(heads: readonly SessionHead[], sources: ReadonlySet<string>, scope: Scope): Promise<Set<string>> {
+  async merge(reports: readonly SourceReport[], scope: Scope): Promise<Set<string>> {
     const before = this.listings;
     const listings = new Map<string, Listing>();
     const pace = pacer();
@@ -32,11 +33,16 @@ export class SessionList {
       listings.set(key, same ? known : new Listing(head, inSource, stored, scope));
       return !same;
     };
-    const ids = new Set(heads.filter(({ source }) => source !== ATTRIBUTION).map(({ id }) => id));
+    const sources = new Set(reports.map(({ source }) => source.id));
+    const ids = new Set(
+      reports.flatMap(({ source, sessions }) => (source.annotates ? [] : sessions.map(({ id }) => id))),
+    );
     const joined = new Map<string, SessionHead>();
-    for (const head of heads) {
-      if (head.source === ATTRIBUTION && ids.has(head.id)) joined.set(head.id, head);
-      else if (add(sessionKey(head), head, true, this.index.get(head))) await pace();
+    for (const { source, sessions } of reports) {
+      for (const head of sessions) {
+        if (source.annotates && ids.has(head.id)) joined.set(head.id, head);
+        else if (add(sessionKey(head), head, true, this.index.get(head))) await pace();
+      }
     }
     for (const stored of this.index.all()) {
       if (!stored.record || !sources.has(stored.record.source)) continue;
@@ -48,6 +54,7 @@ export class SessionList {
       ({ key, head }) => before.get(key) !== listings.get(key) || this.joined.get(head.id) !== joined.get(head.id),
     );
     if (changed.some(({ key }) => before.has(key) !== listings.has(key))) this.keysByDigest = undefined;
+    if (changed.length > 0) this.successors = undefined;
     this.listings = listings;
     this.joined = joined;
     return new Set(changed.map(({ key }) => key));
@@ -61,7 +68,7 @@ export class SessionList {
     return [...this.listings.values()];
   }
 
-  attributionOf(id: string): SessionHead | undefined {
+  annotationOf(id: string): SessionHead | undefined {
     return this.joined.get(id);
   }
 
@@ -75,6 +82,24 @@ export class SessionList {
     const chain = new Set([listing]);
     for (let link = this.predecessor(listing); link && !chain.has(link); link = this.predecessor(link)) chain.add(link);
     return [...chain].slice(1);
+  }
+
+  /** The sessions that continue this one, directly or through others. */
+  descendants(listing: Listing): Listing[] {
+    this.successors ??= this.findSuccessors();
+    const chain = new Set([listing]);
+    // A set's loop also visits what is added to it, and nothing twice.
+    for (const link of chain) this.successors.get(link.key)?.forEach((successor) => chain.add(successor));
+    return [...chain].slice(1);
+  }
+
+  private findSuccessors(): Map<string, Listing[]> {
+    const successors = new Map<string, Listing[]>();
+    for (const listing of this.listings.values()) {
+      const key = this.predecessor(listing)?.key;
+      if (key !== undefined) successors.set(key, [...(successors.get(key) ?? []), listing]);
+    }
+    return successors;
   }
 
   private predecessor(listing: Listing): Listing | undefined {

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Coverage } from '../session/checkpoint';
 import type { Entry } from '../session/entry';
 import type { Problem } from '../session/problem';
@@ -8,7 +9,7 @@ import { Tally, type Seed } from './tally';
 const MOST_PROBLEMS = 100;
 
 export interface EntryListener {
-  /** `stream` names the file that it comes from; each is in order, and they follow one another in none. */
+  /** Entries of one stream arrive in order. Entries of different streams may interleave. */
   entry(entry: Entry, stream: string): void;
   /** Forget the entries so far; they follow again from the first. */
   reset(): void;
@@ -27,7 +28,7 @@ export class SessionLog {
   tally: Tally;
   problems: Problem[] = [];
   private shape: string;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
   private readonly sink: StreamSink = {
     entry: (entry, stream) => {
       this.tally.add(entry, stream);
@@ -52,16 +53,13 @@ export class SessionLog {
 
   /** Calls never overlap. A cancelled one leaves the log where it got to, and the next goes on from there. */
   update(signal?: AbortSignal): Promise<this> {
-    const read = async (): Promise<this> => {
+    return this.inTurn(async () => {
       const shape = this.context.shape();
       if (shape !== this.shape) this.stream.restart(this.sink);
       this.shape = shape;
       await this.stream.read(this.sink, signal);
       return this;
-    };
-    const result = this.queue.then(read, read);
-    this.queue = result;
-    return result;
+    });
   }
 
   state(): State {

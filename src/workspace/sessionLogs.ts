@@ -1,12 +1,13 @@
+import { LRUCache } from 'lru-cache';
 import { attempt, type Problem } from '../session/problem';
 import type { Session } from '../session/session';
 import { CopyReader } from '../session/story/copy';
 import { agentTrace } from '../sources/agent-trace';
 import type { SessionReader } from '../sources/source';
-import { TranscriptReader } from '../sources/transcriptReader';
+import { LinesReader } from '../sources/readers/linesReader';
 import type { Store } from '../store/store';
 import { wordsAddedToBriefing } from './briefingFolders';
-import type { Finders } from './finders';
+import type { Catalog } from './catalog';
 import type { SessionList } from './sessionList';
 import { SessionLog, type EntryListener } from './sessionLog';
 import { SessionStream, type SessionParts } from './sessionStream';
@@ -17,20 +18,17 @@ const KEPT_LOGS = 64;
 
 /** Opens sessions for reading, and keeps the logs used last so that the next look reads only what is new. */
 export class SessionLogs {
-  private readonly kept = new Map<string, SessionLog>();
+  private readonly kept = new LRUCache<string, SessionLog>({ max: KEPT_LOGS });
 
   constructor(
     private readonly list: SessionList,
-    private readonly finders: Finders,
+    private readonly catalog: Catalog,
     private readonly store: Store,
   ) {}
 
   shared(session: Session): SessionLog {
     const log = this.kept.get(session.key) ?? this.open(session);
-    this.kept.delete(session.key);
     this.kept.set(session.key, log);
-    const [oldest] = this.kept.keys();
-    if (this.kept.size > KEPT_LOGS && oldest !== undefined) this.kept.delete(oldest);
     return log;
   }
 
@@ -51,23 +49,22 @@ export class SessionLogs {
     const { journal } = this.store.session(session);
     const listing = this.list.get(session.key);
     const archived = session.source === agentTrace.id;
-    const joined = this.list.attributionOf(session.id);
-    const readerOf = (head = listing?.head): SessionReader | undefined =>
-      head && this.finders.get(head.source)?.reader(head);
+    const joined = this.list.annotationOf(session.id);
+    const readerOf = (head = listing?.head): SessionReader | undefined => head && this.catalog.reader(head);
     return {
-      journal: new TranscriptReader(() =>
+      journal: new LinesReader(() =>
         this.list.get(session.key)?.stored?.hasJournal
           ? [{ path: journal.locate(), createParser: () => (record, emit) => emit(journal.parse(record)) }]
           : [],
       ),
       transcript: archived || listing?.inSource ? readerOf() : undefined,
       archived,
-      attribution: joined && readerOf(joined),
+      annotation: joined && readerOf(joined),
       copy: new CopyReader(this.hasPredecessor(session)),
       addedWords: (prompt, report) => {
         const problems: Problem[] = [];
         const words = attempt(problems, this.store.folder, () =>
-          wordsAddedToBriefing(prompt, this.store, this.finders.scope),
+          wordsAddedToBriefing(prompt, this.store, this.catalog.scope),
         );
         problems.forEach(report);
         return words ?? '';
@@ -78,9 +75,9 @@ export class SessionLogs {
   private shapeOf(session: Session): string {
     const listing = this.list.get(session.key);
     const seeded = this.needsSeed(session) && this.store.session(session).checkpoints.list().length > 0;
-    const joined = this.list.attributionOf(session.id) !== undefined;
-    const transcript = session.source !== agentTrace.id && listing?.inSource && listing.head.file;
-    return [transcript, joined, seeded, this.hasPredecessor(session), this.finders.scope.checkouts.length].join();
+    const joined = this.list.annotationOf(session.id) !== undefined;
+    const transcript = listing?.inSource && listing.head.file;
+    return [transcript, joined, seeded, this.hasPredecessor(session), this.catalog.scope.checkouts.length].join();
   }
 
   private hasPredecessor({ key }: Session): boolean {

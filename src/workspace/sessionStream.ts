@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { ReadOutcome } from '../disk/jsonLines';
 import { isAbsolutePath, realPath, relativeInside } from '../disk/paths';
 import type { Entry } from '../session/entry';
 import { isHandoff } from '../session/handoff';
@@ -7,9 +8,11 @@ import type { Session } from '../session/session';
 import type { CopyReader } from '../session/story/copy';
 import type { EntrySink, SessionReader } from '../sources/source';
 
-/** `stream` names the file that an entry comes from; each grows at its own end. */
 export interface StreamSink extends Omit<EntrySink, 'entry'> {
+  /** `stream` names the entry's file. Entries of one stream arrive in order, and those of different streams may interleave. */
   entry(entry: Entry, stream: string): void;
+  /** A file was rewritten. All entries so far are void, and they follow again from the first. */
+  reset(): void;
 }
 
 export interface SessionParts {
@@ -17,8 +20,8 @@ export interface SessionParts {
   transcript?: SessionReader;
   /** The transcript is copied into the journal, so the two are one stream. */
   archived: boolean;
-  /** Attribution records that carry this session's id. */
-  attribution?: SessionReader;
+  /** Another source's records of file changes that carry this session's id. */
+  annotation?: SessionReader;
   /** Knows the turns that Baton copied into the transcript from the session that it continues. */
   copy: CopyReader;
   /** What the user added to the briefing's file that a prompt points to. */
@@ -26,11 +29,15 @@ export interface SessionParts {
 }
 
 const JOURNAL = 'journal';
+/** Stored checkpoints know the annotating stream by this name. */
+export const ANNOTATION = 'attribution';
 
 /** One session's entries from all the places that hold some, each once, with paths relative to its checkout. */
 export class SessionStream {
   private parts: SessionParts;
   private readonly seen = new Set<string>();
+  /** Notes wait here for their place among the transcript's entries, also while a cancelled read is not resumed. */
+  private notes: Entry[] = [];
   private readonly paths = new Map<string, string | undefined>();
 
   constructor(
@@ -42,63 +49,54 @@ export class SessionStream {
 
   /** Gives out what is new since the last call. */
   async read(sink: StreamSink, signal?: AbortSignal): Promise<void> {
-    while (!(await this.readParts(sink, signal))) this.restart(sink);
+    while ((await this.readParts(sink, signal)) === 'rewritten') this.restart(sink);
   }
 
   /** Starts over, for when the session has gained or lost a part. */
   restart(sink: StreamSink): void {
     this.parts = this.openParts();
     this.seen.clear();
+    this.notes = [];
     sink.reset();
   }
 
-  /** False where a part was rewritten, which voids what was given out. */
-  private async readParts(sink: StreamSink, signal?: AbortSignal): Promise<boolean> {
-    const { journal, transcript, archived, attribution } = this.parts;
-    const progress = { intact: true };
-    const give = (entry: Entry, stream: string): void => {
-      if (!progress.intact || this.seen.has(entry.key)) return;
-      // A transcript's keys are unique by themselves, and there can be millions.
-      if (stream === JOURNAL || attribution) this.seen.add(entry.key);
-      sink.entry(entry.kind === 'file' ? this.placed(entry) : stream === JOURNAL ? entry : this.cited(entry), stream);
+  private async readParts(sink: StreamSink, signal?: AbortSignal): Promise<ReadOutcome> {
+    const { journal, transcript, archived, annotation } = this.parts;
+    const fromTranscript = (entry: Entry): void => {
+      if (entry.at !== null) this.giveNotes(sink, entry.at);
+      if (archived) this.give(sink, entry, JOURNAL);
+      else if (entry.subagent === undefined) this.give(sink, this.asSpoken(entry, sink), 'main');
+      else this.give(sink, entry, `subagent:${entry.subagent}`);
     };
-    const sinkFor = (entry: (entry: Entry) => void): EntrySink => ({
-      entry,
-      problem: (problem: Problem) => sink.problem(problem),
-      reset: () => (progress.intact = false),
-    });
+    const fromJournal = (entry: Entry): void => {
+      if (archived) this.give(sink, entry, JOURNAL);
+      else this.notes.push(entry);
+    };
+    // The transcript tells of commands and turns better than an annotation does.
+    const fromAnnotation = (entry: Entry): void => {
+      if (entry.kind === 'file') this.give(sink, entry, ANNOTATION);
+    };
+    const isRewritten = async (reader: SessionReader | undefined, entry: EntrySink['entry']): Promise<boolean> =>
+      (await reader?.read({ entry, problem: (problem) => sink.problem(problem) }, signal)) === 'rewritten';
 
-    // Notes wait for their place among the transcript's entries.
-    const notes: Entry[] = [];
-    const giveNotes = (until?: string): void => {
-      const later = until === undefined ? -1 : notes.findIndex((note) => (note.at ?? '') > until);
-      for (const note of notes.splice(0, later === -1 ? notes.length : later)) give(note, JOURNAL);
-    };
-    try {
-      await journal.read(
-        sinkFor((entry) => (archived ? give(entry, JOURNAL) : notes.push(entry))),
-        signal,
-      );
-      await transcript?.read(
-        sinkFor((entry) => {
-          if (notes.length > 0 && entry.at !== null) giveNotes(entry.at);
-          if (archived) give(entry, JOURNAL);
-          else if (entry.subagent === undefined) give(this.asSpoken(entry, sink), 'main');
-          else give(entry, `subagent:${entry.subagent}`);
-        }),
-        signal,
-      );
-    } finally {
-      giveNotes();
-    }
-    await attribution?.read(
-      sinkFor((entry) => {
-        // The transcript tells of commands and turns better.
-        if (entry.kind === 'file') give(entry, 'attribution');
-      }),
-      signal,
-    );
-    return progress.intact;
+    if ((await isRewritten(journal, fromJournal)) || (await isRewritten(transcript, fromTranscript)))
+      return 'rewritten';
+    this.giveNotes(sink);
+    return (await isRewritten(annotation, fromAnnotation)) ? 'rewritten' : 'current';
+  }
+
+  private give(sink: StreamSink, entry: Entry, stream: string): void {
+    if (this.seen.has(entry.key)) return;
+    // A transcript's keys are unique by themselves, and there can be millions.
+    if (stream === JOURNAL || this.parts.annotation) this.seen.add(entry.key);
+    if (entry.kind === 'file') sink.entry(this.placed(entry), stream);
+    else sink.entry(stream === JOURNAL ? entry : this.cited(entry), stream);
+  }
+
+  private giveNotes(sink: StreamSink, until?: string): void {
+    if (this.notes.length === 0) return;
+    const later = until === undefined ? -1 : this.notes.findIndex((note) => (note.at ?? '') > until);
+    for (const note of this.notes.splice(0, later === -1 ? Infinity : later)) this.give(sink, note, JOURNAL);
   }
 
   /** Copied turns are nobody's words, while lines that were added to a briefing's file are the user's. */

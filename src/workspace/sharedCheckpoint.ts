@@ -4,7 +4,7 @@ import type { SessionRef } from '../session/session';
 import { oneLine, plural } from '../session/text';
 import type { SharedDocument } from '../sources/agent-trace/documents';
 import { SOURCE_ID } from '../sources/agent-trace/files';
-import type { TraceFinder } from '../sources/agent-trace/finder';
+import type { Trace } from '../sources/agent-trace/trace';
 import { checkpointIdPrefix, type CheckpointShelf } from '../store/checkpointShelf';
 
 const TITLE_CHARS = 72;
@@ -14,7 +14,7 @@ const TITLE_CHARS = 72;
  * is the same checkpoint before and after.
  */
 export function unarchivedCheckpoint(
-  trace: TraceFinder,
+  trace: Trace,
   shelf: CheckpointShelf,
   session: SessionRef,
 ): { checkpoint: Checkpoint; document: SharedDocument } | undefined {

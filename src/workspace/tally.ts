@@ -2,6 +2,7 @@ import type { Coverage } from '../session/checkpoint';
 import { isFileChange, opensTurn, type Entry } from '../session/entry';
 import type { State } from '../session/state';
 import { StateBuilder } from '../session/stateBuilder';
+import { ANNOTATION } from './sessionStream';
 
 /** A checkpoint that stands in for entries which are gone. */
 export interface Seed {
@@ -34,7 +35,7 @@ export class Tally {
     if (isFileChange(entry)) covered.events++;
     if (this.turn) this.turn.worked ||= isFileChange(entry) || entry.kind === 'command' || entry.kind === 'tool';
     if (entry.subagent !== undefined) return;
-    if (stream !== 'attribution') covered.lastKey = entry.key;
+    if (stream !== ANNOTATION) covered.lastKey = entry.key;
     if (entry.kind === 'compaction') this.compactions++;
     if (opensTurn(entry)) this.turn = { key: entry.key, at: entry.at, worked: false };
   }

@@ -1,13 +1,17 @@
 import { existsSync, statSync } from 'node:fs';
 import { watch, type FSWatcher } from 'chokidar';
-import { nextStatusChange } from '../session/status';
+import { isLive, nextStatusChange, statusOf } from '../session/status';
 import type { WatchTarget } from '../sources/source';
 import type { Workspace } from './workspace';
 
 /** A file that looked half written gets one more look after this long, to report it if it stayed so. */
 const SETTLE_MS = 6000;
-/** A process can die without touching a file. Asked only while some agent's process is known to run. */
+/** A process can die, and a turn can be over, without a file being touched. */
 const PROCESS_CHECK_MS = 10_000;
+/** macOS sends no event for a file that stays open, and many mounts send none at all, so live sessions are also polled. */
+const POLL_MS = 2000;
+/** Where a watch could not be set, as at the system's limit, everything is looked at this often. */
+const RESCAN_MS = 10_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface WatcherEvents {
@@ -21,8 +25,10 @@ export class WorkspaceWatcher {
   private readonly watchers = new Map<string, { watcher: FSWatcher; target: WatchTarget }>();
   private readonly pending = new Set<string>();
   private readonly unsettled = new Set<string>();
-  private readonly timers: Partial<Record<'settle' | 'clock' | 'process', NodeJS.Timeout>> = {};
+  private readonly timers: Partial<Record<'settle' | 'clock' | 'process' | 'poll' | 'rescan', NodeJS.Timeout>> = {};
   private readonly stopListening: () => void;
+  /** The folders whose watch has failed. */
+  private readonly unwatched = new Set<string>();
   private draining = false;
   private closed = false;
 
@@ -75,7 +81,11 @@ export class WorkspaceWatcher {
       })
       // Covers whatever was written between the scan and the start of the watch.
       .on('ready', () => this.enqueue([target.folder]))
-      .on('error', (error) => this.events.failed(error));
+      .on('error', (error) => {
+        if (!this.unwatched.has(target.folder)) this.events.failed(error);
+        this.unwatched.add(target.folder);
+        this.setTimers();
+      });
     this.watchers.set(key, { watcher, target });
   }
 
@@ -111,9 +121,13 @@ export class WorkspaceWatcher {
       (soonest, { liveness }) => Math.min(soonest, nextStatusChange(liveness, now) ?? Infinity),
       Infinity,
     );
-    const running = listings
-      .filter(({ liveness }) => liveness.presence === 'running')
-      .map(({ listing }) => listing.head.file);
+    const live = listings.filter(({ listing, liveness }) => listing.inSource && isLive(statusOf(liveness, now)));
+    const mayEndSilently = live.filter(
+      ({ liveness }) => liveness.presence === 'running' || liveness.turn === 'unknown',
+    );
+    const running = mayEndSilently.map(({ listing }) => listing.head.file);
+    this.poll(live.flatMap(({ listing: { head } }) => head.files ?? head.file));
+    this.setTimer('rescan', this.unwatched.size > 0 ? RESCAN_MS : Infinity, () => this.enqueue(this.unwatched));
     this.setTimer('clock', next - now, () => {
       this.events.tick();
       this.setTimers();
@@ -125,9 +139,17 @@ export class WorkspaceWatcher {
     });
   }
 
+  private poll(files: readonly string[]): void {
+    this.setTimer('poll', files.length > 0 ? POLL_MS : Infinity, () => {
+      const changed = files.filter((file) => this.workspace.catalog.files.hasChanged(file));
+      if (changed.length > 0) this.enqueue(changed);
+      else this.poll(files);
+    });
+  }
+
   private setTimer(name: keyof WorkspaceWatcher['timers'], delayMs: number, fire: () => void): void {
     clearTimeout(this.timers[name]);
-    if (delayMs !== Infinity) this.timers[name] = setTimeout(fire, Math.min(delayMs, LONGEST_TIMER_MS));
+    if (delayMs !== Infinity && !this.closed) this.timers[name] = setTimeout(fire, Math.min(delayMs, LONGEST_TIMER_MS));
   }
 }
 

@@ -1,19 +1,22 @@
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { relativeInside } from '../disk/paths';
 import type { Env } from '../disk/processes';
 import type { Checkpoint } from '../session/checkpoint';
 import type { Entry } from '../session/entry';
-import type { Problem } from '../session/problem';
+import { attempt, type Problem } from '../session/problem';
 import type { Session } from '../session/session';
 import { isLive, statusOf } from '../session/status';
 import { SOURCES } from '../sources';
 import { agentTrace } from '../sources/agent-trace';
-import type { Scope } from '../sources/scope';
+import { Trace } from '../sources/agent-trace/trace';
+import { Scope } from '../sources/scope';
 import type { WatchTarget } from '../sources/source';
 import { CHANGE_MARKS } from '../store/changeMarks';
 import { SessionIndex } from '../store/sessionIndex';
 import { Store } from '../store/store';
-import { Finders } from './finders';
+import { Catalog, isWatched } from './catalog';
+import { findWorktrees, type Worktrees } from './folders';
 import type { Listing } from './listing';
 import { SessionList } from './sessionList';
 import type { EntryListener, SessionLog } from './sessionLog';
@@ -33,28 +36,39 @@ export interface WorkspaceOptions {
   sources?: readonly string[];
   /** Told when something on the side fails while the action itself succeeds. */
   warn?: (message: string) => void;
+  /** The scan of all projects that has found this one's sessions already. */
+  parent?: ConstructorParameters<typeof Catalog>[2];
 }
 
 /** One folder's sessions, from every source and from Baton's store. Nothing here writes. */
 export class Workspace {
   readonly store: Store;
-  readonly finders: Finders;
+  readonly catalog: Catalog;
+  /** The files shared with the `agent-trace` program, as the last refresh found them. */
+  trace: Trace;
   readonly logs: SessionLogs;
   readonly warn: WorkspaceOptions['warn'];
   private readonly index: SessionIndex;
   private readonly list: SessionList;
   private readonly listeners = new Set<(keys: ReadonlySet<string>) => void>();
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
+  private worktrees: Worktrees = { folders: [] };
+  private worktreeProblems: Problem[] = [];
 
   /** Empty until its first `refresh`. */
-  constructor({ root, home, env, sources, warn }: WorkspaceOptions, focus?: string) {
+  constructor(
+    private readonly options: WorkspaceOptions,
+    private readonly focus?: string,
+  ) {
+    const { env, sources, warn, parent } = options;
     this.warn = warn;
     const wanted = SOURCES.filter((source) => !sources || source === agentTrace || sources.includes(source.id));
-    this.finders = new Finders(root, home, env, wanted, focus);
+    this.catalog = new Catalog(this.readScope(), wanted, parent);
+    this.trace = new Trace(this.root);
     this.store = new Store(this.root, env);
     this.index = new SessionIndex(this.root);
     this.list = new SessionList(this.store, this.index);
-    this.logs = new SessionLogs(this.list, this.finders, this.store);
+    this.logs = new SessionLogs(this.list, this.catalog, this.store);
   }
 
   static async open(options: WorkspaceOptions): Promise<Workspace> {
@@ -85,7 +99,7 @@ export class Workspace {
   }
 
   get scope(): Scope {
-    return this.finders.scope;
+    return this.catalog.scope;
   }
 
   /** With links resolved. */
@@ -95,17 +109,14 @@ export class Workspace {
 
   /** Reads everything again, or with `changed` only what those paths concern. Calls never overlap. */
   refresh(changed?: readonly string[]): Promise<void> {
-    const run = async (): Promise<void> => {
-      await this.finders.scan(changed);
+    return this.inTurn(async () => {
+      const hasMoved = this.followWorktrees(changed);
+      await this.catalog.scan(hasMoved ? undefined : changed);
+      this.trace = await Trace.read(this.root, this.catalog.files);
       await this.index.refresh(changed);
-      const reports = this.finders.reports();
-      const heads = reports.flatMap((report) => report.sessions);
-      const keys = await this.list.merge(heads, new Set(reports.map(({ source }) => source.id)), this.scope);
+      const keys = await this.list.merge(this.catalog.reports(), this.scope);
       for (const listener of this.listeners) listener(keys);
-    };
-    const result = this.queue.then(run, run);
-    this.queue = result;
-    return result;
+    });
   }
 
   /** Called after each refresh, with the sessions that came, went or changed. Returns how to stop. */
@@ -140,7 +151,7 @@ export class Workspace {
     const listing = this.list.get(key);
     if (!listing) return { earlier: [], later: [] };
     const sessionsOf = (listings: Listing[]): Session[] => listings.map((item) => this.list.session(item, Date.now()));
-    const later = this.list.all().filter((other) => this.list.ancestors(other).includes(listing));
+    const later = this.list.descendants(listing);
     return {
       earlier: sessionsOf(this.list.ancestors(listing).reverse()),
       later: sessionsOf(later).sort((a, b) => a.updatedAt.localeCompare(b.updatedAt)),
@@ -168,7 +179,7 @@ export class Workspace {
   checkpoints(session: Session): Checkpoint[] {
     if (this.index.refusal) return [];
     const shelf = this.store.session(session).checkpoints;
-    const shared = unarchivedCheckpoint(this.finders.trace, shelf, session);
+    const shared = unarchivedCheckpoint(this.trace, shelf, session);
     return [...shelf.list(), ...(shared ? [shared.checkpoint] : [])];
   }
 
@@ -176,13 +187,22 @@ export class Workspace {
   problems(): Problem[] {
     const orphans = this.index.all().filter((stored) => !stored.record);
     const refusal = this.index.refusal ? [this.index.refusal] : [];
-    return [...refusal, ...this.finders.problems(), ...orphans.flatMap((stored) => stored.problems)];
+    return [
+      ...refusal,
+      ...this.worktreeProblems,
+      ...this.catalog.reports().flatMap((report) => report.problems),
+      ...orphans.flatMap((stored) => stored.problems),
+    ];
   }
 
   watchTargets(): WatchTarget[] {
     const { folder } = this.store;
     const ignored = (path: string): boolean => !WATCHED_IN_STORE.test(relativeInside(folder, path) ?? '');
-    return [...this.finders.watchTargets(), { folder, depth: 1, ignored }];
+    return [
+      ...this.catalog.reports().flatMap(({ watch }) => watch),
+      ...this.worktreeTargets(),
+      { folder, depth: 1, ignored },
+    ];
   }
 
   /** The files that Baton itself writes for a session, to refresh after it has. */
@@ -191,5 +211,32 @@ export class Workspace {
       join(this.root, '.agent-trace', name),
     );
     return session ? [...shared, this.store.session(session).path()] : shared;
+  }
+
+  private readScope(): Scope {
+    const { root, home, env } = this.options;
+    this.worktreeProblems = [];
+    this.worktrees = attempt(this.worktreeProblems, root, () => findWorktrees(root)) ?? { folders: [] };
+    return new Scope(root, this.worktrees.folders, home, env, this.focus);
+  }
+
+  /** True where a worktree has come or gone, which gives the catalog another scope. */
+  private followWorktrees(changed?: readonly string[]): boolean {
+    const { registry, folders } = this.worktrees;
+    const targets = registry ? [{ folder: registry, depth: 1 }] : [];
+    if (changed && !changed.some((path) => isWatched(path, targets))) return false;
+    const scope = this.readScope();
+    if (this.worktrees.folders.join('\n') === folders.join('\n')) return false;
+    this.catalog.scope = scope;
+    return true;
+  }
+
+  private worktreeTargets(): WatchTarget[] {
+    const { registry } = this.worktrees;
+    if (!registry) return [];
+    // Only `gitdir` says where a worktree is. The files beside it change with every commit.
+    return [
+      { folder: registry, depth: 1, ignored: (path) => /\/(?!gitdir$)/.test(relativeInside(registry, path) ?? '') },
+    ];
   }
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { codex } from '../../src/sources/codex';
 import { baton, batonJson, CLI } from '../support/cli';
 import { until } from '../support/sandbox';
-import { scopeOf } from '../support/sources';
+import { catalogOf, scopeOf } from '../support/sources';
 import { AGENTS } from './support/agentClis';
 import { openAgentLab } from './support/agentLab';
 
@@ -181,7 +181,7 @@ describe('the real agent CLIs', function () {
     const terminal = lab.terminal(['codex', GOAL]);
     await terminal.until(() => model.requests.length > 0 && list()[0]?.status === 'working', 'a working session');
     // As in the editor, one finder sees it before and after: the lock file itself stays behind.
-    const finder = codex.open(scopeOf(box));
+    const finder = catalogOf(codex, scopeOf(box));
     const presence = async () => (await finder.scan()).sessions[0].liveness.presence;
     assert.equal(await presence(), 'running');
     await terminal.close();

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { claudeCode } from '../../src/sources/claude-code';
 import { claudeProjectFolder, claudeRows } from './claudeRows';
 import { jsonLines, sandbox, writeFile } from './sandbox';
-import { readAll, scopeOf } from './sources';
+import { catalogOf, readAll, scopeOf } from './sources';
 
 /** Reads a whole session, which must have no problems and the same stop in its head and its entries. */
 export async function readSession(box, id) {
-  const finder = claudeCode.open(scopeOf(box));
+  const finder = catalogOf(claudeCode, scopeOf(box));
   const head = (await finder.scan()).sessions.find((session) => session.id === id);
   const sink = await readAll(finder, head);
   assert.deepEqual(sink.problems, []);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { sandbox } from './sandbox';
-import { collector, readAll, scopeOf } from './sources';
+import { catalogOf, collector, readAll, scopeOf } from './sources';
 
 /**
  * One session, followed as the editor follows it, and one of its files to rewrite. `install(box)` puts a fixture into
@@ -10,7 +10,7 @@ import { collector, readAll, scopeOf } from './sources';
 export async function followSession({ source, install, id }) {
   const box = sandbox();
   const path = await install(box);
-  const open = () => source.open(scopeOf(box));
+  const open = () => catalogOf(source, scopeOf(box));
   const finder = open();
   const { sessions } = await finder.scan();
   const head = sessions.find((session) => (id ? session.id === id : session.file === path));

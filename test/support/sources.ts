@@ -1,8 +1,34 @@
 import { StateBuilder } from '../../src/session/stateBuilder';
 import { Scope } from '../../src/sources/scope';
+import { Catalog } from '../../src/workspace/catalog';
 
 export const scopeOf = (box, env = {}, worktrees = []) =>
   new Scope(box.root, worktrees, box.home, { ...box.env, ...env });
+
+/** A catalog of one source. Its readers start over after a rewrite, as a session's stream makes them. */
+export function catalogOf(source, scope) {
+  const catalog = new Catalog(scope, [source]);
+  return {
+    files: catalog.files,
+    async scan(changed?) {
+      await catalog.scan(changed);
+      const [{ sessions, looked, skipped, problems }] = catalog.reports();
+      return { sessions, looked, skipped, problems };
+    },
+    watchTargets: () => catalog.reports()[0].watch,
+    reader(head) {
+      let reader = catalog.reader(head);
+      return {
+        async read(sink, signal?) {
+          while ((await reader?.read(sink, signal)) === 'rewritten') {
+            sink.reset();
+            reader = catalog.reader(head);
+          }
+        },
+      };
+    },
+  };
+}
 
 /** A sink that keeps what a reader gives out. */
 export function collector() {

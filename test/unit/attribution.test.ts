@@ -6,7 +6,7 @@ import { claudeCode } from '../../src/sources/claude-code';
 import { claudeProjectFolder, claudeRows } from '../support/claudeRows';
 import { describeReaderProperties } from '../support/readerProperties';
 import { jsonLines, sandbox, writeFile } from '../support/sandbox';
-import { collector, readAll, scopeOf } from '../support/sources';
+import { catalogOf, collector, readAll, scopeOf } from '../support/sources';
 
 const TRACES = join('.agent-trace', 'traces.jsonl');
 
@@ -24,7 +24,7 @@ const record = (id, fields = {}, conversations = [{ ranges: [] }]) => ({
 });
 
 async function open(box, worktrees = []) {
-  const finder = attribution.open(scopeOf(box, {}, worktrees));
+  const finder = catalogOf(attribution, scopeOf(box, {}, worktrees));
   return { finder, ...(await finder.scan()) };
 }
 
@@ -78,7 +78,7 @@ describe('Agent Trace records', () => {
     const transcript = [rows.prompt('Go'), rows.call('call-7', 'Edit', { file_path: '/a' }), rows.result('call-7', '')];
     writeFile(join(claudeProjectFolder(box.home, box.root), 's-41.jsonl'), jsonLines(transcript));
     const keys = [];
-    for (const finder of [attribution, claudeCode].map((source) => source.open(scopeOf(box)))) {
+    for (const finder of [attribution, claudeCode].map((source) => catalogOf(source, scopeOf(box)))) {
       const { entries } = await readAll(finder, (await finder.scan()).sessions[0]);
       keys.push(entries.find(({ kind }) => kind === 'file').key);
     }

@@ -8,7 +8,7 @@ import { projectNameMatcher } from '../../src/sources/claude-code/layout';
 import { Scope } from '../../src/sources/scope';
 import { claudeProjectFolder, claudeRows } from '../support/claudeRows';
 import { jsonLines, sandbox, writeFile } from '../support/sandbox';
-import { collector, readAll, scopeOf } from '../support/sources';
+import { catalogOf, collector, readAll, scopeOf } from '../support/sources';
 
 const finishedTurn = (rows) => [rows.prompt('Fix the cart'), rows.reply('Fixed')];
 
@@ -22,7 +22,7 @@ function session(
   return { rows, path, append: (...more) => fs.appendFileSync(path, jsonLines(more)) };
 }
 
-const scan = (box, env = {}, worktrees = []) => claudeCode.open(scopeOf(box, env, worktrees)).scan();
+const scan = (box, env = {}, worktrees = []) => catalogOf(claudeCode, scopeOf(box, env, worktrees)).scan();
 const idsOf = ({ sessions }) => sessions.map(({ id }) => id).sort();
 const causesOf = (problems) => Object.fromEntries(problems.map(({ file, cause }) => [basename(file), cause]));
 const onlyHead = async (box) => (await scan(box)).sessions[0];
@@ -137,7 +137,7 @@ describe('Claude Code: following changes', () => {
   it('looks only at the changed files, and keeps the other heads', async () => {
     const box = sandbox();
     const [a, b] = [session(box, 'a'), session(box, 'b')];
-    const finder = claudeCode.open(scopeOf(box));
+    const finder = catalogOf(claudeCode, scopeOf(box));
     const before = (await finder.scan()).sessions;
     assert.equal((await finder.scan()).sessions[0], before[0]);
     for (const { rows, append } of [a, b]) append(rows.prompt('More'));
@@ -149,7 +149,7 @@ describe('Claude Code: following changes', () => {
 
   it('notices sessions and folders that come and go', async () => {
     const box = sandbox();
-    const finder = claudeCode.open(scopeOf(box));
+    const finder = catalogOf(claudeCode, scopeOf(box));
     await finder.scan();
     const a = session(box, 'a');
     const b = session(box, 'b', { cwd: join(box.root, 'sub') });
@@ -164,7 +164,7 @@ describe('Claude Code: following changes', () => {
     it(`takes a ${layout} sub-agent's work for a sign of life, and counts its edits`, async () => {
       const box = sandbox();
       const { path } = session(box, 'one', { turn: (rows) => [rows.prompt('Go'), rows.call('a', 'Agent', {})] });
-      const finder = claudeCode.open(scopeOf(box));
+      const finder = catalogOf(claudeCode, scopeOf(box));
       const [before] = (await finder.scan()).sessions;
       const [reader, sink] = [finder.reader(before), collector()];
       await reader.read(sink);
@@ -198,7 +198,7 @@ describe('Claude Code: following changes', () => {
     const old = session(box, 'old');
     session(box, 'live', { startMs: Date.now() });
     const other = session(box, 'other', { cwd: join(box.base, 'other') });
-    const finder = claudeCode.open(scopeOf(box));
+    const finder = catalogOf(claudeCode, scopeOf(box));
     await finder.scan();
     const [{ folder, ignored }, , ...rest] = finder.watchTargets();
     const subagents = join(dirname(old.path), 'live', 'subagents');
@@ -293,7 +293,7 @@ describe('Claude Code: who is at work', () => {
     const box = sandbox();
     session(box, 'one');
     announce(box, { pid: deadPid(), updatedAt: NOW }, '999');
-    const finder = claudeCode.open(scopeOf(box));
+    const finder = catalogOf(claudeCode, scopeOf(box));
     const presence = async (...changed) => (await finder.scan(changed)).sessions[0].liveness.presence;
     assert.equal(await presence(), 'gone');
     const path = announce(box, { status: 'idle' });

@@ -6,7 +6,7 @@ import { claudeProjectFolder, claudeRows } from '../support/claudeRows';
 import { readSession, written } from '../support/claudeSession';
 import { describeReaderProperties } from '../support/readerProperties';
 import { jsonLines, sandbox, writeFile } from '../support/sandbox';
-import { readAll, scopeOf } from '../support/sources';
+import { catalogOf, readAll, scopeOf } from '../support/sources';
 
 const MAIN = '32bf1fff-b145-4810-a5f2-2e2092b2827e';
 const FORK = 'b50b5a59-6f91-4627-a28e-04bc64311b08';
@@ -235,7 +235,7 @@ describe('Claude Code: rows', () => {
     const cut = '{"type":"api-request","model":';
     const text = `${jsonLines([rows.prompt('Go')])}${cut}\n${cut}${jsonLines([rows.prompt('Lost')])}`;
     writeFile(join(claudeProjectFolder(box.home, box.root), 'one.jsonl'), text);
-    const finder = claudeCode.open(scopeOf(box));
+    const finder = catalogOf(claudeCode, scopeOf(box));
     const { problems } = await readAll(finder, (await finder.scan()).sessions[0]);
     assert.deepEqual(
       problems.map(({ line }) => line),

@@ -7,7 +7,7 @@ import { readClaudeHook } from '../../src/sources/claude-code/hooks';
 import { claudeRows } from '../support/claudeRows';
 import { readSession, written, writeSession } from '../support/claudeSession';
 import { jsonLines, sandbox, writeFile } from '../support/sandbox';
-import { collector, readAll, scopeOf } from '../support/sources';
+import { catalogOf, collector, readAll, scopeOf } from '../support/sources';
 
 const announce = (box, state) =>
   writeFile(
@@ -79,7 +79,7 @@ describe('Claude Code: a last reply with no stop reason', () => {
       call = rows.call('a', 'Read', {});
       return turn;
     });
-    const finder = claudeCode.open(scopeOf(box));
+    const finder = catalogOf(claudeCode, scopeOf(box));
     const [reader, sink] = [finder.reader((await finder.scan()).sessions[0]), collector()];
     await reader.read(sink);
     assert.equal(sink.state().stop.reason, 'completed');

@@ -14,13 +14,13 @@ import {
 } from '../support/codexRollouts';
 import { describeReaderProperties } from '../support/readerProperties';
 import { sandbox } from '../support/sandbox';
-import { readAll, scopeOf } from '../support/sources';
+import { catalogOf, readAll, scopeOf } from '../support/sources';
 import { conversationOf } from '../support/spokenLines';
 
 async function written(records, options) {
   const box = sandbox();
   writeRollout(box, 1, records.flat(), options);
-  const finder = codex.open(scopeOf(box));
+  const finder = catalogOf(codex, scopeOf(box));
   const [head] = (await finder.scan()).sessions;
   const { entries, problems, state } = await readAll(finder, head);
   assert.deepEqual(problems, []);

@@ -17,7 +17,7 @@ import {
   zstdFrame,
 } from '../support/codexRollouts';
 import { jsonLines, sandbox, writeFile } from '../support/sandbox';
-import { collector, readAll, scopeOf } from '../support/sources';
+import { catalogOf, collector, readAll, scopeOf } from '../support/sources';
 
 const ids = ({ sessions }) => sessions.map(({ id }) => id).sort();
 const causes = (problems) => problems.map(({ cause }) => cause).sort();
@@ -28,7 +28,7 @@ describe('Codex: finding sessions', () => {
   beforeEach(() => {
     box = sandbox('my café');
     home = join(box.home, '.codex');
-    finder = codex.open(scopeOf(box));
+    finder = catalogOf(codex, scopeOf(box));
   });
 
   it('lists every recorded thread once, archived ones too, under its last name', async () => {
@@ -54,7 +54,7 @@ describe('Codex: finding sessions', () => {
     assert.deepEqual(await finder.scan(), { sessions: [], looked, skipped: [], problems: [] });
     writeRollout(box, 1, exchange());
     fs.renameSync(home, join(box.base, 'elsewhere'));
-    assert.deepEqual(ids(await codex.open(scopeOf(box, { CODEX_HOME: join(box.base, 'elsewhere') })).scan()), [
+    assert.deepEqual(ids(await catalogOf(codex, scopeOf(box, { CODEX_HOME: join(box.base, 'elsewhere') })).scan()), [
       threadId(1),
     ]);
   });
@@ -68,7 +68,7 @@ describe('Codex: finding sessions', () => {
     writeRollout(box, 4, []);
     writeRollout(box, 5, exchange(), { meta: { source: { subagent: 'review' } } });
     writeFile(rolloutPath(box, 6), '');
-    const scan = await codex.open(scopeOf(box, {}, [worktree])).scan();
+    const scan = await catalogOf(codex, scopeOf(box, {}, [worktree])).scan();
     assert.deepEqual(ids(scan), [0, 1, 2].map(threadId));
     assert.deepEqual(causes(scan.skipped), [
       `it belongs to another project (${box.root}-two)`,
@@ -96,7 +96,7 @@ describe('Codex: finding sessions', () => {
     ['c:\\shop\\src', '\\\\?\\C:\\shop', 'D:\\shop'].forEach((cwd, index) =>
       writeRollout(box, index, exchange(), { meta: { cwd } }),
     );
-    assert.deepEqual(ids(await codex.open(new Scope('C:\\shop', [], box.home, {})).scan()), [0, 1].map(threadId));
+    assert.deepEqual(ids(await catalogOf(codex, new Scope('C:\\shop', [], box.home, {})).scan()), [0, 1].map(threadId));
   });
 
   it('reports a folder in the place of a rollout, and lists the others', async () => {
@@ -182,7 +182,7 @@ describe('Codex: finding sessions', () => {
     const real = dirname(writeFile(join(box.base, 'disk', 'file'), ''));
     fs.mkdirSync(home);
     fs.symlinkSync(real, join(home, 'sessions'), 'junction');
-    assert.equal(codex.open(scopeOf(box)).watchTargets()[0].folder, real);
+    assert.equal(catalogOf(codex, scopeOf(box)).watchTargets()[0].folder, real);
   });
 
   it('watches recent days and our own, but no other project’s files and no databases', async () => {
@@ -208,7 +208,7 @@ describe('Codex: finding sessions', () => {
 
     it('opens one that Codex wrote', async () => {
       box.install('codex/compressed', box.home);
-      const recordedFinder = codex.open(new Scope('/home/dev/shop', [], box.home, {}));
+      const recordedFinder = catalogOf(codex, new Scope('/home/dev/shop', [], box.home, {}));
       const [head] = (await recordedFinder.scan()).sessions;
       assert.deepEqual([head.firstPrompt, head.stop], ['hi', { reason: 'completed' }]);
       assert.equal((await readAll(recordedFinder, head)).state().recent.at(-1).text, 'OK.');

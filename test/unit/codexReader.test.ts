@@ -21,10 +21,10 @@ import {
 } from '../support/codexRollouts';
 import { describeReaderProperties } from '../support/readerProperties';
 import { jsonLines, sandbox, writeFile } from '../support/sandbox';
-import { readAll, scopeOf } from '../support/sources';
+import { catalogOf, readAll, scopeOf } from '../support/sources';
 
 async function open(box, idEnding = '') {
-  const finder = codex.open(scopeOf(box));
+  const finder = catalogOf(codex, scopeOf(box));
   const head = (await finder.scan()).sessions.find(({ id }) => id.endsWith(idEnding));
   const { entries, problems, state } = await readAll(finder, head);
   assert.deepEqual(problems, []);

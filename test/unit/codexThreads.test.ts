@@ -14,14 +14,14 @@ import {
   writeRollout,
 } from '../support/codexRollouts';
 import { sandbox, writeFile } from '../support/sandbox';
-import { collector, readAll, scopeOf } from '../support/sources';
+import { catalogOf, collector, readAll, scopeOf } from '../support/sources';
 import { conversationOf } from '../support/spokenLines';
 
 describe('Codex: which rollouts make a session', () => {
   let box, finder;
   beforeEach(() => {
     box = sandbox();
-    finder = codex.open(scopeOf(box));
+    finder = catalogOf(codex, scopeOf(box));
   });
 
   const headOf = async (number) => (await finder.scan()).sessions.find(({ id }) => id === threadId(number));

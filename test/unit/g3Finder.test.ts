@@ -5,11 +5,11 @@ import { statusOf } from '../../src/session/status';
 import { g3 } from '../../src/sources/g3';
 import { editJson, G3_SAMPLES as IDS, g3Path, installG3 } from '../support/g3Sessions';
 import { sandbox, writeFile } from '../support/sandbox';
-import { readAll, scopeOf } from '../support/sources';
+import { catalogOf, readAll, scopeOf } from '../support/sources';
 
 const NEWS = { file: '/news.md', prompt: 'Read the news', outsideCwd: false };
 
-const scan = (box, env?, worktrees?) => g3.open(scopeOf(box, env, worktrees)).scan();
+const scan = (box, env?, worktrees?) => catalogOf(g3, scopeOf(box, env, worktrees)).scan();
 const headOf = async (box, id, env?) => (await scan(box, env)).sessions.find((head) => head.id === id);
 const causes = (problems) => problems.map(({ cause }) => cause).sort();
 const transcript = (...prompts) =>
@@ -103,7 +103,7 @@ describe('g3: finding sessions', () => {
   it('finds legacy logs in the project and in logs/', async () => {
     box.write('g3_session_one_a1.json', transcript('Task: one'));
     box.write('logs/g3_session_two_b2.json', transcript('Task: two'));
-    const finder = g3.open(scopeOf(box));
+    const finder = catalogOf(g3, scopeOf(box));
     const legacy = (await finder.scan()).sessions.filter(({ id }) => /^(one|two)_/.test(id));
     const prompts = await Promise.all(legacy.map(async (head) => (await readAll(finder, head)).state().firstPrompt));
     assert.deepEqual(prompts, ['one', 'two']);
@@ -117,7 +117,7 @@ describe('g3: finding sessions', () => {
     const there = moved(box);
     for (const _ of ['with the record', 'by the link alone']) {
       const head = await headOf(there, IDS.current);
-      const { files } = (await readAll(g3.open(scopeOf(there)), head)).state();
+      const { files } = (await readAll(catalogOf(g3, scopeOf(there)), head)).state();
       assert.deepEqual(
         [head.cwd, head.current, files.map(({ path }) => path)],
         [there.root, true, ['src/checkout.ts']],
@@ -163,7 +163,7 @@ describe('g3: finding sessions', () => {
     fs.symlinkSync(outside, path);
     const head = await headOf(box, IDS.overflowed);
     assert.match(head.problems[0].cause, /symbolic link/);
-    assert.deepEqual((await readAll(g3.open(scopeOf(box)), head)).entries, []);
+    assert.deepEqual((await readAll(catalogOf(g3, scopeOf(box)), head)).entries, []);
 
     fs.renameSync(join(box.root, '.g3'), join(box.base, 'store'));
     fs.symlinkSync(join(box.base, 'store'), join(box.root, '.g3'), 'junction');
@@ -173,7 +173,7 @@ describe('g3: finding sessions', () => {
   });
 
   it('keeps the head of an unchanged session, and notices each kind of change', async () => {
-    const finder = g3.open(scopeOf(box));
+    const finder = catalogOf(g3, scopeOf(box));
     let before = (await finder.scan()).sessions;
     const changedBy = async (paths?) => {
       const known = before;

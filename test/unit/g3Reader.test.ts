@@ -4,7 +4,7 @@ import { entryText } from '../../src/session/entry';
 import { g3 } from '../../src/sources/g3';
 import { editJson, G3_SAMPLES as IDS, g3Path, installG3 } from '../support/g3Sessions';
 import { sandbox, writeFile } from '../support/sandbox';
-import { readAll, scopeOf } from '../support/sources';
+import { catalogOf, readAll, scopeOf } from '../support/sources';
 
 const user = (content, rest = {}) => ({ role: 'user', content, ...rest });
 const assistant = (content, rest = {}) => ({ role: 'assistant', content, ...rest });
@@ -21,7 +21,7 @@ describe('g3: reading a session', () => {
   beforeEach(() => (box = installG3(sandbox())));
 
   async function read(id) {
-    const finder = g3.open(scopeOf(box));
+    const finder = catalogOf(g3, scopeOf(box));
     const head = (await finder.scan()).sessions.find((session) => session.id === id);
     return Object.assign(await readAll(finder, head), { head });
   }

@@ -14,11 +14,11 @@ import {
 } from '../support/geminiChats';
 import { describeReaderProperties } from '../support/readerProperties';
 import { jsonLines, sandbox, writeFile } from '../support/sandbox';
-import { readAll, scopeOf } from '../support/sources';
+import { catalogOf, readAll, scopeOf } from '../support/sources';
 import { conversationOf } from '../support/spokenLines';
 
 async function open(box) {
-  const finder = geminiCli.open(scopeOf(box));
+  const finder = catalogOf(geminiCli, scopeOf(box));
   const [head] = (await finder.scan()).sessions;
   const { entries, problems, state } = await readAll(finder, head);
   assert.deepEqual(problems, []);

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { geminiCli } from '../../src/sources/gemini-cli';
 import { chatName, chatsFolder, exchange, header, sessionId, timeAt, user, writeChat } from '../support/geminiChats';
 import { jsonLines, sandbox, writeFile } from '../support/sandbox';
-import { collector, readAll, scopeOf } from '../support/sources';
+import { catalogOf, collector, readAll, scopeOf } from '../support/sources';
 
 const ids = ({ sessions }) => sessions.map(({ id }) => id).sort();
 const prompts = ({ entries }) => entries.filter(({ kind }) => kind === 'prompt').map(({ text }) => text);
@@ -15,7 +15,7 @@ describe('Gemini CLI: finding sessions', () => {
   beforeEach(() => {
     box = sandbox('my café');
     home = join(box.home, '.gemini');
-    finder = geminiCli.open(scopeOf(box));
+    finder = catalogOf(geminiCli, scopeOf(box));
   });
 
   function writeDocument(number, cwd, records) {
@@ -37,7 +37,9 @@ describe('Gemini CLI: finding sessions', () => {
   it('says where it looked when Gemini is not installed, and honours GEMINI_CLI_HOME', async () => {
     assert.deepEqual(await finder.scan(), { sessions: [], looked: [join(home, 'tmp')], skipped: [], problems: [] });
     writeChat({ ...box, home: box.base }, 1, exchange(1));
-    assert.deepEqual(ids(await geminiCli.open(scopeOf(box, { GEMINI_CLI_HOME: box.base })).scan()), [sessionId(1)]);
+    assert.deepEqual(ids(await catalogOf(geminiCli, scopeOf(box, { GEMINI_CLI_HOME: box.base })).scan()), [
+      sessionId(1),
+    ]);
   });
 
   it('includes sub-folders and worktrees, and gives the reason for the rest', async () => {
@@ -45,7 +47,7 @@ describe('Gemini CLI: finding sessions', () => {
     folders.forEach((cwd, index) => writeChat(box, index, exchange(1), cwd));
     writeChat(box, 3, user(1, '<session_context>only this</session_context>'));
     writeFile(join(chatsFolder(box), sessionId(9), 'child.jsonl'), jsonLines(exchange(1)));
-    const { sessions, skipped } = await geminiCli.open(scopeOf(box, {}, [folders[1]])).scan();
+    const { sessions, skipped } = await catalogOf(geminiCli, scopeOf(box, {}, [folders[1]])).scan();
     assert.deepEqual(sessions.map(({ cwd }) => cwd).sort(), folders.slice(0, 2).sort());
     assert.deepEqual(skipped.map(({ cause }) => cause).sort(), [
       `it belongs to another project (${folders[2]})`,

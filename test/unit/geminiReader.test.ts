@@ -15,10 +15,10 @@ import {
 } from '../support/geminiChats';
 import { describeReaderProperties } from '../support/readerProperties';
 import { jsonLines, sandbox, writeFile } from '../support/sandbox';
-import { collector, readAll, scopeOf } from '../support/sources';
+import { catalogOf, collector, readAll, scopeOf } from '../support/sources';
 
 async function open(box, idStart = '') {
-  const finder = geminiCli.open(scopeOf(box));
+  const finder = catalogOf(geminiCli, scopeOf(box));
   const head = (await finder.scan()).sessions.find(({ id }) => id.startsWith(idStart));
   const { entries, problems, state } = await readAll(finder, head);
   assert.deepEqual(problems, []);

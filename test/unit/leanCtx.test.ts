@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { compactView } from '../../src/session/views/compact';
 import { leanCtx } from '../../src/sources/lean-ctx';
 import { sandbox, writeFile } from '../support/sandbox';
-import { readAll, scopeOf } from '../support/sources';
+import { catalogOf, readAll, scopeOf } from '../support/sources';
 
 const CURRENT = '20260810-140211-482113p41872s0';
 
@@ -11,7 +11,7 @@ describe('lean-ctx', () => {
   let box;
   beforeEach(() => (box = sandbox()));
 
-  const scan = (env?) => leanCtx.open(scopeOf(box, env)).scan();
+  const scan = (env?) => catalogOf(leanCtx, scopeOf(box, env)).scan();
   const idsOf = async (env?) => (await scan(env)).sessions.map(({ id }) => id).sort();
   const save = (id, fields = {}, store = join(box.home, '.lean-ctx')) =>
     writeFile(
@@ -34,7 +34,7 @@ describe('lean-ctx', () => {
 
   it('reads notes, files, counters and one entry for each tool call', async () => {
     box.install('lean-ctx', join(box.home, '.lean-ctx'));
-    const finder = leanCtx.open(scopeOf(box));
+    const finder = catalogOf(leanCtx, scopeOf(box));
     const [current, early] = await Promise.all((await finder.scan()).sessions.map((head) => readAll(finder, head)));
     assert.deepEqual(
       current.entries
@@ -60,7 +60,7 @@ describe('lean-ctx', () => {
 
   it('reads what lean-ctx 3.12 wrote, with the figures that it printed itself', async () => {
     box.install('lean-ctx-3.12', join(box.home, '.local', 'share', 'lean-ctx'));
-    const finder = leanCtx.open(scopeOf(box));
+    const finder = catalogOf(leanCtx, scopeOf(box));
     const { sessions, skipped } = await finder.scan();
     assert.deepEqual([sessions.length, sessions[0].problems, skipped[0].cause], [1, [], 'it is empty']);
     const lines = compactView(sessions[0], (await readAll(finder, sessions[0])).state()).split('\n');
@@ -137,14 +137,14 @@ describe('lean-ctx', () => {
   it('reads a session that is wrapped with a portable checkpoint', async () => {
     const view = { project_root: box.root, updated_at: '2026-12-01T10:00:00Z', task: { description: 'Wrapped' } };
     writeFile(save('wrapped'), JSON.stringify({ storage_schema: 'any', version: 3, canonical: {}, view }));
-    const finder = leanCtx.open(scopeOf(box));
+    const finder = catalogOf(leanCtx, scopeOf(box));
     const [head] = (await finder.scan()).sessions;
     assert.deepEqual([head.title, (await readAll(finder, head)).state().task.text], ['Wrapped', 'Wrapped']);
   });
 
   it('reads counts in quotes, so that a failed test run is not taken for a good one', async () => {
     save('quoted', { test_results: { command: 'npm test', passed: '11', failed: '1', total: '12' } });
-    const finder = leanCtx.open(scopeOf(box));
+    const finder = catalogOf(leanCtx, scopeOf(box));
     const { lastTest } = (await readAll(finder, (await finder.scan()).sessions[0])).state();
     assert.deepEqual([lastTest.result, lastTest.passed], ['fail', 11]);
   });

@@ -8,7 +8,7 @@ import { ContextBreakdown, contextRow, contextView, estimateTokens, sizeBand } f
 import { prioritySnapshot } from '../../src/session/views/prioritySnapshot';
 import { leanCtx } from '../../src/sources/lean-ctx';
 import { FIXTURES, sandbox } from '../support/sandbox';
-import { collector, readAll, scopeOf } from '../support/sources';
+import { catalogOf, collector, readAll, scopeOf } from '../support/sources';
 
 const SESSION = { startedAt: '2026-01-01T10:00:00.000Z', updatedAt: '2026-01-01T10:59:59.000Z', cwd: '/shop' };
 const TOKEN = `ghp_${'a1B2'.repeat(9)}`;
@@ -28,7 +28,7 @@ describe("lean-ctx's own example", () => {
   before(async () => {
     box = sandbox(join('dev', 'shop'));
     box.install('lean-ctx', join(box.home, '.lean-ctx'));
-    const finder = leanCtx.open(scopeOf(box));
+    const finder = catalogOf(leanCtx, scopeOf(box));
     head = (await finder.scan()).sessions.find(({ id }) => id === '20260408-091500-4821');
     state = (await readAll(finder, head)).state();
   });

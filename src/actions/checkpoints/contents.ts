@@ -23,7 +23,7 @@ export async function checkpointData(
   checkpoint: Checkpoint,
 ): Promise<CheckpointData> {
   const shelf = workspace.store.session(session).checkpoints;
-  const shared = unarchivedCheckpoint(workspace.finders.trace, shelf, session);
+  const shared = unarchivedCheckpoint(workspace.trace, shelf, session);
   if (shared?.checkpoint.id !== checkpoint.id) return shelf.data(checkpoint.id);
   const { prose } = shared.document;
   return {

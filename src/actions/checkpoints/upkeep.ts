@@ -66,7 +66,7 @@ function dueCheckpoint(workspace: Workspace, session: Session, log: SessionLog):
   const shelf = workspace.store.session(session).checkpoints;
   const { stop, context, eventCount } = log.state();
   const hasTurns = sourceById(session.source)?.hasTurns ?? false;
-  const every = workspace.finders.trace.settings.checkpointEvery;
+  const every = workspace.trace.settings.checkpointEvery;
   const round = Math.floor(eventCount / every) * every;
   const candidates = [
     stop && (hasTurns || REASONS[stop.reason] !== 'turn') && turnEnded(shelf, log, stop.reason),

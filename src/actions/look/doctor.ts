@@ -68,7 +68,7 @@ export async function diagnose(
     root,
     checkouts: scope.checkouts,
     enabled: store.isEnabled(),
-    sources: workspace.finders.reports().map(({ source, looked, sessions, skipped }) => ({
+    sources: workspace.catalog.reports().map(({ source, looked, sessions, skipped }) => ({
       source: source.id,
       label: source.label,
       looked: looked.map((path) => ({ path, exists: existsSync(path) })),

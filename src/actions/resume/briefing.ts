@@ -135,10 +135,10 @@ async function backgroundOf(
 ): Promise<string[]> {
   const data =
     last && (await bestEffort(workspace, 'Reading the checkpoint', () => checkpointData(workspace, session, last)));
-  const { root, finders } = workspace;
+  const { root, trace } = workspace;
   const plan =
     today && session.source === SOURCE_ID
-      ? await bestEffort(workspace, 'Reading the plan', () => planLines(root, finders.trace.settings))
+      ? await bestEffort(workspace, 'Reading the plan', () => planLines(root, trace.settings))
       : [];
   return [...(data?.summary ? [`Summary by ${data.summary.by}: ${data.summary.text}`] : []), ...(plan ?? [])];
 }

@@ -66,7 +66,7 @@ export function nativeResume(
 ): NativeResume | undefined {
   const listing = workspace.listing(session.key);
   const possible = listing?.inSource && sourceById(session.source)?.cli === cli;
-  return possible ? cli.resume(listing.head, workspace.scope, news) : undefined;
+  return possible ? cli.resume(listing.head, workspace.scope, news, workspace.catalog.files) : undefined;
 }
 
 /** The agent's own resume of its latest session in the chain. */

@@ -52,7 +52,7 @@ export async function recordEvent(workspace: Workspace, request: RecordRequest):
       stamp: stampNow(),
       sessionId: anonymous ? null : target.id,
       agent: anonymous ? (caller ?? null) : target.agent,
-      docType: workspace.finders.trace.settings.documentTypes.get(path) ?? 'scratch',
+      docType: workspace.trace.settings.documentTypes.get(path) ?? 'scratch',
       ...{ action, path, summary, transport },
     });
     const { entry } = parseEvent(line);

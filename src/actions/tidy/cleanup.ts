@@ -108,7 +108,7 @@ async function survivesElsewhere(workspace: Workspace, session: Session): Promis
   if (workspace.chain(session.key).later.length > 0) return false;
   if (session.source !== SOURCE_ID) return !session.transcriptGone;
   if (workspace.listing(session.key)?.stored?.record?.cleanedThrough !== undefined) return false;
-  const shared = new Set(workspace.finders.trace.events(session.id).map(({ key }) => key));
+  const shared = new Set(workspace.trace.events(session.id).map(({ key }) => key));
   const entries = (await workspace.entries(session)).filter((entry) => isFileChange(entry) || entry.kind === 'note');
   return shared.size > 0 && entries.every(({ key }) => shared.has(key));
 }

@@ -72,7 +72,7 @@ export async function clearCurrent(workspace: Workspace, source?: string): Promi
     });
     return batch;
   }
-  const [marker] = SOURCES.filter(isWanted).flatMap((tool) => tool.currentMarker?.find(workspace.scope) ?? []);
+  const [marker] = SOURCES.filter(isWanted).flatMap((tool) => tool.currentMarker?.find(workspace.scope, workspace.catalog.files) ?? []);
   if (marker === undefined) return undefined;
   const batch = await transaction(workspace, undefined, () =>
     trash(marker, `the link ${relative(workspace.root, marker)}`),

@@ -22,7 +22,7 @@ const hasChanged = ({ head, inSource, stored }: Listing): boolean =>
 function unarchivedEvents(workspace: Workspace, session: Session): Promise<Entry[]> {
   const folder = workspace.store.session(session);
   const { cleanedThrough = '' } = folder.record();
-  return folder.journal.missing(workspace.finders.trace.events(session.id).filter(({ at }) => at > cleanedThrough));
+  return folder.journal.missing(workspace.trace.events(session.id).filter(({ at }) => at > cleanedThrough));
 }
 
 /** Judged by content, so that a window which only watches takes no lock and writes nothing. */
@@ -30,7 +30,7 @@ export async function needsArchiving(workspace: Workspace, session: Session): Pr
   const listing = workspace.listing(session.key);
   if (!listing || !hasChanged(listing)) return false;
   const folder = workspace.store.session(session);
-  if (!folder.record().head || unarchivedCheckpoint(workspace.finders.trace, folder.checkpoints, session)) return true;
+  if (!folder.record().head || unarchivedCheckpoint(workspace.trace, folder.checkpoints, session)) return true;
   return (await unarchivedEvents(workspace, session)).length > 0;
 }
 
@@ -55,7 +55,7 @@ async function archiveSession(workspace: Workspace, session: Session): Promise<v
 
 async function importCheckpoint(workspace: Workspace, session: Session): Promise<void> {
   const shelf = workspace.store.session(session).checkpoints;
-  const shared = unarchivedCheckpoint(workspace.finders.trace, shelf, session);
+  const shared = unarchivedCheckpoint(workspace.trace, shelf, session);
   const original = shared && readBytes(shared.document.file);
   // Replaced since the scan: the next one brings the new version.
   if (!original || digest(original) !== shared.document.digest) return;

@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
+import pLimit from 'p-limit';
 import { JsonLinesFollower } from '../../disk/jsonLines';
+import type { RecordSink } from '../../disk/lineSplitter';
 import { messageOf, type Problem } from '../../session/problem';
 import { parseEvent, type FileEntry } from './events';
-import { eventFile } from './files';
 
 export interface SessionEvents {
   agent: string | undefined;
@@ -17,36 +17,29 @@ export class EventLog {
   readonly sessions = new Map<string, SessionEvents>();
   problems: Problem[] = [];
   private readonly keys = new Set<string>();
-  private follower?: JsonLinesFollower;
+  private readonly follower: JsonLinesFollower;
+  private readonly inTurn = pLimit(1);
 
-  constructor(private readonly root: string) {}
+  constructor(private readonly file: string) {
+    this.follower = new JsonLinesFollower(file);
+  }
 
-  async update(): Promise<void> {
-    const file = eventFile(this.root);
-    if (!existsSync(file)) {
-      this.forget();
-      return;
-    }
-    const damage = (cause: string, line: number): void => void this.problems.push({ file, line, cause });
-    this.follower ??= new JsonLinesFollower(file);
-    await this.follower.read({
-      damage,
-      restart: () => (this.problems = []),
+  /** Reads what is new. */
+  update(): Promise<this> {
+    const sink: RecordSink = {
+      damage: (cause, line) => this.problems.push({ file: this.file, line, cause }),
       record: (record, line) => {
         try {
           this.add(parseEvent(record));
         } catch (error) {
-          damage(messageOf(error), line);
+          sink.damage(messageOf(error), line);
         }
       },
+    };
+    return this.inTurn(async () => {
+      while ((await this.follower.read(sink)) === 'rewritten') this.problems = [];
+      return this;
     });
-  }
-
-  private forget(): void {
-    this.sessions.clear();
-    this.keys.clear();
-    this.problems = [];
-    this.follower = undefined;
   }
 
   private add({ sessionId, agent, entry }: ReturnType<typeof parseEvent>): void {

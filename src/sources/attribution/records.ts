@@ -5,7 +5,7 @@ import type { Entry, EntryBody } from '../../session/entry';
 import { asCount, asObject, asObjects, asString, type Json } from '../../session/json';
 import { baseName, listOf } from '../../session/text';
 import { parseTime } from '../../session/time';
-import { toolCallKey } from '../toolCallKey';
+import { toolCallKey } from '../source';
 
 /** What the reference writer puts where an event has no file. */
 const PLACEHOLDERS = new Set(['.sessions', '.shell-history', '.unknown']);

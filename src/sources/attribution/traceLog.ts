@@ -1,67 +1,82 @@
-import { join } from 'node:path';
+import { dirname } from 'node:path';
+import pLimit from 'p-limit';
 import { JsonLinesFollower } from '../../disk/jsonLines';
-import type { JsonRecord } from '../../disk/lineSplitter';
-import { confined } from '../../disk/paths';
-import { problemFrom, type Problem } from '../../session/problem';
-import { readRecord } from './records';
-import { TraceSession } from './traceSession';
+import type { JsonRecord, RecordSink } from '../../disk/lineSplitter';
+import type { Entry } from '../../session/entry';
+import type { Problem } from '../../session/problem';
+import type { FileKind } from '../files';
+import { readRecord, type Contribution } from './records';
 
-/** What has been read of the file. A rewritten file gets a new one. */
-interface Contents {
-  sessions: Map<string, TraceSession>;
-  damage: Problem[];
+/** The records that share a session id. */
+export interface TraceSession {
+  first: Contribution;
+  last: Contribution;
+  startedAt: string;
+  entries: Entry[];
+  keys: Set<string>;
+  paths: Set<string>;
 }
+
+export const TRACE_LOG: FileKind<TraceLog, Promise<TraceLog>> = {
+  read: (path, _stats, previous) => (previous ?? new TraceLog(path)).update(),
+};
 
 /** One checkout's `traces.jsonl`. Its sessions are interleaved, so it is read once for all of them. */
 export class TraceLog {
-  readonly path: string;
-  contents: Contents = { sessions: new Map(), damage: [] };
-  /** Why the file could not be read the last time. */
-  failure: Problem | undefined;
+  sessions = new Map<string, TraceSession>();
+  damage: Problem[] = [];
+  rewrites = 0;
+  private lines = 0;
   private readonly follower: JsonLinesFollower;
-  private restarts = 0;
-  private reading = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
-  constructor(private readonly checkout: string) {
-    this.path = join(checkout, '.agent-trace', 'traces.jsonl');
-    this.follower = new JsonLinesFollower(this.path);
+  constructor(private readonly path: string) {
+    this.follower = new JsonLinesFollower(path);
   }
 
-  /** Reads what is new. Calls that overlap take turns. */
-  update(): Promise<void> {
-    return (this.reading = this.reading.then(() => this.readNew()));
+  get revision(): string {
+    return `${this.rewrites}-${this.lines}-${this.damage.length}`;
   }
 
-  private async readNew(): Promise<void> {
-    this.failure = undefined;
-    try {
-      confined(this.checkout, this.path);
-      await this.follower.read({
-        record: (record, line) => this.add(record, line),
-        damage: (cause, line) => this.contents.damage.push({ file: this.path, line, cause }),
-        restart: () => {
-          this.contents = { sessions: new Map(), damage: [] };
-          this.restarts++;
-        },
-      });
-    } catch (error) {
-      this.failure = problemFrom(error, this.path);
-    }
+  /** Reads what is new. */
+  update(): Promise<this> {
+    const sink: RecordSink = {
+      record: (record, line) => this.add(record, line),
+      damage: (cause, line) => this.damage.push({ file: this.path, line, cause }),
+    };
+    return this.inTurn(async () => {
+      while ((await this.follower.read(sink)) === 'rewritten') {
+        this.sessions = new Map();
+        this.damage = [];
+        this.rewrites++;
+      }
+      return this;
+    });
   }
 
   private add(record: JsonRecord, line: number): void {
-    const { sessions, damage } = this.contents;
-    const contributions = readRecord(record, this.checkout);
-    if (typeof contributions === 'string') {
-      damage.push({ file: this.path, line, cause: contributions });
-      return;
-    }
-    for (const contribution of contributions) {
-      const session =
-        sessions.get(contribution.sessionId) ??
-        new TraceSession(contribution, { file: this.path, cwd: this.checkout, generation: this.restarts });
-      sessions.set(contribution.sessionId, session);
-      session.add(contribution);
-    }
+    this.lines = line;
+    const contributions = readRecord(record, dirname(dirname(this.path)));
+    if (typeof contributions === 'string') this.damage.push({ file: this.path, line, cause: contributions });
+    else for (const contribution of contributions) this.addContribution(contribution);
+  }
+
+  private addContribution(contribution: Contribution): void {
+    const { sessionId, at, entry } = contribution;
+    const session: TraceSession = this.sessions.get(sessionId) ?? {
+      first: contribution,
+      last: contribution,
+      startedAt: at,
+      entries: [],
+      keys: new Set(),
+      paths: new Set(),
+    };
+    this.sessions.set(sessionId, session);
+    if (at < session.startedAt) session.startedAt = at;
+    if (at >= session.last.at) session.last = contribution;
+    if (!entry || session.keys.has(entry.key)) return;
+    session.keys.add(entry.key);
+    session.entries.push(entry);
+    if (entry.kind === 'file') session.paths.add(entry.path);
   }
 }

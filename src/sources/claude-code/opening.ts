@@ -4,13 +4,12 @@ import { handedOver } from '../../session/handoff';
 import { asString, type Json } from '../../session/json';
 import { isBareCommand } from '../../session/prompts';
 import { sessionKey } from '../../session/session';
-import { clip } from '../../session/text';
 import { parseTime } from '../../session/time';
+import { listedText } from '../files';
 import { SOURCE_ID } from './layout';
 import { isSummary } from './rows';
 import { promptOf } from './typedText';
 
-const FIRST_PROMPT_CHARS = 4000;
 /** A handoff may follow a greeting or two. */
 const FIRST_FEW_PROMPTS = 3;
 /** A list reads this far past the first real prompt, for a handoff or for a prompt that replaces it. */
@@ -71,7 +70,9 @@ export function readOpening(ends: FileEnds): Opening {
     limit = Math.min(limit, opening.bytes + (hasRequest ? LOOK_AHEAD_BYTES : SEARCHED_BYTES));
   }
   const handoff = prompts.slice(0, FIRST_FEW_PROMPTS).find(({ handsOver }) => handsOver);
-  opening.firstPrompt = (handoff ?? prompts.find(({ text }) => !isBareCommand(text)) ?? prompts[0])?.text ?? null;
+  const first = handoff ?? prompts.find(({ text }) => !isBareCommand(text)) ?? prompts[0];
+  opening.firstPrompt = first ? listedText(first.text) : null;
+  opening.summary &&= listedText(opening.summary);
   return opening;
 }
 
@@ -81,7 +82,7 @@ function addPrompt(prompts: EarlyPrompt[], text: string, row: Json): void {
   const comparable = typeof parent === 'string' || (parent === null && prompts.length === 1);
   const replaced = comparable ? prompts.findIndex((prompt) => prompt.parent === parent) : -1;
   if (replaced !== -1) prompts.length = replaced;
-  prompts.push({ text: clip(text, FIRST_PROMPT_CHARS), parent, handsOver: handsOver(text, row) });
+  prompts.push({ text, parent, handsOver: handsOver(text, row) });
 }
 
 /** A native resume brings news under the session's own tag, which links nothing. */

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
-import { FileCache } from '../../disk/fileCache';
 import { ifPresent } from '../../disk/fileError';
 import { isProcessAlive } from '../../disk/processes';
-import { listFolder, readJson } from '../../disk/read';
+import { readJson } from '../../disk/read';
 import { asCount, asObject, asOneOf, asString, type Json } from '../../session/json';
 import { attempt, type Problem } from '../../session/problem';
 import { parseTime } from '../../session/time';
+import type { FileKind, Files } from '../files';
 
 const STATUSES = ['busy', 'waiting', 'idle'] as const;
 const OWN_NAMESPACE = '/proc/self/ns/pid';
@@ -29,9 +29,8 @@ interface StateFile {
   writtenAtMs: number;
 }
 
-/** Reads `sessions/<pid>.json`. */
-export class ProcessTable {
-  private readonly files = new FileCache<StateFile>((path, { mtimeMs }, previous) => {
+const STATE_FILE: FileKind<StateFile> = {
+  read(path, { mtimeMs }, previous) {
     try {
       return { state: asObject(readJson(path)), writtenAtMs: mtimeMs };
     } catch (error) {
@@ -39,26 +38,25 @@ export class ProcessTable {
       if (previous) return previous;
       throw error;
     }
-  });
+  },
+};
 
-  constructor(readonly folder: string) {}
-
-  /** By session id. Where several have had one session open, a live one counts, and then the latest. */
-  read(problems: Problem[]): Map<string, AgentProcess> {
-    const bySession = new Map<string, AgentProcess>();
-    for (const { name } of listFolder(this.folder)) {
-      const path = join(this.folder, name);
-      attempt(problems, path, () => {
-        const file = /^\d+\.json$/.test(name) ? this.files.get(path) : undefined;
-        const id = asString(file?.state.sessionId);
-        if (!file || id === undefined) return;
-        const found = processOf(file);
-        const other = bySession.get(id);
-        if (!other || rank(found) > rank(other)) bySession.set(id, found);
-      });
-    }
-    return bySession;
+/** Reads each `<pid>.json`, by session id. Where several have had one session open, a live one counts, and then the latest. */
+export function readProcesses(folder: string, files: Files, problems: Problem[]): Map<string, AgentProcess> {
+  const bySession = new Map<string, AgentProcess>();
+  // A status decides what a transcript's last row means, so the few files are looked at on every scan.
+  files.doubt(folder);
+  for (const { name } of files.list(folder, problems).filter((entry) => /^\d+\.json$/.test(entry.name))) {
+    const path = join(folder, name);
+    files.doubt(path);
+    const file = files.read(STATE_FILE, path, problems)?.value;
+    const id = asString(file?.state.sessionId);
+    const found = file && attempt(problems, path, () => processOf(file));
+    if (!found || id === undefined) continue;
+    const other = bySession.get(id);
+    if (!other || rank(found) > rank(other)) bySession.set(id, found);
   }
+  return bySession;
 }
 
 const rank = ({ presence, updatedAt }: AgentProcess): string => `${Number(presence !== 'gone')}${updatedAt ?? ''}`;

@@ -1,71 +1,64 @@
-import { JsonLinesFollower } from '../../disk/jsonLines';
-import { signatureOf, statIfPresent } from '../../disk/read';
+import { JsonLinesFollower, type ReadOutcome } from '../../disk/jsonLines';
+import { listFolder, signatureOf, statIfPresent } from '../../disk/read';
 import { asString, type Json } from '../../session/json';
-import { problemFrom } from '../../session/problem';
-import type { SessionHead } from '../../session/session';
-import type { EntrySink, SessionReader } from '../source';
-import { TranscriptReader, type RecordParser, type TranscriptFile } from '../transcriptReader';
+import { attempt, type Problem } from '../../session/problem';
+import { LinesReader, type LinesFile, type RecordParser } from '../readers/linesReader';
+import type { EntrySink, FoundSession, SessionReader } from '../source';
+import type { ClaudeParts } from './head';
 import { mayMatter, WARM_UP_PROMPT } from './rows';
-import type { SessionFiles } from './sessionFiles';
+import { subagentsOf } from './subagents';
 import { idOf, Thread } from './thread';
 import { promptOf } from './typedText';
 
 /** Reads a session's transcript and those of its sub-agents. */
 export class ClaudeReader implements SessionReader {
   /** Shared by the session's files: resumes, compactions and forked sub-agents all write earlier rows again. */
-  private seen = new Set<string>();
-  private main: Thread | undefined;
-  private transcripts = new TranscriptReader(() => this.transcriptFiles());
+  private readonly seen = new Set<string>();
+  private readonly main: Thread;
+  private readonly transcripts = new LinesReader(() => this.transcriptFiles());
   /** The transcript's signature when its last turn was ended with no row that says so. */
   private endedAt: string | undefined;
 
-  constructor(
-    private readonly head: SessionHead,
-    private readonly files: () => SessionFiles | undefined,
-  ) {}
+  constructor(private readonly head: () => FoundSession<ClaudeParts>) {
+    this.main = new Thread(head().id, this.seen, undefined);
+  }
 
-  async read(sink: EntrySink, signal?: AbortSignal): Promise<void> {
-    if (this.endedAt !== undefined && this.endedAt !== this.presumedEnd(sink)) {
-      this.transcripts = new TranscriptReader(() => this.transcriptFiles());
-      this.endedAt = undefined;
-      sink.reset();
-    }
-    await this.transcripts.read(sink, signal);
-    const end = this.presumedEnd(sink);
-    if (end === undefined) return;
-    this.endedAt = end;
-    this.main?.endAtLastWords((entry) => sink.entry(entry));
+  async read(sink: EntrySink, signal?: AbortSignal): Promise<ReadOutcome> {
+    if (this.endedAt !== undefined && this.endedAt !== this.presumedEnd(sink)) return 'rewritten';
+    const outcome = await this.transcripts.read(sink, signal);
+    this.endedAt = outcome === 'current' ? this.presumedEnd(sink) : undefined;
+    if (this.endedAt !== undefined) this.main.endAtLastWords((entry) => sink.entry(entry));
+    return outcome;
   }
 
   /** The head decides that a silent turn is over, and its word holds until the transcript changes. */
   private presumedEnd(sink: EntrySink): string | undefined {
-    const signature = this.files()?.presumedOverAt;
-    if (signature === undefined) return undefined;
-    try {
-      return signature === signatureOf(statIfPresent(this.head.file)) ? signature : undefined;
-    } catch (error) {
-      sink.problem(problemFrom(error, this.head.file));
-      return undefined;
-    }
+    const { file, parts } = this.head();
+    if (parts.presumedOverAt === undefined) return undefined;
+    const problems: Problem[] = [];
+    const signature = attempt(problems, file, () => signatureOf(statIfPresent(file)));
+    for (const problem of problems) sink.problem(problem);
+    return signature === parts.presumedOverAt ? signature : undefined;
   }
 
-  private transcriptFiles(): TranscriptFile[] {
-    const subagents = this.files()?.subagents() ?? [];
+  /** A sub-agent may be newer than the last scan. The head reports a folder that cannot be listed. */
+  private transcriptFiles(): LinesFile[] {
+    const { file, parts } = this.head();
+    const subagents = subagentsOf(file, parts.loose, (folder) => attempt([], folder, () => listFolder(folder)) ?? []);
     return [
-      transcriptFile(this.head.file, () => this.mainParser()),
+      transcriptFile(file, () => this.mainParser()),
       ...subagents.map(({ id, path }) => transcriptFile(path, () => this.subagentParser(id))),
     ];
   }
 
   private subagentParser(subagent: string): RecordParser {
-    const thread = new Thread(this.head.id, this.seen, subagent);
+    const thread = new Thread(this.head().id, this.seen, subagent);
     return (row, emit) => thread.add(row, emit);
   }
 
   private mainParser(): RecordParser {
-    const { id: sessionId } = this.head;
-    const seen = (this.seen = new Set());
-    const main = (this.main = new Thread(sessionId, seen, undefined));
+    const { id: sessionId } = this.head();
+    const { seen, main } = this;
     /** Early versions wrote sub-agents into the main file, linked only by `parentUuid`. Null for a warm-up. */
     const inline = new Map<unknown, Thread | null>();
 
@@ -84,7 +77,7 @@ export class ClaudeReader implements SessionReader {
   }
 }
 
-const transcriptFile = (path: string, createParser: () => RecordParser): TranscriptFile => ({
+const transcriptFile = (path: string, createParser: () => RecordParser): LinesFile => ({
   path,
   createParser,
   createFollower: () => new JsonLinesFollower(path, mayMatter),

@@ -1,8 +1,9 @@
+import type { Dirent } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readEnds } from '../../disk/jsonLines';
-import { listFolder, readJson, statIfPresent } from '../../disk/read';
-import { asObject, asString } from '../../session/json';
-import { isCallLog, isSideCall, SUBAGENT_DEPTH, subagentFolder, subagentId, TRANSCRIPT_SUFFIX } from './layout';
+import { asString } from '../../session/json';
+import type { FileKind } from '../files';
+import { isCallLog, isSideCall, SUBAGENT_DEPTH, subagentFolder, subagentId } from './layout';
 import { turnIn } from './liveness';
 import { WARM_UP_PROMPT } from './rows';
 import { readEnding } from './transcriptEnds';
@@ -23,53 +24,59 @@ export interface SubagentEnd {
   inCall: boolean;
 }
 
-/** The sub-agents in a session's own folder. */
-export const nestedSubagents = (transcript: string): SubagentFile[] =>
-  subagentsIn(subagentFolder(transcript), SUBAGENT_DEPTH);
+/** A session's sub-agents in a fixed order: those in its own folder, and the `loose` ones beside it. */
+export function subagentsOf(
+  transcript: string,
+  loose: readonly SubagentFile[],
+  list: (folder: string) => readonly Dirent[],
+): SubagentFile[] {
+  const below = (folder: string, depth: number): SubagentFile[] =>
+    list(folder).flatMap((child) => {
+      const path = join(folder, child.name);
+      const id = subagentId(child.name);
+      if (id !== undefined) return isSideCall(id) ? [] : { id, path };
+      return child.isDirectory() && depth > 0 && !isCallLog(path) ? below(path, depth - 1) : [];
+    });
+  return [...below(subagentFolder(transcript), SUBAGENT_DEPTH), ...loose].sort((a, b) => (a.path < b.path ? -1 : 1));
+}
 
-function subagentsIn(folder: string, depth: number): SubagentFile[] {
-  return listFolder(folder).flatMap((child) => {
-    const path = join(folder, child.name);
-    const id = subagentId(child.name);
-    if (id !== undefined) return isSideCall(id) ? [] : { id, path };
-    return child.isDirectory() && depth > 0 && !isCallLog(path) ? subagentsIn(path, depth - 1) : [];
-  });
+interface LooseSubagent {
+  id?: string;
+  sessionId?: string;
 }
 
 /** Older versions keep sub-agents beside the sessions, where only their rows tell whose they are. */
-export function looseSubagent(path: string): (SubagentFile & { sessionId: string }) | undefined {
-  const id = subagentId(basename(path));
-  return readEnds(path, (ends) => {
-    for (const row of ends.fromStart()) {
-      const sessionId = asString(row.sessionId);
-      if (id === undefined || isSideCall(id) || promptOf(row) === WARM_UP_PROMPT) return undefined;
-      if (sessionId !== undefined) return { id, path, sessionId };
-    }
-    return undefined;
-  });
-}
+export const LOOSE_SUBAGENT: FileKind<LooseSubagent, LooseSubagent | undefined> = {
+  savedAs: 'claude-loose-subagent',
+  read: (path) =>
+    readEnds(path, (ends) => {
+      const id = subagentId(basename(path));
+      for (const row of ends.fromStart()) {
+        const sessionId = asString(row.sessionId);
+        if (id === undefined || isSideCall(id) || promptOf(row) === WARM_UP_PROMPT) break;
+        if (sessionId !== undefined) return { id, sessionId };
+      }
+      return {};
+    }),
+};
 
-export const readSubagentEnd = (path: string): SubagentEnd | undefined =>
-  readEnds(path, (ends) => {
-    const ending = readEnding(ends, true);
-    const { turn } = turnIn(ending);
-    return {
-      updatedAt: ending.updatedAt,
-      open: turn === 'open' || turn === 'waiting',
-      inCall: ending.pending.length > 0,
-    };
-  });
+export const SUBAGENT_END: FileKind<SubagentEnd, SubagentEnd | undefined> = {
+  savedAs: 'claude-subagent',
+  read: (path) =>
+    readEnds(path, (ends) => {
+      const ending = readEnding(ends, true);
+      const { turn } = turnIn(ending);
+      return {
+        updatedAt: ending.updatedAt,
+        open: turn === 'open' || turn === 'waiting',
+        inCall: ending.pending.length > 0,
+      };
+    }),
+};
 
 /** Whether a sub-agent goes on in the background, given when the main thread and its process were last heard of. */
-export function isAtWork(
-  path: string,
-  end: SubagentEnd,
-  mainEndedAt: string,
-  processStartedAt?: string | null,
-): boolean {
+export function isAtWork(end: SubagentEnd, mainEndedAt: string, processStartedAt?: string | null): boolean {
   if (!end.open || end.updatedAt === null || end.updatedAt < (processStartedAt ?? '')) return false;
   const aheadMs = Date.parse(end.updatedAt) - Date.parse(mainEndedAt);
-  if (aheadMs <= (end.inCall ? -LONGEST_CALL_MS : 0)) return false;
-  const meta = `${path.slice(0, -TRANSCRIPT_SUFFIX.length)}.meta.json`;
-  return asObject(statIfPresent(meta) && readJson(meta)).finished !== true;
+  return aheadMs > (end.inCall ? -LONGEST_CALL_MS : 0);
 }

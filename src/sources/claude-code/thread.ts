@@ -2,7 +2,7 @@ import { digest } from '../../disk/digest';
 import type { Entry, EntryBody, StopReason } from '../../session/entry';
 import { asObject, asString, type Json } from '../../session/json';
 import { parseTime } from '../../session/time';
-import { toolCallKey } from '../toolCallKey';
+import { toolCallKey } from '../source';
 import { Branches } from './branches';
 import { dialogWords, type Words } from './dialogs';
 import { PromptQueue } from './promptQueue';

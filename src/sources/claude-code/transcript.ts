@@ -1,9 +1,9 @@
-import type { Stats } from 'node:fs';
+import { FileError } from '../../disk/fileError';
 import { readEnds } from '../../disk/jsonLines';
-import { signatureOf } from '../../disk/read';
 import type { Stop } from '../../session/entry';
+import { maskAll } from '../../session/mask';
 import { isoTime, parseTime } from '../../session/time';
-import type { Scope } from '../scope';
+import { listedText, NO_RECORDS, type FileKind } from '../files';
 import { turnIn, type Turn } from './liveness';
 import { readOpening, type Opening } from './opening';
 import { mayBeLastWords } from './rows';
@@ -25,48 +25,46 @@ export interface Transcript {
   /** The open turn ends in a reply that has no stop reason, so it may be over. */
   mayBeOver: boolean;
   exited: boolean;
-  signature: string;
-  stats: Pick<Stats, 'ino' | 'size' | 'mtimeMs'>;
+  /** Together they tell whether the file has only grown. */
+  inode: number;
+  size: number;
 }
 
-/** Why a file is not listed. */
-export interface PassedOver {
-  cause: string;
-  damaged?: boolean;
-}
+export const OPENING: FileKind<Opening, Opening | undefined> = {
+  savedAs: 'claude-opening',
+  read: (path) => readEnds(path, readOpening),
+};
 
-export function readTranscript(
-  path: string,
-  stats: Stats,
-  scope: Scope,
-  previous: Transcript | PassedOver | undefined,
-): Transcript | PassedOver | undefined {
-  const { ino, size, mtimeMs } = stats;
-  if (size === 0) return { cause: 'it is empty' };
-  const grewFrom = previous && 'stats' in previous && previous.stats.ino === ino && previous.stats.size < size;
-  const before = grewFrom ? previous : undefined;
-  return readEnds(path, (ends) => {
-    const kept = before && before.opening.settled && before.opening.bytes > COSTLY_OPENING_BYTES;
-    const opening = kept ? before.opening : readOpening(ends);
-    const { cwd, holds } = opening;
-    if (holds === 'nothing') return { cause: 'none of its lines is a JSON record', damaged: true };
-    if (cwd !== undefined && !scope.checkoutOf(cwd)) return { cause: `it ran in another project, ${cwd}` };
-    if (holds === 'records') return { cause: 'it has no prompt and no reply' };
-    if (cwd === undefined) return { cause: 'it does not record the folder that it ran in' };
-    const ending = readEnding(ends);
-    const { custom = before?.titles.custom, generated = before?.titles.generated } = readTitles(ends);
-    return {
-      opening,
-      cwd,
-      titles: { custom, generated },
-      updatedAt: ending.updatedAt ?? isoTime(mtimeMs),
-      stop: ending.stop,
-      turn: turnIn(ending),
-      turnAt: parseTime(ending.lastRow?.timestamp),
-      mayBeOver: ending.stop === null && mayBeLastWords(ending.lastRow ?? {}),
-      exited: ending.exited,
-      signature: signatureOf(stats),
-      stats: { ino, size, mtimeMs },
-    };
-  });
-}
+type Outline = Transcript | { skipped: string };
+
+export const TRANSCRIPT: FileKind<Outline, Outline | undefined> = {
+  savedAs: 'claude-transcript',
+  read(path, { ino, size, mtimeMs }, previous) {
+    if (size === 0) return { skipped: 'it is empty' };
+    const hasGrown = previous && 'size' in previous && previous.inode === ino && previous.size < size;
+    const before = hasGrown ? previous : undefined;
+    return readEnds(path, (ends): Outline => {
+      const isKept = before && before.opening.settled && before.opening.bytes > COSTLY_OPENING_BYTES;
+      const opening = isKept ? before.opening : readOpening(ends);
+      const { cwd, holds } = opening;
+      if (holds === 'nothing') throw new FileError(path, NO_RECORDS);
+      if (holds === 'records') return { skipped: 'it has no prompt and no reply' };
+      if (cwd === undefined) return { skipped: 'it does not record the folder that it ran in' };
+      const ending = readEnding(ends);
+      const { custom = before?.titles.custom, generated = before?.titles.generated } = readTitles(ends);
+      return {
+        opening,
+        cwd,
+        titles: { custom: custom && listedText(custom), generated: generated && listedText(generated) },
+        updatedAt: ending.updatedAt ?? isoTime(mtimeMs),
+        stop: ending.stop?.message === undefined ? ending.stop : maskAll(ending.stop),
+        turn: turnIn(ending),
+        turnAt: parseTime(ending.lastRow?.timestamp),
+        mayBeOver: ending.stop === null && mayBeLastWords(ending.lastRow ?? {}),
+        exited: ending.exited,
+        inode: ino,
+        size,
+      };
+    });
+  },
+};

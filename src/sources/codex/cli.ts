@@ -1,11 +1,12 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { parse } from 'smol-toml';
 import { onFile } from '../../disk/fileError';
 import { readText } from '../../disk/read';
 import { asObject, asString, type Json } from '../../session/json';
 import type { Scope } from '../scope';
 import { isPlainArgument, type AgentCli, type Conversation, type ImportedSession } from '../source';
-import { codexHome } from './finder';
+
+export const codexHome = (scope: Scope): string => resolve(scope.variable('CODEX_HOME') ?? join(scope.home, '.codex'));
 
 export const codexCli: AgentCli = {
   name: 'codex',

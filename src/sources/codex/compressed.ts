@@ -1,4 +1,5 @@
 import { Decompress } from 'fzstd';
+import type { ReadOutcome } from '../../disk/jsonLines';
 import { LineSplitter, type RecordSink } from '../../disk/lineSplitter';
 import { pacer } from '../../disk/pace';
 import { openFile, signatureOf, type OpenFile } from '../../disk/read';
@@ -22,12 +23,13 @@ export class CompressedFollower {
     private readonly enough = (): boolean => false,
   ) {}
 
-  async read(sink: RecordSink & { restart(): void }, signal?: AbortSignal): Promise<void> {
+  async read(sink: RecordSink, signal?: AbortSignal): Promise<ReadOutcome> {
     const file = openFile(this.path);
     try {
       this.signature ??= signatureOf(file?.stats);
-      if (this.signature !== signatureOf(file?.stats)) sink.restart();
-      else if (file) await this.unpack(file, sink, signal);
+      if (this.signature !== signatureOf(file?.stats)) return 'rewritten';
+      if (file) await this.unpack(file, sink, signal);
+      return 'current';
     } finally {
       file?.close();
     }

@@ -1,15 +1,13 @@
 import { isBareCommand } from '../../session/prompts';
-import type { SessionHead } from '../../session/session';
 import { STALE_AFTER_MS } from '../../session/status';
-import { clip } from '../../session/text';
 import { latest } from '../../session/time';
+import type { FoundSession } from '../source';
 import type { WriterLocks } from './locks';
+import type { Part } from './reader';
 import type { Rollout } from './rollout';
 import type { Family } from './threads';
 
-const DETAIL_CHARS = 2000;
-
-export function headOf(family: Family, name: string | undefined, locks: WriterLocks): SessionHead {
+export function headOf(family: Family, name: string | undefined, locks: WriterLocks): FoundSession<Part[]> {
   const { own, parts, problems } = family;
   const { id, cwd = '' } = own.value;
   const main = parts.filter(({ stretch }) => !stretch.isSubagent).map(({ file }) => file.value);
@@ -27,7 +25,7 @@ export function headOf(family: Family, name: string | undefined, locks: WriterLo
     id,
     agent: 'codex',
     // A fork has its parent's first prompt, so its own tells the two apart.
-    title: name ?? (first.base ? firstPromptOf(segments) : null),
+    title: name || (first.base ? firstPromptOf(segments) : null),
     firstPrompt: firstPromptOf(main),
     cwd,
     startedAt: first.startedAt,
@@ -36,13 +34,15 @@ export function headOf(family: Family, name: string | undefined, locks: WriterLo
       turn,
       presence: locks.presenceOf(own.value),
       seenAt: updatedAt,
-      detail: detail && clip(detail, DETAIL_CHARS),
+      detail,
     },
     stop: (segments.findLast(({ hasWork }) => hasWork) ?? own.value).stop,
     file: own.path,
+    files: parts.map(({ file }) => file.path),
     // A sub-agent that is killed changes the head and no rollout.
     revision: [...signatures, ...(inBackground ? [inBackground.id] : [])].join(),
     problems,
+    parts: parts.map(({ file, stretch }) => ({ path: file.path, stretch })),
   };
 }
 

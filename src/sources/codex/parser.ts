@@ -1,6 +1,6 @@
 import type { EntryBody, Prompt } from '../../session/entry';
 import { asCount, asObject, asObjects, asString, type Json } from '../../session/json';
-import type { RecordParser } from '../transcriptReader';
+import type { RecordParser } from '../readers/linesReader';
 import { answeredCall, callOf, Calls, isCall } from './calls';
 import type { History } from './history';
 import { workOf } from './items';

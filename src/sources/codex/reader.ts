@@ -1,5 +1,6 @@
+import type { ReadOutcome } from '../../disk/jsonLines';
+import { LinesReader, type LinesFile } from '../readers/linesReader';
 import type { EntrySink, SessionReader } from '../source';
-import { TranscriptReader, type TranscriptFile } from '../transcriptReader';
 import { CompressedFollower, isCompressed } from './compressed';
 import { History } from './history';
 import { rolloutParser, type Stretch } from './parser';
@@ -12,35 +13,20 @@ export interface Part {
 /** Reads a session's rollouts. Those of the main thread share a history, as a later one can take back an earlier one's turns. */
 export class ThreadReader implements SessionReader {
   private mainPaths: string[] = [];
-  private history = new History();
-  private files = this.open();
+  private readonly history = new History();
+  private readonly files = new LinesReader(() => this.parts().map((part) => this.transcript(part)));
 
   /** `parts` is asked on each read, as Codex moves a rollout when it archives or compresses it. */
   constructor(private readonly parts: () => Part[]) {}
 
-  async read(sink: EntrySink, signal?: AbortSignal): Promise<void> {
-    const reset = (): void => {
-      this.history = new History();
-      sink.reset();
-    };
+  async read(sink: EntrySink, signal?: AbortSignal): Promise<ReadOutcome> {
     const mainPaths = this.parts().flatMap(({ path, stretch }) => (stretch.isSubagent ? [] : [path]));
     const isInOrder = this.mainPaths.every((path, index) => path === mainPaths[index]);
     this.mainPaths = mainPaths;
-    if (!isInOrder) {
-      this.files = this.open();
-      reset();
-    }
-    await this.files.read(
-      { entry: (entry) => sink.entry(entry), problem: (problem) => sink.problem(problem), reset },
-      signal,
-    );
+    return isInOrder ? this.files.read(sink, signal) : 'rewritten';
   }
 
-  private open(): TranscriptReader {
-    return new TranscriptReader(() => this.parts().map((part) => this.transcript(part)));
-  }
-
-  private transcript({ path, stretch }: Part): TranscriptFile {
+  private transcript({ path, stretch }: Part): LinesFile {
     return {
       path,
       createParser: () => rolloutParser(stretch, stretch.isSubagent ? new History() : this.history),

@@ -1,28 +1,26 @@
-import type { Stats } from 'node:fs';
 import { FileError } from '../../disk/fileError';
 import { readEnds, type FileEnds } from '../../disk/jsonLines';
 import type { Stop } from '../../session/entry';
 import { asCount, asObject, asString, type Json } from '../../session/json';
+import { maskAll } from '../../session/mask';
 import { isBareCommand } from '../../session/prompts';
 import type { Liveness } from '../../session/status';
-import { clip } from '../../session/text';
 import { isoTime, latest, parseTime } from '../../session/time';
-import { NO_RECORDS } from '../fileIndex';
-import type { Scope } from '../scope';
+import { listedText, NO_RECORDS, type FileKind } from '../files';
 import { GOAL_TOOL, goalIn } from './calls';
 import { CompressedFollower, isCompressed } from './compressed';
 import { folderOf, toRow, type Row } from './rows';
 import { endsImport, GOAL_UPDATE, objectiveIn, promptsIn } from './speech';
 import { isWork, Turns } from './turns';
 
-const PROMPT_CHARS = 4000;
 /** How far from the start a prompt is looked for that says more than the bare command before it. */
 const PROMPT_WITHIN_BYTES = 8 * 1024 * 1024;
 const PROMPT_MARKS = ['"UserMessage"', '"user_message"', '"user"', GOAL_UPDATE];
 /** The thread's id and, in each rollout after its first, the rollout's own. */
 const IDS_IN_NAME = /([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})(?:_([\da-f-]{36}))?\.jsonl(?:\.zst)?$/;
 
-interface Origin {
+/** What the first line of a rollout says. */
+export interface Origin {
   id: string;
   /** The thread's id, except in a rollout that an edited message started. */
   rolloutId: string;
@@ -31,15 +29,14 @@ interface Origin {
   subagent?: { parentId: string | undefined; firstOrdinal: number | undefined };
   /** Set for a fork or an edited thread, whose earlier history stays in that rollout. */
   base?: { rolloutId: string; endOrdinal: number };
+  cwd?: string;
   isFromBaton: boolean;
   /** Written by a release that holds a lock file for each open thread. */
   locks: boolean;
 }
 
-/** What the ends of one rollout say. Of another project's, only the first line is read. */
+/** What the ends of one rollout say. */
 export interface Rollout extends Origin {
-  cwd: string | undefined;
-  isOurs: boolean;
   /** The first that is no bare command, else the first. */
   firstPrompt: { text: string; ordinal: number | undefined } | undefined;
   hasWork: boolean;
@@ -50,37 +47,55 @@ export interface Rollout extends Origin {
   stop: Stop | null;
 }
 
-export async function readRollout(path: string, stats: Stats, scope: Scope): Promise<Rollout | undefined> {
-  const glance = new Glance(path, scope);
-  if (isCompressed(path)) await glanceThrough(path, glance);
-  else if (!readEnds(path, (ends) => glanceAtEnds(ends, glance))) return undefined;
-  if (glance.isBlank() && stats.size > 0) throw new FileError(path, NO_RECORDS);
-  return glance.result(isoTime(stats.mtimeMs));
-}
+export const ORIGIN: FileKind<Origin, Promise<Origin | undefined>> = {
+  savedAs: 'codex-origin',
+  async read(path, { size }) {
+    const outline = new OutlineBuilder(path);
+    const readStart = (ends: FileEnds): void => {
+      for (const record of ends.fromStart()) {
+        outline.see(toRow(record));
+        if (outline.knowsFolder()) return;
+      }
+    };
+    if (isCompressed(path)) await readThrough(path, outline, () => outline.knowsFolder());
+    else readEnds(path, readStart);
+    if (outline.isBlank() && size > 0) throw new FileError(path, NO_RECORDS);
+    return outline.start();
+  },
+};
 
-function glanceAtEnds(ends: FileEnds, glance: Glance): true {
+export const ROLLOUT: FileKind<Rollout, Promise<Rollout | undefined>> = {
+  savedAs: 'codex-rollout',
+  async read(path, { mtimeMs }) {
+    const outline = new OutlineBuilder(path);
+    if (isCompressed(path)) await readThrough(path, outline, () => false);
+    else if (!readEnds(path, (ends) => readBothEnds(ends, outline))) return undefined;
+    return outline.result(isoTime(mtimeMs));
+  },
+};
+
+function readBothEnds(ends: FileEnds, outline: OutlineBuilder): true {
   for (const record of ends.fromStart()) {
-    glance.seeInOrder(toRow(record));
-    if (glance.isForeign()) return true;
-    if (glance.knowsStart()) break;
+    outline.seeInOrder(toRow(record));
+    if (outline.knowsStart()) break;
   }
-  if (glance.hasOnlyCommand()) seekRequest(ends, glance);
+  if (outline.hasOnlyCommand()) seekRequest(ends, outline);
   // The turns that Codex adds to Baton's copy are marked, which neither end may show.
-  const [started] = glance.isFromBaton() ? ends.fromStart((line) => line.includes('"task_started"')) : [];
-  if (started) glance.see(toRow(started));
+  const [started] = outline.isFromBaton() ? ends.fromStart((line) => line.includes('"task_started"')) : [];
+  if (started) outline.see(toRow(started));
   const last = lastRows(ends);
-  glance.objective = objectiveBefore(last, ends);
-  for (const row of last) glance.see(row);
+  outline.objective = objectiveBefore(last, ends);
+  for (const row of last) outline.see(row);
   return true;
 }
 
-function seekRequest(ends: FileEnds, glance: Glance): void {
+function seekRequest(ends: FileEnds, outline: OutlineBuilder): void {
   let passed = 0;
   const isTooFar = (line: Buffer): boolean => (passed += line.length) > PROMPT_WITHIN_BYTES;
   for (const record of ends.fromStart((line) => isTooFar(line) || PROMPT_MARKS.some((mark) => line.includes(mark)))) {
     if (passed > PROMPT_WITHIN_BYTES) return;
-    glance.seePrompt(toRow(record));
-    if (!glance.hasOnlyCommand()) return;
+    outline.seePrompt(toRow(record));
+    if (!outline.hasOnlyCommand()) return;
   }
 }
 
@@ -106,18 +121,17 @@ function objectiveBefore(last: readonly Row[], ends: FileEnds): string | undefin
 }
 
 /** A compressed file has no end to start from. */
-async function glanceThrough(path: string, glance: Glance): Promise<void> {
+async function readThrough(path: string, outline: OutlineBuilder, enough: () => boolean): Promise<void> {
   let damage: string | undefined;
-  await new CompressedFollower(path, () => glance.isForeign()).read({
-    record: (record) => glance.seeInOrder(toRow(record)),
+  await new CompressedFollower(path, enough).read({
+    record: (record) => outline.seeInOrder(toRow(record)),
     damage: (cause) => (damage ??= cause),
-    restart: () => undefined,
   });
   // Otherwise the session is listed, and the full read reports the damage.
-  if (damage !== undefined && !glance.isForeign() && !glance.knowsStart()) throw new FileError(path, damage);
+  if (damage !== undefined && !enough() && !outline.knowsStart()) throw new FileError(path, damage);
 }
 
-class Glance {
+class OutlineBuilder {
   objective: string | undefined;
   private origin: Origin | undefined;
   private cwd: string | undefined;
@@ -127,10 +141,7 @@ class Glance {
   private updatedAt = '';
   private readonly turns = new Turns();
 
-  constructor(
-    private readonly path: string,
-    private readonly scope: Scope,
-  ) {}
+  constructor(private readonly path: string) {}
 
   /** Takes a row with nothing skipped before it. */
   seeInOrder(row: Row): void {
@@ -143,7 +154,7 @@ class Glance {
     if (this.firstPrompt && !this.hasOnlyCommand()) return;
     const text = objectiveIn(row) ?? promptsIn(row).find(({ question }) => question === undefined)?.text;
     if (text === undefined || (this.firstPrompt && isBareCommand(text))) return;
-    this.firstPrompt = { text: clip(text, PROMPT_CHARS), ordinal: row.ordinal };
+    this.firstPrompt = { text: listedText(text), ordinal: row.ordinal };
   }
 
   see(row: Row): void {
@@ -165,8 +176,8 @@ class Glance {
     return this.origin === undefined;
   }
 
-  isForeign(): boolean {
-    return this.cwd !== undefined && this.scope.checkoutOf(this.cwd) === undefined;
+  knowsFolder(): boolean {
+    return this.cwd !== undefined;
   }
 
   isFromBaton(): boolean {
@@ -181,18 +192,21 @@ class Glance {
     return this.cwd !== undefined && (this.firstPrompt !== undefined || this.origin?.subagent !== undefined);
   }
 
+  start(): Origin {
+    return { ...(this.origin ?? originOf({}, null, this.path)), cwd: this.cwd };
+  }
+
   result(modifiedAt: string): Rollout {
-    const { cwd, firstPrompt, hasWork, endsWithImport, turns } = this;
+    const { firstPrompt, hasWork, endsWithImport, turns } = this;
+    const { turn, detail } = turns.liveness();
     return {
-      ...(this.origin ?? originOf({}, null, this.path)),
-      cwd,
-      isOurs: cwd !== undefined && !this.isForeign(),
+      ...this.start(),
       firstPrompt,
       hasWork,
       endsWithImport,
       updatedAt: this.updatedAt || modifiedAt,
-      progress: turns.liveness(),
-      stop: turns.stop,
+      progress: { turn, detail: detail && listedText(detail) },
+      stop: maskAll(turns.stop),
     };
   }
 }

@@ -1,10 +1,10 @@
 import type { Problem } from '../../session/problem';
-import type { Indexed } from '../fileIndex';
+import type { KnownFile } from '../files';
 import { isCompressed } from './compressed';
 import type { Stretch } from './parser';
-import type { Rollout } from './rollout';
+import type { Origin, Rollout } from './rollout';
 
-export type RolloutFile = Indexed<Rollout>;
+export type RolloutFile = KnownFile<Rollout>;
 
 /** A session: one thread, the threads it was forked from, and the sub-agents of them all. */
 export interface Family {
@@ -15,21 +15,28 @@ export interface Family {
   problems: Problem[];
 }
 
-export const placeOf = ({ id, cwd, hasWork, startedAt, subagent, base }: Rollout): unknown[] => [
-  id,
-  cwd,
-  hasWork,
-  startedAt,
-  subagent,
-  base,
-];
+/** These rollouts, and all among `all` that their sessions are made of: earlier parts, parents of forks, and sub-agents. */
+export function withRelatives<T extends KnownFile<Origin>>(some: readonly T[], all: readonly T[]): Set<T> {
+  const related = new Set(some);
+  if (some.length === 0 || some.length === all.length) return related;
+  const byId = new Map<string, T[]>();
+  for (const file of all) {
+    const { id, rolloutId, subagent } = file.value;
+    for (const key of new Set([id, rolloutId, subagent?.parentId ?? id])) append(byId, key, file);
+  }
+  // A set's loop also visits what is added to it, and nothing twice.
+  for (const { value } of related) {
+    for (const key of [value.id, value.base?.rolloutId]) if (key) byId.get(key)?.forEach((file) => related.add(file));
+  }
+  return related;
+}
 
 /** Sorts rollouts into sessions. Every file ends up in a session or among the skipped. */
 export function familiesOf(files: readonly RolloutFile[]): { families: Family[]; skipped: Problem[] } {
   const threads = new Threads(files);
   const families = [...threads.segments.values()].flatMap((segments) => {
     const own = segments.at(-1);
-    const isSession = own?.value.isOurs && own.value.id !== '' && !own.value.subagent;
+    const isSession = own?.value.cwd !== undefined && own.value.id !== '' && !own.value.subagent;
     return isSession && segments.some(({ value }) => value.hasWork) ? [threads.familyOf(own, segments)] : [];
   });
   const used = new Set(families.flatMap(({ parts }) => parts.map(({ file }) => file)));
@@ -83,16 +90,15 @@ class Threads {
   }
 
   whyUnused(file: RolloutFile): string {
-    const { id, rolloutId, cwd, isOurs, subagent } = file.value;
+    const { id, rolloutId, cwd, subagent } = file.value;
     if (cwd === undefined || id === '') return 'it is empty, or does not say which folder it ran in';
-    if (!isOurs) return `it belongs to another project (${cwd})`;
     const chosen = this.byRolloutId.get(rolloutId);
     if (chosen && chosen !== file) return `it is an older copy of ${chosen.path}`;
     return subagent ? 'it is a sub-agent whose session is not here' : 'nothing was said in it';
   }
 }
 
-function append(lists: Map<string, RolloutFile[]>, id: string, file: RolloutFile): void {
+function append<T>(lists: Map<string, T[]>, id: string, file: T): void {
   const list = lists.get(id) ?? [];
   list.push(file);
   lists.set(id, list);

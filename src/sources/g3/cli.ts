@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { realPath } from '../../disk/paths';
 import type { SessionHead } from '../../session/session';
+import type { Files } from '../files';
 import type { Scope } from '../scope';
 import { isPlainArgument, type AgentCli } from '../source';
-import { outlineFiles } from './finder';
+import { documentsOf, OUTLINE } from './documents';
 import { chosenProject, placeOf, sessionPlaces } from './layout';
 
 /** With no record, g3 takes a session for an agent's only where the name has this shape. */
@@ -14,8 +15,8 @@ export const g3Cli: AgentCli = {
   label: 'g3',
   readsIgnoredFiles: true,
   start: ({ prompt }) => [prompt],
-  resume(head, scope, news) {
-    const accepted = acceptedAs(head, scope);
+  resume(head, scope, news, files) {
+    const accepted = acceptedAs(head, scope, files);
     if (!accepted) return undefined;
     const resume = ['--resume', head.id];
     // Outside agent mode, a prompt makes g3 ignore --resume.
@@ -25,11 +26,11 @@ export const g3Cli: AgentCli = {
 };
 
 /** Follows g3's own lookup. Undefined where that would fail, or would restore nothing of the conversation. */
-function acceptedAs(head: SessionHead, scope: Scope): { agent?: string } | undefined {
+function acceptedAs(head: SessionHead, scope: Scope, files: Files): { agent?: string } | undefined {
   const place = placeOf(head);
   const cwd = realPath(head.cwd);
   if (place.legacy || !isPlainArgument(place.id) || place.project !== (chosenProject(scope) ?? cwd)) return undefined;
-  const { transcript, record } = outlineFiles().read(place);
+  const { transcript, record } = documentsOf(place, OUTLINE, files);
   if (!transcript?.value || transcript.value.empty || transcript.problems.length > 0) return undefined;
   // g3 takes the id for a prefix, and gives up if a longer id starts with it.
   if (sessionPlaces(place.project).some(({ id }) => id !== place.id && id.startsWith(place.id))) return undefined;

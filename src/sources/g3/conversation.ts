@@ -1,6 +1,6 @@
 import { digest } from '../../disk/digest';
 import type { Entry, EntryBody, Stop } from '../../session/entry';
-import { keyMaker } from '../documents/documentReader';
+import { keyMaker } from '../readers/documentReader';
 import type { Message, ToolCall } from './messages';
 import { toolEntries, type Surroundings, type ToolResult } from './toolEntries';
 

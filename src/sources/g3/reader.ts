@@ -3,28 +3,29 @@ import { isDeepStrictEqual } from 'node:util';
 import { confined, isAbsolutePath, relativeInside } from '../../disk/paths';
 import { readText } from '../../disk/read';
 import type { Entry, EntryBody } from '../../session/entry';
-import { problemFrom, type Problem } from '../../session/problem';
+import { attempt, type Problem } from '../../session/problem';
 import type { SessionHead } from '../../session/session';
 import { baseName } from '../../session/text';
-import { jsonFormat, problemsOf, revisionOf } from '../documents/documentCache';
-import { DocumentReader } from '../documents/documentReader';
+import type { Files } from '../files';
+import { DocumentReader } from '../readers/documentReader';
+import { problemsOf, revisionOf } from '../readers/documents';
 import type { SessionReader } from '../source';
 import { Conversation } from './conversation';
+import { documentsOf, pathsOf, TRANSCRIPT, type SessionDocuments } from './documents';
 import { linkTarget, placeOf, type Place } from './layout';
 import { resultText } from './messages';
 import { lostPrompt, outlineOf, stopOf } from './outline';
-import { SessionFiles, type SessionDocuments } from './sessionFiles';
-import { readPlan, readTodoList } from './todos';
+import { readTodoList } from './todos';
 import type { Surroundings } from './toolEntries';
-import { readTranscript, type Transcript } from './transcript';
+import type { Transcript } from './transcript';
 
-type Documents = SessionDocuments<Transcript | undefined, EntryBody[]>;
+type Documents = SessionDocuments<Transcript | undefined>;
 
-export function g3Reader(head: SessionHead): SessionReader {
+export function g3Reader(head: SessionHead, files: Files): SessionReader {
   const place = placeOf(head);
-  const files = new SessionFiles(jsonFormat(readTranscript), { parse: readTodoList }, { parse: readPlan });
   return new DocumentReader(() => {
-    const documents = files.read(place);
+    for (const path of pathsOf(place)) files.doubt(path);
+    const documents = documentsOf(place, TRANSCRIPT, files);
     const all = [documents.transcript, documents.record, documents.todos, documents.plan];
     return {
       revision: revisionOf(all),
@@ -80,19 +81,12 @@ function withSavedList(entries: Entry[], list: EntryBody[]): Entry[] {
 }
 
 function surroundingsOf(place: Place, workingDirectory: string | undefined, problems: Problem[]): Surroundings {
-  const attempt = <T>(work: () => T): T | undefined => {
-    try {
-      return work();
-    } catch (error) {
-      problems.push(problemFrom(error, place.path));
-      return undefined;
-    }
-  };
+  const tried = <T>(work: () => T): T | undefined => attempt(problems, place.path, work);
   // With no record, the link to the current session still tells where the project used to be.
-  const recordedIn = workingDirectory ?? attempt(() => linkTarget(place.project))?.split(/[\\/]\.g3[\\/]/)[0];
+  const recordedIn = workingDirectory ?? tried(() => linkTarget(place.project))?.split(/[\\/]\.g3[\\/]/)[0];
   return {
     thinnedOutput(path) {
-      const text = attempt(() => readText(confined(place.project, join(place.path, 'thinned', baseName(path)))));
+      const text = tried(() => readText(confined(place.project, join(place.path, 'thinned', baseName(path)))));
       return text && resultText(text);
     },
     relocate: (path) =>

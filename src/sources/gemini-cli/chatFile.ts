@@ -5,15 +5,14 @@ import { readEnds, type FileEnds } from '../../disk/jsonLines';
 import { readJson } from '../../disk/read';
 import type { Stop } from '../../session/entry';
 import { asObject, asObjects, asString, type Json } from '../../session/json';
+import { maskAll } from '../../session/mask';
 import { isBareCommand } from '../../session/prompts';
 import type { Liveness } from '../../session/status';
-import { clip } from '../../session/text';
 import { isoTime, latest, parseTime } from '../../session/time';
-import { NO_RECORDS } from '../fileIndex';
+import { listedText, NO_RECORDS, type FileKind } from '../files';
 import { ChatLog } from './chatLog';
 import { isAnswer, isMessage, promptOf, steeringIn } from './content';
 
-const PROMPT_CHARS = 4000;
 /** How far from the start a prompt is looked for that says more than the bare command before it. */
 const PROMPT_WITHIN_BYTES = 8 * 1024 * 1024;
 /** A reply is written first without its calls, and would look like the end of the turn until they follow. */
@@ -42,7 +41,12 @@ export interface ChatFile {
 /** Before 0.39, a session is one JSON document that is rewritten on each change. */
 export const isDocument = (path: string): boolean => path.endsWith('.json');
 
-export async function readChatFile(path: string, stats: Stats, previous?: ChatFile): Promise<ChatFile | undefined> {
+export const CHAT_FILE: FileKind<ChatFile, Promise<ChatFile | undefined>> = {
+  savedAs: 'gemini-chat',
+  read: readChatFile,
+};
+
+async function readChatFile(path: string, stats: Stats, previous?: ChatFile): Promise<ChatFile | undefined> {
   const look = (): ChatFile | undefined => {
     const records = isDocument(path) ? documentRecords(path) : readEnds(path, (ends) => endRecords(ends, !previous));
     if (records?.first.length === 0 && stats.size > 0) throw new FileError(path, NO_RECORDS);
@@ -124,19 +128,20 @@ function summarise({ first, last, title }: Records, modifiedAt: string, knownTit
     'timestamp',
   );
   const touchedAt = lastTime([header, ...last.map((record) => asObject(record.$set))], 'lastUpdated');
+  const { turn, detail } = log.progress();
   const summary = (asString(title) ?? knownTitle ?? asString(header.summary))?.trim();
   return {
     sessionId: asString(header.sessionId) || undefined,
     isSubagent: header.kind === 'subagent',
     // A model that is asked for a title sometimes answers with markup.
-    title: summary && !summary.startsWith('<') ? clip(summary, PROMPT_CHARS) : null,
-    firstPrompt: prompt === undefined ? null : clip(prompt, PROMPT_CHARS),
+    title: summary && !summary.startsWith('<') ? listedText(summary) : null,
+    firstPrompt: prompt === undefined ? null : listedText(prompt),
     hasWork: prompt !== undefined || opening.some(isAnswer),
     startedAt: parseTime(header.startTime) ?? parseTime(opening[0]?.timestamp),
     updatedAt: latest(spokeAt, touchedAt) || modifiedAt,
     spokeAt,
-    progress: log.progress(),
-    stop: log.stop,
+    progress: { turn, detail: detail && listedText(detail) },
+    stop: maskAll(log.stop),
   };
 }
 

@@ -1,9 +1,9 @@
 import { basename, dirname } from 'node:path';
 import type { Problem } from '../../session/problem';
-import type { Indexed } from '../fileIndex';
+import type { KnownFile } from '../files';
 import { isDocument, type ChatFile } from './chatFile';
 
-export type Chat = Indexed<ChatFile>;
+export type Chat = KnownFile<ChatFile>;
 
 /** The files of one session. */
 export interface ChatGroup {
@@ -21,8 +21,6 @@ export interface ChatGroup {
 const shortIdOf = (path: string): string => /([^-\\/]*)\.jsonl?$/.exec(path)?.[1] ?? '';
 
 export const nameOf = (path: string): string => basename(path).replace(/\.jsonl?$/, '');
-
-export const placeOf = (chat: ChatFile): unknown[] => [chat.sessionId, chat.isSubagent, chat.hasWork, chat.startedAt];
 
 /** Sorts files into sessions. `cwdOf` places a `chats` folder, and knows only those of this workspace. */
 export function groupChats(

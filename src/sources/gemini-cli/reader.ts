@@ -1,14 +1,15 @@
-import { JsonLinesFollower } from '../../disk/jsonLines';
-import { readJson, signatureOf, statIfPresent } from '../../disk/read';
+import { JsonLinesFollower, type ReadOutcome } from '../../disk/jsonLines';
+import { FileError } from '../../disk/fileError';
+import { readJson } from '../../disk/read';
 import { opensTurn, type Entry } from '../../session/entry';
 import { asObject, type Json } from '../../session/json';
+import type { Problem } from '../../session/problem';
+import type { FileKind, Files } from '../files';
+import { LinesReader, type Follower, type LinesFile } from '../readers/linesReader';
 import type { EntrySink, SessionReader } from '../source';
-import { TranscriptReader, type TranscriptFile } from '../transcriptReader';
 import { isDocument } from './chatFile';
 import { ChatLog } from './chatLog';
 import { nameOf } from './chats';
-
-type Follower = Pick<JsonLinesFollower, 'read'>;
 
 export interface ChatPaths {
   main: string;
@@ -17,30 +18,30 @@ export interface ChatPaths {
 }
 
 const STUB_KEY = 'stub/';
-/** Passed to the parser after the last record, for now. */
+/** The parser gets this after the last record that the file has so far, and gives out what it was holding back. */
 const END_OF_FILE: Json = {};
 
 /** Reads a session's files. A turn that went into a stub takes its place among the main file's by its time. */
 export class ChatReader implements SessionReader {
-  private readonly files: TranscriptReader;
-  private fromStubs: Entry[] = [];
+  private readonly files: LinesReader;
+  private readonly fromStubs: Entry[] = [];
 
-  constructor(paths: () => ChatPaths) {
-    this.files = new TranscriptReader(() => {
+  constructor(paths: () => ChatPaths, files: Files) {
+    this.files = new LinesReader(() => {
       const { main, stubs, subagents } = paths();
       return [
-        ...stubs.map((path) => transcript(path, `${STUB_KEY}${nameOf(path)}/`)),
-        transcript(main, ''),
-        ...subagents.map((path) => transcript(path, `${nameOf(path)}/`, nameOf(path))),
+        ...stubs.map((path) => transcript(path, files, `${STUB_KEY}${nameOf(path)}/`)),
+        transcript(main, files, ''),
+        ...subagents.map((path) => transcript(path, files, `${nameOf(path)}/`, nameOf(path))),
       ];
     });
   }
 
-  async read(sink: EntrySink, signal?: AbortSignal): Promise<void> {
+  async read(sink: EntrySink, signal?: AbortSignal): Promise<ReadOutcome> {
     const releaseBefore = (time: string): void => {
       for (let next; (next = this.fromStubs[0]) && (next.at ?? '') < time; this.fromStubs.shift()) sink.entry(next);
     };
-    await this.files.read(
+    const outcome = await this.files.read(
       {
         entry: (entry) => {
           if (entry.key.startsWith(STUB_KEY)) return void this.fromStubs.push(entry);
@@ -48,18 +49,15 @@ export class ChatReader implements SessionReader {
           sink.entry(entry);
         },
         problem: (problem) => sink.problem(problem),
-        reset: () => {
-          this.fromStubs = [];
-          sink.reset();
-        },
       },
       signal,
     );
     for (const entry of this.fromStubs.splice(0)) sink.entry(entry);
+    return outcome;
   }
 }
 
-function transcript(path: string, prefix: string, subagent?: string): TranscriptFile {
+function transcript(path: string, files: Files, prefix: string, subagent?: string): LinesFile {
   const log = new ChatLog(prefix);
   return {
     path,
@@ -69,31 +67,35 @@ function transcript(path: string, prefix: string, subagent?: string): Transcript
       for (const entry of entries) emit(subagent === undefined ? entry : { ...entry, subagent });
     },
     createFollower: () => {
-      const follower = isDocument(path) ? documentFollower(path) : new JsonLinesFollower(path);
+      const follower = isDocument(path) ? documentFollower(path, files) : new JsonLinesFollower(path);
       return {
         async read(sink, signal) {
-          await follower.read(sink, signal);
-          if (log.misled) sink.restart();
+          const outcome = await follower.read(sink, signal);
+          if (outcome === 'rewritten' || log.misled) return 'rewritten';
           sink.record(END_OF_FILE, 0);
+          return outcome;
         },
       };
     },
   };
 }
 
+const CHAT_DOCUMENT: FileKind<Json> = { large: true, read: (path) => asObject(readJson(path)) };
+
 /** The whole document is one record. While it is half written, what was read of it before stands. */
-function documentFollower(path: string): Follower {
-  let lastRead: string | undefined;
+function documentFollower(path: string, files: Files): Follower {
+  let given: string | undefined;
   return {
     read(sink) {
-      const signature = signatureOf(statIfPresent(path));
-      if (signature !== lastRead) {
-        const document = asObject(readJson(path));
-        if (lastRead !== undefined) sink.restart();
-        lastRead = signature;
-        sink.record(document, 1);
-      }
-      return Promise.resolve();
+      const failures: Problem[] = [];
+      files.doubt(path);
+      const document = files.read(CHAT_DOCUMENT, path, failures);
+      if (failures[0]) throw new FileError(path, failures[0].cause);
+      const isNew = document?.signature !== given;
+      if (isNew && given !== undefined) return Promise.resolve('rewritten');
+      given = document?.signature;
+      if (isNew && document) sink.record(document.value, 1);
+      return Promise.resolve('current');
     },
   };
 }

@@ -1,7 +1,7 @@
 import type { Entry, EntryBody, Note } from '../../session/entry';
 import { asArray, asLooseCount, asObject, asObjects, type Json } from '../../session/json';
 import { parseTime } from '../../session/time';
-import { keyMaker } from '../documents/documentReader';
+import { keyMaker } from '../readers/documentReader';
 import { asText, sessionIn } from './outline';
 
 /** An entry that still lacks its key. The identity leaves out whatever lean-ctx updates in place. */

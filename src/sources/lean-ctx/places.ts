@@ -46,7 +46,7 @@ export function folderInScope(
 
 /** The home and the file system's root hold every project, so no session is theirs. */
 function isOurs(scope: Scope, folder: string): boolean {
-  const checkout = scope.checkoutOf(folder);
+  const checkout = scope.allProjects ? realPath(folder) : scope.checkoutOf(folder);
   return checkout !== undefined && checkout !== realPath(scope.home) && checkout !== dirname(checkout);
 }
 

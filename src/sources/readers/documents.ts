@@ -1,13 +1,12 @@
-import type { Stats } from 'node:fs';
 import { parse as parseLeniently } from 'jsonc-parser';
-import { FileCache } from '../../disk/fileCache';
 import { SETTLED_MS } from '../../disk/jsonLines';
 import { parseJson } from '../../disk/parseJson';
 import { confined } from '../../disk/paths';
-import { readText, signatureOf } from '../../disk/read';
+import { readText } from '../../disk/read';
 import { isObject, type Json } from '../../session/json';
-import { problemFrom, type Problem } from '../../session/problem';
+import { attempt, problemFrom, type Problem } from '../../session/problem';
 import { isoTime } from '../../session/time';
+import type { FileKind, Files } from '../files';
 
 /** What is known of a file that its tool rewrites whole. */
 export interface Document<T> {
@@ -17,8 +16,6 @@ export interface Document<T> {
   modifiedAt: string;
   /** Differs whenever the value or the problems may. */
   revision: string;
-  /** It was caught in the middle of a write, or so it seems for now. The value is that of the version before. */
-  unsettled: boolean;
 }
 
 /** Takes what it can from a text. It reports a part that it cannot use, and throws where the whole is unsound. */
@@ -29,7 +26,6 @@ export interface DocumentFormat<T> {
 }
 
 interface Version<T> {
-  stats: Stats;
   value: T | undefined;
   /** The value comes from a sound text, now or earlier. */
   sound: boolean;
@@ -37,50 +33,46 @@ interface Version<T> {
   damage?: Problem;
 }
 
-/** Reads each file once per change, and keeps its last good version while it is half written. */
-export class DocumentCache<T> {
-  private readonly versions = new FileCache<Version<T>>((path, stats, before) => this.load(path, stats, before));
+export type DocumentKind<T> = FileKind<Version<T>>;
 
-  constructor(private readonly format: DocumentFormat<T>) {}
-
-  /** Undefined where the file is missing. It never throws, and follows no link below `root`. */
-  get(root: string, path: string): Document<T> | undefined {
-    try {
-      const version = this.versions.get(confined(root, path));
-      if (!version) return undefined;
-      const { stats, value, sound, problems, damage } = version;
-      const unsettled = damage !== undefined && sound && Math.abs(Date.now() - stats.mtimeMs) < SETTLED_MS;
-      return {
-        value,
-        problems: damage && !unsettled ? [...problems, damage] : problems,
-        modifiedAt: isoTime(stats.mtimeMs),
-        revision: `${signatureOf(stats)}${unsettled ? '?' : ''}`,
-        unsettled,
-      };
-    } catch (error) {
-      const problem = problemFrom(error, path);
-      return {
-        value: undefined,
-        problems: [problem],
-        modifiedAt: isoTime(0),
-        revision: problem.cause,
-        unsettled: false,
-      };
-    }
-  }
-
-  private load(file: string, stats: Stats, before: Version<T> | undefined): Version<T> {
+/** A kind of file that keeps its last good version while it is half written. */
+export const documentKind = <T>(format: DocumentFormat<T>, { large = false } = {}): DocumentKind<T> => ({
+  large,
+  read(file, _stats, before) {
     const text = readText(file) ?? '';
     const causes = new Set<string>();
     try {
-      const value = this.format.parse(text, (cause) => causes.add(cause));
-      return { stats, value, sound: true, problems: [...causes].map((cause) => ({ file, cause })) };
+      const value = format.parse(text, (cause) => causes.add(cause));
+      return { value, sound: true, problems: [...causes].map((cause) => ({ file, cause })) };
     } catch (error) {
       const damage = problemFrom(error, file);
-      if (before?.sound) return { ...before, stats, damage };
-      return { stats, value: this.format.salvage?.(text), sound: false, problems: [], damage };
+      if (before?.sound) return { ...before, damage };
+      return { value: format.salvage?.(text), sound: false, problems: [], damage };
     }
+  },
+});
+
+/** Undefined where the file is missing. It follows no link below `root`. */
+export function documentAt<T>(
+  kind: DocumentKind<T>,
+  root: string,
+  path: string,
+  files: Files,
+): Document<T> | undefined {
+  const failures: Problem[] = [];
+  if (!files.stat(path, failures) && failures.length === 0) return undefined;
+  const file = failures.length === 0 && attempt(failures, path, () => files.read(kind, confined(root, path), failures));
+  if (!file || failures.length > 0) {
+    return { value: undefined, problems: failures, modifiedAt: isoTime(0), revision: failures[0]?.cause ?? '' };
   }
+  const { value, sound, problems, damage } = file.value;
+  const isBeingWritten = damage !== undefined && sound && Math.abs(Date.now() - file.stats.mtimeMs) < SETTLED_MS;
+  return {
+    value,
+    problems: damage && !isBeingWritten ? [...problems, damage] : problems,
+    modifiedAt: isoTime(file.stats.mtimeMs),
+    revision: `${file.signature}${isBeingWritten ? '?' : ''}`,
+  };
 }
 
 /** A JSON object. One that a crash cut short still gives all that comes before the cut. */

@@ -1,0 +1,53 @@
+import type { Dirent, Stats } from 'node:fs';
+import { handedOver, handoffTag } from '../session/handoff';
+import { quote } from '../session/mask';
+import type { Problem } from '../session/problem';
+
+/** A list shows a line of a prompt or title, and a plan's heading may follow a long wrapper. */
+const LISTED_CHARS = 400;
+
+/** Why a transcript that is not empty gave nothing at all. */
+export const NO_RECORDS = 'none of its lines is a JSON object, so it is not JSON Lines';
+
+/** How to make something of one kind of file. The result depends on the file alone, and on no workspace or clock. */
+export interface FileKind<T, Result = T> {
+  /** The index saves the results under this name. They must then be plain JSON, with all text masked. */
+  savedAs?: string;
+  /** The results hold whole sessions, so only the latest few are kept. */
+  large?: boolean;
+  /** `previous` is what this process last made of the file, to go on from or to fall back on. It may throw. */
+  read(path: string, stats: Stats, previous: T | undefined): Result;
+}
+
+export interface KnownFile<T> {
+  path: string;
+  stats: Stats;
+  /** Differs whenever the file's content may. */
+  signature: string;
+  value: T;
+}
+
+/**
+ * The disk as the catalog remembers it, which is why a source can ask for everything on every scan and keep nothing.
+ * No method throws: a failure is added to `problems`, and what was known of the file before it stands.
+ */
+export interface Files {
+  list(folder: string, problems: Problem[]): readonly Dirent[];
+  stat(path: string, problems: Problem[]): Stats | undefined;
+  /** Undefined where the file is missing, or where the kind makes nothing of it. */
+  read<T>(kind: FileKind<T, T | undefined>, path: string, problems: Problem[]): KnownFile<T> | undefined;
+  readAsync<T>(
+    kind: FileKind<T, Promise<T | undefined>>,
+    path: string,
+    problems: Problem[],
+  ): Promise<KnownFile<T> | undefined>;
+  /** Makes the next call look at this file or folder again, for one that may have changed with no event. */
+  doubt(path: string): void;
+}
+
+/** A title or a first prompt as a list needs it: masked and short, with the tag of a handoff kept. */
+export function listedText(text: string): string {
+  const listed = quote(text, LISTED_CHARS);
+  const digest = handedOver(text);
+  return digest === undefined || handedOver(listed) === digest ? listed : handoffTag(digest);
+}

@@ -1,0 +1,64 @@
+import { JsonLinesFollower, type ReadOutcome } from '../../disk/jsonLines';
+import type { RecordSink } from '../../disk/lineSplitter';
+import type { Entry } from '../../session/entry';
+import type { Json } from '../../session/json';
+import { messageOf, problemFrom } from '../../session/problem';
+import type { EntrySink, SessionReader } from '../source';
+
+/** Turns one file's records into entries, in order. It may throw: that costs only the record. */
+export type RecordParser = (record: Json, emit: (entry: Entry) => void, line: number) => void;
+
+export type Follower = Pick<JsonLinesFollower, 'read'>;
+
+export interface LinesFile {
+  path: string;
+  /** A parser that has seen nothing yet. */
+  createParser(): RecordParser;
+  /** For a file that is not plain JSON Lines. */
+  createFollower?(): Follower;
+}
+
+/** Reads a session that is one or more JSON Lines files. `files` is asked on each read, as sub-agents add some. */
+export class LinesReader implements SessionReader {
+  private readonly open = new Map<string, { follower: Follower; parse: RecordParser }>();
+
+  constructor(private readonly files: () => LinesFile[]) {}
+
+  async read(sink: EntrySink, signal?: AbortSignal): Promise<ReadOutcome> {
+    const files = this.files();
+    const paths = new Set(files.map((file) => file.path));
+    if ([...this.open.keys()].some((path) => !paths.has(path))) return 'rewritten';
+    for (const file of files) {
+      const outcome = await this.readFile(file, sink, signal);
+      if (outcome === 'rewritten') return outcome;
+    }
+    return 'current';
+  }
+
+  private async readFile(file: LinesFile, sink: EntrySink, signal?: AbortSignal): Promise<ReadOutcome> {
+    const { path } = file;
+    const opened = this.open.get(path) ?? {
+      follower: file.createFollower?.() ?? new JsonLinesFollower(path),
+      parse: file.createParser(),
+    };
+    this.open.set(path, opened);
+    const emit = (entry: Entry): void => sink.entry(entry);
+    const records: RecordSink = {
+      damage: (cause, line) => sink.problem({ file: path, line, cause }),
+      record: (record, line) => {
+        try {
+          opened.parse(record, emit, line);
+        } catch (error) {
+          records.damage(messageOf(error), line);
+        }
+      },
+    };
+    try {
+      return await opened.follower.read(records, signal);
+    } catch (error) {
+      signal?.throwIfAborted();
+      sink.problem(problemFrom(error, path));
+      return 'current';
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import { isAbsolute } from 'node:path';
+import { realPath } from '../disk/paths';
+import { attempt, formatProblem, type Problem } from '../session/problem';
+import { SOURCES } from '../sources';
+import { Scope } from '../sources/scope';
+import type { FoundSession } from '../sources/source';
+import { Catalog } from './catalog';
+import { findRoot, findWorktrees } from './folders';
+import { Workspace, type WorkspaceOptions } from './workspace';
+
+/**
+ * One workspace for each project on this machine. A project is known by a session in an agent's own folder, or by being
+ * the one of `options.root`. The workspaces share one scan, and do not follow later changes.
+ */
+export async function openAllProjects(options: WorkspaceOptions): Promise<Workspace[]> {
+  const sources = SOURCES.filter(({ keptInProject }) => !keptInProject);
+  const catalog = new Catalog(Scope.ofAllProjects(options.root, options.home, options.env), sources);
+  await catalog.scan();
+  const problems: Problem[] = catalog.reports().flatMap((report) => report.problems);
+  const roots = new Map<string, string>();
+  const rootOf = (cwd: string): string => {
+    const root = roots.get(cwd) ?? attempt(problems, cwd, () => projectOf(cwd)) ?? cwd;
+    roots.set(cwd, root);
+    return root;
+  };
+  const projects = new Map<string, FoundSession[]>([[rootOf(options.root), []]]);
+  for (const head of catalog.reports().flatMap((report) => report.sessions)) {
+    const root = rootOf(head.cwd);
+    if (!projects.has(root)) projects.set(root, []);
+    projects.get(root)?.push(head);
+  }
+  for (const problem of problems) options.warn?.(formatProblem(problem));
+
+  const workspaces: Workspace[] = [];
+  for (const [root, sessions] of projects)
+    workspaces.push(await Workspace.open({ ...options, root, parent: { catalog, sessions } }));
+  return workspaces;
+}
+
+/** A worktree belongs to its main checkout. A path of another system is a project of its own. */
+function projectOf(cwd: string): string {
+  if (!isAbsolute(cwd)) return cwd;
+  const root = findRoot(realPath(cwd));
+  const [main = root] = findWorktrees(root).folders;
+  return realPath(main);
+}
