@@ -43,6 +43,21 @@ const loadPartsOnDemand = {
     ),
 };
 
+/** Gives `sources/connectors.ts` a registry that holds only each tool's `connector.ts`. */
+const connectorsAlone = {
+  name: 'connectors alone',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.$/ }, ({ importer, resolveDir }) =>
+      importer.endsWith('connectors.ts') ? { path: resolveDir, namespace: 'connectors' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'connectors' }, ({ path }) => {
+      const files = readdirSync(path, { recursive: true }).filter((name) => /[\\/]connector\.ts$/.test(name));
+      const tools = files.sort().map((name) => `require(${JSON.stringify(join(path, name))})`);
+      return { contents: `export const SOURCES = [${tools.join()}];`, resolveDir: path };
+    });
+  },
+};
+
 const BUNDLES = {
   extension: { ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.js', external: ['vscode'] },
   cli: {
@@ -50,7 +65,7 @@ const BUNDLES = {
     entryPoints: [{ in: 'src/cli/main.ts', out: 'cli' }, ...Object.values(CLI_PARTS)],
     outdir: 'dist',
     banner: { js: '#!/usr/bin/env node' },
-    plugins: [loadPartsOnDemand],
+    plugins: [loadPartsOnDemand, connectorsAlone],
     // `require` is faster than starting the loader for ES modules.
     supported: { 'dynamic-import': false },
   },

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { RECOGNISED_AGENTS } from '../actions/agents/otherClients';
 import { createCheckpoint } from '../actions/checkpoints/create';
 import { addNote } from '../actions/sessions/note';
 import { recordEvent, workspacePath } from '../actions/sessions/record';
@@ -52,8 +53,7 @@ const note = defineTool({
 const recordChange = defineTool({
   name: 'record_change',
   title: 'Record a file change',
-  description:
-    'Log that you created, modified, deleted or read a file. It does not touch the file. Claude Code, Codex and Gemini CLI need not call this: Baton reads their edits from their transcripts.',
+  description: `Log that you created, modified, deleted or read a file. It does not touch the file. You need not call this if you are ${RECOGNISED_AGENTS}: Baton reads those agents' edits from their transcripts.`,
   readOnly: false,
   input: z.object({
     action: z.enum(FILE_ACTIONS),

@@ -65,10 +65,10 @@ export const plural = (count: number, noun: string, nouns = `${noun}s`): string 
 export const baseName = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;
 
 /** "a", "a and b", "a, b and 3 more". */
-export function listOf(items: readonly string[], most = 2): string {
+export function listOf(items: readonly string[], most = 2, joiner = 'and'): string {
   const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : [...items];
   const last = shown.pop() ?? '';
-  return shown.length === 0 ? last : `${shown.join(', ')} and ${last}`;
+  return shown.length === 0 ? last : `${shown.join(', ')} ${joiner} ${last}`;
 }
 
 export function formatBytes(bytes: number): string {

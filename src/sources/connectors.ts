@@ -1,11 +1,9 @@
 import { UsageError } from '../session/problem';
-import { claudeConnector } from './claude-code/connector';
-import { codexConnector } from './codex/connector';
+import { SOURCES } from '.';
 import type { Connector } from './connector';
-import { geminiConnector } from './gemini-cli/connector';
 
-/** Listed apart from the sources, so that a hook loads no transcript reader. */
-export const CONNECTORS: readonly Connector[] = [claudeConnector, codexConnector, geminiConnector];
+/** For the command, the build replaces `SOURCES` here by the connectors alone, so that a hook loads no transcript reader. */
+export const CONNECTORS: readonly Connector[] = SOURCES.flatMap((source) => source.connector ?? []);
 
 export function connectorFor(name: string): Connector {
   const found = CONNECTORS.find((connector) => connector.name === name);

@@ -15,6 +15,8 @@ export interface FileKind<T, Result = T> {
   savedAs?: string;
   /** The results hold whole sessions, so only the latest few are kept. */
   large?: boolean;
+  /** Reading again costs next to nothing, so the file is read whenever it is doubted, whatever its signature. */
+  cheap?: boolean;
   /** `previous` is what this process last made of the file, to go on from or to fall back on. It may throw. */
   read(path: string, stats: Stats, previous: T | undefined): Result;
 }

@@ -4,6 +4,7 @@ import type { Json } from '../session/json';
 import type { Problem } from '../session/problem';
 import type { SessionHead } from '../session/session';
 import type { Exchange } from '../session/story/copy';
+import type { Connector } from './connector';
 import type { Files } from './files';
 import type { Scope } from './scope';
 
@@ -24,6 +25,8 @@ export interface Source<Parts = unknown> {
   /** `head` gives the session as it was last found, since its files can come, go and move. */
   reader(head: () => FoundSession<Parts>, files: Files): SessionReader;
   cli?: AgentCli;
+  /** It is the export `connector` of the tool's `connector.ts`, where the build finds it for the hooks. */
+  connector?: Connector;
   /** The tool's link to its current session, which Clear Current Session moves to the trash. */
   currentMarker?: {
     /** The link, if there is one and it concerns this workspace. */

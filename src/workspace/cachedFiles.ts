@@ -110,7 +110,7 @@ export class CachedFiles implements Files {
     if (!stats) results.delete(path);
     if (!stats || result?.stats === stats) return undefined;
     const signature = signatureOf(stats);
-    if (result && !result.failure && signatureOf(result.stats) === signature) {
+    if (result && !result.failure && !kind.cheap && signatureOf(result.stats) === signature) {
       result.stats = stats;
       return undefined;
     }

@@ -106,6 +106,5 @@ export class Catalog {
 /** Whether a path lies in one of the targets, or is a folder above one. */
 export const isWatched = (path: string, targets: readonly WatchTarget[]): boolean =>
   targets.some(
-    ({ folder, ignored }) =>
-      relativeInside(path, folder) !== undefined || (relativeInside(folder, path) !== undefined && !ignored?.(path)),
+    ({ folder }) => relativeInside(path, folder) !== undefined || relativeInside(folder, path) !== undefined,
   );

@@ -4,7 +4,7 @@ import type { Entry } from '../session/entry';
 import type { Problem } from '../session/problem';
 import { contextUse, type State } from '../session/state';
 import type { SessionStream, StreamSink } from './sessionStream';
-import { Tally, type Seed } from './tally';
+import { Tally, type Seed, type TallyResult } from './tally';
 
 const MOST_PROBLEMS = 100;
 
@@ -21,6 +21,14 @@ export interface LogContext {
   shape(): string;
   seed(problems: Problem[]): Seed | undefined;
   contextWindow(): number | undefined;
+  /** The index's place for the result of reading the session as its files are now. Undefined where none is worth keeping. */
+  savedResult(): SavedResult | undefined;
+}
+
+export interface SavedResult {
+  get(): TallyResult | undefined;
+  /** It does nothing if the files have changed meanwhile. */
+  set(result: TallyResult): void;
 }
 
 /** Follows one session: each `update` reads what is new. It keeps the state, and leaves the entries to a listener. */
@@ -28,6 +36,8 @@ export class SessionLog {
   tally: Tally;
   problems: Problem[] = [];
   private shape: string;
+  /** Whether the tally comes from the stream, from the index, or from nowhere yet. */
+  private origin: 'nothing' | 'index' | 'stream' = 'nothing';
   private readonly inTurn = pLimit(1);
   private readonly sink: StreamSink = {
     entry: (entry, stream) => {
@@ -54,10 +64,19 @@ export class SessionLog {
   /** Calls never overlap. A cancelled one leaves the log where it got to, and the next goes on from there. */
   update(signal?: AbortSignal): Promise<this> {
     return this.inTurn(async () => {
+      const saved = this.origin === 'stream' || this.listener ? undefined : this.context.savedResult();
+      const result = saved?.get();
+      if (result) {
+        this.tally = Tally.showing(result);
+        this.origin = 'index';
+        return this;
+      }
       const shape = this.context.shape();
-      if (shape !== this.shape) this.stream.restart(this.sink);
+      if (shape !== this.shape || this.origin === 'index') this.stream.restart(this.sink);
       this.shape = shape;
+      this.origin = 'stream';
       await this.stream.read(this.sink, signal);
+      if (this.problems.length === 0) saved?.set(this.tally.result());
       return this;
     });
   }

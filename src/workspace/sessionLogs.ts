@@ -1,4 +1,8 @@
+import type { Stats } from 'node:fs';
 import { LRUCache } from 'lru-cache';
+import { digest } from '../disk/digest';
+import { SETTLED_MS } from '../disk/jsonLines';
+import { signatureOf, statIfPresent } from '../disk/read';
 import { attempt, type Problem } from '../session/problem';
 import type { Session } from '../session/session';
 import { CopyReader } from '../session/story/copy';
@@ -9,12 +13,14 @@ import type { Store } from '../store/store';
 import { wordsAddedToBriefing } from './briefingFolders';
 import type { Catalog } from './catalog';
 import type { SessionList } from './sessionList';
-import { SessionLog, type EntryListener } from './sessionLog';
+import { SessionLog, type EntryListener, type SavedResult } from './sessionLog';
 import { SessionStream, type SessionParts } from './sessionStream';
-import type { Seed } from './tally';
+import type { Seed, TallyResult } from './tally';
 
 /** A log holds a state and no entries, so this many are cheap to keep. */
 const KEPT_LOGS = 64;
+/** A smaller session is read again sooner than its result is worth saving. */
+const SAVED_FROM_BYTES = 4 * 1024 * 1024;
 
 /** Opens sessions for reading, and keeps the logs used last so that the next look reads only what is new. */
 export class SessionLogs {
@@ -37,6 +43,7 @@ export class SessionLogs {
       shape: () => this.shapeOf(session),
       seed: (problems: Problem[]) => this.seedOf(session, problems),
       contextWindow: () => this.list.get(session.key)?.stored?.signal?.contextWindow,
+      savedResult: () => this.savedResultOf(session),
     };
     return new SessionLog(this.stream(session), context, listener);
   }
@@ -68,6 +75,32 @@ export class SessionLogs {
         );
         problems.forEach(report);
         return words ?? '';
+      },
+    };
+  }
+
+  private savedResultOf(session: Session): SavedResult | undefined {
+    const listing = this.list.get(session.key);
+    const { file = '', files = [], revision } = listing?.head ?? {};
+    const paths = listing?.stored?.hasJournal ? [...files, this.store.session(session).journal.locate()] : files;
+    const statsNow = (): (Stats | undefined)[] => paths.map((path) => attempt([], path, () => statIfPresent(path)));
+    const stats = statsNow();
+    const bytes = stats.reduce((sum, one) => sum + (one?.size ?? 0), 0);
+    const isSettled = stats.every((one) => Date.now() - (one?.mtimeMs ?? 0) > SETTLED_MS);
+    if (bytes < SAVED_FROM_BYTES || !isSettled || files.length === 0 || this.list.annotationOf(session.id))
+      return undefined;
+    const signatureWith = (all: (Stats | undefined)[]): string =>
+      digest(JSON.stringify([revision, session.checkout, this.shapeOf(session), all.map(signatureOf)]));
+    const signature = signatureWith(stats);
+    const { index } = this.catalog;
+    const kind = `state-${digest(session.key)}`;
+    return {
+      get: () => index.get(kind, file, signature) as TallyResult | undefined,
+      set(result) {
+        // A session that was briefed also reads its briefing's file, which has no place in the signature.
+        if (signatureWith(statsNow()) !== signature || result.state.turns.some(({ briefed }) => briefed)) return;
+        index.set(kind, file, signature, result);
+        index.save(false);
       },
     };
   }

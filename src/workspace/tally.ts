@@ -11,6 +11,9 @@ export interface Seed {
   at: string;
 }
 
+/** All that can be asked of a tally, as plain and masked data. */
+export type TallyResult = Pick<Tally, 'turn' | 'compactions'> & { state: State; covers: Coverage };
+
 /** What the entries so far add up to, and which they were. */
 export class Tally {
   private readonly builder: StateBuilder;
@@ -19,6 +22,11 @@ export class Tally {
   /** What opened the latest turn, and whether it has done anything yet that can change a file. */
   turn?: { key: string; at: string | null; worked: boolean };
   compactions = 0;
+
+  /** A tally that answers as another did. Entries cannot be added to it. */
+  static showing({ state, covers, turn, compactions }: TallyResult): Tally {
+    return Object.assign(new Tally(), { built: state, covered: covers, turn, compactions });
+  }
 
   constructor(private readonly seed?: Seed) {
     this.builder = new StateBuilder(seed?.state);
@@ -42,6 +50,10 @@ export class Tally {
 
   state(): State {
     return (this.built ??= this.builder.build());
+  }
+
+  result(): TallyResult {
+    return { state: this.state(), covers: this.coverage(), turn: this.turn, compactions: this.compactions };
   }
 
   coverage(): Coverage {

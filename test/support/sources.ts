@@ -5,6 +5,8 @@ import { Catalog } from '../../src/workspace/catalog';
 export const scopeOf = (box, env = {}, worktrees = []) =>
   new Scope(box.root, worktrees, box.home, { ...box.env, ...env });
 
+const newestFirst = (heads) => heads.toSorted((a, b) => b.updatedAt.localeCompare(a.updatedAt));
+
 /** A catalog of one source. Its readers start over after a rewrite, as a session's stream makes them. */
 export function catalogOf(source, scope) {
   const catalog = new Catalog(scope, [source]);
@@ -13,13 +15,15 @@ export function catalogOf(source, scope) {
     async scan(changed?) {
       await catalog.scan(changed);
       const [{ sessions, looked, skipped, problems }] = catalog.reports();
-      return { sessions, looked, skipped, problems };
+      return { sessions: source.revisesEntries ? newestFirst(sessions) : sessions, looked, skipped, problems };
     },
     watchTargets: () => catalog.reports()[0].watch,
     reader(head) {
-      let reader = catalog.reader(head);
+      let reader;
       return {
         async read(sink, signal?) {
+          if (!catalog.reader(head)) await catalog.scan();
+          reader ??= catalog.reader(head);
           while ((await reader?.read(sink, signal)) === 'rewritten') {
             sink.reset();
             reader = catalog.reader(head);

@@ -67,7 +67,7 @@ describe('Claude Code: finding sessions', () => {
     session(box, 'above', { cwd: box.base });
     const found = await scan(box, {}, [worktree]);
     assert.deepEqual(idsOf(found), ['inside', 'root', 'worktree']);
-    assert.deepEqual(causesOf(found.skipped), { 'beside.jsonl': `it ran in another project, ${box.root}-v2` });
+    assert.deepEqual(causesOf(found.skipped), { 'beside.jsonl': `it belongs to another project (${box.root}-v2)` });
   });
 
   it('finds a session that was recorded through a link', async () => {

@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { statusOf } from '../../src/session/status';
 import { claudeCode } from '../../src/sources/claude-code';
-import { readClaudeHook } from '../../src/sources/claude-code/hooks';
+import { connector } from '../../src/sources/claude-code/connector';
 import { claudeRows } from '../support/claudeRows';
 import { readSession, written, writeSession } from '../support/claudeSession';
 import { jsonLines, sandbox, writeFile } from '../support/sandbox';
@@ -26,7 +26,7 @@ describe('Claude Code: throttles and limits', () => {
     it(`takes "${text}" for ${reason}, in the transcript and in a hook`, async () => {
       const error = { error: 'rate_limit', apiErrorStatus: 429 };
       const { head } = await written((rows) => [rows.prompt('Go'), rows.apiError(text, error)]);
-      const hook = readClaudeHook(
+      const hook = connector.readHook(
         { hook_event_name: 'StopFailure', last_assistant_message: text, ...error },
         { env: {} },
       );

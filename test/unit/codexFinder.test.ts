@@ -178,11 +178,12 @@ describe('Codex: finding sessions', () => {
     assert.match(orphan.problems[0].cause, /no longer has/);
   });
 
-  it('watches the folder that a linked `sessions` leads to', () => {
+  it('watches the folder that a linked `sessions` leads to', async () => {
     const real = dirname(writeFile(join(box.base, 'disk', 'file'), ''));
     fs.mkdirSync(home);
     fs.symlinkSync(real, join(home, 'sessions'), 'junction');
-    assert.equal(catalogOf(codex, scopeOf(box)).watchTargets()[0].folder, real);
+    await finder.scan();
+    assert.equal(finder.watchTargets()[0].folder, real);
   });
 
   it('watches recent days and our own, but no other project’s files and no databases', async () => {

@@ -9,6 +9,7 @@ import { catalogOf, readAll, scopeOf } from '../support/sources';
 
 const NEWS = { file: '/news.md', prompt: 'Read the news', outsideCwd: false };
 
+const freshFiles = (box) => catalogOf(g3, scopeOf(box)).files;
 const scan = (box, env?, worktrees?) => catalogOf(g3, scopeOf(box, env, worktrees)).scan();
 const headOf = async (box, id, env?) => (await scan(box, env)).sessions.find((head) => head.id === id);
 const causes = (problems) => problems.map(({ cause }) => cause).sort();
@@ -144,7 +145,7 @@ describe('g3: finding sessions', () => {
     ]) {
       fs.rmSync(link, { force: true });
       fs.symlinkSync(g3Path(shared, id), link, 'junction');
-      assert.equal(g3.currentMarker.find(scopeOf(box, env)), marker);
+      assert.equal(g3.currentMarker.find(scopeOf(box, env), freshFiles(box)), marker);
     }
   });
 
@@ -198,7 +199,8 @@ describe('g3: finding sessions', () => {
   });
 
   describe('native resume', () => {
-    const resume = async (id, news?, env?) => g3.cli.resume(await headOf(box, id, env), scopeOf(box, env), news);
+    const resume = async (id, news?, env?) =>
+      g3.cli.resume(await headOf(box, id, env), scopeOf(box, env), news, freshFiles(box));
 
     it('names the agent, which alone can be given news', async () => {
       assert.deepEqual(await resume(IDS.current, NEWS), { args: ['--resume', IDS.current], newsLeftOut: true });

@@ -15,9 +15,8 @@ function follow(content) {
     const sink = {
       record: (record, line) => found.push(`${line}: ${record.n}`),
       damage: (cause, line) => found.push(`${line}: ${cause}`),
-      restart: () => found.push('restart'),
     };
-    await follower.read(sink, signal);
+    while ((await follower.read(sink, signal)) === 'rewritten') found.push('restart');
     return found;
   };
   return { path, read };
@@ -68,11 +67,10 @@ describe('JsonLinesFollower', () => {
     const sink = {
       record: ({ n }) => numbers.push(n) === 10 && cancel.abort(),
       damage: assert.fail,
-      restart: assert.fail,
     };
     await assert.rejects(follower.read(sink, cancel.signal), { name: 'AbortError' });
     assert.ok(numbers.length < 3000);
-    await follower.read(sink);
+    assert.equal(await follower.read(sink), 'current');
     assert.deepEqual(numbers, [...Array(3000).keys()]);
   });
 

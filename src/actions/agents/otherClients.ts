@@ -1,5 +1,14 @@
+import { listOf } from '../../session/text';
 import { SERVER_NAME } from '../../sources/connector';
+import { CONNECTORS } from '../../sources/connectors';
 import { launcherCommand } from './launcher';
+
+/** The agents whose transcripts Baton reads and whose calls it knows, as "A, B or C". */
+export const RECOGNISED_AGENTS = listOf(
+  CONNECTORS.map(({ label }) => label),
+  Infinity,
+  'or',
+);
 
 export const ONLY_WHEN_CALLED = 'Baton cannot read this agent’s logs, so it shows up only when it calls Baton’s tools.';
 
@@ -8,7 +17,7 @@ export const AGENT_INSTRUCTIONS = `Baton keeps your work, so that you or another
 - When asked to continue earlier work, or when you have lost your context, call get_resume_context first.
 - Where the briefing leaves out something that you need, call read_session.
 - Call add_note for each lasting instruction, decision, finding or dead end that a successor would need.
-- Unless you are Claude Code, Codex or Gemini CLI, whose transcripts Baton reads:
+- Unless you are ${RECOGNISED_AGENTS}, whose transcripts Baton reads:
   - when you start a task, call add_note with the kind "task", and note your todos and test results too;
   - after you create, change or delete a file, call record_change;
   - before a risky change, and when you finish, call create_checkpoint.

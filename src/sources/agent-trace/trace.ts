@@ -15,9 +15,10 @@ const REWRITE_MS = 2000;
 const rootOf = (path: string): string => path.slice(0, path.lastIndexOf('.agent-trace') - 1);
 
 const EVENT_LOG: FileKind<EventLog, Promise<EventLog>> = {
+  cheap: true,
   read: (path, _stats, previous) => (previous ?? new EventLog(path)).update(),
 };
-const LOCK: FileKind<Lock, Lock | undefined> = { read: (path) => readLock(rootOf(path)) };
+const LOCK: FileKind<Lock, Lock | undefined> = { cheap: true, read: (path) => readLock(rootOf(path)) };
 const DOCUMENT: FileKind<SharedDocument, SharedDocument | undefined> = { read: readDocument };
 
 /** The files that Baton shares with the `agent-trace` program, as they are at one moment. */

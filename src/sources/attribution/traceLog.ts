@@ -18,6 +18,7 @@ export interface TraceSession {
 }
 
 export const TRACE_LOG: FileKind<TraceLog, Promise<TraceLog>> = {
+  cheap: true,
   read: (path, _stats, previous) => (previous ?? new TraceLog(path)).update(),
 };
 

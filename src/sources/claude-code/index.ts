@@ -8,6 +8,7 @@ import type { Files } from '../files';
 import type { Scope } from '../scope';
 import type { Found, Source, WatchTarget } from '../source';
 import { claudeCli } from './cli';
+import { connector } from './connector';
 import { headOf, type ClaudeParts } from './head';
 import { configFolder, isCallLog, isSessionFile, projectNameMatcher, subagentFolder, subagentId } from './layout';
 import { SOURCE_ID, SUBAGENT_DEPTH, TRANSCRIPT_SUFFIX } from './layout';
@@ -26,6 +27,7 @@ export const claudeCode: Source<ClaudeParts> = {
   find,
   reader: (head) => new ClaudeReader(head),
   cli: claudeCli,
+  connector,
 };
 
 async function find(scope: Scope, files: Files): Promise<Found<ClaudeParts>> {

@@ -9,6 +9,7 @@ import type { FileKind, Files, KnownFile } from '../files';
 import type { Scope } from '../scope';
 import { inAnotherProject, type Found, type Source } from '../source';
 import { codexCli, codexHome } from './cli';
+import { connector } from './connector';
 import { headOf } from './head';
 import { WriterLocks } from './locks';
 import { ThreadReader, type Part } from './reader';
@@ -28,6 +29,7 @@ export const codex: Source<Part[]> = {
   find,
   reader: (head) => new ThreadReader(() => head().parts),
   cli: codexCli,
+  connector,
 };
 
 /** The names that users and Codex gave to threads. The last row for an id wins. */

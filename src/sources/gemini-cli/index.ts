@@ -9,6 +9,7 @@ import { inAnotherProject, type Found, type FoundSession, type Source } from '..
 import { CHAT_FILE } from './chatFile';
 import { groupChats, type Chat, type ChatGroup } from './chats';
 import { geminiAgent } from './cli';
+import { connector } from './connector';
 import { PROJECT_ROOT_FILE, readProjects } from './projects';
 import { ChatReader, type ChatPaths } from './reader';
 
@@ -21,6 +22,7 @@ export const geminiCli: Source<ChatPaths> = {
   find,
   reader: (head, files) => new ChatReader(() => head().parts, files),
   cli: geminiAgent,
+  connector,
 };
 
 async function find(scope: Scope, files: Files): Promise<Found<ChatPaths>> {
