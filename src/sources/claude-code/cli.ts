@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { dirname, join } from 'node:path';
+import { relativeInside } from '../../disk/paths';
 import type { Json } from '../../session/json';
 import type { Scope } from '../scope';
 import {
@@ -22,7 +23,7 @@ export const claudeCli: AgentCli = {
 };
 
 /** Claude Code sends the model only the rows that are joined by `parentUuid`. */
-function importSession({ id, title, cwd, at, exchanges, prompt }: Conversation, scope: Scope): ImportedSession {
+function importSession({ id, title, cwd, at, exchanges, prompt, folder }: Conversation, scope: Scope): ImportedSession {
   const rows: Json[] = [];
   const add = (type: string, message: Json): void => {
     const parentUuid = rows.at(-1)?.uuid ?? null;
@@ -33,10 +34,12 @@ function importSession({ id, title, cwd, at, exchanges, prompt }: Conversation, 
     const content = [{ type: 'text', text: exchange.reply }];
     add('assistant', { id: `msg_baton_${rows.length}`, role: 'assistant', content, stop_reason: 'end_turn' });
   }
+  const story = join(folder, '*.story.md');
+  const permission = relativeInside(cwd, story) === undefined ? ['--allowedTools', readRule(story)] : [];
   return {
     file: join(projectFolderFor(scope, cwd), id + TRANSCRIPT_SUFFIX),
     rows: [...rows, { type: 'custom-title', customTitle: title, sessionId: id }],
-    args: ['--resume', id, prompt],
+    args: ['--resume', id, prompt, ...permission],
   };
 }
 
