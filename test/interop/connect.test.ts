@@ -121,8 +121,7 @@ describe('the real agent CLIs, connected by baton setup, with no editor', functi
         terminal.press('Enter');
         await terminal.shows(/Tagged\./);
         await status('idle');
-        await terminal.submit(quit);
-        await terminal.exited();
+        await terminal.quit(quit);
         await status('ended');
       });
     });

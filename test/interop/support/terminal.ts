@@ -55,7 +55,14 @@ export function openTerminal(socket, argv, { cwd, env }) {
       tmux('run-shell', '-d', '0.5');
       terminal.press('Enter');
     },
-    exited: () => terminal.until(() => ask('#{pane_dead}') === '1', 'the program to exit'),
+    /** Sends the command that ends the program. A busy agent can miss an Enter, so it is pressed until then. */
+    async quit(command) {
+      await terminal.submit(command);
+      await terminal.until(() => {
+        terminal.press('Enter');
+        return ask('#{pane_dead}') === '1';
+      }, 'the program to exit');
+    },
     /** Ends the program and whatever it started, which share the terminal's process group. */
     async close() {
       if (closed) return;
