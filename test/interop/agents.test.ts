@@ -2,16 +2,13 @@ import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { codex } from '../../src/sources/codex';
-import { baton, batonJson, CLI } from '../support/cli';
+import { baton, batonJson } from '../support/cli';
 import { until } from '../support/sandbox';
 import { scopeOf } from '../support/sources';
 import { AGENTS } from './support/agentClis';
 import { openAgentLab } from './support/agentLab';
+import { FINDING, GOAL, hitUsageLimit, readBriefing, resumeInTerminal, startSession } from './support/sessions';
 
-const GOAL = 'Add discount codes to the cart. Never change the prices in catalog.js.';
-const FINDING = 'The discount is not rounded to whole cents yet.';
-const FAILING_TEST =
-  "import test from 'node:test';\ntest('rounds to whole cents', () => { throw new Error('899.1'); });\n";
 /** What the next agent has to learn, none of which is on its command line. */
 const FACTS = ['Add discount codes to the cart', 'Never change the prices', 'cart.test.js', 'npm test', FINDING];
 
@@ -26,51 +23,11 @@ describe('the real agent CLIs', function () {
   afterEach(() => lab?.close());
 
   const list = () => batonJson(box, 'list');
-  const resumeInTerminal = (...args) => lab.terminal([process.execPath, CLI, 'resume', ...args]);
-  const work = (cwd) => [
-    { write: join(cwd, 'cart.test.js'), content: FAILING_TEST },
-    { run: 'npm test' },
-    { say: FINDING },
-  ];
-
-  /** One finished turn that writes a test and sees it fail. */
-  async function startSession(agent, cwd = box.root) {
-    model.script(...work(cwd));
-    const { status, output } = await lab.headless(agent, GOAL, { cwd });
-    assert.equal(status, 0, output);
-    const sessions = list();
-    assert.equal(sessions.length, 1);
-    return sessions[0];
-  }
-
-  async function hitUsageLimit(agent, { id, cwd }) {
-    const limitUntil = Math.ceil(Date.now() / 60_000 + 60) * 60;
-    model.script({ limitUntil });
-    if (agent === 'gemini') {
-      // It records the cause only in a terminal, once the user has chosen to stop.
-      const terminal = lab.terminal(['gemini', '--resume', id], cwd);
-      await terminal.shows(new RegExp(FINDING));
-      await terminal.submit('Now fix the rounding.');
-      await terminal.shows(/2\. Stop/);
-      await terminal.until(() => {
-        if (/2\. Stop/.test(terminal.screen())) terminal.press('2');
-        return /API Error/.test(terminal.screen());
-      }, 'the error');
-      await terminal.close();
-    } else {
-      await lab.headless(agent, 'Now fix the rounding.', { resume: id, cwd });
-    }
-    const { stop } = list().find((session) => session.id === id);
-    assert.equal(stop?.reason, 'rate_limit');
-    if (agent === 'codex') assert.equal(stop.resetsAt, new Date(limitUntil * 1000).toISOString());
-  }
 
   /** Runs `baton resume` in a terminal. The model does as its prompt says; no question is answered for it. */
   async function followBriefing(args, ...steps) {
-    model.script(({ text }) => ({ read: text.match(/\S*baton-handoff-[\w-]+\.md/g)?.at(-1) }), ...steps, {
-      say: 'Taken over.',
-    });
-    const terminal = resumeInTerminal(...args);
+    model.script(readBriefing, ...steps, { say: 'Taken over.' });
+    const terminal = resumeInTerminal(lab, ...args);
     await terminal.shows(/Taken over\./);
     const [before, after] = model.requests;
     return { terminal, before: before.text, after: after.text, agent: after.agent };
@@ -86,7 +43,7 @@ describe('the real agent CLIs', function () {
 
     describe(agent, () => {
       it('has the session that it just wrote listed, and continues it by its own resume', async () => {
-        const session = await startSession(agent);
+        const session = await startSession(lab, agent);
         assert.deepEqual([session.source, session.agent, session.cwd], [source, agent, box.root]);
         const detail = batonJson(box, 'show', session.id);
         assert.deepEqual([detail.goal, detail.stopReason, detail.problems], [GOAL, 'completed', []]);
@@ -100,7 +57,7 @@ describe('the real agent CLIs', function () {
         const launch = batonJson(box, 'resume', session.id, '--dry-run');
         assert.deepEqual([launch.command, launch.mode, launch.cwd], [agent, 'native', box.root]);
         model.script({ say: 'Rounded now.' });
-        const terminal = resumeInTerminal(session.id);
+        const terminal = resumeInTerminal(lab, session.id);
         await terminal.shows(new RegExp(FINDING));
         await terminal.shows(ready);
         await terminal.submit('Please go on.');
@@ -127,8 +84,8 @@ describe('the real agent CLIs', function () {
 
       it(`stops at a usage limit and is continued in ${next}`, async () => {
         assert.equal(baton(box, 'init').status, 0);
-        const session = await startSession(agent);
-        await hitUsageLimit(agent, session);
+        const session = await startSession(lab, agent);
+        await hitUsageLimit(lab, agent, session);
         assert.notEqual(batonJson(box, 'resume', session.id, '--dry-run').command, agent);
         const handoff = await followBriefing([session.id, '--in', next]);
         assert.equal(handoff.agent, next);
@@ -146,7 +103,7 @@ describe('the real agent CLIs', function () {
         box.git('worktree', 'add', worktree);
         lab.trust(worktree);
         assert.equal(baton(box, 'init').status, 0);
-        const session = await startSession(agent, worktree);
+        const session = await startSession(lab, agent, { cwd: worktree });
         assert.equal(session.worktree, 'feature');
         const handoff = await followBriefing([session.id, '--in', other]);
         assertLearnedFacts(handoff);
@@ -160,7 +117,7 @@ describe('the real agent CLIs', function () {
   }
 
   it('tells a third agent what the first was told, and the first what the others did', async () => {
-    const first = await startSession('codex');
+    const first = await startSession(lab, 'codex');
     const edit = { write: join(box.root, 'rounding.js'), content: 'export const round = Math.round;\n' };
     const { args } = batonJson(box, 'resume', first.id, '--in', 'claude', '--dry-run');
     model.script(edit, { say: 'Rounding is in place.' });
@@ -199,10 +156,10 @@ describe('the real agent CLIs', function () {
     }
 
     it('deletes a resumed session, which Baton still lists, resumes and has a copy of', async () => {
-      const session = await startSession('gemini');
+      const session = await startSession(lab, 'gemini');
       const { hazard } = batonJson(box, 'resume', session.id, '--dry-run');
       const original = fs.readFileSync(hazard.files[0]);
-      const terminal = resumeInTerminal(session.id);
+      const terminal = resumeInTerminal(lab, session.id);
       await terminal.shows(new RegExp(FINDING));
       await terminal.close();
       await provokeCleanUp(session);
@@ -225,7 +182,7 @@ describe('the real agent CLIs', function () {
     });
 
     it('leaves the session alone after `baton setup gemini`', async () => {
-      const session = await startSession('gemini');
+      const session = await startSession(lab, 'gemini');
       const [transcript] = batonJson(box, 'resume', session.id, '--dry-run').hazard.files;
       assert.equal(baton(box, 'setup', 'gemini').status, 0);
       assert.equal(batonJson(box, 'resume', session.id, '--dry-run').hazard, undefined);

@@ -12,10 +12,10 @@ import { openTerminal } from './terminal';
  * A sandbox with a git project, the three real CLIs set up in its home, and a mock model. Close it after each test.
  * Start an agent only through `run`, `headless` or `terminal`: they put it in a network namespace of its own.
  */
-export async function openAgentLab() {
+export async function openAgentLab(projectName) {
   assertCanIsolate();
   installAgents();
-  const box = sandbox();
+  const box = sandbox(projectName);
   const temporary = join(box.base, 'tmp');
   mkdirSync(temporary);
   Object.assign(box.env, ...Object.values(AGENTS).map(({ env }) => env), {
