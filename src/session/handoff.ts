@@ -8,7 +8,8 @@ const TAG = /baton-handoff-([0-9a-f]{12})/;
 /** A tag in the user's own sentence counts only near the start. */
 const TAGGED_WITHIN_CHARS = 600;
 const HEADING = /# (?:Briefing|Since you stopped|Copied conversation) \(baton-handoff-([0-9a-f]{12})\)/;
-const SEAL = /<!-- baton:([0-9a-z]*) -->/;
+/** A seal begins its line, which quoted text never does. */
+const SEAL = /^[ \t>]*<!-- baton:([0-9a-z]*) -->/m;
 /** A briefing without a seal ends here. */
 const LAST_LINE = /^(?:Full record|Whole story): .*/m;
 const BRIEFING_NAME = /baton-handoff-[0-9a-f]{12}(?:-(cp-[0-9a-f]+))?-[0-9a-f]{6}\.md/;
