@@ -34,7 +34,11 @@ export function isNeverSecret(value: string): boolean {
 const TYPE_NAME =
   /^(?:&?(?:mut|str|[ui](?:8|16|32|64))|n?varchar2?|citext|bytea|blob|u?int\d{0,2}|(?:[A-Z][A-Za-z]*\d{0,5}[a-z]?\d?){0,1}(?:[A-Z][a-z]+){0,4}(?:Str|String|Bytes|Array|Buffer|Key|KeyPair|Token|Secret|Config|Options|Settings|Type|Ref|Field|Input|Value|Hash|Data|Object|Like|Credentials?|Provider|Source|Error|Exception|Validator|Handler|Service|Client|Manager|Filter|Encoder|Factory|Request|Response|Account))(?:\[\])?[?!]?$/;
 
-export const isTypeName = (value: string): boolean => value.length <= 50 && TYPE_NAME.test(value);
+/** A number's type ends in its width, as `AtomicU128` and `BigInt64` do. */
+const SIZED_TYPE = /^(?:[A-Z][a-z]+){1,3}(?:[UIF]|U?Int|Uint|Float)(?:8|16|32|64|128|256)$/;
+
+export const isTypeName = (value: string): boolean =>
+  value.length <= 50 && (TYPE_NAME.test(value) || SIZED_TYPE.test(value));
 
 /** An enum's member or a route: `RESET_PASSWORD = 'auth/resetPassword'`. */
 export function repeatsName(value: string, name: string): boolean {
