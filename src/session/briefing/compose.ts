@@ -119,7 +119,7 @@ function opening({ session, tag, memory, earlier, branch, budget, own }: Briefin
       : 'What follows is from its record, which holds no request from the user. Check the files as they are now, and carry on with what is open.';
   const lines = [
     `# Briefing (${tag})`,
-    roomy && `Session: ${inline(session.title, TITLE_CHARS)}, last active ${utcTime(session.updatedAt)}.`,
+    roomy && `Session: ${inline(session.title, TITLE_CHARS)} (last active ${utcTime(session.updatedAt)})`,
     takeOver,
     stopMessage && `It stopped with: ${inline(stopMessage, STOP_MESSAGE_CHARS)}`,
     roomy && earlier.length > 0 && `The work of ${listOf(earlier.map(agentName), 3)} before it is included.`,
