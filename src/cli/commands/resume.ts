@@ -43,7 +43,7 @@ export function addResumeCommand(program: Command, context: Context): void {
     .option('--dry-run', 'show the command and start nothing')
     .action(async (id: string | undefined, flags: Flags) => {
       const workspace = await context.openOn(id);
-      const budget = flags.budget ?? (flags.print ? DEFAULT_BUDGET : LAUNCH_BUDGET);
+      const budget = briefingBudget(flags);
       const handoff = await prepareHandoff(workspace, await choose(workspace, id, flags), { budget });
       const { session, briefing } = handoff;
       const { drift } = handoff.input;
@@ -81,6 +81,12 @@ async function choose(workspace: Workspace, id: string | undefined, { agent, unf
     throw new Error(`Session ${found.session.id} belongs to ${found.session.agent}, not to ${agent}.`);
   }
   return found;
+}
+
+/** With `--whole`, the budget is the conversation's, which has a minimum of its own. */
+function briefingBudget({ whole, print, budget }: Flags): number {
+  if (whole) return LAUNCH_BUDGET;
+  return budget ?? (print ? DEFAULT_BUDGET : LAUNCH_BUDGET);
 }
 
 function optionFor(workspace: Workspace, handoff: Handoff, flags: Flags): ResumeOption {
