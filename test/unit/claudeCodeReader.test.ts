@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { claudeCode } from '../../src/sources/claude-code';
 import { resetTime } from '../../src/sources/claude-code/resetTime';
+import { promptsOf } from '../support/briefings';
 import { claudeProjectFolder, claudeRows } from '../support/claudeRows';
 import { readSession, written } from '../support/claudeSession';
 import { describeReaderProperties } from '../support/readerProperties';
@@ -24,8 +25,8 @@ describe('Claude Code: recorded sessions', () => {
   it('derives the whole state of a long session', async () => {
     const { box, head, state, of } = await recorded('current', MAIN);
     assert.equal(head.firstPrompt, 'Add percentage discount codes to the cart and cover them with tests.');
-    assert.equal(state.firstPrompt, head.firstPrompt);
-    assert.equal(state.lastPrompt, 'Now write the README section.');
+    assert.equal(promptsOf(state)[0], head.firstPrompt);
+    assert.equal(promptsOf(state).at(-1), 'Now write the README section.');
     assert.deepEqual(state.todos, [
       { text: 'Add applyDiscount to the cart', status: 'completed' },
       { text: 'Cover discounts with tests', status: 'completed' },
@@ -264,7 +265,7 @@ describe('Claude Code: rows', () => {
         ['Read b', 0],
       ],
     );
-    assert.deepEqual([state.firstPrompt, state.stop, state.eventCount], ['Delegate', null, 1]);
+    assert.deepEqual([promptsOf(state)[0], state.stop, state.eventCount], ['Delegate', null, 1]);
   });
 
   const STOPS = {

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { codex } from '../../src/sources/codex';
 import { Script } from '../../src/sources/codex/script';
 import { resetTimeIn } from '../../src/sources/resetTime';
+import { promptsOf } from '../support/briefings';
 import {
   answered,
   asked,
@@ -102,7 +103,7 @@ describe('Codex: recorded rollouts', () => {
   it('gives a fork its parent’s history up to the fork, once', async () => {
     const { head, state } = await recorded('current', '3a42fd012d55');
     assert.deepEqual([head.title, head.firstPrompt], ['Try fixed-amount discounts instead.', GOAL]);
-    assert.deepEqual([state.firstPrompt, state.lastPrompt], [GOAL, 'Try fixed-amount discounts instead.']);
+    assert.deepEqual([promptsOf(state)[0], promptsOf(state).at(-1)], [GOAL, 'Try fixed-amount discounts instead.']);
     assert.equal(state.eventCount, 3);
     assert.deepEqual([state.stop.reason, state.errors], ['completed', []]);
     assert.equal(state.counters.tokensIn, 221_315 + 31_718);

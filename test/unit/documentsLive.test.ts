@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { promptsOf } from '../support/briefings';
 import { editJson, G3_SAMPLES as IDS, g3Path, installG3 } from '../support/g3Sessions';
 import { until } from '../support/sandbox';
 import { watchEach } from '../support/watched';
@@ -22,7 +23,7 @@ describe('g3 and lean-ctx sessions under a watch', () => {
       json.context_window.conversation_history.push({ role: 'user', content: 'Now the server' });
     });
     await until(() => workspace.session(key).status === 'working', 'the new turn');
-    assert.equal((await stateOf(key)).lastPrompt, 'Now the server');
+    assert.equal(promptsOf(await stateOf(key)).at(-1), 'Now the server');
 
     const link = join(box.root, '.g3', 'session');
     fs.rmSync(link);

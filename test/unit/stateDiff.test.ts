@@ -20,13 +20,10 @@ describe('the change in meaning between two states', () => {
     );
   });
 
-  it('lists only the decisions that are new, noted or quoted', () => {
+  it('lists only the decisions that are new', () => {
     const decisions = [{ summary: 'Use cents', author: 'agent' }];
-    const facts = [
-      { kind: 'decision', text: 'I will round last', from: 'agent' },
-      { kind: 'instruction', text: 'Never use floats', from: 'user' },
-    ];
-    assert.deepEqual(rows({ decisions }, { decisions, facts }), ['Decision added: I will round last']);
+    const later = [...decisions, { summary: 'Round last', author: 'user' }];
+    assert.deepEqual(rows({ decisions }, { decisions: later }), ['Decision added: Round last']);
   });
 
   it('calls tests newly failing only where they got worse', () => {

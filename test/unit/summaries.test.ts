@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { summarizerFromEnv } from '../../src/actions/summarizers';
 import { UsageError } from '../../src/session/problem';
-import { emptyState } from '../../src/session/state';
 import { httpSummarizer } from '../../src/summaries/backends';
 import { summarize } from '../../src/summaries/summarizer';
+import { stateOf, user } from '../support/briefings';
 import { API_KEY, modelServer } from '../support/modelServer';
 
 const TOKEN = `ghp_${'a1B2'.repeat(9)}`;
-const INPUT = { title: 'Add paging', state: { ...emptyState(), firstPrompt: 'Page the orders' }, entries: [] };
+const INPUT = { title: 'Add paging', state: stateOf([user('Page the orders')]), entries: [] };
 
 describe('model summaries', () => {
   let server;
