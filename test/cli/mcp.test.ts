@@ -48,7 +48,15 @@ describe('baton mcp', function () {
     const { tools } = await client.listTools();
     assert.deepEqual(
       tools.map(({ name }) => name),
-      ['get_resume_context', 'list_sessions', 'search_sessions', 'add_note', 'record_change', 'create_checkpoint'],
+      [
+        'get_resume_context',
+        'read_session',
+        'list_sessions',
+        'search_sessions',
+        'add_note',
+        'record_change',
+        'create_checkpoint',
+      ],
     );
     assert.match(await call('get_resume_context'), /no earlier work/);
     assert.match(await call('list_sessions'), /no earlier work/);
@@ -283,7 +291,8 @@ describe('baton mcp', function () {
       baton(box, 'disconnect');
       await decide('Second');
       const [second, first] = batonJson(box, 'list');
-      assert.deepEqual([second.continues, decisions(box, second.id)], [first.key, ['Second']]);
+      assert.deepEqual([second.continues, decisions(box, second.id)], [first.key, ['First', 'Second']]);
+      assert.deepEqual(decisions(box, first.id), ['First']);
     });
   });
 

@@ -1,25 +1,12 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { writeStandIns } from '../../scripts/lib/programs.mjs';
+import { join } from 'node:path';
 import { baton, batonJson } from '../support/cli';
-import { sandbox, writeFile } from '../support/sandbox';
+import { sandbox } from '../support/sandbox';
+import { withAgents } from '../support/standIns';
 import { claudeSession } from '../support/trace';
 
 const ID = '11111111-2222-4333-8444-555555555555';
-
-function withAgents(box, agents) {
-  const bin = join(box.base, 'bin');
-  const log = writeFile(join(box.base, 'launches.jsonl'), '');
-  writeStandIns(bin, log, agents);
-  const launches = () =>
-    fs
-      .readFileSync(log, 'utf8')
-      .trimEnd()
-      .split('\n')
-      .map((line) => JSON.parse(line));
-  return { ...box, env: { ...box.env, PATH: `${bin}${delimiter}${box.env.PATH}` }, launches };
-}
 
 describe('resume', () => {
   it('uses the agent’s own resume, and a briefing file for any other', () => {

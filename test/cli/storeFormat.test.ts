@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { assertHolds, assertLacks, SAVED_HEADINGS } from '../support/briefings';
 import { baton, batonJson } from '../support/cli';
 import { FIXTURES, sandbox } from '../support/sandbox';
 import { claudeSession, contentsOf, LOG, traceEvents } from '../support/trace';
@@ -89,6 +90,15 @@ describe('the store’s format', () => {
     batonJson(box, 'restore', checkpoints[0].id, '--yes');
     assert.equal(box.read('cart.ts'), 'one\n');
     assert.deepEqual(batonJson(box, 'doctor').problems, []);
+  });
+
+  it('loses nothing of a checkpoint without turns, and calls none of its guessed lines an instruction', () => {
+    const box = sandbox();
+    fs.cpSync(join(FIXTURES, 'store-v1', 'dot-agent-trace'), join(box.root, '.agent-trace'), { recursive: true });
+    const { text } = batonJson(box, 'resume', 'cp-abea5b881e72', '--print');
+    assertHolds(text, ['> Add VAT to the cart. Never use floats.', '- cart.ts', 'hit a usage limit', 'API Error: 429']);
+    assertLacks(text, SAVED_HEADINGS);
+    assert.deepEqual(batonJson(box, 'show', '11111111').facts, []);
   });
 
   it('rebuilds a checkpoint whose files were damaged', () => {
