@@ -1,6 +1,6 @@
 import type { State } from '../session/state';
 import { turnsWithin } from '../session/story/shorten';
-import type { Message, Turn } from '../session/story/turns';
+import { isUsers, type Message, type Turn } from '../session/story/turns';
 
 /** Every checkpoint repeats the story, so it keeps a bounded part. The transcript has the rest. */
 const END_TURN_BYTES = 16_000;
@@ -20,7 +20,7 @@ interface Quotations {
 
 export type StoredState = Omit<State, 'turns'> & Quotations & { turns?: Turn[] };
 
-/** The fields of a state without turns are written empty, since format 1 requires them. */
+/** Format 1 requires the fields of a state without turns. A release that knows no turns briefs from the two prompts. */
 export function toStoredState(state: State): StoredState {
   const { turns } = state;
   const kept = [
@@ -28,11 +28,12 @@ export function toStoredState(state: State): StoredState {
     ...turnsWithin(turns.slice(1, -1), OTHER_TURNS_BYTES),
     ...turnsWithin(turns.slice(1).slice(-1), END_TURN_BYTES),
   ];
+  const prompts = kept.flatMap(({ messages }) => messages.filter(isUsers));
   return {
     ...state,
     turns: kept,
-    firstPrompt: null,
-    lastPrompt: null,
+    firstPrompt: prompts[0]?.text ?? null,
+    lastPrompt: prompts.at(-1)?.text ?? null,
     recent: [],
     facts: [],
     remarks: [],

@@ -28,6 +28,11 @@ describe('a checkpoint’s state', () => {
     assert.deepEqual(read(toStoredState(state)), JSON.parse(JSON.stringify(state)));
   });
 
+  it('holds the first and last prompt for a release that knows no turns', () => {
+    const { firstPrompt, lastPrompt } = toStoredState(stateOf([user('Add VAT.'), user('Now refunds.'), agent('OK.')]));
+    assert.deepEqual([firstPrompt, lastPrompt], ['Add VAT.', 'Now refunds.']);
+  });
+
   it('keeps a bounded part of a long story, with its first and last turn', () => {
     const turns = many(1000, (n) => [
       user(`Rename helper ${n}.`),
