@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { entryText } from '../../src/session/entry';
 import { g3 } from '../../src/sources/g3';
+import { promptsOf } from '../support/briefings';
 import { editJson, G3_SAMPLES as IDS, g3Path, installG3 } from '../support/g3Sessions';
 import { sandbox, writeFile } from '../support/sandbox';
 import { readAll, scopeOf } from '../support/sources';
@@ -126,7 +127,7 @@ describe('g3: reading a session', () => {
       json.context_window.conversation_history = [user('Previous conversation summary: so far'), user('Go on')];
     });
     const { head, state } = await read(IDS.agent);
-    assert.deepEqual([head.firstPrompt, state().firstPrompt], ['Split the cart module', 'Split the cart module']);
+    assert.deepEqual([head.firstPrompt, promptsOf(state())[0]], ['Split the cart module', 'Split the cart module']);
   });
 
   it('finds the call at the end of legacy text, whatever comes before it', async () => {
