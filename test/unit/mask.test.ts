@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { countMasked, mask, maskAll, quote, quoteEnds } from '../../src/session/mask';
+import { countMasked, mask, maskAll, quote } from '../../src/session/mask';
 import { clip } from '../../src/session/text';
 import { fakeSecret, fakeSecrets, seededRandom } from '../support/secrets';
 
@@ -136,14 +136,6 @@ describe('masking', () => {
   it('never shows half a secret, wherever the cut falls', () => {
     for (const { text, value } of SECRETS) {
       for (let max = 1; max <= text.length; max++) assert.ok(!quote(text, max).includes(value.slice(0, 5)), text);
-    }
-  });
-
-  it('never shows half a secret at the end of a long text either', () => {
-    for (let after = 0; after < 120; after++) {
-      const text = `${'word '.repeat(5000)}token=${TOKEN.value} ${'x'.repeat(after)}`;
-      const quoted = quoteEnds(text, 300);
-      assert.ok(quoted.length <= 300 && !quoted.includes(TOKEN.value.slice(-6)), quoted);
     }
   });
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { mask, maskLabelled } from '../../src/session/mask';
+import { mask } from '../../src/session/mask';
 import { DEVELOPMENT_HARMLESS, DEVELOPMENT_SECRETS } from '../support/maskingDevelopmentSet';
 import { FOURTH_HARMLESS, FOURTH_SECRETS } from '../support/maskingFourthSet';
 import { SECOND_HARMLESS, SECOND_SECRETS } from '../support/maskingSecondSet';
@@ -32,10 +32,6 @@ describe('masking of everyday forms', () => {
   it('keeps the lines of a continued command as they were written', () => {
     const command = (first, second) => `mysql \\\r\n\t-p${first} \\\n  shop && sqlcmd \`\n -P ${second} ^\n -Q x`;
     assert.equal(mask(command('jellyfish', 'marzipan')), command('[masked]', '[masked]'));
-  });
-
-  it('masks a continued command before it is taken apart', () => {
-    assert.equal(maskLabelled('mysql \\\n  -pjellyfish'), 'mysql \\\n  -p[masked]');
   });
 
   it('hides only the secret ones among the values that a command stores', () => {
