@@ -1,6 +1,6 @@
 import { exportEntry } from '../../session/exportText';
 import { KnownSecrets } from '../../session/mask';
-import type { ChainTurn } from '../../session/memory/memory';
+import { workingMemory, type ChainTurn } from '../../session/memory/memory';
 import { UsageError } from '../../session/problem';
 import type { Session } from '../../session/session';
 import { firstRequest } from '../../session/state';
@@ -8,7 +8,7 @@ import { storyText, turnHeading } from '../../session/story/storyText';
 import { entriesByTurn } from '../../session/story/turns';
 import { plural } from '../../session/text';
 import type { Workspace } from '../../workspace/workspace';
-import { memoryOf } from '../memory';
+import { linksOf, memoryOf } from '../memory';
 
 /** One of a session's own turns, masked, with its commands, their output and its edits. */
 export async function turnInFull(
@@ -30,14 +30,23 @@ export async function turnInFull(
   return secrets.hideIn(`${[`# ${turnHeading(turn)}`, ...parts].join('\n\n')}\n`);
 }
 
-/** The uncut story. With `from` or `to`, it holds only that range of the session's own turns. */
+/** The uncut story of the whole chain. With `from` or `to`, it holds only that range of the session's own turns. */
 export async function storyOf(
   workspace: Workspace,
   session: Session,
   { from, to, signal }: { from?: number; to?: number; signal?: AbortSignal },
 ): Promise<string> {
   const memory = await memoryOf(workspace, session, { signal });
-  if (from === undefined && to === undefined) return storyText(session.title, memory.turns, firstRequest(memory));
+  if (from === undefined && to === undefined) {
+    const known = new Set(memory.turns.map((turn) => turn.session));
+    const successors = await linksOf(
+      workspace,
+      workspace.chain(session.key).later.filter(({ key }) => !known.has(key)),
+      signal,
+    );
+    const later = successors.flatMap((link) => workingMemory([link]).turns);
+    return storyText(session.title, [...memory.turns, ...later], firstRequest(memory));
+  }
   const own = ownTurns(memory.turns, session);
   const range = own.filter(({ number }) => number >= (from ?? 1) && number <= (to ?? Infinity));
   if (range.length === 0) throw noSuchTurn(session, own, 'turn in that range');

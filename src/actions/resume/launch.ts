@@ -98,7 +98,9 @@ function startBriefed(workspace: Workspace, handoff: Handoff, option: ResumeOpti
   if (!args) throw new Error(`${cli.label} cannot resume this session itself.`);
   const warnings = [
     nearlyFull && 'Its context is nearly full. A fresh session with the briefing will do better than a native resume.',
-    pointer && resumed?.newsLeftOut && `${cli.label} takes no prompt when it resumes. Ask it to read ${pointer.file}`,
+    pointer &&
+      resumed?.newsLeftOut &&
+      `${cli.label} takes no prompt when it resumes. Once the conversation shows, ask it to read ${pointer.file}`,
     resumed?.hazard?.warning,
   ];
   return { args, briefingFile: pointer?.file ?? null, hazard: resumed?.hazard, warnings };
@@ -133,7 +135,9 @@ async function startWhole(
   const files = new BriefingFiles(workspace, handoff, !cli.readsIgnoredFiles);
   const addedWords = userWordsIn(options.edited ?? '');
   const imported = await wholeConversation(workspace, handoff, cli, files, { addedWords, budget: options.wholeBudget });
-  const warning = imported.promptLeftOut && `${cli.label} takes no prompt with a conversation. Tell it to carry on.`;
+  const warning =
+    imported.promptLeftOut &&
+    `${cli.label} takes no prompt with a conversation. Once the conversation shows, tell it to carry on.`;
   return { args: imported.args, briefingFile: null, warnings: [warning], imported };
 }
 
