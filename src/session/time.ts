@@ -41,7 +41,8 @@ export function relativeTime(time: string, now: number): string {
   if (age < DAY_MS) return `${Math.floor(age / HOUR)} hours ago`;
   if (age < 2 * DAY_MS) return 'yesterday';
   if (age < 7 * DAY_MS) return `${Math.floor(age / DAY_MS)} days ago`;
-  return new Date(time).toLocaleDateString('en-US', { month: 'short', day: '2-digit', year: 'numeric' });
+  // Formatting by locale would take a quarter of the time that listing a thousand sessions does.
+  return new Date(time).toDateString().replace(/^\w+ (\w+ \d+)/, '$1,');
 }
 
 /** The age of a heartbeat in a few characters, and how long that text stays true. */
