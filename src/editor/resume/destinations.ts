@@ -14,6 +14,13 @@ export interface Destination extends vscode.QuickPickItem {
   option?: ResumeOption;
 }
 
+const CHAT: Destination = {
+  id: 'chat',
+  label: '$(comment) Chat',
+  description: 'fills in the editor’s chat; nothing is sent',
+};
+const CLIPBOARD: Destination = { id: 'clipboard', label: '$(clippy) Clipboard', description: 'copies the briefing' };
+
 /** Where a session can go on, with the one that Enter should take first. */
 export async function destinationsFor(
   workspace: Workspace,
@@ -26,16 +33,8 @@ export async function destinationsFor(
   const hasChat = (await vscode.commands.getCommands(true)).includes(CHAT_COMMAND);
   const usable: Destination[] = [
     ...agents.filter(({ option }) => option.program),
-    ...(hasChat
-      ? [
-          {
-            id: 'chat',
-            label: '$(comment-discussion) Chat',
-            description: 'fills in the editor’s chat; nothing is sent',
-          },
-        ]
-      : []),
-    { id: 'clipboard', label: '$(clippy) Clipboard', description: 'copies the briefing' },
+    ...(hasChat ? [CHAT] : []),
+    CLIPBOARD,
   ];
   const isOwn = ({ option }: Destination): boolean => option !== undefined && isOwnAgent(session, option.cli);
   const avoidOwn = elsewhere || (isBlocked(session) && !usable.slice(0, 1).some(isOwn));
@@ -45,14 +44,19 @@ export async function destinationsFor(
   const native = advisable.find(({ option }) => option?.mode === 'native' && option.cli === last?.option?.cli);
   const first = native ?? last ?? advisable[0];
   const missing = agents.filter(({ option }) => !option.program && option.mode === 'briefing');
+  const others = (mode: ResumeOption['mode']): Destination[] =>
+    usable.filter((item) => item !== first && (item.option?.mode ?? 'briefing') === mode);
   return [
-    ...(first ? [first] : []),
-    ...usable.filter((item) => item !== first),
-    ...(missing.length > 0
-      ? [{ id: '', label: 'Not installed', kind: vscode.QuickPickItemKind.Separator }, ...missing]
-      : []),
+    ...group('Suggested', first ? [first] : []),
+    ...group('Own session', others('native')),
+    ...group('Briefing', others('briefing')),
+    ...group('Whole conversation', others('whole')),
+    ...group('Not installed', missing),
   ];
 }
+
+const group = (label: string, items: Destination[]): Destination[] =>
+  items.length > 0 ? [{ id: '', label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
 
 const ICONS: Record<ResumeOption['mode'], string> = {
   native: 'debug-continue',
@@ -63,8 +67,8 @@ const ICONS: Record<ResumeOption['mode'], string> = {
 function describeWay({ mode, handsBackTo, nearlyFull }: ResumeOption): string {
   if (mode === 'briefing') return 'new session with the briefing';
   if (mode === 'whole') return 'new session with the whole conversation';
-  const way = handsBackTo ? 'hands back, with what happened since, to its own session' : 'resumes its own session';
-  return nearlyFull ? `${way}, whose context is nearly full` : way;
+  const way = handsBackTo ? 'takes the work back, and hears what happened since' : 'resumes its own session';
+  return nearlyFull ? `${way}; context nearly full` : way;
 }
 
 function agentDestination(option: ResumeOption): Destination & { option: ResumeOption } {
