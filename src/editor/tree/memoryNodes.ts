@@ -4,7 +4,7 @@ import type { Memory } from '../../session/memory/memory';
 import { memorySections, placeOf, SECTION_ICONS } from '../../session/memory/sections';
 import type { MemoryItem, MemorySection, SectionId } from '../../session/memory/sections';
 import type { Session } from '../../session/session';
-import { clip, listOf, plural } from '../../session/text';
+import { baseName, clip, listOf, plural } from '../../session/text';
 import { describeCounters } from '../../session/wording';
 import type { Target } from '../target';
 import type { TreeNode } from './node';
@@ -28,7 +28,7 @@ export function memoryNodes(
   shared: ReadonlyMap<string, Session[]>,
 ): TreeNode[] {
   const changedFile = ({ text, detail, file }: MemoryItem): Row => {
-    if (!file) return { label: text, description: detail, icon: 'link-external' };
+    if (!file) return { label: baseName(text), description: detail, tooltip: text, icon: 'link-external' };
     const others = shared.get(text)?.map((session) => session.agent);
     const remarks = [detail, others && `also changed by ${listOf(others)}`];
     const node = fileNode(checkout, text, { ...target, path: text }, remarks);
@@ -45,7 +45,7 @@ export function memoryNodes(
     if (form === 'quote') return items.map((item) => quotationNode(id, title, item));
     if (form === 'tests') return items.map(testNode);
     if (form === 'list') return group(title, SECTION_ICONS[id], items.map(listItem), id === 'todos');
-    return group(title, 'files', items.toSorted((a, b) => a.text.localeCompare(b.text)).map(changedFile), true);
+    return group(title, 'files', items.toSorted(byPlace).map(changedFile), true);
   };
   const subagents = memory.subagents.map(({ id, title, changes }): Row => ({
     label: title || id,
@@ -84,6 +84,10 @@ function group(label: string, icon: string, rows: readonly Row[], expanded = fal
   const children = (): TreeNode[] => rows.map((row, index) => ({ name: String(index), ...row }));
   return [{ name: label, label, description: String(rows.length), icon, expanded, children }];
 }
+
+/** Files in the checkout come before those outside it. */
+const byPlace = (a: MemoryItem, b: MemoryItem): number =>
+  Number(!a.file) - Number(!b.file) || a.text.localeCompare(b.text);
 
 function quotationNode(id: SectionId, label: string, { text, detail }: MemoryItem): TreeNode {
   const tooltip = clip(text, TOOLTIP_CHARS);
