@@ -14,6 +14,8 @@ import type { Commands } from './register';
 const TITLE = 'Add Note';
 const KEEP_TITLE = 'Keep As';
 const KEPT_KINDS: readonly NoteKind[] = ['instruction', 'decision', 'dead-end', 'finding', 'todo'];
+/** A briefing lists notes with markers of its own. */
+const LIST_MARKER = /^[-*•] /;
 
 const KINDS: Record<NoteKind, { label: string; prompt: string }> = {
   task: { label: '$(target) Task', prompt: 'What this session is for' },
@@ -48,7 +50,7 @@ export function noteCommands(folders: Folders): Commands {
       if (!kind) return;
       const text = await vscode.window.showInputBox({
         title: KEEP_TITLE,
-        value: oneLine(parseTarget(argument)?.text ?? ''),
+        value: oneLine(parseTarget(argument)?.text ?? '').replace(LIST_MARKER, ''),
         prompt: `${KINDS[kind].prompt}. Shorten it if you like`,
         ignoreFocusOut: true,
       });

@@ -7,6 +7,7 @@ import { userWordsIn } from '../../session/handoff';
 import { mask } from '../../session/mask';
 import type { Memory } from '../../session/memory/memory';
 import { memorySections } from '../../session/memory/sections';
+import { printable } from '../../session/text';
 import { summarizeContext } from '../../session/timeline/contextSummary';
 import { rowIdOf } from '../../session/timeline/items';
 import type { FileRef, Inspection, InspectQuery, ListQuery, Snapshots, ToPage } from '../../webview/protocol';
@@ -98,10 +99,12 @@ export class Presenter {
     return entry?.kind === 'file' && !entry.outside ? { path: entry.path } : {};
   }
 
-  /** What a row says, masked. */
+  /** What a row says, masked. Escapes go first, since a colour code inside a secret would hide it from the mask. */
   textAt(row: string): string {
     const item = this.feed.timeline.find(row);
-    return item?.type === 'entry' ? mask(userWordsIn(entryText(item.entry))) : '';
+    if (item?.type !== 'entry') return '';
+    const text = printable(entryText(item.entry));
+    return mask(item.entry.kind === 'prompt' ? userWordsIn(text) : text);
   }
 
   private job(work: () => Promise<void>): () => void {

@@ -51,6 +51,8 @@ export interface Row {
   rewound?: boolean;
   /** The agent's question that a prompt answers. */
   question?: string;
+  /** What the user added to a briefing. */
+  said?: string;
   file?: { path: string; line?: number; opens: boolean; added?: number; removed?: number };
   resetsAt?: string;
   /** Left out where there is nothing to unfold. */
@@ -126,7 +128,8 @@ function describe(entry: Entry, unfolded: boolean): Content {
         return {
           kind: 'handoff',
           label: 'Took over with a briefing',
-          text: paragraph(userWordsIn(entry.text)),
+          text: '',
+          said: paragraph(userWordsIn(entry.text)) || undefined,
           ...fold(entry.text),
         };
       return {

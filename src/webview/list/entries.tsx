@@ -11,7 +11,7 @@ import { Empty } from '../parts/empty';
 import type { Header, RowWindow } from '../protocol';
 import { FilterBar } from './filterBar';
 import { highlightMatches } from './highlight';
-import { keep, KeepSelection } from './keep';
+import { hasWordsToKeep, keep, KeepSelection } from './keep';
 import { RowView } from './rowView';
 import { estimatedRowPx } from './scrollKeeper';
 import { useRowWindow } from './useRowWindow';
@@ -95,6 +95,7 @@ export function Entries({
     const row = rows.find(({ id }) => id === element.dataset.id);
     if (!row || event.altKey) return;
     const isPlainKey = !event.ctrlKey && !event.metaKey;
+    const keepRow = canKeep && isPlainKey && hasWordsToKeep(row) && ((): void => keep(row.id));
     const step = (to: Element | null): void => {
       if (!(to instanceof HTMLElement)) return;
       focus(to);
@@ -111,7 +112,7 @@ export function Entries({
       ArrowLeft: () => fold(row, false),
       Enter: () => activate(row),
       ' ': () => activate(row),
-      ...(canKeep && isPlainKey && { k: () => keep(row.id) }),
+      ...(keepRow && { k: keepRow, K: keepRow }),
     };
     if (keys[event.key]) event.preventDefault();
     keys[event.key]?.();

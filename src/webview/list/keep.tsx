@@ -1,5 +1,7 @@
+import './keep.css';
 import type { RefObject, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import type { Row } from '../../session/timeline/rows';
 import { request } from '../host';
 
 /** The button stands this far under a selection, and keeps this much room to its right and below. */
@@ -16,7 +18,14 @@ interface Selected {
 export function keep(row: string): void {
   const selection = getSelection();
   const text = rowOfSelection(selection) === row ? selection?.toString().trim() : undefined;
-  request({ type: 'keep', row, selection: text || undefined });
+  request({ type: 'keep', row, selection: text });
+  if (text !== undefined) selection?.removeAllRanges();
+}
+
+/** A step's whole text is a tool's output, so only a selection of it is worth keeping. */
+export function hasWordsToKeep({ id, kind, said }: Row): boolean {
+  if (rowOfSelection(getSelection()) === id) return true;
+  return kind === 'prompt' || kind === 'reply' || said !== undefined;
 }
 
 export const KeepButton = ({ row }: { row: string }): VNode => (
@@ -36,13 +45,17 @@ export const KeepButton = ({ row }: { row: string }): VNode => (
 export function KeepSelection({ scroller }: { scroller: RefObject<HTMLElement | null> }): VNode | null {
   const [selected, setSelected] = useState<Selected>();
   useEffect(() => {
-    const follow = (): void => setSelected(selectedNow());
     const list = scroller.current;
+    if (!list) return;
+    const follow = (): void => setSelected(selectedIn(list));
+    const resizes = new ResizeObserver(follow);
+    resizes.observe(list);
     document.addEventListener('selectionchange', follow);
-    list?.addEventListener('scroll', follow);
+    list.addEventListener('scroll', follow);
     return () => {
       document.removeEventListener('selectionchange', follow);
-      list?.removeEventListener('scroll', follow);
+      list.removeEventListener('scroll', follow);
+      resizes.disconnect();
     };
   }, [scroller]);
   if (!selected) return null;
@@ -53,15 +66,18 @@ export function KeepSelection({ scroller }: { scroller: RefObject<HTMLElement | 
   );
 }
 
-function selectedNow(): Selected | undefined {
+/** Undefined too where the selection has been scrolled out of sight. */
+function selectedIn(list: HTMLElement): Selected | undefined {
   const selection = getSelection();
   const row = rowOfSelection(selection);
   if (!selection || row === undefined) return undefined;
-  const { left, bottom } = selection.getRangeAt(0).getBoundingClientRect();
+  const { left, top, bottom } = selection.getRangeAt(0).getBoundingClientRect();
+  const view = list.getBoundingClientRect();
+  if (bottom < view.top || top > view.bottom) return undefined;
   return {
     row,
-    left: Math.min(left, innerWidth - ROOM_PX.right),
-    top: Math.min(bottom + GAP_PX, innerHeight - ROOM_PX.below),
+    left: Math.min(left, view.right - ROOM_PX.right),
+    top: Math.min(bottom + GAP_PX, view.bottom - ROOM_PX.below),
   };
 }
 

@@ -1,4 +1,5 @@
 import './row.css';
+import './message.css';
 import type { VNode } from 'preact';
 import type { Row, RowKind } from '../../session/timeline/rows';
 import { request } from '../host';
@@ -98,7 +99,7 @@ const Message = ({ row, label, canKeep, onActivate }: Props & { label: string })
       {canKeep && <KeepButton row={row.id} />}
       <Time at={row.at} />
     </div>
-    {row.question && <div class="question">Asked: {row.question}</div>}
+    {row.question && <div class="question">In answer to: {row.question}</div>}
     {row.kind === 'reply' ? <Markdown text={row.text} /> : <div class="said">{row.text}</div>}
     {row.unfolded !== undefined && (
       <button class="link" tabIndex={-1} aria-expanded={row.unfolded} onClick={onActivate}>
@@ -109,7 +110,7 @@ const Message = ({ row, label, canKeep, onActivate }: Props & { label: string })
 );
 
 function Step({ row, agent, isTabStop, onActivate }: Props): VNode {
-  const { id, at, label, text, aside, actor, file, resetsAt, unfolded, body, todos } = row;
+  const { id, at, label, text, said, aside, actor, file, resetsAt, unfolded, body, todos } = row;
   const clickable = unfolded !== undefined || row.kind === 'checkpoint';
   const onClick = (event: MouseEvent): void => {
     const selecting = getSelection()?.isCollapsed === false;
@@ -129,6 +130,7 @@ function Step({ row, agent, isTabStop, onActivate }: Props): VNode {
         </span>
         <Time at={at} />
       </div>
+      {said && <div class="said">{said}</div>}
       {body !== undefined && (
         <pre class="output" tabIndex={isTabStop ? 0 : -1}>
           {body}
@@ -146,13 +148,14 @@ const Time = ({ at }: { at: string | null }): VNode | null =>
     </time>
   );
 
-function spoken({ text, question, file, aside, at, unfolded, rewound }: Row, label: string): string {
+function spoken({ text, said, question, file, aside, at, unfolded, rewound }: Row, label: string): string {
   const fold = unfolded === undefined ? undefined : unfolded ? 'expanded' : 'collapsed';
   return [
     label,
     rewound && 'rewound',
     question,
     text.slice(0, SPOKEN_CHARS),
+    said,
     file?.path,
     aside,
     at && clockTime(at),
