@@ -286,7 +286,7 @@ describe('the timeline in Restricted Mode', () => {
     await window.command('Baton: Show Timeline');
     const page = pageIn(window);
     await page.row('Checkpoint').click();
-    await page.inspector.getByRole('heading', { name: 'Goal' }).waitFor();
+    await page.inspector.getByRole('heading', { name: 'Last request' }).waitFor();
     await page.frame.getByText('only shows sessions until you trust').waitFor();
     assert.equal(await page.frame.getByRole('button', { name: /Resume|Restore|Create|Enable|More/ }).count(), 0);
   });
