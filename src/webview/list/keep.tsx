@@ -71,7 +71,7 @@ function selectedIn(list: HTMLElement): Selected | undefined {
   const selection = getSelection();
   const row = rowOfSelection(selection);
   if (!selection || row === undefined) return undefined;
-  const { left, top, bottom } = selection.getRangeAt(0).getBoundingClientRect();
+  const { left, top, bottom } = withinFirstRow(selection.getRangeAt(0)).getBoundingClientRect();
   const view = list.getBoundingClientRect();
   if (bottom < view.top || top > view.bottom) return undefined;
   return {
@@ -81,10 +81,22 @@ function selectedIn(list: HTMLElement): Selected | undefined {
   };
 }
 
+/** A triple click also takes in the icon of the next row, which would pull the button away from the words. */
+function withinFirstRow(range: Range): Range {
+  const row = rowAround(range.startContainer);
+  if (!row || row.contains(range.endContainer)) return range;
+  const inside = range.cloneRange();
+  inside.setEnd(row, row.childNodes.length);
+  return inside;
+}
+
 /** The row in which a selection of some text begins. */
 function rowOfSelection(selection: Selection | null): string | undefined {
   if (!selection || selection.toString().trim() === '') return undefined;
-  const { startContainer } = selection.getRangeAt(0);
-  const element = startContainer instanceof Element ? startContainer : startContainer.parentElement;
-  return element?.closest<HTMLElement>('.row')?.dataset.id;
+  return rowAround(selection.getRangeAt(0).startContainer)?.dataset.id;
+}
+
+function rowAround(node: Node): HTMLElement | undefined {
+  const element = node instanceof Element ? node : node.parentElement;
+  return element?.closest<HTMLElement>('.row') ?? undefined;
 }
