@@ -180,6 +180,8 @@ describe('every agent in one list', () => {
     await window.tree.contextMenu('VAT work', 'Copy Priority Snapshot');
     await eventually(async () => /^<session_snapshot>/.test(await window.clipboard()), 'the snapshot');
     await window.tree.contextMenu('VAT work', 'Export Session as Markdown');
+    await window.waitForEditorText('# VAT work');
+    await window.page.keyboard.press('Control+End');
     await window.waitForEditorText('a-needle.txt [masked]');
     await window.command('View: Revert and Close Editor');
   });
