@@ -1,14 +1,19 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import type { Command } from 'commander';
-import { openWhereKept } from '../actions/openWhereKept';
+import { InvalidArgumentError, type Command } from 'commander';
+import { findRoot, openEngine, openFolderEngine } from '../engine';
+import type { Engine, EngineOptions } from '../engine/api';
 import { mask } from '../session/mask';
 import { printable } from '../session/text';
-import { findRoot } from '../workspace/folders';
-import { Workspace, type WorkspaceOptions } from '../workspace/workspace';
 
-/** What every command needs: its workspace, and a way to answer. */
+/** Parses an option's value. */
+export function wholeNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a whole number, 0 or more.');
+  return Number(text);
+}
+
+/** What every command needs: its engine, and a way to answer. */
 export class Context {
   constructor(private readonly program: Command) {}
 
@@ -23,22 +28,17 @@ export class Context {
     return folder;
   }
 
-  open(): Promise<Workspace> {
-    return openWhereKept(this.workspaceOptions(), (options) => Workspace.open(options));
-  }
-
-  /** For a command that only concerns what `id` names. */
-  openOn(id: string | undefined): Promise<Workspace> {
-    if (id === undefined || id.startsWith('cp-')) return this.open();
-    return openWhereKept(this.workspaceOptions(), (options) => Workspace.openOn(id, options));
+  /** `about` is the id of the only session or checkpoint that the command concerns. */
+  open(about?: string): Promise<Engine> {
+    return openEngine(this.engineOptions(), about);
   }
 
   /** For a command about this very folder, which needs no agent's transcripts. */
-  openFolder(): Promise<Workspace> {
-    return Workspace.open({ ...this.workspaceOptions(), sources: [] });
+  openFolder(): Promise<Engine> {
+    return openFolderEngine(this.engineOptions());
   }
 
-  workspaceOptions(root = findRoot(this.cwd)): WorkspaceOptions {
+  engineOptions(root = findRoot(this.cwd)): EngineOptions {
     return { root, home: homedir(), env: process.env, warn: (message) => this.warn(message) };
   }
 

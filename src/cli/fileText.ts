@@ -1,7 +1,4 @@
-import type { Comparison } from '../actions/files/diff';
-import type { Ownership } from '../actions/files/owners';
-import type { Preview, Skipped } from '../actions/files/restore';
-import type { Undone } from '../actions/files/undo';
+import type { Comparison, Ownership, Preview, Skipped, Undone } from '../engine/api';
 import { CHANGE_LETTERS, CHANGE_VERBS, describeLines } from '../session/fileWording';
 import { describeStateDiff } from '../session/stateDiff';
 import { clip, oneLine, plural } from '../session/text';

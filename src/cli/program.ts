@@ -7,7 +7,7 @@ import { addFileCommands } from './commands/files';
 import { addLookCommands } from './commands/look';
 import { addRecordCommands } from './commands/record';
 import { addResumeCommand } from './commands/resume';
-import { addUpkeepCommands } from './commands/upkeep';
+import { addTidyCommands } from './commands/tidy';
 import { Context } from './context';
 
 const ABOUT_IDS = `
@@ -40,7 +40,7 @@ export async function runProgram(args: string[]): Promise<void> {
     'Files:': addFileCommands,
     'Record a session:': addRecordCommands,
     'Connect an agent:': addAgentCommands,
-    'Housekeeping:': addUpkeepCommands,
+    'Housekeeping:': addTidyCommands,
   };
   for (const [heading, addCommands] of Object.entries(groups)) addCommands(program.commandsGroup(heading), context);
 

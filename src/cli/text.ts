@@ -1,6 +1,5 @@
 import { REASON_LABELS, type Checkpoint } from '../session/checkpoint';
-import type { Memory } from '../session/memory/memory';
-import { itemText, memorySections } from '../session/memory/sections';
+import { itemText, type MemorySection } from '../session/memory/sections';
 import { isBlocked } from '../session/ranking';
 import type { Detail, Session } from '../session/session';
 import { clip, oneLine, plural } from '../session/text';
@@ -55,13 +54,13 @@ export function checkpointTable(checkpoints: readonly Checkpoint[], now: number)
   return table([['ID', 'SAVED', 'WHY', 'FILES', 'TITLE'], ...rows]);
 }
 
-export function detailText(detail: Detail, memory: Memory, now: number): string {
+export function detailText(detail: Detail, memory: readonly MemorySection[], now: number): string {
   const { context, stop } = detail;
   const list = (title: string, items: readonly (string | false | null | undefined)[]): string[] => {
     const lines = items.flatMap((item) => (item ? `  ${clip(oneLine(item), LINE_CHARS)}` : []));
     return lines.length === 0 ? [] : [[title, ...lines].join('\n')];
   };
-  const sections = memorySections(memory).filter(({ id }) => id !== 'read');
+  const sections = memory.filter(({ id }) => id !== 'read');
   return [
     list(detail.title, [
       `${detail.agent} · ${detail.status} · ${relativeTime(detail.updatedAt, now)} · ${detail.key}`,

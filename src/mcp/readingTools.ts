@@ -1,10 +1,6 @@
 import * as z from 'zod';
-import { likelyWork } from '../actions/agents/likelyWork';
-import { prepareHandoff } from '../actions/resume/briefing';
-import { findSession, findSessionOrCheckpoint } from '../actions/find';
-import { searchSessions } from '../actions/look/search';
-import { storyOf, turnInFull } from '../actions/look/turns';
 import { DEFAULT_BUDGET, MIN_BUDGET } from '../session/briefing/compose';
+import { idsOf } from '../session/ids';
 import { UsageError } from '../session/problem';
 import { STOP_LABELS, type Session } from '../session/session';
 import { oneLine, plural, splitBytes } from '../session/text';
@@ -40,16 +36,16 @@ const getResumeContext = defineTool({
       .optional()
       .describe(`The most bytes to return. Default ${DEFAULT_BUDGET}.`),
   }),
-  async run({ session: id, budget }, { workspace, caller, call, signal }) {
-    const own = await caller.session(call);
+  async run({ session: id, budget }, { engine, call, signal }) {
+    const own = await engine.callerSession(call);
     const { session, checkpoint } =
       id === undefined
-        ? { session: await likelyWork(workspace, own, own?.checkout ?? caller.checkout), checkpoint: undefined }
-        : findSessionOrCheckpoint(workspace, id);
+        ? { session: await engine.likelyWork(own?.key), checkpoint: undefined }
+        : await engine.findSessionOrCheckpoint(id);
     if (!session) return NO_SESSIONS;
     const options = { budget, signal, own: session.key === own?.key, overMcp: true };
-    const { briefing } = await prepareHandoff(workspace, { session, checkpoint }, options);
-    await caller.noteBriefing(own, session);
+    const { briefing } = await engine.prepareHandoff(idsOf({ session, checkpoint }), options);
+    await engine.noteBriefing(own?.key, session.key);
     return briefing.text;
   },
 });
@@ -69,17 +65,14 @@ const readSession = defineTool({
     to: turnNumber.describe('The last turn of a range.'),
     page: z.int().min(1).optional().describe('Default 1.'),
   }),
-  async run({ session: id, turn, from, to, page = 1 }, { workspace, caller, call, signal }) {
-    const own = await caller.session(call);
-    const session =
-      id === undefined
-        ? await likelyWork(workspace, own, own?.checkout ?? caller.checkout)
-        : findSession(workspace, id);
+  async run({ session: id, turn, from, to, page = 1 }, { engine, call, signal }) {
+    const own = await engine.callerSession(call);
+    const session = id === undefined ? await engine.likelyWork(own?.key) : await engine.findSession(id);
     if (!session) return NO_SESSIONS;
     const text =
       turn === undefined
-        ? await storyOf(workspace, session, { from, to, signal })
-        : await turnInFull(workspace, session, turn, signal);
+        ? await engine.storyOf(session.key, { from, to, signal })
+        : await engine.turnInFull(session.key, turn, signal);
     const pages = splitBytes(text, PAGE_BYTES);
     const shown = pages[page - 1];
     if (shown === undefined)
@@ -96,9 +89,9 @@ const listSessions = defineTool({
     'List the sessions of every coding agent in this workspace, newest first: id, agent, status, last activity and title. Use it to pick a session for get_resume_context, or to see who else is working here.',
   readOnly: true,
   input: z.object({ limit }),
-  async run({ limit = DEFAULT_ROWS }, { workspace, caller, call }) {
-    const own = await caller.session(call);
-    const sessions = workspace.sessions();
+  async run({ limit = DEFAULT_ROWS }, { engine, call }) {
+    const own = await engine.callerSession(call);
+    const sessions = await engine.sessions();
     const rows = sessions.slice(0, limit).map((session) => sessionRow(session, session.key === own?.key));
     if (sessions.length > limit) rows.push(`${sessions.length - limit} older ones are not shown.`);
     return rows.join('\n') || NO_SESSIONS;
@@ -120,11 +113,11 @@ const search = defineTool({
     query: z.string().min(1).max(500).describe('Matched as one phrase, ignoring case, so keep it short.'),
     limit,
   }),
-  async run({ query, limit = DEFAULT_ROWS }, { workspace, signal }) {
+  async run({ query, limit = DEFAULT_ROWS }, { engine, signal }) {
     const rows: string[] = [];
     const enough = new AbortController();
     try {
-      await searchSessions(workspace, query, {
+      await engine.searchSessions(query, {
         perSession: HITS_PER_SESSION,
         signal: AbortSignal.any([signal, enough.signal]),
         onHit({ sessionKey, agent, title, kind, snippet }) {

@@ -1,23 +1,13 @@
 import * as z from 'zod';
-import { RECOGNISED_AGENTS } from '../actions/agents/otherClients';
-import { createCheckpoint } from '../actions/checkpoints/create';
-import { addNote } from '../actions/sessions/note';
-import { recordEvent, workspacePath } from '../actions/sessions/record';
+import { RECOGNISED_AGENTS } from '../engine';
 import { FILE_ACTIONS, NOTE_KINDS } from '../session/entry';
-import type { Session } from '../session/session';
-import { defineTool, type ToolContext } from './tool';
+import { defineTool } from './tool';
 
 const MAX_TEXT_CHARS = 100_000;
 
 const text = z.string().max(MAX_TEXT_CHARS);
 const path = z.string().min(1).max(4096);
 const count = z.int().min(0).optional();
-
-/** A path that will be refused must not start a session first. */
-async function sessionFor({ caller, call }: ToolContext, file: string | undefined, task?: string): Promise<Session> {
-  if (file) workspacePath((await caller.session(call))?.checkout ?? caller.checkout, file);
-  return caller.sessionToSaveIn(call, task);
-}
 
 const note = defineTool({
   name: 'add_note',
@@ -43,9 +33,10 @@ const note = defineTool({
     failed: count,
     total: count,
   }),
-  async run(given, context) {
-    const session = await sessionFor(context, given.file, given.kind === 'task' ? given.text : undefined);
-    await addNote(context.workspace, session, given, 'agent');
+  async run(given, { engine, call }) {
+    const task = given.kind === 'task' ? given.text : undefined;
+    const session = await engine.callerSessionToSaveIn(call, { file: given.file, task });
+    await engine.addNote(session.key, given, 'agent');
     return `Saved the ${given.kind} note in session ${session.key}.`;
   },
 });
@@ -60,9 +51,9 @@ const recordChange = defineTool({
     path: path.describe('Relative to the workspace, or absolute.'),
     summary: text.optional().describe('What changed, in one line.'),
   }),
-  async run(change, context) {
-    const session = await sessionFor(context, change.path);
-    await recordEvent(context.workspace, { ...change, session, transport: 'mcp' });
+  async run(change, { engine, call }) {
+    const session = await engine.callerSessionToSaveIn(call, { file: change.path });
+    await engine.recordEvent({ ...change, transport: 'mcp' }, session.key);
     return `Recorded in session ${session.key}.`;
   },
 });
@@ -74,9 +65,9 @@ const checkpoint = defineTool({
     'Save the state of your session with a snapshot of the workspace’s files, which the user can compare with or go back to. Call it before a risky change and when you finish a piece of work.',
   readOnly: false,
   input: z.object({ label: z.string().max(200).optional().describe('A few words to know it by.') }),
-  async run({ label }, { workspace, caller, call }) {
-    const session = await caller.sessionToSaveIn(call);
-    const { id, hasSnapshot, filesNote } = await createCheckpoint(workspace, session, label);
+  async run({ label }, { engine, call }) {
+    const session = await engine.callerSessionToSaveIn(call);
+    const { id, hasSnapshot, filesNote } = await engine.createCheckpoint(session.key, label);
     const created = `Created checkpoint ${id} of session ${session.key}, ${hasSnapshot ? 'with' : 'without'} files.`;
     return filesNote ? `${created} ${filesNote}` : created;
   },

@@ -3,14 +3,14 @@ import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CLIENT_INFO_META_KEY, isJSONRPCRequest, McpServer, type CallToolResult } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { version } from '../../package.json';
-import { Caller, type CallerOptions } from '../actions/agents/caller';
-import { AGENT_INSTRUCTIONS } from '../actions/agents/otherClients';
+import { AGENT_INSTRUCTIONS, createEngine } from '../engine';
+import type { CallerOptions, Engine, EngineOptions } from '../engine/api';
 import { asObject, asString } from '../session/json';
 import { quote } from '../session/mask';
 import { messageOf } from '../session/problem';
 import { clipBytes } from '../session/text';
-import { Workspace, type WorkspaceOptions } from '../workspace/workspace';
 import { READING_TOOLS } from './readingTools';
 import { SAVING_TOOLS } from './savingTools';
 import { MAX_REPLY_BYTES } from './tool';
@@ -26,31 +26,25 @@ export interface Stdio {
 
 /** Serves one client, and resolves when it has gone and its session is ended. */
 export async function serveMcp(
-  place: WorkspaceOptions,
+  place: EngineOptions,
   who: CallerOptions,
   { input, output, signal }: Stdio,
 ): Promise<void> {
   // Each call reads the sessions, so the client's handshake need not wait for them.
-  const workspace = new Workspace(place);
-  const caller = new Caller(workspace, who);
+  const engine = createEngine(place);
   // Clients send calls in parallel, and expect them to take effect in order.
-  let queue: Promise<unknown> = Promise.resolve();
-  const inTurn = <T>(work: () => Promise<T>): Promise<T> => {
-    const result = queue.then(work, work);
-    queue = result;
-    return result;
-  };
-  await caller.open();
+  const inTurn = pLimit(1);
+  await engine.attachCaller(who);
 
-  // The SDK drops the calls under way when its input ends, so it gets one that does not.
+  // The SDK drops the calls under way when its input ends, so it reads from a stream that never ends.
   const transport = new StdioServerTransport(input.pipe(new PassThrough(), { end: false }), output);
-  const connection = serveStdio(() => createServer(workspace, caller, inTurn), {
+  const connection = serveStdio(() => createServer(engine, inTurn), {
     transport,
-    onerror: (error) => workspace.warn?.(quote(error.message, ERROR_CHARS)),
+    onerror: (error) => place.warn?.(quote(error.message, ERROR_CHARS)),
   });
   const { onmessage, onclose } = transport;
   transport.onmessage = (message) => {
-    if (isJSONRPCRequest(message)) void inTurn(() => caller.heartbeat());
+    if (isJSONRPCRequest(message)) void inTurn(() => engine.callerHeartbeat());
     onmessage?.(message);
   };
   await new Promise<void>((resolve) => {
@@ -63,17 +57,13 @@ export async function serveMcp(
   });
 
   await nextTurn();
-  await inTurn(() => caller.close());
+  await inTurn(() => engine.detachCaller());
   await nextTurn();
   await connection.close();
   input.destroy();
 }
 
-function createServer(
-  workspace: Workspace,
-  caller: Caller,
-  inTurn: <T>(work: () => Promise<T>) => Promise<T>,
-): McpServer {
+function createServer(engine: Engine, inTurn: LimitFunction): McpServer {
   const server = new McpServer({ name: 'baton', title: 'Baton', version }, { instructions: AGENT_INSTRUCTIONS });
   for (const tool of [...READING_TOOLS, ...SAVING_TOOLS]) {
     const { name, title, description, input: inputSchema } = tool;
@@ -84,8 +74,8 @@ function createServer(
       const call = { tool: name, arguments: input, meta: asObject(mcpReq._meta), client: asString(client.name) };
       return inTurn(async (): Promise<CallToolResult> => {
         try {
-          await workspace.refresh();
-          const text = await tool.run(input, { workspace, caller, call, signal: mcpReq.signal });
+          await engine.refresh();
+          const text = await tool.run(input, { engine, call, signal: mcpReq.signal });
           return { content: [{ type: 'text', text: clipBytes(text, MAX_REPLY_BYTES) }] };
         } catch (error) {
           return { content: [{ type: 'text', text: quote(messageOf(error), ERROR_CHARS) }], isError: true };

@@ -1,13 +1,11 @@
 import type * as z from 'zod';
-import type { Caller, ToolCall } from '../actions/agents/caller';
-import type { Workspace } from '../workspace/workspace';
+import type { Engine, ToolCall } from '../engine/api';
 
 /** No reply is longer, in bytes of UTF-8. */
 export const MAX_REPLY_BYTES = 32 * 1024;
 
 export interface ToolContext {
-  workspace: Workspace;
-  caller: Caller;
+  engine: Engine;
   call: ToolCall;
   signal: AbortSignal;
 }

@@ -15,6 +15,9 @@ export const CHECKPOINT_REASONS = [
 ] as const;
 export type CheckpointReason = (typeof CHECKPOINT_REASONS)[number];
 
+/** A clean-up takes the checkpoints of sessions this old, unless the user says otherwise. */
+export const DEFAULT_CLEANUP_DAYS = 7;
+
 export const REASON_LABELS: Record<CheckpointReason, string> = {
   manual: 'by hand',
   events: 'automatic',

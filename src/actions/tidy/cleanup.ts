@@ -14,8 +14,6 @@ import { savedBriefings } from '../resume/briefingFile';
 import { currentExport } from '../traceFiles/exports';
 import { transaction } from '../transaction';
 
-export const DEFAULT_CLEANUP_DAYS = 7;
-
 /** What a clean-up would take of one session. */
 export interface CleanupItem {
   session: Session;

@@ -1,13 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Argument, type Command } from 'commander';
-import { CONNECTABLE_AGENTS, applySetup, planSetup, type SetupPlan } from '../../actions/agents/setup';
-import { enabledCheckout } from '../../actions/agents/enabledRoot';
-import { installLauncher, launcherFolder, type Installation } from '../../actions/agents/launcher';
-import { AGENT_INSTRUCTIONS, ONLY_WHEN_CALLED, serverSnippet } from '../../actions/agents/otherClients';
-import { checkAgentName } from '../../actions/sessions/connect';
+import { checkAgentName, CONNECTABLE_AGENTS, enabledCheckout, findRoot } from '../../engine';
+import type { Installation, SetupPlan } from '../../engine/api';
 import { UsageError } from '../../session/problem';
-import { findRoot } from '../../workspace/folders';
 import type { Context } from '../context';
 
 const OTHER = 'other';
@@ -41,7 +37,7 @@ export function addAgentCommands(program: Command, context: Context): void {
     .command('hook')
     .description('handle one of an agent’s hooks, read as JSON on stdin')
     .argument('<agent>', CONNECTABLE_AGENTS.join(', '))
-    // Reached only with a global option in front: main.ts sends the plain form straight there.
+    // This runs only with a global option in front, because main.ts takes a plain `baton hook` itself.
     .action(async (agent: string) => (await import('../hook')).runHook([agent]));
 }
 
@@ -51,9 +47,9 @@ const installation = (): Installation => ({
 });
 
 async function setUp(context: Context, agent: string, { remove = false, dryRun = false }: SetupOptions): Promise<void> {
-  const workspace = await context.openFolder();
-  const plan = planSetup(workspace, agent, { remove });
-  if (!dryRun) await applySetup(workspace, plan, installation());
+  const engine = await context.openFolder();
+  const plan = await engine.planSetup(agent, { remove });
+  if (!dryRun) await engine.applySetup(plan, installation());
   const { changes, notes, approvals } = plan;
   // The files' contents may hold secrets.
   const files = changes.map(({ path, before, after }) => ({
@@ -81,12 +77,11 @@ function headline({ label, remove, changes }: SetupPlan, dryRun: boolean): strin
 
 async function printSnippets(context: Context, { remove, dryRun }: SetupOptions): Promise<void> {
   if (remove) throw new UsageError('Baton does not edit other clients’ settings. Take its server out of them by hand.');
-  const { root, scope } = await context.openFolder();
-  if (!dryRun) installLauncher(launcherFolder(scope.home), installation());
-  const settings = serverSnippet(scope.home, root);
+  const engine = await context.openFolder();
+  const { settings, instructions, caveat } = await engine.clientGuide(dryRun ? undefined : installation());
   context.print(
-    { settings, instructions: AGENT_INSTRUCTIONS },
-    `Add this to the client’s MCP settings:\n\n${settings}\n${ONLY_WHEN_CALLED} Add this to its instructions:\n\n${AGENT_INSTRUCTIONS}`,
+    { settings, instructions },
+    `Add this to the client’s MCP settings:\n\n${settings}\n${caveat} Add this to its instructions:\n\n${instructions}`,
   );
 }
 
@@ -97,7 +92,7 @@ async function serve(context: Context, { actor, root }: { actor?: string; root?:
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stopped.abort());
   const { serveMcp } = await import('../../mcp/server');
   await serveMcp(
-    context.workspaceOptions(root === undefined ? (enabledCheckout(start) ?? start) : start),
+    context.engineOptions(root === undefined ? (enabledCheckout(start) ?? start) : start),
     { cwd: start, parentPid: process.ppid, actor },
     { input: process.stdin, output: process.stdout, signal: stopped.signal },
   );

@@ -1,9 +1,6 @@
 import { Option, type Command } from 'commander';
-import { createCheckpoint } from '../../actions/checkpoints/create';
-import { clearCheckpoints, clearCurrent, undoClear } from '../../actions/tidy/clear';
-import { findSession, findSessionOrCheckpoint, findSessionToSaveIn } from '../../actions/find';
-import { regenerate } from '../../actions/checkpoints/regenerate';
-import { summarizerFromEnv } from '../../actions/summarizers';
+import { summarizerFromEnv } from '../../engine';
+import { idsOf } from '../../session/ids';
 import { UsageError } from '../../session/problem';
 import type { Context } from '../context';
 import { checkpointTable } from '../text';
@@ -17,8 +14,9 @@ export function addCheckpointCommands(program: Command, context: Context): void 
     .argument('[id]', 'a session; "unattributed" saves the workspace’s files by themselves')
     .option('--label <text>', 'a name for it; a labelled checkpoint is never thinned out')
     .action(async (id: string | undefined, { label }: { label?: string }) => {
-      const workspace = await context.open();
-      const checkpoint = await createCheckpoint(workspace, findSessionToSaveIn(workspace, id), label);
+      const engine = await context.open();
+      const session = await engine.findSessionToSaveIn(id);
+      const checkpoint = await engine.createCheckpoint(session.key, label);
       context.print(
         checkpoint,
         lines(`Saved ${checkpoint.id}: ${checkpoint.label ?? checkpoint.title}`, checkpoint.path, checkpoint.filesNote),
@@ -30,8 +28,9 @@ export function addCheckpointCommands(program: Command, context: Context): void 
     .description('list a session’s checkpoints, oldest first')
     .argument('[id]', 'a session')
     .action(async (id: string | undefined) => {
-      const workspace = await context.openOn(id);
-      const checkpoints = workspace.checkpoints(findSession(workspace, id));
+      const engine = await context.open(id);
+      const session = await engine.findSession(id);
+      const checkpoints = await engine.checkpoints(session.key);
       context.print(checkpoints, () =>
         checkpoints.length > 0 ? checkpointTable(checkpoints, Date.now()) : 'It has no checkpoints.',
       );
@@ -47,8 +46,9 @@ export function addCheckpointCommands(program: Command, context: Context): void 
     )
     .action(async (id: string | undefined) => {
       const summarizer = summarizerFromEnv(process.env);
-      const workspace = await context.open();
-      const result = await regenerate(workspace, findSessionOrCheckpoint(workspace, id, 'write'), { summarizer });
+      const engine = await context.open();
+      const found = await engine.findSessionOrCheckpoint(id, 'write');
+      const result = await engine.regenerate(idsOf(found), { summarizer });
       const replaced = result.replacedPath && `The text it replaced: ${result.replacedPath}`;
       context.print(result, lines(`Regenerated ${result.id}: ${result.path}`, replaced));
       for (const remark of result.remarks) context.warn(remark);
@@ -64,9 +64,9 @@ export function addCheckpointCommands(program: Command, context: Context): void 
     )
     .action(async (id: string | undefined, { undo, current }: { undo?: boolean; current?: boolean }) => {
       if (id !== undefined && (undo || current)) throw new UsageError(`--${undo ? 'undo' : 'current'} takes no ID.`);
-      const workspace = await context.open();
+      const engine = await context.open();
       if (undo) {
-        const undone = await undoClear(workspace);
+        const undone = await engine.undoClear();
         if (!undone) throw new Error('There is nothing to undo.');
         const blocked = undone.blocked.map((path) => `${path} is newer, so the old one stays in the trash.`);
         context.print(
@@ -76,8 +76,8 @@ export function addCheckpointCommands(program: Command, context: Context): void 
         return;
       }
       const batch = current
-        ? await clearCurrent(workspace)
-        : await clearCheckpoints(workspace, findSessionOrCheckpoint(workspace, id, 'write'));
+        ? await engine.clearCurrent()
+        : await engine.clearCheckpoints(idsOf(await engine.findSessionOrCheckpoint(id, 'write')));
       const nothing = current ? 'There is no current session.' : 'It has no checkpoints.';
       context.print(
         batch ?? null,

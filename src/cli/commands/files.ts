@@ -1,10 +1,8 @@
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
-import { compareCheckpoint, patchOf } from '../../actions/files/diff';
-import { applyPreview, previewChanges, withTicked, type Preview } from '../../actions/files/restore';
-import { lastRestore, undoRestore } from '../../actions/files/undo';
-import { findCheckpoint } from '../../actions/find';
-import { workspacePath } from '../../actions/sessions/record';
+import { withTicked, workspacePath } from '../../engine';
+import type { Preview } from '../../engine/api';
+import { idsOf } from '../../session/ids';
 import { UsageError } from '../../session/problem';
 import { plural } from '../../session/text';
 import type { Context } from '../context';
@@ -61,18 +59,19 @@ async function diff(context: Context, id: string, later: string | undefined, opt
   if (later !== undefined && (options.now || options.previous)) {
     throw new UsageError(`--${options.now ? 'now' : 'previous'} takes one checkpoint.`);
   }
-  const workspace = await context.open();
-  const target = findCheckpoint(workspace, id);
-  const implied = options.now ? 'now' : options.previous ? 'previous' : 'base';
-  const whole = await compareCheckpoint(
-    workspace,
-    target,
-    later === undefined ? implied : findCheckpoint(workspace, later),
-  );
+  const engine = await context.open();
+  const target = await engine.findCheckpoint(id);
+  const against = later === undefined ? impliedSide(options) : idsOf(await engine.findCheckpoint(later));
+  const whole = await engine.compareCheckpoint(idsOf(target), against);
   const names = options.file?.map((name) => inCheckout(context, target.session.checkout, name)) ?? [''];
   const comparison = { ...whole, files: whole.files.filter(({ path }) => names.some((name) => liesIn(name, path))) };
-  const patch = options.patch ? await patchOf(workspace, comparison) : undefined;
+  const patch = options.patch ? await engine.patchOf(comparison) : undefined;
   context.print({ ...comparison, patch }, () => comparisonText(comparison, patch));
+}
+
+function impliedSide({ now, previous }: DiffOptions): 'now' | 'previous' | 'base' {
+  if (now) return 'now';
+  return previous ? 'previous' : 'base';
 }
 
 async function change(
@@ -82,8 +81,8 @@ async function change(
   paths: string[],
   { yes = false, all = false }: ChangeOptions,
 ): Promise<void> {
-  const workspace = await context.open();
-  let preview = await previewChanges(workspace, action, findCheckpoint(workspace, id));
+  const engine = await context.open();
+  let preview = await engine.previewChanges(idsOf(await engine.findCheckpoint(id)), action);
   if (paths.length > 0) preview = onlyNamed(context, preview, paths);
   else if (all) preview = withTicked(preview, () => true);
   const { checkpoint, files, conflicts, left, working, notes } = preview;
@@ -95,7 +94,7 @@ async function change(
   if (!context.json) for (const warning of warnings) context.warn(warning);
   if (!yes) return;
 
-  const { changed, left: missed } = await applyPreview(workspace, preview);
+  const { changed, left: missed } = await engine.applyPreview(preview);
   const done = `${action === 'restore' ? 'Restored' : 'Reverted'} ${plural(changed.length, 'file')}. baton restore --undo takes that back.`;
   const next = action === 'restore' && `baton resume ${checkpoint.id} goes on from there.`;
   const text = changed.length === 0 ? ['Nothing was changed.'] : [done, next];
@@ -107,10 +106,10 @@ async function change(
 }
 
 async function undo(context: Context): Promise<void> {
-  const workspace = await context.open();
-  const record = lastRestore(workspace);
+  const engine = await context.open();
+  const record = await engine.lastRestore();
   if (!record) throw new Error('There is no restore or revert to undo.');
-  const undone = await undoRestore(workspace, record);
+  const undone = await engine.undoRestore(record);
   context.print(undone, () => undoneText(undone));
   if (undone.left.length > 0) {
     throw new Error(

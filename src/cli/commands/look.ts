@@ -1,14 +1,9 @@
 import { Option, type Command } from 'commander';
-import { describeDiagnosis, diagnose } from '../../actions/look/doctor';
-import { findSession } from '../../actions/find';
-import { searchSessions, type Hit } from '../../actions/look/search';
-import { detailOf, VIEW_FORMATS, viewOf, type ViewFormat } from '../../actions/look/show';
-import { turnInFull } from '../../actions/look/turns';
-import { memoryOf } from '../../actions/memory';
+import { VIEW_FORMATS } from '../../engine';
+import type { Hit, ViewFormat } from '../../engine/api';
 import { formatProblem } from '../../session/problem';
 import { oneLine } from '../../session/text';
-import { wholeNumber } from '../arguments';
-import type { Context } from '../context';
+import { wholeNumber, type Context } from '../context';
 import { detailText, sessionTable } from '../text';
 
 export function addLookCommands(program: Command, context: Context): void {
@@ -16,14 +11,17 @@ export function addLookCommands(program: Command, context: Context): void {
     .command('list')
     .description('list every agent’s sessions in this workspace, newest first')
     .action(async () => {
-      const workspace = await context.open();
-      const sessions = workspace.sessions();
+      const engine = await context.open();
+      const sessions = await engine.sessions();
       context.print(sessions, () =>
         sessions.length > 0
           ? sessionTable(sessions, Date.now())
           : 'No sessions here yet. baton doctor tells where Baton looked.',
       );
-      const problems = [...workspace.problems().map(formatProblem), ...sessions.flatMap((session) => session.problems)];
+      const problems = [
+        ...(await engine.problems()).map(formatProblem),
+        ...sessions.flatMap((session) => session.problems),
+      ];
       for (const problem of new Set(problems)) context.warn(problem);
     });
 
@@ -43,21 +41,20 @@ export function addLookCommands(program: Command, context: Context): void {
         .conflicts('format'),
     )
     .action(async (id: string | undefined, { format, turn }: { format?: ViewFormat; turn?: number }) => {
-      const workspace = await context.openOn(id);
-      const session = findSession(workspace, id);
+      const engine = await context.open(id);
+      const session = await engine.findSession(id);
       if (turn !== undefined) {
-        const text = await turnInFull(workspace, session, turn);
+        const text = await engine.turnInFull(session.key, turn);
         context.print({ sessionId: session.id, turn, text }, text);
         return;
       }
       if (format) {
-        const text = await viewOf(workspace, session, format);
+        const text = await engine.viewOf(session.key, format);
         context.print({ sessionId: session.id, format, text }, text);
         return;
       }
-      const memory = await memoryOf(workspace, session);
-      const detail = detailOf(workspace, session, await workspace.log(session), memory);
-      context.print(detail, () => detailText(detail, memory, Date.now()));
+      const { detail, sections } = await engine.detail(session.key);
+      context.print(detail, () => detailText(detail, sections, Date.now()));
     });
 
   program
@@ -74,7 +71,8 @@ export function addLookCommands(program: Command, context: Context): void {
         hits.push(hit);
         if (!context.json) context.print(hit, `${heading}  ${hit.kind}: ${hit.snippet}`);
       };
-      await searchSessions(await context.open(), text, { onHit });
+      const engine = await context.open();
+      await engine.searchSessions(text, { onHit });
       context.print(hits, hits.length === 0 ? 'Nothing found.' : '');
     });
 
@@ -82,7 +80,8 @@ export function addLookCommands(program: Command, context: Context): void {
     .command('doctor')
     .description('tell where Baton looked, what it found, and what it skipped and why')
     .action(async () => {
-      const diagnosis = await diagnose(await context.open());
-      context.print(diagnosis, () => describeDiagnosis(diagnosis));
+      const engine = await context.open();
+      const { diagnosis, text } = await engine.diagnose();
+      context.print(diagnosis, text);
     });
 }

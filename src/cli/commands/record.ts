@@ -1,15 +1,9 @@
 import { resolve } from 'node:path';
 import { Argument, Option, type Command } from 'commander';
-import { connect, disconnect } from '../../actions/sessions/connect';
-import { findSessionToSaveIn } from '../../actions/find';
-import { addNote } from '../../actions/sessions/note';
-import { recordEvent } from '../../actions/sessions/record';
-import { enable } from '../../actions/transaction';
 import { FILE_ACTIONS, NOTE_KINDS, type FileAction, type Note, type NoteKind } from '../../session/entry';
 import { maskAll } from '../../session/mask';
 import { isLive } from '../../session/status';
-import { wholeNumber } from '../arguments';
-import type { Context } from '../context';
+import { wholeNumber, type Context } from '../context';
 
 type NoteFlags = Omit<Note, 'kind' | 'text'> & { session?: string; agent?: string };
 
@@ -18,9 +12,10 @@ export function addRecordCommands(program: Command, context: Context): void {
     .command('init')
     .description('turn checkpoints on for this workspace')
     .action(async () => {
-      const workspace = await context.openFolder();
-      await enable(workspace);
-      context.print({ root: workspace.root, enabled: true }, `Checkpoints are on in ${workspace.root}.`);
+      const engine = await context.openFolder();
+      await engine.enable();
+      const root = await engine.root();
+      context.print({ root, enabled: true }, `Checkpoints are on in ${root}.`);
     });
 
   program
@@ -28,7 +23,8 @@ export function addRecordCommands(program: Command, context: Context): void {
     .description('start a session for an agent, and take the agent-trace lock')
     .argument('<agent>', 'its name')
     .action(async (agent: string) => {
-      const session = await connect(await context.openFolder(), agent);
+      const engine = await context.openFolder();
+      const session = await engine.connect(agent);
       context.print(session, `Connected ${session.agent} as session ${session.id}.`);
     });
 
@@ -36,7 +32,8 @@ export function addRecordCommands(program: Command, context: Context): void {
     .command('disconnect')
     .description('end the connected session, with a final checkpoint and a recap')
     .action(async () => {
-      const session = await disconnect(await context.openFolder());
+      const engine = await context.openFolder();
+      const session = await engine.disconnect();
       context.print(
         session ?? null,
         session ? `Ended session ${session.id} of ${session.agent}.` : 'No agent is connected.',
@@ -52,7 +49,8 @@ export function addRecordCommands(program: Command, context: Context): void {
     .option('--agent <name>', 'who did it, where no agent is connected')
     .action(async (action: FileAction, path: string, flags: { summary?: string; agent?: string }) => {
       const request = { action, path: resolve(context.cwd, path.replaceAll('\\', '/')), ...flags };
-      const session = await recordEvent(await context.openFolder(), request);
+      const engine = await context.openFolder();
+      const session = await engine.recordEvent(request);
       context.print(session, `Recorded in session ${session.id}.`);
     });
 
@@ -74,11 +72,12 @@ export function addRecordCommands(program: Command, context: Context): void {
     .option('--failed <number>', 'test: how many failed', wholeNumber)
     .option('--total <number>', 'test: how many there are', wholeNumber)
     .action(async (kind: NoteKind, text: string, { session: id, agent, file, ...details }: NoteFlags) => {
-      const workspace = await context.open();
-      const session = findSessionToSaveIn(workspace, id);
+      const engine = await context.open();
+      const session = await engine.findSessionToSaveIn(id);
       const connected = session.source === 'agent-trace' && session.current && isLive(session.status);
       const given = { kind, text, file: file && resolve(context.cwd, file), ...details };
-      const note = await addNote(workspace, session, given, agent !== undefined || connected ? 'agent' : 'user', agent);
+      const author = agent !== undefined || connected ? 'agent' : 'user';
+      const note = await engine.addNote(session.key, given, author, agent);
       context.print({ sessionId: session.id, ...maskAll(note) }, `Noted in session ${session.id}.`);
     });
 }

@@ -1,15 +1,11 @@
 import { Option, type Command } from 'commander';
-import { prepareHandoff, type Handoff } from '../../actions/resume/briefing';
-import { findSessionOrCheckpoint, type Found } from '../../actions/find';
-import { planLaunch, prepareLaunch, wayOut, type Launch } from '../../actions/resume/launch';
-import { AGENT_NAMES, resumeOptions, type ResumeOption } from '../../actions/resume/options';
-import { findUnfinished, isByAgent } from '../../actions/resume/unfinished';
+import { AGENT_NAMES } from '../../engine';
+import type { Engine, Found, HandoffSummary, Launch, ResumeWay } from '../../engine/api';
 import { DEFAULT_BUDGET, LAUNCH_BUDGET } from '../../session/briefing/compose';
+import { idsOf } from '../../session/ids';
 import { UsageError } from '../../session/problem';
 import { COPY_BUDGET } from '../../session/story/copy';
-import type { Workspace } from '../../workspace/workspace';
-import { wholeNumber } from '../arguments';
-import type { Context } from '../context';
+import { wholeNumber, type Context } from '../context';
 
 interface Flags {
   in?: string;
@@ -42,22 +38,22 @@ export function addResumeCommand(program: Command, context: Context): void {
     .addOption(new Option('--print', 'print the briefing and start nothing').conflicts('dryRun'))
     .option('--dry-run', 'show the command and start nothing')
     .action(async (id: string | undefined, flags: Flags) => {
-      const workspace = await context.openOn(id);
+      const engine = await context.open(id);
       const budget = briefingBudget(flags);
-      const handoff = await prepareHandoff(workspace, await choose(workspace, id, flags), { budget });
-      const { session, briefing } = handoff;
-      const { drift } = handoff.input;
+      const found = await choose(engine, id, flags);
+      const handoff = await engine.prepareHandoff(idsOf(found), { budget });
+      const { ref, session, briefing, drift } = handoff;
       if (flags.print) {
         context.print({ sessionId: session.id, ...briefing, drift }, briefing.text);
         return;
       }
-      const option = optionFor(workspace, handoff, flags);
-      const missing = `${option.cli.label} was not found: ${option.cli.name} is not on PATH. Install it, choose another with --in, ${wayOut(handoff)}`;
-      if (!option.program && !flags.dryRun) throw new Error(missing);
-      const plan = await planLaunch(workspace, handoff, option, { wholeBudget: flags.budget });
+      const way = await chooseWay(engine, handoff, flags);
+      const missing = `${way.label} was not found: ${way.agent} is not on PATH. Install it, choose another with --in, ${handoff.wayOut}`;
+      if (!way.program && !flags.dryRun) throw new Error(missing);
+      const plan = await engine.planLaunch(ref, way, { wholeBudget: flags.budget });
       const { launch } = plan;
-      for (const warning of [...drift, ...launch.warnings, ...(option.program ? [] : [missing])]) context.warn(warning);
-      if (flags.dryRun || !option.program) {
+      for (const warning of [...drift, ...launch.warnings, ...(way.program ? [] : [missing])]) context.warn(warning);
+      if (flags.dryRun || !way.program) {
         if (plan.imported) context.warn(`A dry run does not write ${plan.imported.file}, which this command needs.`);
         context.print(
           launch,
@@ -65,19 +61,19 @@ export function addResumeCommand(program: Command, context: Context): void {
         );
         return;
       }
-      await prepareLaunch(workspace, handoff, plan);
-      process.exitCode = await run(option.program, launch);
+      await engine.prepareLaunch(ref, plan);
+      process.exitCode = await run(way.program, launch);
     });
 }
 
-async function choose(workspace: Workspace, id: string | undefined, { agent, unfinished }: Flags): Promise<Found> {
+async function choose(engine: Engine, id: string | undefined, { agent, unfinished }: Flags): Promise<Found> {
   if (id === undefined && (unfinished || agent !== undefined)) {
-    const session = await findUnfinished(workspace, agent);
+    const session = await engine.findUnfinished(agent);
     if (!session) throw new Error(`No session${agent ? ` of ${agent}` : ''} has open todos or was cut off.`);
     return { session };
   }
-  const found = findSessionOrCheckpoint(workspace, id);
-  if (agent !== undefined && !isByAgent(found.session, agent)) {
+  const found = await engine.findSessionOrCheckpoint(id);
+  if (agent !== undefined && !(await engine.isByAgent(found.session.key, agent))) {
     throw new Error(`Session ${found.session.id} belongs to ${found.session.agent}, not to ${agent}.`);
   }
   return found;
@@ -89,22 +85,21 @@ function briefingBudget({ whole, print, budget }: Flags): number {
   return budget ?? (print ? DEFAULT_BUDGET : LAUNCH_BUDGET);
 }
 
-function optionFor(workspace: Workspace, handoff: Handoff, flags: Flags): ResumeOption {
-  const isWanted = ({ cli, mode }: ResumeOption): boolean => {
-    if (flags.in !== undefined && cli.name !== flags.in) return false;
+async function chooseWay(engine: Engine, handoff: HandoffSummary, flags: Flags): Promise<ResumeWay> {
+  const isWanted = ({ agent, mode }: ResumeWay): boolean => {
+    if (flags.in !== undefined && agent !== flags.in) return false;
     if (flags.whole) return mode === 'whole';
     return flags.fresh ? mode === 'briefing' : mode !== 'whole';
   };
-  const options = resumeOptions(workspace, handoff).filter(isWanted);
-  if (flags.whole && options.length === 0) {
-    const why =
-      handoff.input.memory.turns.length > 0 ? `${flags.in ?? 'The agent'} cannot take one` : 'this session has none';
+  const ways = (await engine.resumeWays(handoff.ref)).filter(isWanted);
+  if (flags.whole && ways.length === 0) {
+    const why = handoff.hasTurns ? `${flags.in ?? 'The agent'} cannot take one` : 'this session has none';
     throw new UsageError(`--whole copies a conversation, and ${why}. Leave it out to start with the briefing.`);
   }
-  const ofAgent = options.filter(({ cli }) => cli === options[0]?.cli);
-  const option = ofAgent.find(({ mode, handsBackTo }) => mode === 'native' && !handsBackTo) ?? ofAgent[0];
-  if (!option) throw new Error(`There is no agent to resume in. Install one, ${wayOut(handoff)}`);
-  return option;
+  const ofAgent = ways.filter(({ agent }) => agent === ways[0]?.agent);
+  const way = ofAgent.find(({ mode, handsBackTo }) => mode === 'native' && !handsBackTo) ?? ofAgent[0];
+  if (!way) throw new Error(`There is no agent to resume in. Install one, ${handoff.wayOut}`);
+  return way;
 }
 
 async function run(program: string, { args, cwd, env }: Launch): Promise<number> {

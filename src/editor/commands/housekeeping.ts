@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
-import { cleanup, DEFAULT_CLEANUP_DAYS, planCleanup } from '../../actions/tidy/cleanup';
+import { cleanup, planCleanup } from '../../actions/tidy/cleanup';
 import { enable } from '../../actions/transaction';
 import { emptyTrash, listTrash } from '../../actions/tidy/trash';
+import { DEFAULT_CLEANUP_DAYS } from '../../session/checkpoint';
 import { formatBytes, plural } from '../../session/text';
 import type { Folders } from '../folders';
 import { confirm, notify, withBusyStatus, withProgress } from '../messages';

@@ -1,14 +1,12 @@
 import type { Command } from 'commander';
-import { cleanup, DEFAULT_CLEANUP_DAYS, planCleanup } from '../../actions/tidy/cleanup';
-import { emptyTrash, listTrash } from '../../actions/tidy/trash';
+import { DEFAULT_CLEANUP_DAYS } from '../../session/checkpoint';
 import { formatProblem, UsageError } from '../../session/problem';
 import { formatBytes, plural } from '../../session/text';
 import { relativeTime } from '../../session/time';
-import { wholeNumber } from '../arguments';
-import type { Context } from '../context';
+import { wholeNumber, type Context } from '../context';
 import { table } from '../text';
 
-export function addUpkeepCommands(program: Command, context: Context): void {
+export function addTidyCommands(program: Command, context: Context): void {
   program
     .command('cleanup')
     .description('move Baton’s data for older sessions to the trash')
@@ -20,8 +18,8 @@ export function addUpkeepCommands(program: Command, context: Context): void {
       '\nIt spares the newest, live and pinned sessions, checkpoints with Notes, and the last checkpoint\nof a session that survives nowhere else.',
     )
     .action(async ({ days, dryRun, yes }: { days: number; dryRun?: boolean; yes?: boolean }) => {
-      const workspace = await context.open();
-      const items = await planCleanup(workspace, days);
+      const engine = await context.open();
+      const items = await engine.planCleanup(days);
       const rows = items.map(({ session, checkpoints, bytes }) => [
         session.id,
         relativeTime(session.updatedAt, Date.now()),
@@ -31,7 +29,7 @@ export function addUpkeepCommands(program: Command, context: Context): void {
       ]);
       if (!context.json) context.print(null, table(rows));
       const go = items.length > 0 && !dryRun && (yes || (await context.confirm('Move these to the trash?', true)));
-      const batch = go ? await cleanup(workspace, items) : undefined;
+      const batch = go ? await engine.cleanup(items) : undefined;
       const sessions = items.map(({ session, checkpoints, spared, bytes }) => ({
         id: session.id,
         source: session.source,
@@ -51,16 +49,16 @@ export function addUpkeepCommands(program: Command, context: Context): void {
     .option('--empty', 'delete all that is in it, and the snapshots that only it needs')
     .option('--yes', 'do not ask first')
     .action(async ({ empty, yes }: { empty?: boolean; yes?: boolean }) => {
-      const workspace = await context.open();
+      const engine = await context.open();
       if (empty) {
         if (!yes && !(await context.confirm('Empty the trash for good?', false))) {
           throw new UsageError('Emptying the trash cannot be undone. Add --yes to do it.');
         }
-        const freedBytes = await emptyTrash(workspace);
+        const freedBytes = await engine.emptyTrash();
         context.print({ freedBytes }, `Emptied the trash and freed ${formatBytes(freedBytes)}.`);
         return;
       }
-      const { batches, bytes, problems } = listTrash(workspace);
+      const { batches, bytes, problems } = await engine.listTrash();
       const rows = batches.map(({ at, description }) => [relativeTime(at, Date.now()), description]);
       context.print(batches, rows.length > 0 ? `${table(rows)}\n${formatBytes(bytes)} in all.` : 'The trash is empty.');
       for (const problem of problems) context.warn(formatProblem(problem));

@@ -1,0 +1,104 @@
+import { batchCommand } from '../../actions/agents/launcher';
+import { prepareHandoff, type Handoff, type HandoffOptions } from '../../actions/resume/briefing';
+import { subjectOfBriefing } from '../../actions/resume/briefingFile';
+import { planLaunch, prepareLaunch, runningWarning, saveBriefing, wayOut } from '../../actions/resume/launch';
+import type { LaunchOptions, LaunchPlan } from '../../actions/resume/launch';
+import { isOwnAgent, resumeOptions, type ResumeOption } from '../../actions/resume/options';
+import { findUnfinished, isByAgent } from '../../actions/resume/unfinished';
+import { randomHex } from '../../disk/digest';
+import type { Briefing } from '../../session/briefing/compose';
+import type { Ids } from '../../session/ids';
+import { UsageError } from '../../session/problem';
+import type { Session } from '../../session/session';
+import { AGENT_CLIS } from '../../sources';
+import type { Workspace } from '../../workspace/workspace';
+import { foundAt, onSession } from '../lookup';
+
+/** Names a prepared handoff, and holds enough to prepare it again where the engine no longer has it. */
+export interface HandoffRef {
+  id: string;
+  ids: Ids;
+  options: Omit<HandoffOptions, 'signal'>;
+}
+
+/** The part of a handoff that is shown. The states behind it can be megabytes, so they stay in the engine. */
+export interface HandoffSummary {
+  ref: HandoffRef;
+  session: Session;
+  briefing: Briefing;
+  drift: string[];
+  hasTurns: boolean;
+  /** Ends a sentence about an agent that cannot be started. */
+  wayOut: string;
+}
+
+/** One way to go on with a session. */
+export interface ResumeWay extends Omit<ResumeOption, 'cli'> {
+  /** The name of the agent's program. */
+  agent: string;
+  label: string;
+  /** The session is this agent's own. */
+  own: boolean;
+}
+
+/** Each workspace's latest handoff, so that the steps of one resume read the sessions once and agree. */
+const latest = new WeakMap<Workspace, { id: string; handoff: Handoff }>();
+
+async function handoffAt(workspace: Workspace, ref: HandoffRef, signal?: AbortSignal): Promise<Handoff> {
+  const kept = latest.get(workspace);
+  if (kept?.id === ref.id) return kept.handoff;
+  const handoff = await prepareHandoff(workspace, foundAt(workspace, ref.ids), { ...ref.options, signal });
+  latest.set(workspace, { id: ref.id, handoff });
+  return handoff;
+}
+
+const onHandoff =
+  <Args extends unknown[], Result>(action: (workspace: Workspace, handoff: Handoff, ...args: Args) => Result) =>
+  async (workspace: Workspace, ref: HandoffRef, ...args: Args): Promise<Awaited<Result>> =>
+    await action(workspace, await handoffAt(workspace, ref), ...args);
+
+async function prepare(
+  workspace: Workspace,
+  ids: Ids,
+  { signal, ...options }: HandoffOptions,
+): Promise<HandoffSummary> {
+  const ref = { id: randomHex(16), ids, options };
+  const handoff = await handoffAt(workspace, ref, signal);
+  const { session, briefing, input } = handoff;
+  const hasTurns = input.memory.turns.length > 0;
+  return { ref, session, briefing, drift: [...input.drift], hasTurns, wayOut: wayOut(handoff) };
+}
+
+/** Every way, best first. `programs` are paths from settings, by agent name. */
+function resumeWays(
+  workspace: Workspace,
+  handoff: Handoff,
+  programs?: Record<string, string | undefined>,
+): ResumeWay[] {
+  return resumeOptions(workspace, handoff, programs).map(({ cli, ...way }) => ({
+    ...way,
+    agent: cli.name,
+    label: cli.label,
+    own: isOwnAgent(handoff.session, cli),
+  }));
+}
+
+function plan(workspace: Workspace, handoff: Handoff, way: ResumeWay, options: LaunchOptions): Promise<LaunchPlan> {
+  const cli = AGENT_CLIS.find(({ name }) => name === way.agent);
+  if (!cli) throw new UsageError(`Baton cannot start ${way.agent}.`);
+  return planLaunch(workspace, handoff, { ...way, cli }, options);
+}
+
+export const resumeActions = {
+  findUnfinished,
+  isByAgent: onSession((_workspace: Workspace, session: Session, agent: string) => isByAgent(session, agent)),
+  subjectOfBriefing,
+  runningWarning: onSession(runningWarning),
+  prepareHandoff: prepare,
+  saveBriefing: onHandoff(saveBriefing),
+  resumeWays: onHandoff(resumeWays),
+  planLaunch: onHandoff(plan),
+  prepareLaunch: onHandoff(prepareLaunch),
+  batchCommand: (_workspace: Workspace, file: string, args: string[]): ReturnType<typeof batchCommand> =>
+    batchCommand(file, args),
+};

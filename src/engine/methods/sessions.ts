@@ -1,0 +1,94 @@
+import { findSession, findSessionOrCheckpoint, findSessionToSaveIn } from '../../actions/find';
+import { describeDiagnosis, diagnose, type Diagnosis } from '../../actions/look/doctor';
+import { searchSessions, sessionsThatChanged } from '../../actions/look/search';
+import { detailOf, problemsOf, sessionFile, viewOf } from '../../actions/look/show';
+import { storyOf, turnInFull } from '../../actions/look/turns';
+import { memoryOf } from '../../actions/memory';
+import { connect, disconnect } from '../../actions/sessions/connect';
+import { pinSession, renameSession } from '../../actions/sessions/label';
+import { addNote } from '../../actions/sessions/note';
+import { recordEvent, type RecordRequest } from '../../actions/sessions/record';
+import type { Checkpoint } from '../../session/checkpoint';
+import { isOpen, type Todo } from '../../session/entry';
+import type { Memory } from '../../session/memory/memory';
+import { memorySections, type MemorySection } from '../../session/memory/sections';
+import type { Problem } from '../../session/problem';
+import type { Detail, Session } from '../../session/session';
+import type { Workspace } from '../../workspace/workspace';
+import { onSession, sessionAt } from '../lookup';
+
+/** What the sidebar shows under a session. It leaves out the turns, which can be megabytes. */
+export interface SessionContents extends Pick<Memory, 'subagents' | 'counters'> {
+  sections: MemorySection[];
+  problems: Problem[];
+  /** The sessions that it continues, and those that continued it, each oldest first. */
+  earlier: Session[];
+  later: Session[];
+  checkpoints: Checkpoint[];
+}
+
+async function contents(workspace: Workspace, session: Session): Promise<SessionContents> {
+  const log = await workspace.log(session);
+  const memory = await memoryOf(workspace, session);
+  return {
+    ...workspace.chain(session.key),
+    sections: memorySections(memory),
+    subagents: memory.subagents,
+    counters: memory.counters,
+    problems: problemsOf(workspace, session, log),
+    checkpoints: workspace.checkpoints(session),
+  };
+}
+
+async function detail(workspace: Workspace, session: Session): Promise<{ detail: Detail; sections: MemorySection[] }> {
+  const memory = await memoryOf(workspace, session);
+  const log = await workspace.log(session);
+  return { detail: detailOf(workspace, session, log, memory), sections: memorySections(memory) };
+}
+
+async function openTodos(workspace: Workspace, session: Session, signal?: AbortSignal): Promise<Todo[]> {
+  const { todos } = await memoryOf(workspace, session, { signal });
+  return todos.filter(isOpen);
+}
+
+async function doctor(...args: Parameters<typeof diagnose>): Promise<{ diagnosis: Diagnosis; text: string }> {
+  const diagnosis = await diagnose(...args);
+  return { diagnosis, text: describeDiagnosis(diagnosis) };
+}
+
+function record(workspace: Workspace, request: Omit<RecordRequest, 'session'>, key?: string): Promise<Session> {
+  const session = key === undefined ? undefined : sessionAt(workspace, key);
+  return recordEvent(workspace, { ...request, session });
+}
+
+export const sessionActions = {
+  /** The workspace's folder, with links resolved. */
+  root: (workspace: Workspace): string => workspace.root,
+  /** Reads everything again, or with `changed` only what those paths concern. */
+  refresh: (workspace: Workspace, changed?: string[]): Promise<void> => workspace.refresh(changed),
+  /** Newest first. */
+  sessions: (workspace: Workspace): Session[] => workspace.sessions(),
+  /** Damage that belongs to no listed session. */
+  problems: (workspace: Workspace): Problem[] => workspace.problems(),
+  findSession,
+  findSessionToSaveIn,
+  findSessionOrCheckpoint,
+
+  detail: onSession(detail),
+  contents: onSession(contents),
+  openTodos: onSession(openTodos),
+  viewOf: onSession(viewOf),
+  storyOf: onSession(storyOf),
+  turnInFull: onSession(turnInFull),
+  sessionFile: onSession((_workspace: Workspace, session: Session, path: string) => sessionFile(session, path)),
+  searchSessions,
+  sessionsThatChanged,
+  diagnose: doctor,
+
+  addNote: onSession(addNote),
+  renameSession: onSession(renameSession),
+  pinSession: onSession(pinSession),
+  recordEvent: record,
+  connect,
+  disconnect: (workspace: Workspace): Promise<Session | undefined> => disconnect(workspace),
+};
