@@ -60,6 +60,7 @@ const connectorsAlone = {
 
 const BUNDLES = {
   extension: { ...node, entryPoints: ['src/extension.ts'], outfile: 'dist/extension.js', external: ['vscode'] },
+  worker: { ...node, entryPoints: ['src/engine/worker/main.ts'], outfile: 'dist/worker.js' },
   cli: {
     ...node,
     entryPoints: [{ in: 'src/cli/main.ts', out: 'cli' }, ...Object.values(CLI_PARTS)],

@@ -1,39 +1,11 @@
 import type { Env } from '../disk/processes';
 import { asOneOf } from '../session/json';
 import { UsageError } from '../session/problem';
-import { endpointOf, HTTP_BACKENDS, httpSummarizer, type HttpChoice } from '../summaries/backends';
+import { endpointOf, HTTP_BACKENDS, httpSummarizer, MODEL_SERVICES } from '../summaries/backends';
 import type { Summarizer } from '../summaries/summarizer';
-
-export { endpointFault, endpointOf, HTTP_BACKENDS, httpSummarizer } from '../summaries/backends';
-export type { Summarizer } from '../summaries/summarizer';
 
 /** Node's fetch stops waiting after this long whatever it is told. */
 const LONGEST_TIMEOUT_S = 300;
-
-export interface ModelService {
-  name: string;
-  backend: HttpChoice['backend'];
-  endpoint: string;
-  /** Where its users keep their key. A service that needs no key has none. */
-  keyVariable?: string;
-}
-
-export const MODEL_SERVICES: readonly ModelService[] = [
-  { name: 'Ollama', backend: 'openai', endpoint: 'http://127.0.0.1:11434/v1' },
-  { name: 'OpenAI', backend: 'openai', endpoint: endpointOf({ backend: 'openai' }), keyVariable: 'OPENAI_API_KEY' },
-  {
-    name: 'OpenRouter',
-    backend: 'openai',
-    endpoint: 'https://openrouter.ai/api/v1',
-    keyVariable: 'OPENROUTER_API_KEY',
-  },
-  {
-    name: 'Anthropic',
-    backend: 'anthropic',
-    endpoint: endpointOf({ backend: 'anthropic' }),
-    keyVariable: 'ANTHROPIC_API_KEY',
-  },
-];
 
 /** The model that a terminal's environment chooses. A key alone chooses nothing. */
 export function summarizerFromEnv(env: Env): Summarizer | undefined {

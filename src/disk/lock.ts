@@ -1,3 +1,4 @@
+import { channel } from 'node:diagnostics_channel';
 import * as fs from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -15,6 +16,15 @@ const ABANDONED_MS = 15_000;
 const STUCK_MS = 45_000;
 const WAIT_MS = 120_000;
 
+/** Tells of each lock before it is taken and after it is released, so that a thread's locks can be freed if it dies. */
+export const LOCK_CHANNEL = 'baton:lock';
+
+export interface LockEvent {
+  path: string;
+  holder: string;
+  done: boolean;
+}
+
 /**
  * Runs `work` while no other process or caller holds the lock at `path`. Not re-entrant.
  *
@@ -23,7 +33,9 @@ const WAIT_MS = 120_000;
  */
 export async function withLock<T>(path: string, work: () => Promise<T> | T): Promise<T> {
   const holder = `${process.pid}-${pidSpace()}-${randomHex(8)}`;
+  const tell = (done: boolean): void => channel(LOCK_CHANNEL).publish({ path, holder, done } satisfies LockEvent);
   const deadline = Date.now() + WAIT_MS;
+  tell(false);
   while (!tryLock(path, holder)) {
     if (Date.now() > deadline) throw new FileError(path, 'another Baton process has held this lock for too long');
     if (!breakIfAbandoned(path)) await sleep(5 + Math.random() * 20);
@@ -35,7 +47,8 @@ export async function withLock<T>(path: string, work: () => Promise<T> | T): Pro
     return await work();
   } finally {
     clearInterval(refresh);
-    release(path, holder);
+    releaseLock(path, holder);
+    tell(true);
   }
 }
 
@@ -71,11 +84,12 @@ function breakIfAbandoned(path: string): boolean {
     const alive = space === pidSpace() ? isProcessAlive(Number(pid)) && age < STUCK_MS : age < ABANDONED_MS;
     if (alive) return false;
   }
-  release(path, holder);
+  releaseLock(path, holder);
   return true;
 }
 
-function release(path: string, holder: string | undefined): void {
+/** Ends `holder`'s claim, and is harmless where another holds the lock or nobody does. */
+export function releaseLock(path: string, holder: string | undefined): void {
   if (holder !== undefined) remove(join(path, holder));
   try {
     fs.rmdirSync(path);

@@ -1,29 +1,33 @@
 import * as vscode from 'vscode';
-import { claimOnce } from '../actions/claim';
+import type { EngineWorker } from '../engine/api';
 import { messageOf } from '../session/problem';
 import { describeStop } from '../session/wording';
-import type { Folders } from './folders';
+import { runCommand } from './commands/register';
+import type { Blocked, OpenFolders } from './folders';
 import { notify } from './messages';
 import { settings } from './settings';
-import { targetOf, type Located } from './target';
+import { targetOf } from './target';
 
 /** The focused window gets this head start, so that the one notification appears where the user is. */
 const UNFOCUSED_DELAY_MS = 700;
 
 /** Tells of a usage limit or an error once, however many windows see it. */
 export function alertWhenBlocked(
-  folders: Folders,
+  folders: OpenFolders,
+  worker: EngineWorker,
   storage: vscode.Uri,
   log: vscode.LogOutputChannel,
 ): vscode.Disposable {
-  const alert = async (located: Located): Promise<void> => {
-    const { workspace, session } = located;
+  const alert = async (located: Blocked): Promise<void> => {
+    const { session, stopId } = located;
     if (!session.stop || !settings.notifiesWhenBlocked()) return;
-    const turn = (await workspace.log(session)).tally.turn?.key ?? session.updatedAt;
     if (!vscode.window.state.focused) await new Promise((resolve) => setTimeout(resolve, UNFOCUSED_DELAY_MS));
-    if (!claimOnce(vscode.Uri.joinPath(storage, 'alerts').fsPath, `${session.key} ${session.stop.reason} ${turn}`))
+    const isOurs = await worker.claimOnce(vscode.Uri.joinPath(storage, 'alerts').fsPath, stopId);
+    if (!isOurs) {
+      log.info(`Not telling that ${session.key} is blocked, because that has been told in a window already`);
       return;
-    const continueIn = { 'Continue in…': () => vscode.commands.executeCommand('baton.continueIn', targetOf(located)) };
+    }
+    const continueIn = { 'Continue in…': () => runCommand('baton.continueIn', targetOf(located)) };
     notify('warning', `${session.agent} ${describeStop(session.stop, Date.now())}: ${session.title}`, {
       ...(vscode.workspace.isTrusted ? continueIn : {}),
       'Don’t Show Again': settings.silenceBlocked,

@@ -3,29 +3,27 @@ import { isBlocked } from '../session/ranking';
 import type { ContextUse, Session } from '../session/session';
 import { isContextFull } from '../session/state';
 import type { Status } from '../session/status';
-import { describeContext, describeStop } from '../session/wording';
+import { describeContext, describeStop, statusWord } from '../session/wording';
 
 interface Look {
   icon: string;
   color?: string;
-  /** One or two words. */
   word: string;
 }
 
-const LOOKS: Record<Status, Look> = {
-  working: { icon: 'pulse', color: 'charts.green', word: 'working' },
-  waiting: { icon: 'bell-dot', color: 'list.warningForeground', word: 'waiting' },
-  idle: { icon: 'circle-large-outline', color: 'charts.blue', word: 'idle' },
-  stale: { icon: 'debug-disconnect', color: 'list.warningForeground', word: 'stale' },
-  ended: { icon: 'history', color: 'descriptionForeground', word: 'ended' },
+const LOOKS: Record<Status, Omit<Look, 'word'>> = {
+  working: { icon: 'pulse', color: 'charts.green' },
+  waiting: { icon: 'bell-dot', color: 'list.warningForeground' },
+  idle: { icon: 'circle-large-outline', color: 'charts.blue' },
+  stale: { icon: 'debug-disconnect', color: 'list.warningForeground' },
+  ended: { icon: 'history', color: 'descriptionForeground' },
 };
-const BLOCKED_WORDS: Record<string, string> = { rate_limit: 'at its limit', context_full: 'out of context' };
 const METER_CELLS = 10;
 
 /** How a session's status looks, the same in the tree, the status bar and the pickers. */
 export function lookOf(session: Session): Look {
-  if (!isBlocked(session)) return LOOKS[session.status];
-  return { icon: 'error', color: 'list.errorForeground', word: BLOCKED_WORDS[session.stop?.reason ?? ''] ?? 'failed' };
+  const look = isBlocked(session) ? { icon: 'error', color: 'list.errorForeground' } : LOOKS[session.status];
+  return { ...look, word: statusWord(session) };
 }
 
 export const themeIcon = ({ icon, color }: Pick<Look, 'icon' | 'color'>): vscode.ThemeIcon =>

@@ -1,109 +1,115 @@
-import { homedir } from 'node:os';
 import * as vscode from 'vscode';
-import { bestEffort } from '../actions/bestEffort';
-import { Keeper } from '../actions/checkpoints/keeper';
-import { messageOf } from '../session/problem';
+import type { EngineWorker, FolderChange, FolderState, ListedSession, LiveEngine, Policy } from '../engine/api';
 import type { Session } from '../session/session';
-import type { State } from '../session/state';
-import { isLive } from '../session/status';
-import { WorkspaceWatcher } from '../workspace/watcher';
-import { Workspace } from '../workspace/workspace';
 import { settings } from './settings';
-import { editorUri } from './uris';
+import { editorUri, realFolder } from './uris';
 
 export interface FolderEvents {
+  /** With no keys, anything about the folder may have changed. */
   changed(keys: ReadonlySet<string>): void;
-  blocked(session: Session): void;
+  blocked(session: Session, stopId: string): void;
   warned(message: string): void;
+  failed(error: unknown): void;
 }
 
-/** One workspace folder while it is open: its sessions, kept live. */
-export class Folder {
-  readonly workspace: Workspace;
-  /** Resolves after the first look. */
-  readonly ready: Promise<void>;
+/** One open workspace folder: its engine, and the last list of sessions from it, so that drawing needs no wait. */
+export class FolderModel {
+  /** With links resolved. */
+  readonly root: string;
+  readonly engine: LiveEngine;
+  /** Resolves once the engine has read the sessions, which it does again after a restart. */
+  ready: Promise<void>;
+  /** Newest first. */
+  sessions: readonly ListedSession[] = [];
+  state: FolderState = { enabled: false, storeFolder: '', problems: [] };
   /** Sessions whose finished turn nobody has looked at. */
   readonly unseen = new Set<string>();
-  /** The states of the live sessions, which may trail their status by a moment. */
-  readonly liveStates = new Map<string, State>();
-  private readonly watcher: WorkspaceWatcher;
-  private readonly keeper: Keeper;
+  private byKey = new Map<string, ListedSession>();
   private readonly closing = new AbortController();
-  private writable = false;
 
   constructor(
     readonly source: vscode.WorkspaceFolder,
+    worker: EngineWorker,
     private readonly events: FolderEvents,
   ) {
-    const warn = (message: string): void => events.warned(message);
-    this.workspace = new Workspace({ root: source.uri.fsPath, home: homedir(), env: process.env, warn });
-    this.keeper = new Keeper(this.workspace, () => vscode.workspace.isTrusted, {
-      blocked: (session) => events.blocked(session),
-      turnFinished: ({ key }) => this.unseen.add(key),
+    this.root = realFolder(source);
+    const options = { root: source.uri.fsPath, warn: (message: string): void => events.warned(message) };
+    this.engine = worker.open(options, this.closing.signal, () => {
+      this.ready = this.watch();
     });
-    this.watcher = new WorkspaceWatcher(this.workspace, {
-      tick: () => this.changed(new Set(this.liveStates.keys())),
-      failed: (error) => warn(`Watching ${source.name} failed: ${messageOf(error)}`),
-    });
-    this.workspace.onDidRefresh((keys) => this.changed(keys));
-    this.ready = this.workspace.refresh().catch((error: unknown) => warn(messageOf(error)));
+    this.ready = this.watch();
   }
 
   /** Checkpoints are on, and the folder is trusted. */
   get enabled(): boolean {
-    return vscode.workspace.isTrusted && this.workspace.store.isEnabled();
+    return vscode.workspace.isTrusted && this.state.enabled;
   }
 
-  /** After a change of trust or of the settings. */
-  reconsider(): void {
-    this.writable = false;
-    this.changed(new Set());
+  session(key: string): ListedSession | undefined {
+    return this.byKey.get(key);
+  }
+
+  /** Call this after a change of trust or of the settings. */
+  updatePolicy(): void {
+    this.engine.setPolicy(this.policy()).catch((error: unknown) => this.events.failed(error));
   }
 
   /** What the user saves in the store, such as a checkpoint's Notes, leaves no mark for the watcher. */
   saved({ fsPath }: vscode.Uri): void {
-    const { folder } = this.workspace.store;
-    const opened = editorUri(folder).fsPath;
+    const { storeFolder } = this.state;
+    if (storeFolder === '') return;
+    const opened = editorUri(storeFolder).fsPath;
     if (!fsPath.startsWith(opened)) return;
-    this.workspace
-      .refresh([folder + fsPath.slice(opened.length)])
-      .catch((error: unknown) => this.events.warned(messageOf(error)));
+    const path = storeFolder + fsPath.slice(opened.length);
+    this.engine.refresh([path]).catch((error: unknown) => this.events.failed(error));
   }
 
-  async close(): Promise<void> {
+  /** The worker finishes a write under way by itself. */
+  close(): void {
     this.closing.abort();
-    await Promise.all([this.watcher.close(), this.keeper.stop()]);
   }
 
-  private changed(keys: ReadonlySet<string>): void {
-    if (this.closing.signal.aborted) return;
-    this.keeper.observe(keys);
-    const { enabled, workspace } = this;
-    if (enabled && !this.writable) {
-      this.keeper.catchUp();
-      void bestEffort(workspace, 'Saving the snapshot limits', () =>
-        workspace.store.setLimits(settings.snapshotLimits(this.source.uri)),
-      );
-    }
-    this.writable = enabled;
-    this.events.changed(keys);
-    for (const key of keys) void this.followState(key);
+  private policy(): Policy {
+    return { trusted: vscode.workspace.isTrusted, snapshotLimits: settings.snapshotLimits(this.source.uri) };
   }
 
-  private async followState(key: string): Promise<void> {
-    const session = this.workspace.session(key);
-    if (session?.status === 'working' || !session) this.unseen.delete(key);
-    try {
-      const state =
-        session && isLive(session.status)
-          ? (await this.workspace.log(session, this.closing.signal)).state()
-          : undefined;
-      if (state === this.liveStates.get(key)) return;
-      if (state) this.liveStates.set(key, state);
-      else this.liveStates.delete(key);
-      this.events.changed(new Set([key]));
-    } catch (error) {
-      if (!this.closing.signal.aborted) this.events.warned(messageOf(error));
+  /** Starts a watch, and resolves with its first list. */
+  private watch(): Promise<void> {
+    const ready = new Promise<void>((resolve) => {
+      let isFirst = true;
+      const listener = {
+        onSessions: (sessions: ListedSession[]): void => this.keep(sessions),
+        onDidChange: (change: FolderChange): void => {
+          this.apply(change);
+          this.events.changed(new Set(isFirst ? [] : change.keys));
+          isFirst = false;
+          resolve();
+        },
+        onDidBlock: (session: Session, stopId: string): void => this.events.blocked(session, stopId),
+      };
+      this.engine
+        .watch(this.policy(), listener, this.closing.signal)
+        .catch((error: unknown) => this.events.failed(error))
+        // Where a watch ends before its first list, those who wait for it go on to the watch that replaced it, if any.
+        .finally(() => resolve(this.ready === ready ? undefined : this.ready));
+    });
+    return ready;
+  }
+
+  private keep(sessions: readonly ListedSession[]): void {
+    for (const session of sessions) this.byKey.set(session.key, session);
+  }
+
+  private apply({ sessions, finished, order, state }: FolderChange): void {
+    this.keep(sessions);
+    const keys = order ?? this.sessions.map(({ key }) => key);
+    this.sessions = keys.flatMap((key) => this.byKey.get(key) ?? []);
+    if (order) this.byKey = new Map(this.sessions.map((session) => [session.key, session]));
+    if (state) this.state = state;
+    for (const key of finished) this.unseen.add(key);
+    for (const key of this.unseen) {
+      const session = this.session(key);
+      if (!session || session.status === 'working') this.unseen.delete(key);
     }
   }
 }

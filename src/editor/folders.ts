@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
+import type { EngineWorker } from '../engine/api';
+import { messageOf } from '../session/problem';
 import { plural } from '../session/text';
-import type { Workspace } from '../workspace/workspace';
-import { Folder } from './folder';
-import { notify } from './messages';
-import type { Located, Target } from './target';
+import { FolderModel } from './folder';
+import { isCancellation, isWorkerDeath, notify } from './messages';
+import type { Listed, Located, Target } from './target';
+import { localFolders } from './uris';
 
 /** Which sessions of which folder changed. With no keys, something else about the folder did. */
 export interface Change {
@@ -11,67 +13,68 @@ export interface Change {
   keys: ReadonlySet<string>;
 }
 
+/** A session at work that has hit a usage limit or an error. */
+export interface Blocked extends Located {
+  /** The same in every window that sees this stop. */
+  stopId: string;
+}
+
 /** The window's workspace folders, as they are added and removed. */
-export class Folders implements vscode.Disposable {
-  private readonly open = new Map<string, Folder>();
+export class OpenFolders implements vscode.Disposable {
+  private readonly open = new Map<string, FolderModel>();
   private readonly changed = new vscode.EventEmitter<Change>();
-  private readonly blocked = new vscode.EventEmitter<Located>();
+  private readonly blocked = new vscode.EventEmitter<Blocked>();
   private readonly warnings = new Set<string>();
   private readonly disposables: { dispose(): unknown }[];
   readonly onDidChange = this.changed.event;
-  /** A session at work has hit a usage limit or an error. */
   readonly onDidBlock = this.blocked.event;
 
-  constructor(private readonly log: vscode.LogOutputChannel) {
-    const reconsider = (): void => {
+  constructor(
+    private readonly worker: EngineWorker,
+    readonly log: vscode.LogOutputChannel,
+  ) {
+    const updatePolicies = (): void => {
       // The editor's own key for this sometimes stays false in a window that is trusted from its start.
       void vscode.commands.executeCommand('setContext', 'baton.trusted', vscode.workspace.isTrusted);
-      for (const folder of this.all()) folder.reconsider();
+      for (const folder of this.all()) folder.updatePolicy();
     };
-    reconsider();
+    updatePolicies();
     this.disposables = [
       this.changed,
       this.blocked,
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.follow()),
       vscode.workspace.onDidSaveTextDocument(({ uri }) => this.all().forEach((folder) => folder.saved(uri))),
-      vscode.workspace.onDidGrantWorkspaceTrust(reconsider),
-      vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('baton') && reconsider()),
+      vscode.workspace.onDidGrantWorkspaceTrust(updatePolicies),
+      vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('baton') && updatePolicies()),
     ];
     this.follow();
   }
 
-  all(): Folder[] {
+  all(): FolderModel[] {
     return [...this.open.values()].sort((a, b) => a.source.index - b.source.index);
   }
 
-  workspaces(): Workspace[] {
-    return this.all().map((folder) => folder.workspace);
-  }
-
-  /** Resolves once every folder has had its first look. */
+  /** Resolves once every folder's sessions have been read. */
   async ready(): Promise<void> {
     await Promise.all(this.all().map((folder) => folder.ready));
   }
 
-  get(root: string): Folder | undefined {
-    return this.all().find((folder) => folder.workspace.root === root);
+  get(root: string): FolderModel | undefined {
+    return this.all().find((folder) => folder.root === root);
   }
 
   /** Undefined where its folder was closed or the session is gone. */
-  locate({ root, session: key }: Target): Located | undefined {
-    const workspace = this.get(root)?.workspace;
-    const session = workspace?.session(key);
-    return workspace && session && { workspace, session };
+  locate({ root, session: key }: Target): Listed | undefined {
+    const folder = this.get(root);
+    const session = folder?.session(key);
+    return folder && session && { folder, session };
   }
 
   /** Every folder's sessions, each once, newest first. */
-  sessions(now = Date.now()): Located[] {
-    const all = this.workspaces().flatMap((workspace) =>
-      workspace.sessions(now).map((session) => ({ workspace, session })),
-    );
-    return this.open.size > 1
-      ? distinct(all).sort((a, b) => b.session.updatedAt.localeCompare(a.session.updatedAt))
-      : all;
+  sessions(): Listed[] {
+    const all = this.all().flatMap((folder) => folder.sessions.map((session) => ({ folder, session })));
+    if (this.open.size <= 1) return all;
+    return distinct(all).sort((a, b) => b.session.updatedAt.localeCompare(a.session.updatedAt));
   }
 
   markSeen({ root, session }: Target): void {
@@ -82,45 +85,40 @@ export class Folders implements vscode.Disposable {
     vscode.Disposable.from(...this.disposables).dispose();
   }
 
-  /** Apart from `dispose`, because the editor awaits only `deactivate`. */
-  async close(): Promise<void> {
-    await Promise.all(this.all().map((folder) => folder.close()));
-  }
-
   private follow(): void {
-    const wanted = new Map(
-      (vscode.workspace.workspaceFolders ?? [])
-        .filter(({ uri }) => uri.scheme === 'file')
-        .map((source) => [source.uri.toString(), source]),
-    );
+    const wanted = new Map(localFolders().map((source) => [source.uri.toString(), source]));
     for (const [uri, folder] of this.open) {
       if (wanted.has(uri)) continue;
       this.open.delete(uri);
-      folder.close().catch((error: unknown) => this.log.error(String(error)));
-      this.changed.fire({ root: folder.workspace.root, keys: new Set() });
+      folder.close();
+      this.changed.fire({ root: folder.root, keys: new Set() });
     }
     for (const [uri, source] of wanted) {
       if (!this.open.has(uri)) this.open.set(uri, this.openFolder(source));
     }
   }
 
-  private openFolder(source: vscode.WorkspaceFolder): Folder {
+  private openFolder(source: vscode.WorkspaceFolder): FolderModel {
     const started = Date.now();
-    const folder: Folder = new Folder(source, {
-      changed: (keys) => this.changed.fire({ root: folder.workspace.root, keys }),
-      blocked: (session) => this.blocked.fire({ workspace: folder.workspace, session }),
+    const folder: FolderModel = new FolderModel(source, this.worker, {
+      changed: (keys) => this.changed.fire({ root: folder.root, keys }),
+      blocked: (session, stopId) => this.blocked.fire({ folder, session, stopId }),
       warned: (message) => this.warn(message),
+      failed: (error) => {
+        // The worker reports its own death, once for all the calls that it ended.
+        if (!isCancellation(error) && !isWorkerDeath(error)) this.warn(messageOf(error));
+      },
     });
     void folder.ready.then(() => {
-      const found = plural(folder.workspace.listings().length, 'session');
+      const found = plural(folder.sessions.length, 'session');
       this.log.info(
-        `${folder.workspace.root}: ${found} in ${Date.now() - started} ms; checkpoints are ${folder.enabled ? 'on' : 'off'}`,
+        `${folder.root}: ${found} in ${Date.now() - started} ms; checkpoints are ${folder.enabled ? 'on' : 'off'}`,
       );
     });
     return folder;
   }
 
-  /** Always logged, and shown the first time. */
+  /** Every warning is logged, but each text is shown only once. */
   private warn(message: string): void {
     this.log.warn(message);
     if (this.warnings.has(message)) return;
@@ -130,8 +128,8 @@ export class Folders implements vscode.Disposable {
 }
 
 /** Nested folders and worktrees list each other's sessions. One belongs to the nearest folder that holds it. */
-function distinct(all: readonly Located[]): Located[] {
-  const nearness = ({ workspace, session }: Located): number => (session.worktree === null ? workspace.root.length : 0);
+function distinct(all: readonly Listed[]): Listed[] {
+  const nearness = ({ folder, session }: Listed): number => (session.worktree === null ? folder.root.length : 0);
   const nearestLast = all.toSorted((a, b) => nearness(a) - nearness(b));
   return [...new Map(nearestLast.map((one) => [`${one.session.key} ${one.session.cwd}`, one])).values()];
 }

@@ -56,3 +56,5 @@ export async function withBusyStatus<T>(doing: string, work: () => Promise<T>): 
 }
 
 export const isCancellation = (error: unknown): boolean => error instanceof Error && error.name === 'AbortError';
+
+export const isWorkerDeath = (error: unknown): boolean => error instanceof Error && error.name === 'WorkerDiedError';

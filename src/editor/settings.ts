@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
-import { AGENT_NAMES } from '../actions/resume/options';
 import { LAUNCH_BUDGET } from '../session/briefing/compose';
-import { asCount, asString } from '../session/json';
+import { asCount, asObject, asString } from '../session/json';
 
 const MB = 1024 * 1024;
 
@@ -13,12 +12,15 @@ function count(name: string, scope?: vscode.Uri): number | undefined {
   return asCount(section(scope).get(name)) ?? asCount(section(scope).inspect(name)?.defaultValue);
 }
 
+/** The manifest has a setting for each agent that Baton can start. */
+const agentNames = (): string[] => Object.keys(asObject(section().inspect('agents')?.defaultValue));
+
 export const settings = {
   briefingBudget: (): number => count('briefing.budgetBytes') ?? LAUNCH_BUDGET,
 
-  /** Machine-scoped, so that a workspace cannot name a program. */
+  /** These are machine-scoped, so that a workspace cannot name a program. */
   agentPrograms: (): Record<string, string | undefined> =>
-    Object.fromEntries(AGENT_NAMES.map((name) => [name, asString(section().get(`agents.${name}`))?.trim()])),
+    Object.fromEntries(agentNames().map((name) => [name, asString(section().get(`agents.${name}`))?.trim()])),
 
   snapshotLimits: (folder: vscode.Uri): { maxFileBytes: number; maxStoreBytes: number } => ({
     maxFileBytes: (count('snapshots.maxFileSizeMB', folder) ?? 0) * MB,

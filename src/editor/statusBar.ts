@@ -5,10 +5,10 @@ import { isLive } from '../session/status';
 import { clip } from '../session/text';
 import { shortAge } from '../session/time';
 import { appendLines, contextMeter, lookOf, situationOf } from './appearance';
-import type { Folders } from './folders';
+import type { OpenFolders } from './folders';
 import { withoutIcons } from './messages';
 import { settings } from './settings';
-import type { Located } from './target';
+import type { Listed } from './target';
 
 const LISTED_SESSIONS = 8;
 const AGENT_CHARS = 20;
@@ -19,7 +19,7 @@ export class StatusBar implements vscode.Disposable {
   private readonly subscription: vscode.Disposable;
   private timer?: NodeJS.Timeout;
 
-  constructor(private readonly folders: Folders) {
+  constructor(private readonly folders: OpenFolders) {
     this.item.name = 'Baton';
     this.item.command = 'baton.showActions';
     this.subscription = folders.onDidChange(() => this.paint());
@@ -34,7 +34,7 @@ export class StatusBar implements vscode.Disposable {
   private paint(): void {
     clearTimeout(this.timer);
     const now = Date.now();
-    const shown = settings.showsStatusBar() ? sessionsInView(this.folders.sessions(now), now) : [];
+    const shown = settings.showsStatusBar() ? sessionsInView(this.folders.sessions(), now) : [];
     const [first] = shown;
     if (!first) {
       this.item.hide();
@@ -47,7 +47,7 @@ export class StatusBar implements vscode.Disposable {
     const text =
       live.length > 1
         ? `${live.length} agents${needsUser(first.session) ? ` · ${alike} ${word}` : ' live'}`
-        : `${clip(first.session.agent, AGENT_CHARS)} ${word} · ${ageOf(first, now).text}`;
+        : `${clip(first.session.agent, AGENT_CHARS)} ${word} · ${shortAge(first.session.seenAt, now).text}`;
     this.item.text = `$(${icon}) ${withoutIcons(text)}`;
     this.item.accessibilityInformation = { label: `Baton: ${text}`, role: 'button' };
     this.item.backgroundColor = waiting > 0 ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
@@ -55,20 +55,19 @@ export class StatusBar implements vscode.Disposable {
     this.item.show();
     this.timer = setTimeout(
       () => this.paint(),
-      Math.min(...shown.slice(0, LISTED_SESSIONS).map((one) => ageOf(one, now).validForMs)),
+      Math.min(...shown.slice(0, LISTED_SESSIONS).map(({ session }) => shortAge(session.seenAt, now).validForMs)),
     );
   }
 
-  private tooltip(shown: readonly Located[], now: number): vscode.MarkdownString {
+  private tooltip(shown: readonly Listed[], now: number): vscode.MarkdownString {
     const tooltip = new vscode.MarkdownString('', true);
     tooltip.isTrusted = { enabledCommands: ['baton.enable'] };
-    for (const located of shown.slice(0, LISTED_SESSIONS)) {
-      const { workspace, session } = located;
-      const context = this.folders.get(workspace.root)?.liveStates.get(session.key)?.context;
+    for (const { session } of shown.slice(0, LISTED_SESSIONS)) {
+      const { context } = session;
       const { icon, word } = lookOf(session);
       tooltip.appendMarkdown(`$(${icon}) `);
       appendLines(tooltip, [
-        `${session.agent} · ${word} · ${ageOf(located, now).text}`,
+        `${session.agent} · ${word} · ${shortAge(session.seenAt, now).text}`,
         session.title,
         situationOf(session, now),
       ]);
@@ -77,11 +76,7 @@ export class StatusBar implements vscode.Disposable {
       tooltip.appendMarkdown('\n---\n\n');
     }
     appendLines(tooltip, [shown.length > LISTED_SESSIONS && `and ${shown.length - LISTED_SESSIONS} more`]);
-    const off = shown.some(({ workspace }) => !this.folders.get(workspace.root)?.enabled);
+    const off = shown.some(({ folder }) => !folder.enabled);
     return tooltip.appendMarkdown(off ? 'Checkpoints are off. [Enable](command:baton.enable)' : 'Click for actions.');
   }
-}
-
-function ageOf({ workspace, session }: Located, now: number): ReturnType<typeof shortAge> {
-  return shortAge(workspace.listing(session.key)?.liveness().seenAt ?? session.updatedAt, now);
 }

@@ -6,8 +6,8 @@ import {
   httpSummarizer,
   MODEL_SERVICES,
   type ModelService,
-  type Summarizer,
-} from '../actions/summarizers';
+} from '../summaries/backends';
+import type { Summarizer } from '../summaries/summarizer';
 import { asOneOf, asString } from '../session/json';
 
 const SECTION = 'baton.summaries';
@@ -21,7 +21,10 @@ interface Settings {
 
 /** Which model writes summaries, if any. The choice is in the user's settings, and each endpoint's key in secret storage. */
 export class SummaryModel {
-  constructor(private readonly secrets: vscode.SecretStorage) {}
+  constructor(
+    private readonly secrets: vscode.SecretStorage,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
 
   /** Asks the user. Leaving any step changes nothing. */
   async choose(): Promise<void> {
@@ -47,8 +50,10 @@ export class SummaryModel {
     }
   }
 
+  /** The model is called from the extension host, because only its `fetch` follows the editor's proxy settings. */
   async current(): Promise<Summarizer | undefined> {
     const { backend: name, model, ...rest } = settings();
+    this.log.info(`The summary backend is "${name}", as ${SECTION}.backend says`);
     if (name === 'editor') return editorSummarizer(model);
     const backend = asOneOf(HTTP_BACKENDS, name);
     if (!backend) return undefined;

@@ -1,6 +1,7 @@
+import type { ListedSession } from '../engine/api';
 import { asCount, asObject, asString } from '../session/json';
 import type { Session } from '../session/session';
-import type { Workspace } from '../workspace/workspace';
+import type { FolderModel } from './folder';
 
 /** What a command acts on. Ids only, so that it is looked up afresh. */
 export interface Target {
@@ -18,14 +19,19 @@ export interface Target {
   line?: number;
 }
 
-/** A session and the workspace that it belongs to. */
+/** A session and the folder that it belongs to. */
 export interface Located {
-  workspace: Workspace;
+  folder: FolderModel;
   session: Session;
 }
 
-export const targetOf = ({ workspace, session }: Located, more?: Partial<Target>): Target => ({
-  root: workspace.root,
+/** A session from its folder's list. */
+export interface Listed extends Located {
+  session: ListedSession;
+}
+
+export const targetOf = ({ folder, session }: Located, more?: Partial<Target>): Target => ({
+  root: folder.root,
   session: session.key,
   ...more,
 });

@@ -18,3 +18,8 @@ export type { ClientGuide } from './methods/agents';
 export type { Against } from './methods/files';
 export type { HandoffSummary, ResumeWay } from './methods/resume';
 export type { SessionContents } from './methods/sessions';
+export type { FolderChange, FolderState, ListedSession } from './live/changeFeed';
+export type { Policy } from './live/folderWatch';
+export type { LiveEngine } from './live/liveEngine';
+export type { TimelineView } from './live/presenter';
+export type { EngineWorker } from './worker/engineWorker';

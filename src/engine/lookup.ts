@@ -5,20 +5,21 @@ import type { Workspace } from '../workspace/workspace';
 
 type Action<Args extends unknown[], Result> = (workspace: Workspace, ...args: Args) => Result;
 
-/** A table of actions as the engine offers it: without the workspace, and always asynchronous. */
+/** A table of actions as the engine offers it: without their first argument, and always asynchronous. */
 export type Methods<Table> = {
-  [Name in keyof Table]: Table[Name] extends Action<infer Args, infer Result>
+  [Name in keyof Table]: Table[Name] extends (subject: never, ...args: infer Args) => infer Result
     ? (...args: Args) => Promise<Awaited<Result>>
     : never;
 };
 
-export function bind<Table extends Record<string, Action<never, unknown>>>(
-  workspace: Workspace,
+/** Gives every action of a table `subject` as its first argument. An action starts at once, so calls keep their order. */
+export function bind<Subject, Table extends Record<string, (subject: Subject, ...args: never) => unknown>>(
+  subject: Subject,
   table: Table,
 ): Methods<Table> {
   const methods = Object.entries(table).map(([name, action]) => [
     name,
-    async (...args: never) => await action(workspace, ...args),
+    async (...args: never) => await action(subject, ...args),
   ]);
   return Object.fromEntries(methods) as Methods<Table>;
 }

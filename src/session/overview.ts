@@ -6,11 +6,11 @@ import { DAY_MS } from './time';
 
 // How sessions are arranged for people: the sidebar's groups and the status bar's choice.
 
-export interface Group {
+export interface Group<T extends Session> {
   id: string;
   label: string;
   folded: boolean;
-  sessions: Session[];
+  sessions: T[];
 }
 
 const RECENT_DAYS = 7;
@@ -28,12 +28,12 @@ const MONTH = new Intl.DateTimeFormat('en-US', { month: 'long', year: 'numeric' 
 const WEEKDAY = new Intl.DateTimeFormat('en-US', { weekday: 'long', month: 'short', day: 'numeric' });
 
 /** Live sessions first, then pinned ones, then by day, and older ones folded by month. */
-export function groupSessions(newestFirst: readonly Session[], now: number): Group[] {
+export function groupSessions<T extends Session>(newestFirst: readonly T[], now: number): Group<T>[] {
   const live = newestFirst.filter((session) => isLive(session.status));
   const rest = newestFirst.filter((session) => !isLive(session.status));
   // By start, so that two busy agents do not keep swapping places.
   live.sort((a, b) => (b.startedAt ?? '').localeCompare(a.startedAt ?? '') || a.key.localeCompare(b.key));
-  const groups = new Map<string, Group>([
+  const groups = new Map<string, Group<T>>([
     ['live', { id: 'live', label: 'Live', folded: false, sessions: live }],
     ['pinned', { id: 'pinned', label: 'Pinned', folded: false, sessions: rest.filter((session) => session.pinned) }],
   ]);

@@ -1,11 +1,20 @@
 import type { Counters, Stop } from './entry';
-import { STOP_LABELS, type ContextUse } from './session';
+import { isBlocked } from './ranking';
+import { STOP_LABELS, type ContextUse, type Session } from './session';
 import type { TestRun } from './state';
 import { plural } from './text';
 
 // Phrases that the checkpoint, the tree, the status bar and the command line share.
 
 const thousands = (count: number): string => count.toLocaleString('en-US');
+
+const BLOCKED_WORDS: Record<string, string> = { rate_limit: 'at its limit', context_full: 'out of context' };
+
+/** A session's status in one to three words. */
+export function statusWord(session: Session): string {
+  if (!isBlocked(session)) return session.status;
+  return BLOCKED_WORDS[session.stop?.reason ?? ''] ?? 'failed';
+}
 
 export function describeTest({ result, passed, failed, total }: TestRun): string {
   const counts = total === undefined ? '' : ` (${passed ?? total - (failed ?? 0)} of ${total} passed)`;

@@ -149,3 +149,28 @@ function complaintIn(reply: Json): string | undefined {
   const error = reply.error ?? choice.error;
   return asString(error) ?? asString(asObject(error).message) ?? asString(asObject(choice.message).refusal);
 }
+
+export interface ModelService {
+  name: string;
+  backend: HttpChoice['backend'];
+  endpoint: string;
+  /** Where its users keep their key. A service that needs no key has none. */
+  keyVariable?: string;
+}
+
+export const MODEL_SERVICES: readonly ModelService[] = [
+  { name: 'Ollama', backend: 'openai', endpoint: 'http://127.0.0.1:11434/v1' },
+  { name: 'OpenAI', backend: 'openai', endpoint: endpointOf({ backend: 'openai' }), keyVariable: 'OPENAI_API_KEY' },
+  {
+    name: 'OpenRouter',
+    backend: 'openai',
+    endpoint: 'https://openrouter.ai/api/v1',
+    keyVariable: 'OPENROUTER_API_KEY',
+  },
+  {
+    name: 'Anthropic',
+    backend: 'anthropic',
+    endpoint: endpointOf({ backend: 'anthropic' }),
+    keyVariable: 'ANTHROPIC_API_KEY',
+  },
+];

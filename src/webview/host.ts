@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { sameSubject, type Action, type Request, type Subject, type ToHost, type ToPage } from './protocol';
+import type { Action, Request, Subject, ToHost, ToPage } from './protocol';
 
 /** What survives hiding the page and reloading the window. It belongs to one session. */
 interface Saved {
@@ -21,7 +21,8 @@ export function announceReady(): void {
 }
 
 export function switchTo(subject: Subject): void {
-  if (!saved || !sameSubject(subject, saved.subject)) saved = { subject, values: {} };
+  if (saved?.subject.root !== subject.root || saved.subject.session !== subject.session)
+    saved = { subject, values: {} };
   editor.setState(saved);
 }
 

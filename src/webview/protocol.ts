@@ -1,23 +1,22 @@
 /**
  * What the timeline's page and its host say to each other. The page says what it is looking at, and the host answers
- * with whole snapshots, again whenever they change. The page names things by id: never a command, nor a path to trust.
+ * with whole parts, again whenever they change. The page names things by id: never a command, nor a path to trust.
+ * The page imports only types from here, which keeps the validation out of its bundle.
  */
+import * as z from 'zod/mini';
 import type { Checkpoint, FileDiff } from '../session/checkpoint';
 import type { Counters } from '../session/entry';
-import { asArray, asCount, asObject, asOneOf, asString } from '../session/json';
 import type { MemorySection } from '../session/memory/sections';
 import type { ContextUse, Session } from '../session/session';
 import type { Chart } from '../session/timeline/activity';
-import { CONTEXT_ORDERS, type ContextOrder, type ContextSummary } from '../session/timeline/contextSummary';
-import { FILTER_KINDS, type Filter } from '../session/timeline/filter';
+import { CONTEXT_ORDERS, type ContextSummary } from '../session/timeline/contextSummary';
+import { FILTER_KINDS } from '../session/timeline/filter';
 import type { Row } from '../session/timeline/rows';
-import type { Anchor } from '../session/timeline/timeline';
+
+const subject = z.object({ root: z.string(), session: z.string() });
 
 /** Which session a page shows. The editor keeps it over a window reload. */
-export interface Subject {
-  root: string;
-  session: string;
-}
+export type Subject = z.infer<typeof subject>;
 
 export type ChainLink = Pick<Session, 'key' | 'agent' | 'title'>;
 
@@ -67,7 +66,7 @@ export type Inspection =
   | { pane: 'checkpoint'; checkpoint: CheckpointView | null }
   | { pane: 'context'; context: ContextSummary };
 
-export interface Snapshots {
+export interface PageParts {
   /** Null where the workspace has no such session. */
   header: Header | null;
   chart: Chart;
@@ -79,24 +78,35 @@ export interface Snapshots {
 
 export type ToPage =
   | { type: 'show'; subject: Subject }
-  | { type: 'update'; snapshots: Partial<Snapshots> }
-  /** What hides the row comes with it: folded rows, and perhaps the filter. `found` is a search's text, to mark. */
+  | { type: 'update'; parts: Partial<PageParts> }
+  /** `unfold` and `clearFilter` undo what hides the row. `found` is a search's text, to mark. */
   | { type: 'reveal'; row: string; unfold: string[]; clearFilter: boolean; found?: string };
 
-export interface ListQuery {
-  serial: number;
-  filter: Filter;
-  unfolded: string[];
-  anchor: Anchor;
-}
+const optionalText = z.optional(z.string());
+const count = z.number().check(z.nonnegative());
 
-export type InspectQuery =
-  | { pane: 'memory' }
-  /** With no id, the latest. */
-  | { pane: 'checkpoint'; id?: string }
-  | { pane: 'context'; order: ContextOrder; limit: number };
+// Where a query has a fallback, the page may have saved that value under another version of Baton.
+const listQuery = z.object({
+  serial: count,
+  filter: z.object({ text: z.string(), kinds: z.catch(z.array(z.enum(FILTER_KINDS)), []) }),
+  unfolded: z.array(z.string()),
+  anchor: z.catch(z.union([z.object({ id: z.string() }), z.object({ index: z.number() }), z.literal('end')]), 'end'),
+});
+export type ListQuery = z.infer<typeof listQuery>;
 
-export const ACTIONS = [
+const inspectQuery = z.discriminatedUnion('pane', [
+  z.object({ pane: z.literal('memory') }),
+  // With no id, it asks for the latest checkpoint.
+  z.object({ pane: z.literal('checkpoint'), id: optionalText }),
+  z.object({
+    pane: z.literal('context'),
+    order: z.catch(z.enum(CONTEXT_ORDERS), 'largest'),
+    limit: z.number().check(z.positive()),
+  }),
+]);
+export type InspectQuery = z.infer<typeof inspectQuery>;
+
+const ACTIONS = [
   'resume',
   'continueIn',
   'createCheckpoint',
@@ -116,71 +126,25 @@ export const ACTIONS = [
 export type Action = (typeof ACTIONS)[number];
 
 /** The host looks each of these up in the session, and opens only what it finds there. */
-export type FileRef = { row: string } | { file: string; line?: number };
+const fileRef = z.union([z.object({ row: z.string() }), z.object({ file: z.string(), line: z.optional(count) })]);
+export type FileRef = z.infer<typeof fileRef>;
 
-export type Request =
-  | { type: 'list'; query: ListQuery }
-  | { type: 'inspect'; query: InspectQuery }
-  | { type: 'locate'; row: string; unfold?: boolean }
-  | { type: 'act'; action: Action; checkpoint?: string; file?: string }
-  | { type: 'openFile'; ref: FileRef }
-  /** The user confirms the text in the editor before it is saved. */
-  | { type: 'keep'; row: string; selection?: string }
-  | { type: 'openSession'; key: string };
+const request = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('list'), query: listQuery }),
+  z.object({ type: z.literal('inspect'), query: inspectQuery }),
+  z.object({ type: z.literal('locate'), row: z.string(), unfold: z.optional(z.boolean()) }),
+  z.object({ type: z.literal('act'), action: z.enum(ACTIONS), checkpoint: optionalText, file: optionalText }),
+  z.object({ type: z.literal('openFile'), ref: fileRef }),
+  // The user confirms the text in the editor before it is saved.
+  z.object({ type: z.literal('keep'), row: z.string(), selection: optionalText }),
+  z.object({ type: z.literal('openSession'), key: z.string() }),
+]);
+export type Request = z.infer<typeof request>;
 
 /** A request names its subject, since the panel may have moved on while it was under way. */
-export type ToHost = { type: 'ready' } | (Request & { subject: Subject });
+const toHost = z.union([z.object({ type: z.literal('ready') }), z.intersection(request, z.object({ subject }))]);
+export type ToHost = z.infer<typeof toHost>;
 
-export function parseSubject(value: unknown): Subject | undefined {
-  const { root, session } = asObject(value);
-  return typeof root === 'string' && typeof session === 'string' ? { root, session } : undefined;
-}
+export const parseToHost = (message: unknown): ToHost | undefined => toHost.safeParse(message).data;
 
-export const sameSubject = (a: Subject, b: Subject | undefined): boolean =>
-  a.root === b?.root && a.session === b.session;
-
-export function parseToHost(message: unknown): ToHost | undefined {
-  if (asObject(message).type === 'ready') return { type: 'ready' };
-  const subject = parseSubject(asObject(message).subject);
-  const request = parseRequest(message);
-  return subject && request && { ...request, subject };
-}
-
-function parseRequest(message: unknown): Request | undefined {
-  const { type, query, row, unfold, action: name, checkpoint, file, ref: fileRef, key, selection } = asObject(message);
-  const action = asOneOf(ACTIONS, name);
-  const ref = parseFileRef(fileRef);
-  if (type === 'list') return { type, query: parseListQuery(query) };
-  if (type === 'inspect') return { type, query: parseInspectQuery(query) };
-  if (type === 'locate' && typeof row === 'string') return { type, row, unfold: unfold === true };
-  if (type === 'act' && action) return { type, action, checkpoint: asString(checkpoint), file: asString(file) };
-  if (type === 'openFile' && ref) return { type, ref };
-  if (type === 'keep' && typeof row === 'string') return { type, row, selection: asString(selection) };
-  if (type === 'openSession' && typeof key === 'string') return { type, key };
-  return undefined;
-}
-
-function parseListQuery(value: unknown): ListQuery {
-  const { serial, filter, unfolded, anchor } = asObject(value);
-  const { text, kinds } = asObject(filter);
-  const { id, index } = asObject(anchor);
-  return {
-    serial: asCount(serial) ?? 0,
-    filter: { text: asString(text) ?? '', kinds: FILTER_KINDS.filter((kind) => asArray(kinds).includes(kind)) },
-    unfolded: asArray(unfolded).filter((row) => typeof row === 'string'),
-    anchor: typeof id === 'string' ? { id } : typeof index === 'number' ? { index } : 'end',
-  };
-}
-
-function parseInspectQuery(value: unknown): InspectQuery {
-  const { pane, id, order, limit } = asObject(value);
-  if (pane === 'checkpoint') return { pane, id: asString(id) };
-  if (pane !== 'context') return { pane: 'memory' };
-  return { pane, order: asOneOf(CONTEXT_ORDERS, order) ?? 'largest', limit: asCount(limit) || 1 };
-}
-
-function parseFileRef(value: unknown): FileRef | undefined {
-  const { row, file, line } = asObject(value);
-  if (typeof row === 'string') return { row };
-  return typeof file === 'string' ? { file, line: asCount(line) } : undefined;
-}
+export const parseSubject = (value: unknown): Subject | undefined => subject.safeParse(value).data;

@@ -10,13 +10,13 @@ import { Tabs } from './inspector/tabs';
 import { Entries } from './list/entries';
 import { Empty } from './parts/empty';
 import { useMedia } from './parts/hooks';
-import type { Snapshots } from './protocol';
+import type { PageParts } from './protocol';
 
 /** Below this width the entries and the inspector take turns. */
 const NARROW = '(max-width: 760px)';
 
 export function SessionPage(): VNode {
-  const [{ header, chart, window: rowWindow, inspection, notice }, setSnapshots] = useState<Partial<Snapshots>>({});
+  const [{ header, chart, window: rowWindow, inspection, notice }, setParts] = useState<Partial<PageParts>>({});
   const [pane, setPane] = useRemembered<Pane>('pane', 'memory');
   const [inspecting, setInspecting] = useRemembered('inspecting', false);
   const [chosen, setChosen] = useRemembered<string | undefined>('checkpoint', undefined);
@@ -32,7 +32,7 @@ export function SessionPage(): VNode {
     inspect('checkpoint');
   };
   useMessages((message) => {
-    if (message.type === 'update') setSnapshots((before) => ({ ...before, ...message.snapshots }));
+    if (message.type === 'update') setParts((before) => ({ ...before, ...message.parts }));
     if (message.type !== 'reveal') return;
     const checkpoint = idIn(message.row, 'checkpoint');
     if (checkpoint === undefined) setInspecting(false);

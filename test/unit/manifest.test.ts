@@ -1,21 +1,13 @@
 import assert from 'node:assert/strict';
-import * as fs from 'node:fs';
-import { join } from 'node:path';
 import manifest from '../../package.json';
-import { REPOSITORY } from '../support/sandbox';
+import { COMMAND_IDS } from '../../src/editor/commands/commandIds';
 
 describe('the manifest', () => {
   const declared = manifest.contributes.commands.map(({ command }) => command);
 
   it('declares exactly the commands that have a handler', () => {
-    const folder = join(REPOSITORY, 'src');
-    const sources = fs
-      .readdirSync(folder, { recursive: true, encoding: 'utf8' })
-      .filter((path) => /^(editor.*|extension)\.ts$/.test(path));
-    const handled = sources.flatMap((path) => [
-      ...fs.readFileSync(join(folder, path), 'utf8').matchAll(/'(baton\.\w+)':/g),
-    ]);
-    assert.deepEqual(handled.map(([, id]) => id).sort(), declared.toSorted());
+    // The compiler demands a handler for each of these ids.
+    assert.deepEqual(Object.values(COMMAND_IDS).flat().sort(), declared.toSorted());
   });
 
   it('uses only declared commands in its menus and links', () => {

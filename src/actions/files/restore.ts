@@ -83,12 +83,7 @@ export function withTicked(preview: Preview, isTicked: (path: string) => boolean
   return { ...preview, files: preview.files.map(tick), conflicts: preview.conflicts.map(tick) };
 }
 
-/** The ids under which `readVersion` finds a previewed file as it is and as it will be. */
-export function versionsOf({ plan }: Preview, path: string): { now?: string; next?: string } {
-  const change = plan.changes.find((item) => item.path === path);
-  return { now: change?.from?.blob, next: change?.to?.blob };
-}
-
+/** `id` is the blob of a file in a preview's plan. */
 export async function readVersion(workspace: Workspace, id: string): Promise<Buffer | undefined> {
   const { repository } = workspace.store.snapshots();
   repository.open();

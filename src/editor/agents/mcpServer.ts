@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { version } from '../../../package.json';
-import type { Installation } from '../../actions/agents/launcher';
-import type { Folders } from '../folders';
+import type { Installation } from '../../engine/api';
+import type { OpenFolders } from '../folders';
 
 interface Server {
   name: string;
@@ -19,12 +19,12 @@ interface CursorMcp {
 /** Gives the editor's agent mode one server for each folder, once the workspace is trusted. */
 export function offerMcpServer(
   { bundles, runtime }: Installation,
-  folders: Folders,
+  folders: OpenFolders,
   log: vscode.LogOutputChannel,
 ): vscode.Disposable {
   const servers = (): Server[] => {
     const all = vscode.workspace.isTrusted ? folders.all() : [];
-    return all.map(({ source, workspace: { root } }) => ({
+    return all.map(({ source, root }) => ({
       name: all.length > 1 ? `Baton (${source.name})` : 'Baton',
       root,
       server: {
@@ -37,7 +37,8 @@ export function offerMcpServer(
   const changed = new vscode.EventEmitter<void>();
   const cursor = (vscode as { cursor?: { mcp?: CursorMcp } }).cursor?.mcp;
   const registration = cursor ? registerWithCursor(cursor, servers, changed.event) : provide(servers, changed.event);
-  log.info(`Offered the MCP server to ${vscode.env.appName}`);
+  const api = cursor ? 'Cursor’s own API, since it has one' : 'the standard API';
+  log.info(`Offered the MCP server to ${vscode.env.appName} through ${api}`);
   return vscode.Disposable.from(
     registration,
     changed,

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { SetupPlan } from '../../actions/agents/setup';
+import type { SetupPlan } from '../../engine/api';
 import { listOf } from '../../session/text';
 import type { Reports } from '../reports';
 import { editorUri } from '../uris';

@@ -1,9 +1,9 @@
-import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import * as vscode from 'vscode';
-import { installLauncher, refreshLauncher, type Installation } from '../../actions/agents/launcher';
+import type { EngineWorker, Installation } from '../../engine/api';
 import { messageOf } from '../../session/problem';
-import type { Folders } from '../folders';
+import type { OpenFolders } from '../folders';
+import { isCancellation } from '../messages';
 import { offerMcpServer } from './mcpServer';
 
 export const installationOf = (context: vscode.ExtensionContext): Installation => ({
@@ -14,30 +14,29 @@ export const installationOf = (context: vscode.ExtensionContext): Installation =
 /** What agents and terminals need from the editor. A part that fails is logged, and the others still start. */
 export function registerAgentSupport(
   context: vscode.ExtensionContext,
-  folders: Folders,
+  worker: EngineWorker,
+  folders: OpenFolders,
   log: vscode.LogOutputChannel,
 ): vscode.Disposable {
   const installation = installationOf(context);
-  const attempt = <T>(doing: string, work: () => T): T | undefined => {
-    try {
-      return work();
-    } catch (error) {
-      log.error(`${doing} failed: ${messageOf(error)}`);
-      return undefined;
-    }
+  const failureOf = (doing: string) => (error: unknown) => {
+    if (!isCancellation(error)) log.error(`${doing} failed: ${messageOf(error)}`);
   };
-  attempt('Updating the command that connected agents run', () => refreshLauncher(homedir(), installation));
-  attempt('Putting baton on the terminals’ PATH', () => addToTerminals(context, installation));
-  return (
-    attempt('Offering the MCP server', () => offerMcpServer(installation, folders, log)) ?? vscode.Disposable.from()
-  );
+  worker.refreshLauncher(installation).catch(failureOf('Updating the command that connected agents run'));
+  addToTerminals(context, worker).catch(failureOf('Putting baton on the terminals’ PATH'));
+  try {
+    return offerMcpServer(installation, folders, log);
+  } catch (error) {
+    failureOf('Offering the MCP server')(error);
+    return vscode.Disposable.from();
+  }
 }
 
-function addToTerminals(context: vscode.ExtensionContext, installation: Installation): void {
+async function addToTerminals(context: vscode.ExtensionContext, worker: EngineWorker): Promise<void> {
   const folder = join(context.globalStorageUri.fsPath, 'bin');
-  installLauncher(folder, installation);
   const variables = context.environmentVariableCollection;
   variables.description = 'Adds the `baton` command';
-  // At the end, so that a `baton` of the user's own comes first. Applied twice, because a login shell may reset PATH.
+  // The folder goes last, so that a `baton` of the user's own wins. It is added twice, as a login shell may reset PATH.
   variables.append('PATH', delimiter + folder, { applyAtProcessCreation: true, applyAtShellIntegration: true });
+  await worker.installLauncher(folder, installationOf(context));
 }

@@ -1,29 +1,24 @@
 import * as vscode from 'vscode';
-import { createCheckpoint } from '../../actions/checkpoints/create';
-import { clearCheckpoints, clearCurrent } from '../../actions/tidy/clear';
-import { regenerate } from '../../actions/checkpoints/regenerate';
 import type { Checkpoint } from '../../session/checkpoint';
 import { quotedName } from '../../session/fileWording';
-import { plural } from '../../session/text';
-import type { Folders } from '../folders';
+import { idsOf } from '../../session/ids';
+import { saveNotesOf } from '../files/unsaved';
+import type { OpenFolders } from '../folders';
 import { notify, withBusyStatus, withProgress } from '../messages';
 import type { SummaryModel } from '../summaryModel';
-import type { Located } from '../target';
 import { editorUri } from '../uris';
-import {
-  checkpointItem,
-  chooseSession,
-  chooseSessionToSaveIn,
-  chooseWorkspace,
-  mayHaveCheckpoints,
-  named,
-  type Chosen,
-} from './pick';
-import type { Commands } from './register';
-import { offerUndo, undo } from './undo';
+import { chooseOneOrAll, chooseSessionToSaveIn, chooseFolder } from './pick';
+import type { Commands } from './commandIds';
 
-export function checkpointCommands(folders: Folders, model: SummaryModel): Commands {
+export function checkpointCommands(folders: OpenFolders, model: SummaryModel): Commands<'checkpoints'> {
   return {
+    'baton.enable': async (argument) => {
+      const folder = await chooseFolder(folders, argument, 'Enable Checkpoints');
+      if (!folder) return;
+      await folder.engine.enable();
+      notify('info', 'Checkpoints are on. Baton keeps them in .agent-trace/baton, which git ignores.');
+    },
+
     'baton.createCheckpoint': async (argument) => {
       const located = await chooseSessionToSaveIn(folders, argument, 'Create Checkpoint');
       if (!located) return;
@@ -34,7 +29,7 @@ export function checkpointCommands(folders: Folders, model: SummaryModel): Comma
       });
       if (label === undefined) return;
       const checkpoint = await withBusyStatus('saving a checkpoint', () =>
-        createCheckpoint(located.workspace, located.session, label),
+        located.folder.engine.createCheckpoint(located.session.key, label),
       );
       notify('info', `Saved checkpoint ${quotedName(checkpoint)}. ${checkpoint.filesNote ?? ''}`, {
         Open: () => open(checkpoint),
@@ -42,19 +37,13 @@ export function checkpointCommands(folders: Folders, model: SummaryModel): Comma
     },
 
     'baton.regenerateCheckpoint': async (argument) => {
-      const chosen = await chooseOneOrAll(
-        folders,
-        argument,
-        'Regenerate Checkpoint',
-        () => 'Up to now',
-        () => true,
-      );
+      const chosen = await chooseOneOrAll(folders, argument, 'Regenerate Checkpoint', () => 'Up to now');
       if (!chosen) return;
-      await saveNotes(chosen);
+      await saveNotesOf(chosen);
       const summarizer = await model.current();
       const title = summarizer ? `Asking ${summarizer.label} for a summary` : 'Regenerating the checkpoint';
       const result = await withProgress(title, (signal) =>
-        regenerate(chosen.workspace, chosen, { summarizer, signal }),
+        chosen.folder.engine.regenerate(idsOf(chosen), { summarizer, signal }),
       );
       const { replacedPath, path, remarks } = result;
       const compare = (before: string): Thenable<unknown> =>
@@ -65,54 +54,8 @@ export function checkpointCommands(folders: Folders, model: SummaryModel): Comma
       });
     },
 
-    'baton.clearCheckpoints': async (argument) => {
-      const all = (count: number): string => `All ${plural(count, 'checkpoint')}`;
-      const chosen = await chooseOneOrAll(folders, argument, 'Clear Checkpoints', all, mayHaveCheckpoints);
-      if (!chosen) return;
-      await saveNotes(chosen);
-      offerUndo(chosen.workspace, await clearCheckpoints(chosen.workspace, chosen), 'It has no checkpoints.');
-    },
-
-    'baton.clearCurrentSession': async (argument) => {
-      const workspace = await chooseWorkspace(folders, argument, 'Clear Current Session');
-      const source = named(folders, argument)?.session.source;
-      if (workspace) offerUndo(workspace, await clearCurrent(workspace, source), 'There is no current session.');
-    },
-
-    'baton.undoClear': async (argument) => {
-      const workspace = await chooseWorkspace(folders, argument, 'Undo Clear');
-      if (workspace) await undo(workspace);
-    },
+    'baton.chooseSummaryModel': () => model.choose(),
   };
 }
 
 const open = ({ path }: Checkpoint): Thenable<unknown> => vscode.window.showTextDocument(editorUri(path));
-
-/** A whole session, or one of its checkpoints. Only the palette has to ask which. */
-async function chooseOneOrAll(
-  folders: Folders,
-  argument: unknown,
-  title: string,
-  wholeLabel: (count: number) => string,
-  fits: (located: Located) => boolean,
-): Promise<Chosen | undefined> {
-  const chosen = await chooseSession(folders, argument, title, fits);
-  if (!chosen || named(folders, argument)) return chosen;
-  const checkpoints = chosen.workspace.checkpoints(chosen.session).toReversed();
-  if (checkpoints.length <= 1) return chosen;
-  const whole = { label: `$(layers) ${wholeLabel(checkpoints.length)}`, checkpoint: undefined };
-  const item = await vscode.window.showQuickPick([whole, ...checkpoints.map(checkpointItem)], {
-    title,
-    placeHolder: 'Choose a checkpoint',
-  });
-  return item && { ...chosen, checkpoint: item.checkpoint };
-}
-
-/** Notes that are still being typed must not be left behind. */
-async function saveNotes({ workspace, session }: Located): Promise<void> {
-  const paths = new Set(workspace.checkpoints(session).map(({ path }) => editorUri(path).fsPath));
-  const unsaved = vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && paths.has(uri.fsPath));
-  for (const document of unsaved) {
-    if (!(await document.save())) throw new Error(`${document.uri.fsPath} has changes that could not be saved.`);
-  }
-}

@@ -1,28 +1,41 @@
 import * as vscode from 'vscode';
-import { cleanup, planCleanup } from '../../actions/tidy/cleanup';
-import { enable } from '../../actions/transaction';
-import { emptyTrash, listTrash } from '../../actions/tidy/trash';
+import type { TrashBatch } from '../../engine/api';
 import { DEFAULT_CLEANUP_DAYS } from '../../session/checkpoint';
+import { idsOf } from '../../session/ids';
 import { formatBytes, plural } from '../../session/text';
-import type { Folders } from '../folders';
+import { saveNotesOf } from '../files/unsaved';
+import type { FolderModel } from '../folder';
+import type { OpenFolders } from '../folders';
 import { confirm, notify, withBusyStatus, withProgress } from '../messages';
-import { chooseWorkspace, sessionItem } from './pick';
-import type { Commands } from './register';
-import { offerUndo } from './undo';
+import { chooseOneOrAll, chooseFolder, mayHaveCheckpoints, named, sessionItem } from './pick';
+import type { Commands } from './commandIds';
 
-export function housekeepingCommands(folders: Folders): Commands {
+/** The commands that fill, undo and empty Baton's trash. */
+export function tidyCommands(folders: OpenFolders): Commands<'tidy'> {
   return {
-    'baton.enable': async (argument) => {
-      const workspace = await chooseWorkspace(folders, argument, 'Enable Checkpoints');
-      if (!workspace) return;
-      await enable(workspace);
-      notify('info', 'Checkpoints are on. Baton keeps them in .agent-trace/baton, which git ignores.');
+    'baton.clearCheckpoints': async (argument) => {
+      const all = (count: number): string => `All ${plural(count, 'checkpoint')}`;
+      const chosen = await chooseOneOrAll(folders, argument, 'Clear Checkpoints', all, mayHaveCheckpoints);
+      if (!chosen) return;
+      await saveNotesOf(chosen);
+      offerUndo(chosen.folder, await chosen.folder.engine.clearCheckpoints(idsOf(chosen)), 'It has no checkpoints.');
+    },
+
+    'baton.clearCurrentSession': async (argument) => {
+      const folder = await chooseFolder(folders, argument, 'Clear Current Session');
+      const source = (await named(folders, argument))?.session.source;
+      if (folder) offerUndo(folder, await folder.engine.clearCurrent(source), 'There is no current session.');
+    },
+
+    'baton.undoClear': async (argument) => {
+      const folder = await chooseFolder(folders, argument, 'Undo Clear');
+      if (folder) await undo(folder);
     },
 
     'baton.cleanup': async (argument) => {
       const title = 'Clean Up Old Sessions';
-      const workspace = await chooseWorkspace(folders, argument, title);
-      if (!workspace) return;
+      const folder = await chooseFolder(folders, argument, title);
+      if (!folder) return;
       const days = await vscode.window.showInputBox({
         title,
         prompt: 'Take Baton’s data for sessions older than this many days. The agents’ own transcripts stay.',
@@ -30,9 +43,11 @@ export function housekeepingCommands(folders: Folders): Commands {
         validateInput: (text) => (/^\d+$/.test(text) ? undefined : 'A whole number of days'),
       });
       if (days === undefined) return;
-      const plan = await withProgress('Looking for old data', (signal) => planCleanup(workspace, Number(days), signal));
+      const plan = await withProgress('Looking for old data', (signal) =>
+        folder.engine.planCleanup(Number(days), signal),
+      );
       const rows = plan.map((item) => ({
-        ...sessionItem({ workspace, session: item.session }),
+        ...sessionItem({ folder, session: item.session }),
         detail: `${plural(item.checkpoints.length, 'checkpoint')}, ${formatBytes(item.bytes)}${item.spared.length > 0 ? `; ${item.spared.length} kept` : ''}`,
         picked: true,
         item,
@@ -42,22 +57,35 @@ export function housekeepingCommands(folders: Folders): Commands {
         rows.length > 0 ? await vscode.window.showQuickPick(rows, { title, placeHolder, canPickMany: true }) : [];
       if (!ticked) return;
       const items = ticked.map(({ item }) => item);
-      const batch = await withBusyStatus('cleaning up', () => cleanup(workspace, items));
-      offerUndo(workspace, batch, 'There is nothing to clean up.');
+      const batch = await withBusyStatus('cleaning up', () => folder.engine.cleanup(items));
+      offerUndo(folder, batch, 'There is nothing to clean up.');
     },
 
     'baton.emptyTrash': async (argument) => {
-      const workspace = await chooseWorkspace(folders, argument, 'Empty Trash');
-      if (!workspace) return;
-      const { batches, bytes } = listTrash(workspace);
+      const folder = await chooseFolder(folders, argument, 'Empty Trash');
+      if (!folder) return;
+      const { batches, bytes } = await folder.engine.listTrash();
       const contents =
         batches.length > 0
           ? `It holds ${plural(batches.length, 'item')}, ${formatBytes(bytes)}.`
           : 'It holds no checkpoints.';
-      const snapshots = `Snapshots take ${formatBytes(await workspace.store.snapshots().size())}; those that nothing needs go too.`;
+      const snapshots = `Snapshots take ${formatBytes(await folder.engine.snapshotBytes())}; those that nothing needs go too.`;
       if (!(await confirm('Empty Baton’s trash for good?', `${contents} ${snapshots}`, 'Empty Trash'))) return;
-      const freed = await withBusyStatus('emptying the trash', () => emptyTrash(workspace));
+      const freed = await withBusyStatus('emptying the trash', () => folder.engine.emptyTrash());
       notify('info', `Emptied the trash and freed ${formatBytes(freed)}.`);
     },
   };
+}
+
+function offerUndo(folder: FolderModel, batch: TrashBatch | undefined, otherwise: string): void {
+  if (batch) notify('info', `Moved ${batch.description} to Baton’s trash.`, { Undo: () => undo(folder, batch.id) });
+  else notify('info', otherwise);
+}
+
+async function undo({ engine }: FolderModel, batchId?: string): Promise<void> {
+  const undone = await engine.undoClear(batchId);
+  if (!undone) notify('info', 'There is nothing to undo.');
+  else if (undone.blocked.length === 0) notify('info', `Brought back ${undone.description}.`);
+  else
+    notify('warning', `Something newer is in the place of ${undone.blocked.join(', ')}, so that stays in the trash.`);
 }

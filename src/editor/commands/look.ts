@@ -1,9 +1,8 @@
 import * as vscode from 'vscode';
-import { describeDiagnosis, diagnose } from '../../actions/look/doctor';
-import { sessionFile, viewOf, type ViewFormat } from '../../actions/look/show';
+import type { ViewFormat } from '../../engine/api';
 import { asString } from '../../session/json';
 import { sessionsInView } from '../../session/overview';
-import type { Folders } from '../folders';
+import type { OpenFolders } from '../folders';
 import { withProgress } from '../messages';
 import type { Reports } from '../reports';
 import { parseTarget, targetOf } from '../target';
@@ -12,7 +11,7 @@ import { askForFilter, NO_FILTER } from '../tree/filter';
 import type { SessionTree } from '../tree/sessionTree';
 import { editorUri } from '../uris';
 import { chooseCheckpoint, chooseSession, named, pickSession } from './pick';
-import type { Commands } from './register';
+import type { CommandId, Commands } from './commandIds';
 
 interface Views {
   tree: SessionTree;
@@ -21,7 +20,13 @@ interface Views {
   log: vscode.LogOutputChannel;
 }
 
-const ACTIONS = [
+interface Action {
+  label: string;
+  command: CommandId | 'workbench.view.extension.baton';
+  writes: boolean;
+}
+
+const ACTIONS: Action[] = [
   { label: '$(history) Show Timeline', command: 'baton.showTimeline', writes: false },
   { label: '$(debug-continue) Resume', command: 'baton.resume', writes: true },
   { label: '$(arrow-swap) Continue in…', command: 'baton.continueIn', writes: true },
@@ -29,14 +34,20 @@ const ACTIONS = [
   { label: '$(note) Add Note', command: 'baton.addNote', writes: true },
   { label: '$(list-tree) Show All Sessions', command: 'workbench.view.extension.baton', writes: false },
 ];
+const ENABLE: Action = { label: '$(check) Enable Checkpoints', command: 'baton.enable', writes: false };
+const CLEAR_CURRENT: Action = {
+  label: '$(close) Clear Current Session',
+  command: 'baton.clearCurrentSession',
+  writes: true,
+};
 
 /** The commands that only show, and so work in an untrusted workspace too. */
-export function lookCommands(folders: Folders, { tree, timeline, reports, log }: Views): Commands {
+export function lookCommands(folders: OpenFolders, { tree, timeline, reports, log }: Views): Commands<'look'> {
   const copy = (title: string, format: ViewFormat) => async (argument: unknown) => {
     const located = await chooseSession(folders, argument, title);
     if (!located) return;
     await vscode.env.clipboard.writeText(
-      await withProgress(title, (signal) => viewOf(located.workspace, located.session, format, signal)),
+      await withProgress(title, (signal) => located.folder.engine.viewOf(located.session.key, format, signal)),
     );
     vscode.window.setStatusBarMessage('$(check) Baton: copied', 3000);
   };
@@ -51,15 +62,10 @@ export function lookCommands(folders: Folders, { tree, timeline, reports, log }:
       const located =
         shown.length === 1 ? shown[0] : await pickSession('Baton', shown.length > 0 ? shown : folders.sessions());
       if (!located) return;
-      const actions = [
-        ...(folders.get(located.workspace.root)?.enabled
-          ? []
-          : [{ label: '$(check) Enable Checkpoints', command: 'baton.enable', writes: false }]),
-        ...(located.session.current
-          ? [{ label: '$(close) Clear Current Session', command: 'baton.clearCurrentSession', writes: true }]
-          : []),
-      ];
-      const items = [...ACTIONS, ...actions].filter(({ writes }) => !writes || vscode.workspace.isTrusted);
+      const actions = [...ACTIONS];
+      if (!located.folder.enabled) actions.push(ENABLE);
+      if (located.session.current) actions.push(CLEAR_CURRENT);
+      const items = actions.filter(({ writes }) => !writes || vscode.workspace.isTrusted);
       const action = await vscode.window.showQuickPick(items, {
         title: 'Baton',
         placeHolder: `${located.session.agent}: ${located.session.title}`,
@@ -74,13 +80,12 @@ export function lookCommands(folders: Folders, { tree, timeline, reports, log }:
 
     'baton.openFile': async (argument) => {
       const { path, line, ...target } = parseTarget(argument) ?? {};
-      const located = named(folders, { ...target, checkpoint: undefined });
+      const located = await named(folders, { ...target, checkpoint: undefined });
       if (!located || path === undefined) return;
       const row = Math.max((line ?? 1) - 1, 0);
       const selection = line === undefined ? undefined : new vscode.Range(row, 0, row, 0);
-      await vscode.commands.executeCommand('vscode.open', editorUri(sessionFile(located.session, path)), {
-        selection,
-      });
+      const file = await located.folder.engine.sessionFile(located.session.key, path);
+      await vscode.commands.executeCommand('vscode.open', editorUri(file), { selection });
     },
 
     'baton.copyCompact': copy('Copy Compact View', 'compact'),
@@ -90,7 +95,7 @@ export function lookCommands(folders: Folders, { tree, timeline, reports, log }:
       const located = await chooseSession(folders, argument, 'Export Session');
       if (!located) return;
       const content = await withProgress('Exporting the session', (signal) =>
-        viewOf(located.workspace, located.session, 'markdown', signal),
+        located.folder.engine.viewOf(located.session.key, 'markdown', signal),
       );
       await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));
     },
@@ -98,9 +103,10 @@ export function lookCommands(folders: Folders, { tree, timeline, reports, log }:
     'baton.whyMissing': async () => {
       const texts = await withProgress('Looking at every session', (signal) =>
         Promise.all(
-          folders.workspaces().map(async (workspace) => {
-            await workspace.refresh();
-            return describeDiagnosis(await diagnose(workspace, { trusted: vscode.workspace.isTrusted, signal }));
+          folders.all().map(async ({ engine }) => {
+            await engine.refresh();
+            const { text } = await engine.diagnose({ trusted: vscode.workspace.isTrusted, signal });
+            return text;
           }),
         ),
       );
@@ -116,7 +122,7 @@ export function lookCommands(folders: Folders, { tree, timeline, reports, log }:
     },
     'baton.clearFilter': () => tree.setFilter(NO_FILTER),
     'baton.showMore': (parentId) => tree.showMore(asString(parentId) ?? ''),
-    'baton.refresh': () => Promise.all(folders.workspaces().map((workspace) => workspace.refresh())),
+    'baton.refresh': () => Promise.all(folders.all().map(({ engine }) => engine.refresh())),
     'baton.showLog': () => log.show(),
   };
 }

@@ -1,15 +1,11 @@
 import * as vscode from 'vscode';
-import { memoryOf } from '../../actions/memory';
-import { pinSession, renameSession } from '../../actions/sessions/label';
-import { addNote } from '../../actions/sessions/note';
-import { isOpen, NOTE_KINDS, type Note, type NoteKind } from '../../session/entry';
+import { NOTE_KINDS, type Note, type NoteKind } from '../../session/entry';
 import { oneLine } from '../../session/text';
-import { pathInCheckout } from '../../workspace/sessionStream';
-import type { Folders } from '../folders';
+import type { OpenFolders } from '../folders';
 import { withoutIcons } from '../messages';
 import { parseTarget, type Located } from '../target';
 import { chooseSession, chooseSessionToSaveIn } from './pick';
-import type { Commands } from './register';
+import type { Commands } from './commandIds';
 
 const TITLE = 'Add Note';
 const KEEP_TITLE = 'Keep As';
@@ -32,10 +28,10 @@ const KINDS: Record<NoteKind, { label: string; prompt: string }> = {
 };
 
 /** What the user writes on a session: notes, a name, a pin. */
-export function noteCommands(folders: Folders): Commands {
+export function noteCommands(folders: OpenFolders): Commands<'notes'> {
   const pin = (title: string, pinned: boolean) => async (argument: unknown) => {
     const located = await chooseSession(folders, argument, title, ({ session }) => session.pinned !== pinned);
-    if (located) await pinSession(located.workspace, located.session, pinned);
+    if (located) await located.folder.engine.pinSession(located.session.key, pinned);
   };
   return {
     'baton.addNote': async (argument) => {
@@ -62,7 +58,7 @@ export function noteCommands(folders: Folders): Commands {
       if (!located) return;
       const prompt = 'Leave it empty to bring its own title back.';
       const name = await vscode.window.showInputBox({ title: 'Rename Session', value: located.session.title, prompt });
-      if (name !== undefined) await renameSession(located.workspace, located.session, name);
+      if (name !== undefined) await located.folder.engine.renameSession(located.session.key, name);
     },
 
     'baton.pinSession': pin('Pin Session', true),
@@ -70,8 +66,8 @@ export function noteCommands(folders: Folders): Commands {
   };
 }
 
-async function save({ workspace, session }: Located, note: Note): Promise<void> {
-  await addNote(workspace, session, note, 'user');
+async function save({ folder, session }: Located, note: Note): Promise<void> {
+  await folder.engine.addNote(session.key, note, 'user');
   vscode.window.setStatusBarMessage('$(check) Baton: noted', 3000);
 }
 
@@ -91,7 +87,7 @@ async function choose<T>(placeHolder: string, choices: [string, T][]): Promise<T
 async function askForNote(located: Located): Promise<Note | undefined> {
   const kind = await askForKind(TITLE, NOTE_KINDS);
   if (!kind) return undefined;
-  const open = kind === 'done' ? (await memoryOf(located.workspace, located.session)).todos.filter(isOpen) : [];
+  const open = kind === 'done' ? await located.folder.engine.openTodos(located.session.key) : [];
   const text =
     open.length > 0
       ? await choose(
@@ -105,7 +101,7 @@ async function askForNote(located: Located): Promise<Note | undefined> {
 }
 
 /** Undefined where the user backs out. */
-async function askForDetails(kind: NoteKind, { session }: Located): Promise<Partial<Note> | undefined> {
+async function askForDetails(kind: NoteKind, { folder, session }: Located): Promise<Partial<Note> | undefined> {
   if (kind === 'decision' || kind === 'dead-end' || kind === 'task') {
     const answer = await ask(kind === 'task' ? 'Its intent (optional)' : 'Why? (optional)');
     return answer === undefined
@@ -125,7 +121,7 @@ async function askForDetails(kind: NoteKind, { session }: Located): Promise<Part
     ]);
   const editor = vscode.window.activeTextEditor;
   if (kind !== 'finding' || editor?.document.uri.scheme !== 'file') return {};
-  if (!pathInCheckout(session, editor.document.uri.fsPath)) return {};
+  if (!(await folder.engine.pathInCheckout(session, editor.document.uri.fsPath))) return {};
   const here = { file: editor.document.uri.fsPath, line: editor.selection.active.line + 1 };
   const place = withoutIcons(`${vscode.workspace.asRelativePath(editor.document.uri)}:${here.line}`);
   return choose<Partial<Note>>('Where is it?', [

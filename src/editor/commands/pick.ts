@@ -1,20 +1,17 @@
 import * as vscode from 'vscode';
-import { memoryOf } from '../../actions/memory';
-import { unattributed } from '../../actions/find';
 import { REASON_LABELS, type Checkpoint } from '../../session/checkpoint';
-import { isOpen } from '../../session/entry';
 import { asObject, asString } from '../../session/json';
 import { messageOf } from '../../session/problem';
 import { UNATTRIBUTED } from '../../session/session';
 import { isLive } from '../../session/status';
 import { plural } from '../../session/text';
 import { relativeTime } from '../../session/time';
-import type { Workspace } from '../../workspace/workspace';
+import { runCommand } from './register';
 import { lookOf, situationOf } from '../appearance';
-import type { Folders } from '../folders';
+import type { FolderModel } from '../folder';
+import type { OpenFolders } from '../folders';
 import { notify, withoutIcons } from '../messages';
-import { parseTarget, type Located } from '../target';
-import { editorUri } from '../uris';
+import { parseTarget, type Listed, type Located } from '../target';
 
 /** Open todos need a session's whole log, so they are filled in for this many rows, from the top. */
 const ROWS_WITH_TODOS = 25;
@@ -26,10 +23,10 @@ export interface Chosen extends Located {
 export type SessionItem = vscode.QuickPickItem & Located;
 
 export function sessionItem(located: Located, multiRoot = false): SessionItem {
-  const { session, workspace } = located;
+  const { session, folder } = located;
   const now = Date.now();
   const { icon, word } = lookOf(session);
-  const place = session.worktree ?? (multiRoot && vscode.workspace.getWorkspaceFolder(editorUri(workspace.root))?.name);
+  const place = session.worktree ?? (multiRoot && folder.source.name);
   const facts = [session.agent, session.status !== 'ended' && word, relativeTime(session.updatedAt, now), place];
   const situation = situationOf(session, now);
   return {
@@ -59,11 +56,11 @@ export function setItems<T extends vscode.QuickPickItem>(pick: vscode.QuickPick<
 export async function pickSession(title: string, candidates: readonly Located[]): Promise<Located | undefined> {
   if (candidates.length === 0) {
     notify('info', 'Baton has found no such session in this workspace.', {
-      'Why Is a Session Missing?': () => vscode.commands.executeCommand('baton.whyMissing'),
+      'Why Is a Session Missing?': () => runCommand('baton.whyMissing'),
     });
     return undefined;
   }
-  const multiRoot = new Set(candidates.map(({ workspace }) => workspace)).size > 1;
+  const multiRoot = new Set(candidates.map(({ folder }) => folder)).size > 1;
   const items = candidates.map((located) => sessionItem(located, multiRoot));
   const pick = vscode.window.createQuickPick<SessionItem>();
   Object.assign(pick, {
@@ -82,7 +79,7 @@ async function addOpenTodos(items: readonly SessionItem[], signal: AbortSignal, 
   for (const item of items) {
     let todos: string;
     try {
-      const open = (await memoryOf(item.workspace, item.session, { signal })).todos.filter(isOpen);
+      const open = await item.folder.engine.openTodos(item.session.key, signal);
       todos = open[0] ? `${plural(open.length, 'open todo')}: ${open[0].text}` : '';
     } catch (error) {
       todos = messageOf(error);
@@ -95,56 +92,71 @@ async function addOpenTodos(items: readonly SessionItem[], signal: AbortSignal, 
 }
 
 /** What the argument names. Undefined where it names nothing; an error where that is gone. */
-export function named(folders: Folders, argument: unknown): Chosen | undefined {
+export async function named(folders: OpenFolders, argument: unknown): Promise<Chosen | undefined> {
   const target = parseTarget(argument);
   if (!target) return undefined;
   const located = folders.locate(target);
   if (!located) throw new Error('That session is no longer in this workspace.');
   if (target.checkpoint === undefined) return located;
-  const checkpoint = located.workspace.checkpoints(located.session).find(({ id }) => id === target.checkpoint);
-  if (!checkpoint) throw new Error('That checkpoint has been cleared.');
-  return { ...located, checkpoint };
+  const ids = { session: target.session, checkpoint: target.checkpoint };
+  return { ...located, ...(await located.folder.engine.checkpointAt(ids)) };
 }
 
 /** The session that the argument names. From the palette it asks, live sessions first, unless there is only one. */
 export async function chooseSession(
-  folders: Folders,
+  folders: OpenFolders,
   argument: unknown,
   title: string,
-  fits: (located: Located) => boolean = () => true,
+  fits: (listed: Listed) => boolean = () => true,
 ): Promise<Chosen | undefined> {
   await folders.ready();
-  const given = named(folders, argument);
+  const given = await named(folders, argument);
   if (given) return given;
   const sessions = liveFirst(folders.sessions().filter(fits));
-  return sessions.length === 1 ? sessions[0] : pickSession(title, sessions);
+  return takeOnly(folders, title, sessions, 'session that fits') ?? pickSession(title, sessions);
 }
 
 /** The one live session; otherwise it asks. The workspace by itself is always on offer, as Unattributed. */
 export async function chooseSessionToSaveIn(
-  folders: Folders,
+  folders: OpenFolders,
   argument: unknown,
   title: string,
 ): Promise<Located | undefined> {
   await folders.ready();
-  const given = named(folders, argument);
+  const given = await named(folders, argument);
   if (given) return given;
   const sessions = liveFirst(folders.sessions()).filter(({ session }) => session.id !== UNATTRIBUTED.id);
   const live = sessions.filter(({ session }) => isLive(session.status));
-  if (live.length === 1) return live[0];
-  const loose = folders.workspaces().map((workspace) => ({
-    workspace,
-    session: { ...unattributed(workspace), title: 'This workspace, with no session' },
-  }));
+  const onlyLive = takeOnly(folders, title, live, 'live session');
+  if (onlyLive) return onlyLive;
+  const loose = await Promise.all(folders.all().map(withNoSession));
   const candidates = [...live, ...loose, ...sessions.slice(live.length)];
-  const picked = candidates.length === 1 ? candidates[0] : await pickSession(title, candidates);
-  return picked?.session.id === UNATTRIBUTED.id
-    ? { workspace: picked.workspace, session: unattributed(picked.workspace) }
-    : picked;
+  return takeOnly(folders, title, candidates, 'place to save in') ?? pickSession(title, candidates);
 }
 
-const liveFirst = (sessions: readonly Located[]): Located[] =>
+async function withNoSession(folder: FolderModel): Promise<Located> {
+  const session = await folder.engine.findSessionToSaveIn(UNATTRIBUTED.id);
+  return { folder, session: { ...session, title: 'This workspace, with no session' } };
+}
+
+/** The candidate, where there is just one. The user is not asked, so the log says why. */
+function takeOnly(
+  { log }: OpenFolders,
+  title: string,
+  candidates: readonly Located[],
+  what: string,
+): Located | undefined {
+  const only = candidates.length === 1 ? candidates[0] : undefined;
+  if (only) log.info(`${title}: took ${only.session.key}, the only ${what}`);
+  return only;
+}
+
+const liveFirst = (sessions: readonly Listed[]): Listed[] =>
   sessions.toSorted((a, b) => Number(isLive(b.session.status)) - Number(isLive(a.session.status)));
+
+/** Oldest first. */
+export const checkpointsOf = ({ folder, session }: Located): Promise<Checkpoint[]> =>
+  folder.engine.checkpoints(session.key);
 
 export function checkpointItem(checkpoint: Checkpoint): vscode.QuickPickItem & { checkpoint: Checkpoint } {
   const { label, title, createdAt, reason } = checkpoint;
@@ -157,7 +169,7 @@ export function checkpointItem(checkpoint: Checkpoint): vscode.QuickPickItem & {
 
 /** The checkpoint that the argument names. Otherwise it asks for the session, then for one of its checkpoints. */
 export async function chooseCheckpoint(
-  folders: Folders,
+  folders: OpenFolders,
   argument: unknown,
   title: string,
   fits: (checkpoint: Checkpoint) => boolean = () => true,
@@ -165,31 +177,49 @@ export async function chooseCheckpoint(
   const chosen = await chooseSession(folders, argument, title, mayHaveCheckpoints);
   if (!chosen) return undefined;
   if (chosen.checkpoint) return { ...chosen, checkpoint: chosen.checkpoint };
-  const items = chosen.workspace.checkpoints(chosen.session).filter(fits).toReversed().map(checkpointItem);
+  const items = (await checkpointsOf(chosen)).filter(fits).toReversed().map(checkpointItem);
   if (items.length === 0) throw new Error(`“${chosen.session.title}” has no checkpoint for this.`);
   const item = await vscode.window.showQuickPick(items, { title, placeHolder: 'Choose a checkpoint' });
   return item && { ...chosen, checkpoint: item.checkpoint };
 }
 
-/** Judged from the list alone, without opening every session's ledger. */
-export const mayHaveCheckpoints = ({ workspace, session }: Located): boolean =>
-  session.source === 'agent-trace' || (workspace.listing(session.key)?.stored?.hasContent ?? false);
-
-/** The folder that the argument names, the only one, or the one that the user picks. */
-export async function chooseWorkspace(
-  folders: Folders,
+/** A whole session, or one of its checkpoints. Only the palette has to ask which. */
+export async function chooseOneOrAll(
+  folders: OpenFolders,
   argument: unknown,
   title: string,
-): Promise<Workspace | undefined> {
+  wholeLabel: (count: number) => string,
+  fits?: (listed: Listed) => boolean,
+): Promise<Chosen | undefined> {
+  const chosen = await chooseSession(folders, argument, title, fits);
+  if (!chosen || parseTarget(argument)) return chosen;
+  const checkpoints = (await checkpointsOf(chosen)).toReversed();
+  if (checkpoints.length <= 1) return chosen;
+  const whole = { label: `$(layers) ${wholeLabel(checkpoints.length)}`, checkpoint: undefined };
+  const item = await vscode.window.showQuickPick([whole, ...checkpoints.map(checkpointItem)], {
+    title,
+    placeHolder: 'Choose a checkpoint',
+  });
+  return item && { ...chosen, checkpoint: item.checkpoint };
+}
+
+export const mayHaveCheckpoints = ({ session }: Listed): boolean => session.mayHaveCheckpoints;
+
+/** The folder that the argument names, the only one, or the one that the user picks. */
+export async function chooseFolder(
+  folders: OpenFolders,
+  argument: unknown,
+  title: string,
+): Promise<FolderModel | undefined> {
   await folders.ready();
   const root = parseTarget(argument)?.root ?? asString(asObject(argument).root);
-  const all = folders.all().filter(({ workspace }) => workspace.root === (root ?? workspace.root));
+  const all = folders.all().filter((folder) => folder.root === (root ?? folder.root));
   if (all.length === 0) throw new Error('Open a folder first.');
-  if (all.length === 1) return all[0]?.workspace;
-  const items = all.map(({ source, workspace }) => ({
-    label: withoutIcons(source.name),
-    description: withoutIcons(workspace.root),
-    workspace,
+  if (all.length === 1) return all[0];
+  const items = all.map((folder) => ({
+    label: withoutIcons(folder.source.name),
+    description: withoutIcons(folder.root),
+    folder,
   }));
-  return (await vscode.window.showQuickPick(items, { title, placeHolder: 'Choose a folder' }))?.workspace;
+  return (await vscode.window.showQuickPick(items, { title, placeHolder: 'Choose a folder' }))?.folder;
 }

@@ -1,11 +1,13 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../session/problem';
 import { isCancellation, notify } from '../messages';
+import type { CommandId, Commands } from './commandIds';
 
-export type Commands = Record<`baton.${string}`, (argument: unknown) => unknown>;
+export const runCommand = (id: CommandId, argument?: unknown): Thenable<unknown> =>
+  vscode.commands.executeCommand(id, argument);
 
 /** Hidden commands stay callable, so those that write or start programs check for trust themselves. */
-export function needingTrust(commands: Commands): Commands {
+export function needingTrust<Some extends Partial<Commands>>(commands: Some): Some {
   const guarded = Object.entries(commands).map(([id, run]) => [
     id,
     (argument: unknown): unknown => {
@@ -16,13 +18,13 @@ export function needingTrust(commands: Commands): Commands {
       return undefined;
     },
   ]);
-  return Object.fromEntries(guarded) as Commands;
+  return Object.fromEntries(guarded) as Some;
 }
 
-/** The editor hands a view's title buttons the row that has the focus. These are not about that row. */
-export const titleBarCommands: Commands = {
-  'baton.resumeFromView': () => vscode.commands.executeCommand('baton.resume'),
-  'baton.createCheckpointFromView': () => vscode.commands.executeCommand('baton.createCheckpoint'),
+/** The editor hands a view's title buttons the row that has the focus. These commands drop it, as they are not about that row. */
+export const titleBarCommands: Commands<'titleBar'> = {
+  'baton.resumeFromView': () => runCommand('baton.resume'),
+  'baton.createCheckpointFromView': () => runCommand('baton.createCheckpoint'),
 };
 
 /** The one place where a command's failure becomes a message. */

@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
-import { searchSessions, sessionsThatChanged, type Hit } from '../../actions/look/search';
+import type { Hit } from '../../engine/api';
 import { messageOf } from '../../session/problem';
 import { baseName } from '../../session/text';
 import { relativeTime } from '../../session/time';
-import type { Folders } from '../folders';
+import type { OpenFolders } from '../folders';
 import { isCancellation, notify, withoutIcons } from '../messages';
 import { targetOf, type Target } from '../target';
 import type { TimelinePanel } from '../timeline/panel';
 import { accepted, sessionItem, setItems } from './pick';
-import type { Commands } from './register';
+import type { Commands } from './commandIds';
 
 const TYPING_PAUSE_MS = 200;
 const REDRAW_MS = 100;
@@ -39,6 +39,8 @@ class Results {
       if (!running.signal.aborted) setItems(this.pick, [...results]);
     };
     const add = (result: Result): void => {
+      // The engine hears of the abort a moment later, and its hits keep coming until then.
+      if (full.signal.aborted) return;
       if (results.push(result) >= MOST_HITS) full.abort();
       redraw ??= setTimeout(show, REDRAW_MS);
     };
@@ -63,7 +65,7 @@ class Results {
   }
 }
 
-export function searchCommands(folders: Folders, timeline: TimelinePanel): Commands {
+export function searchCommands(folders: OpenFolders, timeline: TimelinePanel): Commands<'search'> {
   return {
     'baton.searchSessions': async () => {
       await folders.ready();
@@ -72,9 +74,9 @@ export function searchCommands(folders: Folders, timeline: TimelinePanel): Comma
       let pause: NodeJS.Timeout | undefined;
       const search = (text: string): void =>
         results.start(async (add, signal) => {
-          for (const workspace of folders.workspaces()) {
-            const onHit = (hit: Hit): void => add(resultOf(workspace.root, text, hit));
-            await searchSessions(workspace, text, { onHit, signal, perSession: HITS_PER_SESSION });
+          for (const folder of folders.all()) {
+            const onHit = (hit: Hit): void => add(resultOf(folder.root, text, hit));
+            await folder.engine.searchSessions(text, { onHit, signal, perSession: HITS_PER_SESSION });
           }
         });
       results.pick.onDidChangeValue((text) => {
@@ -92,14 +94,13 @@ export function searchCommands(folders: Folders, timeline: TimelinePanel): Comma
       await folders.ready();
       const results = new Results(`Sessions That Changed ${withoutIcons(baseName(uri.fsPath))}`);
       results.start(async (add, signal) => {
-        for (const workspace of folders.workspaces()) {
-          await sessionsThatChanged(
-            workspace,
+        for (const folder of folders.all()) {
+          await folder.engine.sessionsThatChanged(
             uri.fsPath,
             (session, entry) =>
               add({
-                ...sessionItem({ workspace, session }),
-                target: targetOf({ workspace, session }, { entry: entry.key }),
+                ...sessionItem({ folder, session }),
+                target: targetOf({ folder, session }, { entry: entry.key }),
               }),
             signal,
           );

@@ -1,7 +1,7 @@
 import type { Checkpoint } from '../../session/checkpoint';
-import { chooseCheckpoint, chooseWorkspace } from '../commands/pick';
-import type { Commands } from '../commands/register';
-import type { Folders } from '../folders';
+import { chooseCheckpoint, chooseFolder } from '../commands/pick';
+import type { Commands } from '../commands/commandIds';
+import type { OpenFolders } from '../folders';
 import { parseTarget } from '../target';
 import { compareWith, openChanges } from './compare';
 import { restoreOrRevert, undoLast } from './restore';
@@ -9,7 +9,7 @@ import { restoreOrRevert, undoLast } from './restore';
 const hasBase = ({ base }: Checkpoint): boolean => base !== null;
 const hasFiles = ({ hasSnapshot }: Checkpoint): boolean => hasSnapshot;
 
-export function fileCommands(folders: Folders): Commands {
+export function fileCommands(folders: OpenFolders): Commands<'files'> {
   return {
     'baton.openChanges': async (argument) => {
       const chosen = await chooseCheckpoint(folders, argument, 'Open Changes', hasBase);
@@ -32,8 +32,8 @@ export function fileCommands(folders: Folders): Commands {
     },
 
     'baton.undoRestore': async (argument) => {
-      const workspace = await chooseWorkspace(folders, argument, 'Undo Restore or Revert');
-      if (workspace) await undoLast(workspace);
+      const folder = await chooseFolder(folders, argument, 'Undo Restore or Revert');
+      if (folder) await undoLast(folder);
     },
   };
 }

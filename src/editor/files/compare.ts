@@ -1,21 +1,23 @@
 import * as vscode from 'vscode';
-import { compareCheckpoint, type Against, type Comparison, type Side } from '../../actions/files/diff';
-import type { FileDiff } from '../../session/checkpoint';
+import type { Against, Comparison, Side } from '../../engine/api';
+import type { Checkpoint, FileDiff } from '../../session/checkpoint';
 import { quotedName } from '../../session/fileWording';
+import { idsOf } from '../../session/ids';
 import { describeStateDiff } from '../../session/stateDiff';
 import { baseName, clip, oneLine } from '../../session/text';
-import { checkpointItem, mayHaveCheckpoints, pickSession, type Chosen } from '../commands/pick';
+import { checkpointItem, checkpointsOf, mayHaveCheckpoints, pickSession, type Chosen } from '../commands/pick';
 import { notify, withBusyStatus } from '../messages';
+import type { Located } from '../target';
 import { editorUri } from '../uris';
 import { snapshotUri } from './snapshotFiles';
 
 const TITLE = 'Compare Checkpoint';
 const LINE_CHARS = 300;
 
-type Target = Required<Chosen>;
+type ChosenCheckpoint = Required<Chosen>;
 
 /** What a checkpoint changed: every file, or the one at `path`. */
-export async function openChanges(target: Target, path: string | undefined): Promise<void> {
+export async function openChanges(target: ChosenCheckpoint, path: string | undefined): Promise<void> {
   const comparison = await compare(target, 'base');
   if (path === undefined) return openAll(target, comparison, `Changes in ${nameOf(target)}`, comparison.notes);
   const file = comparison.files.find((item) => item.path === path);
@@ -24,12 +26,12 @@ export async function openChanges(target: Target, path: string | undefined): Pro
   await openDiff(path, before, after, nameOf(target));
 }
 
-export async function compareWith(target: Target): Promise<void> {
+export async function compareWith(target: ChosenCheckpoint): Promise<void> {
   const choice = await chooseOther(target);
   if (choice === undefined) return;
   const isEarlier = typeof choice === 'object' && choice.checkpoint.createdAt < target.checkpoint.createdAt;
   const [first, second] = isEarlier ? [choice, target] : [target, choice];
-  const comparison = await compare(first, second);
+  const comparison = await compare(first, typeof second === 'string' ? second : idsOf(second));
   const names =
     second === 'previous' ? ['Previous', nameOf(first)] : [nameOf(first), second === 'now' ? 'Now' : nameOf(second)];
   const meaning = describeStateDiff(comparison.meaning).map(({ what, text }) => `${what}: ${clip(text, LINE_CHARS)}`);
@@ -49,13 +51,18 @@ export async function openDiff(
   await vscode.commands.executeCommand('vscode.diff', before ?? empty, after ?? empty, title, options);
 }
 
-const nameOf = ({ checkpoint }: Target): string => quotedName(checkpoint);
+const nameOf = ({ checkpoint }: ChosenCheckpoint): string => quotedName(checkpoint);
 
-const compare = (target: Target, against: Against): Promise<Comparison> =>
-  withBusyStatus('comparing', () => compareCheckpoint(target.workspace, target, against));
+const compare = (target: ChosenCheckpoint, against: Against): Promise<Comparison> =>
+  withBusyStatus('comparing', () => target.folder.engine.compareCheckpoint(idsOf(target), against));
 
 /** The remarks come first, as one more document of the same view. */
-async function openAll(target: Target, comparison: Comparison, title: string, remarks: string[]): Promise<void> {
+async function openAll(
+  target: ChosenCheckpoint,
+  comparison: Comparison,
+  title: string,
+  remarks: string[],
+): Promise<void> {
   const entries = comparison.files.map((file) => {
     const [before, after] = sidesOf(target, comparison, file);
     return [after ?? before, before, after];
@@ -70,42 +77,43 @@ async function openAll(target: Target, comparison: Comparison, title: string, re
 
 /** The present is the real file, so that it can be edited in the view. */
 function sidesOf(
-  { workspace }: Target,
+  { folder }: ChosenCheckpoint,
   { from, to }: Comparison,
   { path, change }: FileDiff,
 ): (vscode.Uri | undefined)[] {
   const uriIn = ({ snapshot, checkout }: Side): vscode.Uri =>
     checkout === undefined
-      ? snapshotUri(path, { root: workspace.root, snapshot: snapshot ?? '' })
+      ? snapshotUri(path, { root: folder.root, snapshot: snapshot ?? '' })
       : vscode.Uri.joinPath(editorUri(checkout), path);
   return [change === 'added' ? undefined : uriIn(from), change === 'deleted' ? undefined : uriIn(to)];
 }
 
-async function chooseOther(target: Target): Promise<Target | 'now' | 'previous' | undefined> {
-  const { workspace, session, checkpoint } = target;
-  const checkpointsOf = (owner = session): (vscode.QuickPickItem & { choice: Target })[] =>
-    workspace
-      .checkpoints(owner)
+async function chooseOther(target: ChosenCheckpoint): Promise<ChosenCheckpoint | 'now' | 'previous' | undefined> {
+  const { folder, session, checkpoint } = target;
+  const itemsOf = (owner: Located, all: Checkpoint[]): (vscode.QuickPickItem & { choice: ChosenCheckpoint })[] =>
+    all
       .filter(({ id }) => id !== checkpoint.id)
       .toReversed()
-      .map((other) => ({ ...checkpointItem(other), choice: { workspace, session: owner, checkpoint: other } }));
-  const others = workspace
-    .sessions()
-    .map((other) => ({ workspace, session: other }))
-    .filter((located) => located.session.key !== session.key && mayHaveCheckpoints(located));
-  const isFirst = workspace.checkpoints(session)[0]?.id === checkpoint.id;
-  const items: (vscode.QuickPickItem & { choice?: Target | 'now' | 'previous' | 'elsewhere' })[] = [
+      .map((other) => ({ ...checkpointItem(other), choice: { folder, session: owner.session, checkpoint: other } }));
+  const others = folder.sessions
+    .map((other) => ({ folder, session: other }))
+    .filter((listed) => listed.session.key !== session.key && mayHaveCheckpoints(listed));
+  const own = await checkpointsOf(target);
+  const isFirst = own[0]?.id === checkpoint.id;
+  const items: (vscode.QuickPickItem & { choice?: ChosenCheckpoint | 'now' | 'previous' | 'elsewhere' })[] = [
     ...(isFirst ? [] : [{ label: '$(arrow-left) The checkpoint before', choice: 'previous' as const }]),
     { label: '$(folder-opened) The workspace now', choice: 'now' },
     ...(others.length > 0
       ? [{ label: '$(list-tree) Another session’s checkpoint…', choice: 'elsewhere' as const }]
       : []),
     { label: 'this session', kind: vscode.QuickPickItemKind.Separator },
-    ...checkpointsOf(),
+    ...itemsOf(target, own),
   ];
   const options = { title: TITLE, placeHolder: `Compare ${nameOf(target)} with` };
   const choice = (await vscode.window.showQuickPick(items, options))?.choice;
   if (choice !== 'elsewhere') return choice;
   const elsewhere = await pickSession(TITLE, others);
-  return elsewhere && (await vscode.window.showQuickPick(checkpointsOf(elsewhere.session), options))?.choice;
+  if (!elsewhere) return undefined;
+  const theirs = itemsOf(elsewhere, await checkpointsOf(elsewhere));
+  return (await vscode.window.showQuickPick(theirs, options))?.choice;
 }

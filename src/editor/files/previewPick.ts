@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { versionsOf, withTicked, type Preview, type PreviewFile } from '../../actions/files/restore';
+import type { Preview, PreviewFile } from '../../engine/api';
 import { CHANGE_VERBS, describeLines } from '../../session/fileWording';
 import { messageOf } from '../../session/problem';
 import { notify, withoutIcons } from '../messages';
@@ -14,8 +14,8 @@ const ICONS: Record<PreviewFile['change'], string> = {
 
 type FileItem = vscode.QuickPickItem & { file?: PreviewFile };
 
-/** Shows what will happen to each file, with a tick box and a diff for each. Undefined where the user backs out. */
-export async function tickFiles(root: string, preview: Preview, title: string): Promise<Preview | undefined> {
+/** Shows what will happen to each file, with a tick box and a diff for each. Resolves with the ticked paths, if any. */
+export async function tickFiles(root: string, preview: Preview, title: string): Promise<Set<string> | undefined> {
   const buttons = [{ iconPath: new vscode.ThemeIcon('diff'), tooltip: 'Show What Will Change' }];
   const itemOf = (file: PreviewFile): FileItem => ({
     file,
@@ -45,13 +45,12 @@ export async function tickFiles(root: string, preview: Preview, title: string): 
     pick.onDidHide(() => resolve(undefined));
     pick.show();
   }).finally(() => pick.dispose());
-  const paths = new Set(chosen?.map(({ file }) => file?.path));
-  return chosen && withTicked(preview, (path) => paths.has(path));
+  return chosen && new Set(chosen.flatMap(({ file }) => file?.path ?? []));
 }
 
 function showChange(root: string, preview: Preview, path: string): Promise<void> {
-  const { now, next } = versionsOf(preview, path);
-  const [before, after] = [now, next].map((version) =>
+  const change = preview.plan.changes.find((item) => item.path === path);
+  const [before, after] = [change?.from?.blob, change?.to?.blob].map((version) =>
     version === undefined ? undefined : snapshotUri(path, { root, version }),
   );
   return openDiff(path, before, after, `before ↔ after the ${preview.action}`, { preserveFocus: true });

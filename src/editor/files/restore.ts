@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
-import { applyPreview, previewChanges, type Preview } from '../../actions/files/restore';
-import { lastRestore, undoRestore, type UndoRecord } from '../../actions/files/undo';
+import type { Preview, UndoRecord } from '../../engine/api';
 import type { Checkpoint } from '../../session/checkpoint';
 import { listReasons, quotedName } from '../../session/fileWording';
+import { idsOf } from '../../session/ids';
 import { plural } from '../../session/text';
 import { relativeTime } from '../../session/time';
-import type { Workspace } from '../../workspace/workspace';
-import type { Chosen } from '../commands/pick';
+import { checkpointsOf, type Chosen } from '../commands/pick';
+import { runCommand } from '../commands/register';
+import type { FolderModel } from '../folder';
 import { confirm, notify, withBusyStatus } from '../messages';
 import { targetOf } from '../target';
 import { tickFiles } from './previewPick';
@@ -18,48 +19,47 @@ const WORDS = {
   revert: { title: 'Revert', done: 'Reverted', link: 'of', resume: 'Resume from Before It' },
 };
 
-/** Unsaved editors, the preview and its warnings, the change itself, and then the way back or on. */
+/** Saves edited files, shows the preview with its warnings, changes the files, and then offers to undo or resume. */
 export async function restoreOrRevert(action: Preview['action'], target: Required<Chosen>): Promise<void> {
-  const { workspace, session, checkpoint } = target;
-  if (!(await saveFirst(session.checkout))) return;
-  const preview = await withBusyStatus('comparing', () => previewChanges(workspace, action, target));
+  const { folder, session, checkpoint } = target;
+  if (!(await saveFirst(folder, session.checkout))) return;
+  const preview = await withBusyStatus('comparing', () => folder.engine.previewChanges(idsOf(target), action));
   const name = quotedName(checkpoint);
   if (!(await acceptsWarnings(preview, name))) return;
-  const chosen = await tickFiles(workspace.root, preview, `${WORDS[action].title} ${name}`);
-  const paths = new Set(chosen?.files.filter(({ ticked }) => ticked).map(({ path }) => path));
-  // The editors stay usable while the preview shows.
-  if (!chosen || paths.size === 0 || !(await saveFirst(preview.plan.checkout, (path) => paths.has(path)))) return;
+  const paths = await tickFiles(folder.root, preview, `${WORDS[action].title} ${name}`);
+  if (!paths || paths.size === 0) return;
+  // The editors stay usable while the preview shows, so more may have been typed.
+  if (!(await saveFirst(folder, preview.plan.checkout, (path) => paths.has(path)))) return;
 
-  const { changed, left } = await withBusyStatus('changing files', () => applyPreview(workspace, chosen));
-  const record = lastRestore(workspace);
-  const resumeAt = action === 'restore' ? checkpoint : checkpointBefore(target);
-  const resume = (): unknown =>
-    vscode.commands.executeCommand('baton.resume', targetOf(target, { checkpoint: resumeAt?.id }));
+  const { changed, left } = await withBusyStatus('changing files', () => folder.engine.applyPreview(preview, paths));
+  const record = await folder.engine.lastRestore();
+  const resumeAt = action === 'restore' ? checkpoint : await checkpointBefore(target);
+  const resume = (): unknown => runCommand('baton.resume', targetOf(target, { checkpoint: resumeAt?.id }));
   const missed = left.length > 0 ? ` Left alone: ${listReasons(left, NAMED_FILES)}.` : '';
   notify(
     missed ? 'warning' : 'info',
     `${WORDS[action].done} ${plural(changed.length, 'file')} ${WORDS[action].link} ${name}.${missed}`,
     {
-      ...(record && { Undo: () => undo(workspace, record) }),
+      ...(record && { Undo: () => undo(folder, record) }),
       ...(resumeAt && { [WORDS[action].resume]: resume }),
     },
   );
 }
 
-export async function undoLast(workspace: Workspace): Promise<void> {
-  const record = lastRestore(workspace);
+export async function undoLast(folder: FolderModel): Promise<void> {
+  const record = await folder.engine.lastRestore();
   if (!record) {
     notify('info', 'There is no restore or revert to undo.');
     return;
   }
   const detail = `It changed ${plural(record.changes.length, 'file')} ${relativeTime(record.at, Date.now())}. Any that were edited since stay as they are.`;
-  if (await confirm(`Undo the ${record.what}?`, detail, 'Undo')) await undo(workspace, record);
+  if (await confirm(`Undo the ${record.what}?`, detail, 'Undo')) await undo(folder, record);
 }
 
-async function undo(workspace: Workspace, record: UndoRecord): Promise<void> {
+async function undo(folder: FolderModel, record: UndoRecord): Promise<void> {
   const paths = new Set(record.changes.map(({ path }) => path));
-  if (!(await saveFirst(record.checkout, (path) => paths.has(path)))) return;
-  const { changed, left } = await withBusyStatus('changing files', () => undoRestore(workspace, record));
+  if (!(await saveFirst(folder, record.checkout, (path) => paths.has(path)))) return;
+  const { changed, left } = await withBusyStatus('changing files', () => folder.engine.undoRestore(record));
   const done = `Put ${plural(changed.length, 'file')} back.`;
   if (left.length === 0) notify('info', done);
   else
@@ -92,5 +92,8 @@ async function acceptsWarnings(
   return true;
 }
 
-const checkpointBefore = ({ workspace, session, checkpoint: { base } }: Required<Chosen>): Checkpoint | undefined =>
-  workspace.checkpoints(session).findLast(({ createdAt }) => base !== null && createdAt <= base.at);
+async function checkpointBefore(target: Required<Chosen>): Promise<Checkpoint | undefined> {
+  const { base } = target.checkpoint;
+  if (base === null) return undefined;
+  return (await checkpointsOf(target)).findLast(({ createdAt }) => createdAt <= base.at);
+}

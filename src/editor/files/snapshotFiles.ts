@@ -1,8 +1,7 @@
+import pLimit from 'p-limit';
 import * as vscode from 'vscode';
-import { readFromSnapshot } from '../../actions/files/diff';
-import { readVersion } from '../../actions/files/restore';
 import { asObject, asString } from '../../session/json';
-import type { Folders } from '../folders';
+import type { OpenFolders } from '../folders';
 
 const SCHEME = 'baton-snapshot';
 
@@ -17,22 +16,19 @@ export class SnapshotFiles implements vscode.FileSystemProvider, vscode.Disposab
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.changed.event;
   private readonly registration: vscode.Disposable;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
-  constructor(private readonly folders: Folders) {
-    // Here, because the editor checks for members that are only set after the fields above.
+  constructor(private readonly folders: OpenFolders) {
+    // This is no field initialiser, because the editor checks for `writeFile` and others, which are set after those.
     this.registration = vscode.workspace.registerFileSystemProvider(SCHEME, this, {
       isReadonly: true,
       isCaseSensitive: true,
     });
   }
 
-  /** One at a time: a view of many changes asks for them all at once, and each starts git. */
+  /** Reads take turns, because a view of many changes asks for them all at once, and each starts git. */
   readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    const read = (): Promise<Uint8Array> => this.read(uri);
-    const result = this.queue.then(read, read);
-    this.queue = result;
-    return result;
+    return this.inTurn(() => this.read(uri));
   }
 
   stat(): vscode.FileStat {
@@ -64,11 +60,12 @@ export class SnapshotFiles implements vscode.FileSystemProvider, vscode.Disposab
     );
     if (text !== undefined) return Buffer.from(text);
     const folder = this.folders.get(root);
+    await folder?.ready;
     if (!folder?.enabled) throw vscode.FileSystemError.Unavailable(uri);
     const bytes =
       version === undefined
-        ? await readFromSnapshot(folder.workspace, snapshot ?? '', uri.path.slice(1))
-        : await readVersion(folder.workspace, version);
+        ? await folder.engine.readFromSnapshot(snapshot ?? '', uri.path.slice(1))
+        : await folder.engine.readVersion(version);
     if (!bytes) throw vscode.FileSystemError.FileNotFound(uri);
     return bytes;
   }

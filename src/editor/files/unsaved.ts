@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
 import { asObject } from '../../session/json';
 import { listOf, plural } from '../../session/text';
-import { pathInCheckout } from '../../workspace/sessionStream';
-import type { Workspace } from '../../workspace/workspace';
+import { checkpointsOf } from '../commands/pick';
+import type { FolderModel } from '../folder';
 import { confirm } from '../messages';
+import type { Located } from '../target';
+import { editorUri } from '../uris';
 
 const NAMED_FILES = 10;
 
@@ -11,10 +13,14 @@ const NAMED_FILES = 10;
  * Saves the edited files of a checkout, if the user agrees. Baton can only keep and merge what is on disk, and an editor
  * that was saved later would overwrite the result.
  */
-export async function saveFirst(checkout: string, matters: (path: string) => boolean = () => true): Promise<boolean> {
+export async function saveFirst(
+  { engine }: FolderModel,
+  checkout: string,
+  matters: (path: string) => boolean = () => true,
+): Promise<boolean> {
   const unsaved = new Map<string, vscode.Uri>();
   for (const uri of unsavedFiles()) {
-    const path = pathInCheckout({ cwd: checkout, checkout }, uri.fsPath);
+    const path = await engine.pathInCheckout({ cwd: checkout, checkout }, uri.fsPath);
     if (path && matters(path)) unsaved.set(path, uri);
   }
   if (unsaved.size === 0) return true;
@@ -29,17 +35,27 @@ export async function saveFirst(checkout: string, matters: (path: string) => boo
 }
 
 /** Saves the edited checkpoints of a workspace, since a briefing reads their Notes from the disk. */
-export async function saveNotes({ store }: Workspace): Promise<void> {
+export async function saveAllNotes({ engine, state: { storeFolder } }: FolderModel): Promise<void> {
   for (const document of vscode.workspace.textDocuments) {
     if (!document.isDirty || document.uri.scheme !== 'file') continue;
-    const inStore = pathInCheckout({ cwd: store.folder, checkout: store.folder }, document.uri.fsPath);
+    const inStore = await engine.pathInCheckout({ cwd: storeFolder, checkout: storeFolder }, document.uri.fsPath);
     if (!inStore?.includes('/checkpoints/')) continue;
     if (!(await document.save()))
       throw new Error(`${document.fileName} could not be saved, so the briefing would lack its Notes.`);
   }
 }
 
-/** Tabs also tell of notebooks and custom editors; documents, of edits that have no tab. */
+/** Saves a session's edited checkpoints before they are rewritten or cleared, so that their Notes are not lost. */
+export async function saveNotesOf(located: Located): Promise<void> {
+  const edited = vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty);
+  if (edited.length === 0) return;
+  const paths = new Set((await checkpointsOf(located)).map(({ path }) => editorUri(path).fsPath));
+  for (const document of edited.filter(({ uri }) => paths.has(uri.fsPath))) {
+    if (!(await document.save())) throw new Error(`${document.uri.fsPath} has changes that could not be saved.`);
+  }
+}
+
+/** Both lists are needed: only tabs include notebooks and custom editors, and only documents include edits with no tab. */
 function unsavedFiles(): vscode.Uri[] {
   const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter(({ isDirty }) => isDirty);
   const documents = vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty);

@@ -1,8 +1,6 @@
 import * as vscode from 'vscode';
-import type { Handoff } from '../../actions/resume/briefing';
-import { isOwnAgent, resumeOptions, type ResumeOption } from '../../actions/resume/options';
+import type { HandoffSummary, LiveEngine, ResumeWay } from '../../engine/api';
 import { isBlocked } from '../../session/ranking';
-import type { Workspace } from '../../workspace/workspace';
 import { withoutIcons } from '../messages';
 import { settings } from '../settings';
 
@@ -11,7 +9,7 @@ export const CHAT_COMMAND = 'workbench.action.chat.open';
 export interface Destination extends vscode.QuickPickItem {
   /** What is remembered: `native`, an agent's name, that with `-whole` or `-back`, `chat` or `clipboard`. */
   id: string;
-  option?: ResumeOption;
+  option?: ResumeWay;
 }
 
 const CHAT: Destination = {
@@ -21,63 +19,69 @@ const CHAT: Destination = {
 };
 const CLIPBOARD: Destination = { id: 'clipboard', label: '$(clippy) Clipboard', description: 'copies the briefing' };
 
-/** Where a session can go on, with the one that Enter should take first. */
+/** Where a session can go on, with the one that Enter should take first, and for the log the reason. */
 export async function destinationsFor(
-  workspace: Workspace,
-  handoff: Handoff,
+  engine: LiveEngine,
+  { ref, session }: HandoffSummary,
   remembered: string | undefined,
   elsewhere: boolean,
-): Promise<Destination[]> {
-  const { session } = handoff;
-  const agents = resumeOptions(workspace, handoff, settings.agentPrograms()).map(agentDestination);
+): Promise<{ destinations: Destination[]; reason: string }> {
+  const ways = await engine.resumeWays(ref, settings.agentPrograms());
+  const agents = ways.map(agentDestination);
   const hasChat = (await vscode.commands.getCommands(true)).includes(CHAT_COMMAND);
   const usable: Destination[] = [
     ...agents.filter(({ option }) => option.program),
     ...(hasChat ? [CHAT] : []),
     CLIPBOARD,
   ];
-  const isOwn = ({ option }: Destination): boolean => option !== undefined && isOwnAgent(session, option.cli);
+  const isOwn = ({ option }: Destination): boolean => option?.own ?? false;
   const avoidOwn = elsewhere || (isBlocked(session) && !usable.slice(0, 1).some(isOwn));
   const advisable = usable.filter((item) => !(avoidOwn && isOwn(item)) && item.option?.nearlyFull !== true);
   // An agent's own resume keeps more than any briefing, so it goes before the same agent's other ways.
   const last = advisable.find(({ id }) => id === remembered);
-  const native = advisable.find(({ option }) => option?.mode === 'native' && option.cli === last?.option?.cli);
+  const native = advisable.find(({ option }) => option?.mode === 'native' && option.agent === last?.option?.agent);
   const first = native ?? last ?? advisable[0];
   const missing = agents.filter(({ option }) => !option.program && option.mode === 'briefing');
-  const others = (mode: ResumeOption['mode']): Destination[] =>
+  const others = (mode: ResumeWay['mode']): Destination[] =>
     usable.filter((item) => item !== first && (item.option?.mode ?? 'briefing') === mode);
-  return [
+  const destinations = [
     ...group('Suggested', first ? [first] : []),
     ...group('Own session', others('native')),
     ...group('Briefing', others('briefing')),
     ...group('Whole conversation', others('whole')),
     ...group('Not installed', missing),
   ];
+  const reasons = [
+    `suggesting ${first?.id ?? 'nothing'}`,
+    last ? `${last.id} was used last` : 'no earlier choice applies',
+    avoidOwn && 'the session’s own agent is avoided',
+  ];
+  return { destinations, reason: reasons.filter(Boolean).join('; ') };
 }
 
 const group = (label: string, items: Destination[]): Destination[] =>
   items.length > 0 ? [{ id: '', label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
 
-const ICONS: Record<ResumeOption['mode'], string> = {
+const ICONS: Record<ResumeWay['mode'], string> = {
   native: 'debug-continue',
   briefing: 'terminal',
   whole: 'comment-discussion',
 };
 
-function describeWay({ mode, handsBackTo, nearlyFull }: ResumeOption): string {
+function describeWay({ mode, handsBackTo, nearlyFull }: ResumeWay): string {
   if (mode === 'briefing') return 'new session with the briefing';
   if (mode === 'whole') return 'new session with the whole conversation';
   const way = handsBackTo ? 'takes the work back, and hears what happened since' : 'resumes its own session';
   return nearlyFull ? `${way}; context nearly full` : way;
 }
 
-function agentDestination(option: ResumeOption): Destination & { option: ResumeOption } {
-  const { cli, mode, program, hazardous, handsBackTo } = option;
-  const ids = { native: handsBackTo ? `${cli.name}-back` : 'native', briefing: cli.name, whole: `${cli.name}-whole` };
+function agentDestination(option: ResumeWay): Destination & { option: ResumeWay } {
+  const { agent, label, mode, program, hazardous, handsBackTo } = option;
+  const ids = { native: handsBackTo ? `${agent}-back` : 'native', briefing: agent, whole: `${agent}-whole` };
   return {
     id: ids[mode],
-    label: `$(${ICONS[mode]}) ${cli.label}`,
-    description: withoutIcons(program ? describeWay(option) : `${cli.name} was not found`),
+    label: `$(${ICONS[mode]}) ${label}`,
+    description: withoutIcons(program ? describeWay(option) : `${agent} was not found`),
     detail: hazardous ? 'It may delete the session later. Baton keeps a copy first, with checkpoints on.' : undefined,
     option,
   };

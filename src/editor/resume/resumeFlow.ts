@@ -1,41 +1,42 @@
 import * as vscode from 'vscode';
-import { prepareHandoff, type Handoff } from '../../actions/resume/briefing';
-import { subjectOfBriefing } from '../../actions/resume/briefingFile';
-import { planLaunch, prepareLaunch, runningWarning, saveBriefing } from '../../actions/resume/launch';
-import type { ResumeOption } from '../../actions/resume/options';
-import { findUnfinished } from '../../actions/resume/unfinished';
+import type { HandoffSummary, Launch, LiveEngine, ResumeWay } from '../../engine/api';
 import { isEdited } from '../../session/handoff';
+import { idsOf } from '../../session/ids';
 import { rankForResume } from '../../session/ranking';
+import type { Session } from '../../session/session';
 import { describeStop } from '../../session/wording';
-import type { Workspace } from '../../workspace/workspace';
 import { named, pickSession, type Chosen } from '../commands/pick';
-import type { Commands } from '../commands/register';
-import { saveNotes } from '../files/unsaved';
-import type { Folders } from '../folders';
+import type { Commands } from '../commands/commandIds';
+import { runCommand } from '../commands/register';
+import { saveAllNotes } from '../files/unsaved';
+import type { FolderModel } from '../folder';
+import type { OpenFolders } from '../folders';
 import { notify, withProgress } from '../messages';
 import { settings } from '../settings';
 import { targetOf } from '../target';
 import { editorUri } from '../uris';
 import { CHAT_COMMAND, destinationsFor } from './destinations';
-import { runInTerminal } from './terminal';
 
 const LAST_DESTINATION = 'baton.lastDestination';
+/** cmd.exe parses a batch file's arguments again. */
+const BATCH_SYNTAX = /[%!^&|<>"\r\n]/;
 
 /** A briefing that is open in an editor. */
 interface Draft {
-  workspace: Workspace;
-  handoff: Handoff;
+  folder: FolderModel;
+  handoff: HandoffSummary;
   file: vscode.Uri;
 }
 
 /** Resume: choose a session, read and change its briefing, choose where it goes. */
 export class ResumeFlow {
   constructor(
-    private readonly folders: Folders,
+    private readonly folders: OpenFolders,
     private readonly memory: vscode.Memento,
+    private readonly log: vscode.LogOutputChannel,
   ) {}
 
-  commands(): Commands {
+  commands(): Commands<'resume'> {
     return {
       'baton.resume': async (argument) => this.begin(await this.choose(argument, 'Resume Session'), false),
       'baton.continueIn': async (argument) =>
@@ -45,7 +46,7 @@ export class ResumeFlow {
         const file = argument instanceof vscode.Uri ? argument : vscode.window.activeTextEditor?.document.uri;
         const chosen = file && (await this.subjectOf(file));
         if (!chosen) throw new Error('This is not the briefing of a session here. Run Resume Session for one.');
-        await this.send({ workspace: chosen.workspace, handoff: await prepare(chosen), file }, false);
+        await this.send({ folder: chosen.folder, handoff: await prepare(chosen), file }, false);
       },
     };
   }
@@ -53,9 +54,9 @@ export class ResumeFlow {
   /** A briefing's name says what it is of, so it can be sent after the editor has restarted. */
   private async subjectOf(file: vscode.Uri): Promise<Chosen | undefined> {
     await this.folders.ready();
-    for (const workspace of this.folders.workspaces()) {
-      const found = subjectOfBriefing(workspace, file.path);
-      if (found) return { workspace, ...found };
+    for (const folder of this.folders.all()) {
+      const found = await folder.engine.subjectOfBriefing(file.path);
+      if (found) return { folder, ...found };
     }
     return undefined;
   }
@@ -63,18 +64,18 @@ export class ResumeFlow {
   private async choose(argument: unknown, title: string): Promise<Chosen | undefined> {
     await this.folders.ready();
     const all = this.folders.sessions();
-    const places = new Map(all.map((located) => [located.session, located]));
+    const places = new Map<Session, Chosen>(all.map((located) => [located.session, located]));
     const ranked = rankForResume([...places.keys()], Date.now()).flatMap((session) => places.get(session) ?? []);
-    return named(this.folders, argument) ?? pickSession(title, ranked);
+    return (await named(this.folders, argument)) ?? pickSession(title, ranked);
   }
 
   private async unfinished(): Promise<Chosen | undefined> {
     await this.folders.ready();
     const found = await withProgress('Looking for unfinished work', (signal) =>
       Promise.all(
-        this.folders.workspaces().map(async (workspace) => {
-          const session = await findUnfinished(workspace, undefined, signal);
-          return session ? [{ workspace, session }] : [];
+        this.folders.all().map(async (folder) => {
+          const session = await folder.engine.findUnfinished(undefined, signal);
+          return session ? [{ folder, session }] : [];
         }),
       ),
     );
@@ -85,27 +86,34 @@ export class ResumeFlow {
 
   private async begin(chosen: Chosen | undefined, elsewhere: boolean): Promise<void> {
     if (!chosen) return;
-    const { workspace } = chosen;
+    const { folder } = chosen;
     const handoff = await prepare(chosen);
-    const draft = { workspace, handoff, file: editorUri(saveBriefing(workspace, handoff)) };
+    const draft = { folder, handoff, file: editorUri(await folder.engine.saveBriefing(handoff.ref)) };
     this.folders.markSeen(targetOf(chosen));
     await vscode.window.showTextDocument(draft.file, { preview: true });
-    const { drift } = handoff.input;
+    const { drift } = handoff;
     if (drift.length > 0) notify('info', `The workspace has moved on, and the briefing says so. ${drift.join(' ')}`);
     await this.send(draft, elsewhere);
   }
 
-  private async send({ workspace, handoff, file }: Draft, elsewhere: boolean): Promise<void> {
+  private async send({ folder, handoff, file }: Draft, elsewhere: boolean): Promise<void> {
     const { session } = handoff;
     const stopped =
       session.stop && session.stop.reason !== 'completed'
         ? `${session.agent} ${describeStop(session.stop, Date.now())}. `
         : '';
-    const destinations = await destinationsFor(workspace, handoff, this.memory.get(LAST_DESTINATION), elsewhere);
+    const { destinations, reason } = await destinationsFor(
+      folder.engine,
+      handoff,
+      this.memory.get(LAST_DESTINATION),
+      elsewhere,
+    );
+    this.log.info(`Resuming ${session.key}: ${reason}`);
+    const running = await folder.engine.runningWarning(session.key);
     const destination = await vscode.window.showQuickPick(destinations, {
       title: 'Resume In',
-      placeHolder: stopped + (runningWarning(workspace, session) ?? 'You can edit the briefing first.'),
-      // It stays open while the user works in the briefing.
+      placeHolder: stopped + (running ?? 'You can edit the briefing first.'),
+      // The list stays open while the user works in the briefing.
       ignoreFocusOut: true,
     });
     if (!destination) return;
@@ -113,45 +121,68 @@ export class ResumeFlow {
     if (document.isDirty) await document.save();
     const text = document.getText();
     if (destination.option) {
-      if (!(await startAgent(workspace, handoff, destination.option, text))) return;
+      if (!(await startAgent(folder, handoff, destination.option, text))) return;
     } else {
-      await prepareLaunch(workspace, handoff);
+      await folder.engine.prepareLaunch(handoff.ref);
       await (destination.id === 'chat' ? fillChat(text) : copy(text, 'The briefing is on the clipboard.'));
     }
     await this.memory.update(LAST_DESTINATION, destination.id);
   }
 }
 
-async function prepare(chosen: Chosen): Promise<Handoff> {
-  await saveNotes(chosen.workspace);
+async function prepare(chosen: Chosen): Promise<HandoffSummary> {
+  await saveAllNotes(chosen.folder);
   const budget = settings.briefingBudget();
-  return withProgress('Writing the briefing', (signal) => prepareHandoff(chosen.workspace, chosen, { budget, signal }));
+  return withProgress('Writing the briefing', (signal) =>
+    chosen.folder.engine.prepareHandoff(idsOf(chosen), { budget, signal }),
+  );
 }
 
 /** False where nothing was started. `text` is the briefing as the editor has it. */
 async function startAgent(
-  workspace: Workspace,
-  handoff: Handoff,
-  option: ResumeOption,
+  folder: FolderModel,
+  handoff: HandoffSummary,
+  option: ResumeWay,
   text: string,
 ): Promise<boolean> {
-  const { cli, program } = option;
+  const { agent, label, program } = option;
   if (!program) {
-    notify('error', `${cli.label} was not found. Install it so that ${cli.name} is on PATH, or set its path.`, {
-      'Set Path': () => vscode.commands.executeCommand('workbench.action.openSettings', `baton.agents.${cli.name}`),
+    notify('error', `${label} was not found. Install it so that ${agent} is on PATH, or set its path.`, {
+      'Set Path': () => vscode.commands.executeCommand('workbench.action.openSettings', `baton.agents.${agent}`),
       'Copy Briefing': () => copy(text, 'The briefing is on the clipboard.'),
     });
     return false;
   }
-  const plan = await planLaunch(workspace, handoff, option, { edited: isEdited(text) ? text : undefined });
+  const plan = await folder.engine.planLaunch(handoff.ref, option, { edited: isEdited(text) ? text : undefined });
   const { launch } = plan;
-  await prepareLaunch(workspace, handoff, plan);
-  runInTerminal(cli.label, program, launch);
+  await folder.engine.prepareLaunch(handoff.ref, plan);
+  await runInTerminal(folder.engine, label, program, launch);
   const protect = {
-    'Connect Agent': () => vscode.commands.executeCommand('baton.connectAgent', { root: workspace.root }),
+    'Connect Agent': () => runCommand('baton.connectAgent', { root: folder.root }),
   };
   if (launch.warnings.length > 0) notify('warning', launch.warnings.join(' '), launch.hazard ? protect : {});
   return true;
+}
+
+/** Starts the program itself as the terminal's process: no shell, so no quoting and no start-up files. */
+async function runInTerminal(
+  engine: LiveEngine,
+  name: string,
+  program: string,
+  { args, cwd, env }: Launch,
+): Promise<void> {
+  const isBatch = /\.(?:cmd|bat)$/i.test(program);
+  // The editor expands ${…} in a terminal's arguments.
+  const unsafe = [program, ...args].find((text) => text.includes('${') || (isBatch && BATCH_SYNTAX.test(text)));
+  if (unsafe !== undefined) {
+    throw new Error(`A terminal cannot be given this safely: ${unsafe}. Resume to the clipboard, or run baton resume.`);
+  }
+  const iconPath = new vscode.ThemeIcon('debug-continue');
+  const safeEnv = Object.fromEntries(Object.entries(env).filter(([, value]) => !value.includes('${')));
+  const { command, args: shellArgs } = isBatch ? await engine.batchCommand(program, args) : { command: program, args };
+  vscode.window
+    .createTerminal({ name, shellPath: command, shellArgs, cwd, env: safeEnv, iconPath, isTransient: true })
+    .show();
 }
 
 async function fillChat(text: string): Promise<void> {

@@ -1,39 +1,51 @@
 import * as vscode from 'vscode';
+import type { LiveEngine, TimelineView } from '../../engine/api';
 import { asObject } from '../../session/json';
+import { LastSent } from '../../session/lastSent';
 import { messageOf } from '../../session/problem';
 import { clip } from '../../session/text';
 import { rowId } from '../../session/timeline/items';
 import { line } from '../../session/timeline/rows';
-import { parseSubject, parseToHost, sameSubject } from '../../webview/protocol';
-import type { Action, Request, Snapshots, Subject, ToPage } from '../../webview/protocol';
-import type { Change, Folders } from '../folders';
+import { parseSubject, parseToHost } from '../../webview/protocol';
+import type { PageParts, Request, Subject, ToPage } from '../../webview/protocol';
+import { runCommand } from '../commands/register';
+import type { FolderModel } from '../folder';
+import type { Change, OpenFolders } from '../folders';
+import { isCancellation } from '../messages';
 import type { Target } from '../target';
 import { loadPage } from './pageHtml';
-import { Presenter } from './presenter';
 
 const VIEW_TYPE = 'baton.timeline';
 const TAB_TITLE_CHARS = 40;
 
-/** Each command checks the trust and looks the ids up itself. */
-const run = (action: Action | 'openFile' | 'keepAs', target: Target): Thenable<unknown> =>
-  vscode.commands.executeCommand(`baton.${action}`, target);
+/** A timeline that is open in a folder's engine. */
+interface Timeline {
+  folder: FolderModel;
+  /** The session's key. */
+  key: string;
+  closing: AbortController;
+}
+
+const sameSubject = (a: Subject, b: Subject | undefined): boolean => a.root === b?.root && a.session === b.session;
 
 /** The one timeline tab, which shows whichever session was asked for last. */
 export class TimelinePanel implements vscode.Disposable {
   private panel?: vscode.WebviewPanel;
   private subject?: Subject;
-  private presenter?: Presenter;
-  /** What the page has of each snapshot, so that it is sent only what differs. */
-  private readonly sent = new Map<string, string>();
+  /** Undefined also where the subject's folder is not open, or its engine has died. */
+  private timeline?: Timeline;
+  private sent = new LastSent();
   private readonly disposables: vscode.Disposable[];
 
   constructor(
-    private readonly folders: Folders,
+    private readonly folders: OpenFolders,
     private readonly extensionUri: vscode.Uri,
     private readonly log: vscode.LogOutputChannel,
   ) {
     this.disposables = [
-      folders.onDidChange((change) => this.isAffectedBy(change) && this.refresh()),
+      folders.onDidChange((change) => {
+        if (this.isAffectedBy(change)) this.refresh();
+      }),
       vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
         deserializeWebviewPanel: (panel, state) => {
           this.revive(panel, state);
@@ -45,17 +57,21 @@ export class TimelinePanel implements vscode.Disposable {
 
   show({ root, session, checkpoint, entry, found }: Target): void {
     // A hidden page loads afresh, and a reveal has to wait for that one.
-    if (!this.panel?.visible) this.presenter?.forgetPage();
+    if (!this.panel?.visible) this.tell((engine, key) => engine.forgetPage(key));
     if (this.panel) this.panel.reveal();
     else this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Timeline', vscode.ViewColumn.Active));
     if (!sameSubject({ root, session }, this.subject)) this.present({ root, session });
-    if (entry !== undefined) this.presenter?.reveal(rowId('entry', entry), { unfold: true, found });
-    else if (checkpoint !== undefined) this.presenter?.reveal(rowId('checkpoint', checkpoint), { unfold: false });
+    else if (!this.timeline) this.refresh();
+    if (entry !== undefined) {
+      this.tell((engine, key) => engine.revealRow(key, { row: rowId('entry', entry), unfold: true, found }));
+    } else if (checkpoint !== undefined) {
+      this.tell((engine, key) => engine.revealRow(key, { row: rowId('checkpoint', checkpoint), unfold: false }));
+    }
   }
 
   /** The tab is left open, for the editor to bring back after a reload. */
   dispose(): void {
-    this.presenter?.dispose();
+    this.closeTimeline();
     vscode.Disposable.from(...this.disposables).dispose();
   }
 
@@ -77,86 +93,125 @@ export class TimelinePanel implements vscode.Disposable {
     panel.webview.onDidReceiveMessage((message) => this.receive(message).catch((error: unknown) => this.fail(error)));
     panel.onDidChangeViewState(() => this.refresh());
     panel.onDidDispose(() => {
-      this.presenter?.dispose();
-      this.panel = this.subject = this.presenter = undefined;
+      this.closeTimeline();
+      this.panel = this.subject = undefined;
     });
     loadPage(panel.webview, this.extensionUri);
   }
 
   private present(subject: Subject): void {
     const folder = this.folders.get(subject.root);
-    this.presenter?.dispose();
+    this.closeTimeline();
     this.subject = subject;
-    this.presenter =
-      folder &&
-      new Presenter(folder, subject.session, {
-        isTrusted: () => vscode.workspace.isTrusted,
-        update: (snapshots) => this.update(snapshots),
-        post: (message) => this.post(message),
-        failed: (error) => this.fail(error),
-      });
+    if (folder) this.openTimeline(folder, subject.session);
     this.greet(subject);
   }
 
+  private openTimeline(folder: FolderModel, key: string): void {
+    const timeline = { folder, key, closing: new AbortController() };
+    this.timeline = timeline;
+    // An answer may still be on its way when the panel moves on to another session.
+    const whileOpen =
+      <T>(handle: (value: T) => void) =>
+      (value: T): void => {
+        if (this.timeline === timeline) handle(value);
+      };
+    const view: TimelineView = {
+      update: whileOpen((parts) => this.update(parts)),
+      post: whileOpen((message) => this.post(message)),
+      failed: whileOpen((message) => this.fail(message)),
+    };
+    folder.engine.openTimeline(key, view, timeline.closing.signal).catch(
+      whileOpen((error) => {
+        // A restarted engine reports a change, and `refresh` then opens the timeline again.
+        this.timeline = undefined;
+        this.fail(error);
+      }),
+    );
+  }
+
+  private closeTimeline(): void {
+    this.timeline?.closing.abort();
+    this.timeline = undefined;
+  }
+
+  /** Makes a call about the open timeline, if there is one. Its answer comes through the view. */
+  private tell(call: (engine: LiveEngine, key: string) => Promise<unknown>): void {
+    const { timeline } = this;
+    if (timeline) call(timeline.folder.engine, timeline.key).catch((error: unknown) => this.fail(error));
+  }
+
   private greet(subject: Subject): void {
-    this.sent.clear();
+    this.sent = new LastSent();
     this.post({ type: 'show', subject });
-    if (this.presenter) this.presenter.refresh();
-    else this.update({ header: null });
+    if (this.timeline) this.tell((engine, key) => engine.refreshTimeline(key));
+    else if (!this.folders.get(subject.root)) this.update({ header: null });
   }
 
   private isAffectedBy({ root, keys }: Change): boolean {
     if (root !== this.subject?.root) return false;
-    const mayJoinChain = (key: string): boolean => Boolean(this.presenter?.folder.workspace.session(key)?.continues);
+    const mayJoinChain = (key: string): boolean => Boolean(this.timeline?.folder.session(key)?.continues);
     return keys.size === 0 || keys.has(this.subject.session) || [...keys].some(mayJoinChain);
   }
 
   /** A hidden timeline does nothing, and catches up when it is shown. */
   private refresh(): void {
-    const { panel, subject, presenter } = this;
+    const { panel, subject, timeline } = this;
     if (!panel?.visible || !subject) return;
-    if (this.folders.get(subject.root) === presenter?.folder) presenter?.refresh();
-    else {
-      // Its folder was closed or came back. A new page asks the new presenter its questions.
-      this.present(subject);
-      loadPage(panel.webview, this.extensionUri);
+    if (this.folders.get(subject.root) === timeline?.folder) {
+      this.tell((engine, key) => engine.refreshTimeline(key));
+      return;
     }
+    this.log.info(`Loading the timeline of ${subject.session} again, because its folder or its engine came or went`);
+    this.present(subject);
+    // Only a new page sends its queries again, and the new timeline has none.
+    loadPage(panel.webview, this.extensionUri);
   }
 
   private async receive(data: unknown): Promise<void> {
     const message = parseToHost(data);
-    const { subject, presenter } = this;
+    const { subject, timeline } = this;
     if (!message) throw new Error('The timeline page sent a message that Baton does not know.');
     if (message.type === 'ready') {
-      presenter?.forgetPage();
+      this.tell((engine, key) => engine.forgetPage(key));
       if (subject) this.greet(subject);
-    } else if (presenter && sameSubject(message.subject, subject)) {
-      await this.answer(message, message.subject, presenter);
+    } else if (timeline && sameSubject(message.subject, subject)) {
+      await this.answer(message, message.subject, timeline);
     }
   }
 
-  private async answer(request: Request, subject: Subject, presenter: Presenter): Promise<void> {
-    if (request.type === 'list') presenter.list(request.query);
-    else if (request.type === 'inspect') presenter.inspect(request.query);
-    else if (request.type === 'locate') presenter.reveal(request.row, { unfold: request.unfold === true });
-    else if (request.type === 'openSession') this.show({ root: subject.root, session: request.key });
-    else if (request.type === 'openFile') await run('openFile', { ...subject, ...presenter.fileAt(request.ref) });
-    else if (request.type === 'keep')
-      await run('keepAs', { ...subject, text: request.selection ?? presenter.textAt(request.row) });
-    else if (request.file === undefined || (await presenter.isChangedBy(request.checkpoint, request.file))) {
-      await run(request.action, { ...subject, checkpoint: request.checkpoint, path: request.file });
+  /** Each command that this runs checks the trust and looks the ids up itself. */
+  private async answer(request: Request, subject: Subject, { folder: { engine }, key }: Timeline): Promise<unknown> {
+    switch (request.type) {
+      case 'list':
+        return engine.listRows(key, request.query);
+      case 'inspect':
+        return engine.inspect(key, request.query);
+      case 'locate':
+        return engine.revealRow(key, { row: request.row, unfold: request.unfold === true });
+      case 'openSession':
+        this.show({ root: subject.root, session: request.key });
+        return undefined;
+      case 'openFile':
+        return runCommand('baton.openFile', { ...subject, ...(await engine.fileAt(key, request.ref)) });
+      case 'keep': {
+        const text = request.selection ?? (await engine.textAt(key, request.row));
+        return runCommand('baton.keepAs', { ...subject, text });
+      }
+      case 'act': {
+        const { action, checkpoint, file } = request;
+        if (file !== undefined && !(await engine.isChangedBy(key, checkpoint, file))) return undefined;
+        return runCommand(`baton.${action}`, { ...subject, checkpoint, path: file });
+      }
     }
   }
 
-  private update(snapshots: Partial<Snapshots>): void {
+  private update(parts: Partial<PageParts>): void {
     const { panel, subject } = this;
-    const changed = Object.entries(snapshots).filter(([name, snapshot]) => {
-      const before = this.sent.get(name);
-      return this.sent.set(name, JSON.stringify(snapshot)).get(name) !== before;
-    });
-    if (changed.length > 0) this.post({ type: 'update', snapshots: Object.fromEntries(changed) });
-    if (!panel || !subject || !snapshots.header) return;
-    panel.title = clip(snapshots.header.title, TAB_TITLE_CHARS);
+    const changed = this.sent.changed(parts);
+    if (Object.keys(changed).length > 0) this.post({ type: 'update', parts: changed });
+    if (!panel || !subject || !parts.header) return;
+    panel.title = clip(parts.header.title, TAB_TITLE_CHARS);
     if (panel.visible) this.folders.markSeen(subject);
   }
 
@@ -165,6 +220,7 @@ export class TimelinePanel implements vscode.Disposable {
   }
 
   private fail(error: unknown): void {
+    if (isCancellation(error)) return;
     const text = line(messageOf(error));
     this.log.error(`Timeline: ${text}`);
     this.update({ notice: { text, failed: true } });

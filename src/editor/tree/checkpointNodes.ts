@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { checkpointChanges } from '../../actions/files/diff';
 import { REASON_LABELS, type Checkpoint, type FileDiff } from '../../session/checkpoint';
 import { describeLines } from '../../session/fileWording';
+import { idsOf } from '../../session/ids';
 import { plural } from '../../session/text';
 import { relativeTime } from '../../session/time';
 import { targetOf, type Located } from '../target';
@@ -24,17 +24,18 @@ export function checkpointNodes(located: Located, checkpoints: readonly Checkpoi
       context: ['checkpoint', hasSnapshot && 'snapshot', base && 'base'].filter(Boolean).join(' '),
       target: targetOf(located, { checkpoint: id }),
       command: 'baton.showTimeline',
-      // Comparing runs git.
+      // Comparing runs git, which needs trust.
       children: base && vscode.workspace.isTrusted ? () => changeNodes(located, checkpoint) : undefined,
     };
   });
 }
 
-/** By a checkpoint's path. Its changes are fixed, and every redraw asks again for each row that was ever expanded. */
+/** Each checkpoint's changes, by its path. They are fixed, and every redraw asks for those of each expanded row. */
 const knownChanges = new Map<string, FileDiff[]>();
 
 async function changeNodes(located: Located, checkpoint: Checkpoint): Promise<TreeNode[]> {
-  const changes = knownChanges.get(checkpoint.path) ?? (await checkpointChanges(located.workspace, checkpoint));
+  const ids = idsOf({ ...located, checkpoint });
+  const changes = knownChanges.get(checkpoint.path) ?? (await located.folder.engine.checkpointChanges(ids));
   knownChanges.set(checkpoint.path, changes);
   if (changes.length === 0) return [{ name: 'unchanged', label: '', description: 'No file changed' }];
   const checkout = editorUri(located.session.checkout);

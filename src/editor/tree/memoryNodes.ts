@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
-import type { Memory } from '../../session/memory/memory';
-import { memorySections, placeOf, SECTION_ICONS } from '../../session/memory/sections';
+import type { ListedSession, SessionContents } from '../../engine/api';
+import { placeOf, SECTION_ICONS } from '../../session/memory/sections';
 import type { MemoryItem, MemorySection, SectionId } from '../../session/memory/sections';
-import type { Session } from '../../session/session';
 import { baseName, clip, listOf, plural } from '../../session/text';
 import { describeCounters } from '../../session/wording';
 import type { Target } from '../target';
@@ -22,14 +21,14 @@ const TODO_ICONS: Partial<Record<NonNullable<MemoryItem['status']>, string>> = {
 
 /** A session's working memory. What is empty is left out. */
 export function memoryNodes(
-  memory: Memory,
+  memory: SessionContents,
   target: Target,
   checkout: vscode.Uri,
-  shared: ReadonlyMap<string, Session[]>,
+  shared: ListedSession['sharedFiles'],
 ): TreeNode[] {
   const changedFile = ({ text, detail, file }: MemoryItem): Row => {
     if (!file) return { label: baseName(text), description: detail, tooltip: text, icon: 'link-external' };
-    const others = shared.get(text)?.map((session) => session.agent);
+    const others = shared.find(({ path }) => path === text)?.agents;
     const remarks = [detail, others && `also changed by ${listOf(others)}`];
     const node = fileNode(checkout, text, { ...target, path: text }, remarks);
     return others ? { ...node, icon: 'warning', color: 'list.warningForeground' } : node;
@@ -53,9 +52,7 @@ export function memoryNodes(
   }));
   const counters = describeCounters(memory.counters).join(', ');
   return [
-    ...memorySections(memory)
-      .filter(({ id }) => !NOT_IN_TREE.includes(id))
-      .flatMap(nodesOf),
+    ...memory.sections.filter(({ id }) => !NOT_IN_TREE.includes(id)).flatMap(nodesOf),
     ...group('Sub-agents', 'organization', subagents),
     ...(counters ? [{ name: 'counters', label: '', description: counters, tooltip: counters, icon: 'dashboard' }] : []),
   ];

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { oneLine } from '../../session/text';
 import { themeIcon } from '../appearance';
+import type { CommandId } from '../commands/commandIds';
 import type { Target } from '../target';
 
 /** One row of the sidebar. Rows are plain values, made anew on each refresh and recognised by their ids. */
@@ -20,7 +21,7 @@ export interface TreeNode {
   context?: string;
   target?: Target;
   /** Runs on a click, with the target unless it has arguments of its own. */
-  command?: string;
+  command?: CommandId | 'vscode.open';
   arguments?: unknown[];
   expanded?: boolean;
   children?: () => TreeNode[] | Promise<TreeNode[]>;

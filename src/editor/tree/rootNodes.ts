@@ -1,15 +1,15 @@
 import * as vscode from 'vscode';
 import { groupSessions } from '../../session/overview';
 import type { Session } from '../../session/session';
-import type { Folder } from '../folder';
+import type { FolderModel } from '../folder';
 import type { TreeNode } from './node';
 import { problemNodes } from './problemNodes';
 import { sessionNode } from './sessionNode';
 
 /** One folder's top rows: what needs saying first, then its sessions in groups. */
-export function folderNodes(folder: Folder, passes: (session: Session) => boolean, now: number): TreeNode[] {
-  const sessions = folder.workspace.sessions(now);
-  const problems = folder.workspace.problems();
+export function folderNodes(folder: FolderModel, passes: (session: Session) => boolean, now: number): TreeNode[] {
+  const { sessions } = folder;
+  const { problems } = folder.state;
   const groups = groupSessions(sessions.filter(passes), now).map((group, index): TreeNode => ({
     name: group.id,
     label: group.label,
@@ -22,7 +22,7 @@ export function folderNodes(folder: Folder, passes: (session: Session) => boolea
   return [...(offer ? [enableNode(folder)] : []), ...problemNodes(problems), ...groups];
 }
 
-export function enableNode({ workspace }: Folder): TreeNode {
+export function enableNode({ root }: FolderModel): TreeNode {
   return {
     name: 'enable',
     label: 'Checkpoints are off',
@@ -31,6 +31,6 @@ export function enableNode({ workspace }: Folder): TreeNode {
       'Baton only reads until you enable it. It then keeps checkpoints in .agent-trace/baton, which git ignores.',
     icon: 'circle-slash',
     command: 'baton.enable',
-    arguments: [{ root: workspace.root }],
+    arguments: [{ root }],
   };
 }

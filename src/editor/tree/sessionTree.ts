@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
-import { problemFrom } from '../../session/problem';
+import { messageOf, problemFrom } from '../../session/problem';
+import { rerunner } from '../../session/rerun';
 import { plural } from '../../session/text';
-import type { Folders } from '../folders';
+import type { OpenFolders } from '../folders';
 import type { Target } from '../target';
 import { describeFilter, NO_FILTER, passes, type Filter } from './filter';
 import { appearanceOf, toTreeItem, type TreeNode } from './node';
@@ -17,7 +18,7 @@ const CLOCK_MS = 60_000;
 interface Row {
   id: string;
   node: TreeNode;
-  /** For the commands in its menus. */
+  /** The commands in the row's menus are given the row, and read this. */
   target?: Target;
   /** What the editor was last given as its children. */
   shown?: Row[];
@@ -31,17 +32,20 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
     treeDataProvider: this,
     showCollapseAll: true,
   });
-  /** By row id. The editor forgets this when a session moves from one group to another. */
+  /** Whether each row is expanded, by its id. The editor forgets this when a session moves from one group to another. */
   private readonly expanded = new Map<string, boolean>();
   private readonly extraPages = new Map<string, number>();
   private readonly disposables: { dispose(): unknown }[];
   private readonly root: Row = { id: '', node: { name: '', label: 'Sessions', children: () => this.topNodes() } };
   private timer?: NodeJS.Timeout;
   private clock?: NodeJS.Timeout;
-  private redrawing = Promise.resolve();
+  private readonly requestRedraw = rerunner(
+    () => this.redraw(),
+    (error) => this.folders.log.error(`Redrawing the sidebar failed: ${messageOf(error)}`),
+  );
   filter = NO_FILTER;
 
-  constructor(private readonly folders: Folders) {
+  constructor(private readonly folders: OpenFolders) {
     this.disposables = [
       this.changed,
       this.view,
@@ -119,7 +123,7 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
     return all.map((folder, index) => {
       const empty = folder.enabled ? { name: 'empty', label: '', description: 'No sessions' } : enableNode(folder);
       const children = (): TreeNode[] => (rows[index]?.length ? rows[index] : [empty]);
-      return { name: folder.workspace.root, label: folder.source.name, icon: 'root-folder', expanded: true, children };
+      return { name: folder.root, label: folder.source.name, icon: 'root-folder', expanded: true, children };
     });
   }
 
@@ -152,8 +156,8 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
       'baton.enabled',
       all.length > 0 && all.every((folder) => folder.enabled),
     );
-    if (this.view.visible) this.redrawing = this.redrawing.then(() => this.redraw());
-    // For the relative times.
+    if (this.view.visible) this.requestRedraw();
+    // The rows' relative times go out of date even while nothing changes.
     if (this.view.visible && sessions.length > 0) this.clock = setTimeout(() => this.refresh(), CLOCK_MS);
   }
 }

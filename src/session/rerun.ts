@@ -1,4 +1,4 @@
-/** Runs never overlap: whatever is asked for during one collapses into one more. */
+/** Returns a function that asks for a run of `work`. Runs never overlap, and all requests during one cause one more. */
 export function rerunner(work: () => Promise<void>, failed: (error: unknown) => void): () => void {
   const state = { running: false, wanted: false };
   const drain = async (): Promise<void> => {

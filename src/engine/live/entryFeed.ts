@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { pacer } from '../../disk/pace';
 import type { Entry } from '../../session/entry';
 import { Activity } from '../../session/timeline/activity';
 import { isFiltering } from '../../session/timeline/filter';
@@ -10,7 +10,6 @@ import type { ListQuery, RowWindow } from '../../webview/protocol';
 import type { EntryListener } from '../../workspace/sessionLog';
 
 const WINDOW_ROWS = 180;
-const SLICE_MS = 8;
 const SIFT_STEP = 100;
 
 /** Keeps a session's entries, and turns the few that a page asks for into masked rows. */
@@ -78,14 +77,12 @@ export class EntryFeed implements EntryListener {
   }
 }
 
-/** Repeats `step` until it returns false, and lets the editor run in between. False where it gave up. */
+/** Repeats `step` until it returns false, and lets other calls in between. False where it was no longer `wanted`. */
 async function inSlices(step: () => boolean, wanted = (): boolean => true): Promise<boolean> {
-  let sliceEnd = Date.now() + SLICE_MS;
+  const pace = pacer();
   while (step()) {
-    if (Date.now() < sliceEnd) continue;
-    await setImmediate();
+    await pace();
     if (!wanted()) return false;
-    sliceEnd = Date.now() + SLICE_MS;
   }
   return true;
 }

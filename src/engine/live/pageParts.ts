@@ -9,16 +9,16 @@ import { isBlocked } from '../../session/ranking';
 import type { Detail, Session } from '../../session/session';
 import { clip, printable } from '../../session/text';
 import { line } from '../../session/timeline/rows';
+import { statusWord } from '../../session/wording';
 import type { CheckpointView, Header, MemoryView } from '../../webview/protocol';
 import type { Workspace } from '../../workspace/workspace';
-import { lookOf } from '../appearance';
 
 const MARKDOWN_CHARS = 100_000;
 const ITEM_CHARS = 20_000;
-/** The title, the session and the time, to which the page gives places of their own. */
+/** A checkpoint's title, session and time are cut from its text, because the page shows them elsewhere. */
 const OPENING_LINES = /^# .*\n(?:\n- \*\*Session:.*\n- \*\*Saved:.*\n)?/;
 
-/** A plain session will do until its entries are read. */
+/** `session` has its details only once its entries are read. */
 export function headerOf(
   workspace: Workspace,
   session: Session & Partial<Detail>,
@@ -30,7 +30,7 @@ export function headerOf(
   return {
     ...{ key, title, agent, status, activity, updatedAt, worktree, stop, transcriptGone, checkpoints, trusted },
     chain: [...earlier, session, ...later].map((link) => ({ key: link.key, agent: link.agent, title: link.title })),
-    word: lookOf(session).word,
+    word: statusWord(session),
     blocked: isBlocked(session),
     context: session.context ?? null,
     enabled: workspace.store.isEnabled(),
@@ -46,7 +46,7 @@ export function memoryViewOf(memory: Memory): MemoryView {
   return { sections, counters: memory.counters };
 }
 
-/** Its text and its files fail apart, and each failure is shown in the part's place. */
+/** Where the checkpoint's text or its list of files cannot be read, the other still shows, with the problem. */
 export async function checkpointViewOf(
   checkpoint: Checkpoint,
   all: readonly Checkpoint[],

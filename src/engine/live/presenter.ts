@@ -7,52 +7,57 @@ import { userWordsIn } from '../../session/handoff';
 import { mask } from '../../session/mask';
 import type { Memory } from '../../session/memory/memory';
 import { memorySections } from '../../session/memory/sections';
+import { messageOf } from '../../session/problem';
+import { rerunner } from '../../session/rerun';
 import { printable } from '../../session/text';
 import { summarizeContext } from '../../session/timeline/contextSummary';
 import { rowIdOf } from '../../session/timeline/items';
-import type { FileRef, Inspection, InspectQuery, ListQuery, Snapshots, ToPage } from '../../webview/protocol';
+import type { FileRef, Inspection, InspectQuery, ListQuery, PageParts, ToPage } from '../../webview/protocol';
 import type { SessionLog } from '../../workspace/sessionLog';
-import type { Folder } from '../folder';
+import type { Workspace } from '../../workspace/workspace';
 import { EntryFeed } from './entryFeed';
-import { rerunner } from './rerun';
-import { checkpointViewOf, headerOf, memoryViewOf } from './snapshots';
+import type { FolderWatch } from './folderWatch';
+import { checkpointViewOf, headerOf, memoryViewOf } from './pageParts';
 
-/** The page, as a presenter sees it. */
-export interface Stage {
-  isTrusted(): boolean;
-  update(snapshots: Partial<Snapshots>): void;
-  post(message: ToPage): void;
-  failed(error: unknown): void;
+/** The timeline page, as its presenter sees it. */
+export interface TimelineView {
+  update: (parts: Partial<PageParts>) => void;
+  post: (message: ToPage) => void;
+  failed: (message: string) => void;
+}
+
+export interface Reveal {
+  row: string;
+  unfold: boolean;
+  /** A search's text, to mark in the row. */
+  found?: string;
 }
 
 /** Follows one session, and answers what the page last asked whenever either changes. */
 export class Presenter {
   private readonly feed = new EntryFeed();
-  private readonly closing = new AbortController();
   private log?: SessionLog;
   private memory?: Memory;
   private checkpoints: Checkpoint[] = [];
   private stale = true;
   private listQuery?: ListQuery;
   private inspectQuery?: InspectQuery;
-  private revealing?: { row: string; unfold: boolean; found?: string };
+  private revealing?: Reveal;
   /** A checkpoint's files never change, and comparing them starts git. */
   private changes?: { id: string; files: Promise<FileDiff[]> };
 
-  // Apart, so that rows never wait for git.
+  // The list and the inspector are two jobs, so that rows never wait for git.
   private readonly updateList = this.job(() => this.sendList());
   private readonly updateInspection = this.job(() => this.sendInspection());
 
   constructor(
-    readonly folder: Folder,
+    private readonly workspace: Workspace,
+    private readonly watch: FolderWatch,
     private readonly key: string,
-    private readonly stage: Stage,
+    private readonly view: TimelineView,
+    /** Aborts when the timeline closes. */
+    private readonly signal: AbortSignal,
   ) {}
-
-  dispose(): void {
-    this.closing.abort();
-    this.forgetPage();
-  }
 
   /** The session may have changed. */
   refresh(): void {
@@ -60,7 +65,7 @@ export class Presenter {
     this.updateList();
   }
 
-  /** The page is gone, and its questions with it. */
+  /** Drops the queries of a page that has gone. The next page sends its own. */
   forgetPage(): void {
     this.listQuery = this.inspectQuery = undefined;
   }
@@ -75,9 +80,9 @@ export class Presenter {
     this.updateInspection();
   }
 
-  /** Happens once the entries are read and the page is there. */
-  reveal(row: string, how: { unfold: boolean; found?: string }): void {
-    this.revealing = { row, ...how };
+  /** The row is shown once the entries are read and a page has asked for its list. */
+  reveal(reveal: Reveal): void {
+    this.revealing = reveal;
     this.updateList();
   }
 
@@ -86,7 +91,7 @@ export class Presenter {
     return files?.some((file) => file.path === path) ?? false;
   }
 
-  /** The file that the session itself names there. */
+  /** Looks the file up in the session, so that the page cannot have any other path opened. */
   fileAt(ref: FileRef): { path?: string; line?: number } {
     if ('file' in ref) {
       const items = this.memory ? memorySections(this.memory).flatMap((section) => section.items) : [];
@@ -109,12 +114,12 @@ export class Presenter {
 
   private job(work: () => Promise<void>): () => void {
     return rerunner(work, (error) => {
-      if (!this.closing.signal.aborted) this.stage.failed(error);
+      if (!this.signal.aborted) this.view.failed(messageOf(error));
     });
   }
 
-  private send(snapshots: Partial<Snapshots>): void {
-    if (!this.closing.signal.aborted) this.stage.update(snapshots);
+  private send(parts: Partial<PageParts>): void {
+    if (!this.signal.aborted) this.view.update(parts);
   }
 
   private async sendList(): Promise<void> {
@@ -128,9 +133,8 @@ export class Presenter {
   }
 
   private async read(): Promise<void> {
-    const { feed, stage } = this;
-    const { workspace, ready } = this.folder;
-    await ready;
+    const { feed, workspace, watch, signal } = this;
+    await watch.ready;
     this.stale = false;
     const listed = workspace.session(this.key);
     if (!listed) {
@@ -139,10 +143,9 @@ export class Presenter {
     }
     if (!this.memory) {
       const notice = { text: 'Reading the session…', failed: false };
-      this.send({ header: headerOf(workspace, listed, 0, stage.isTrusted()), notice });
+      this.send({ header: headerOf(workspace, listed, 0, watch.policy.trusted), notice });
     }
     this.log ??= workspace.openLog(listed, feed);
-    const { signal } = this.closing;
     const log = await this.log.update(signal);
     this.memory = await memoryOf(workspace, listed, { state: log.state(), signal });
     this.checkpoints = workspace.checkpoints(listed);
@@ -152,7 +155,7 @@ export class Presenter {
         workspace,
         detailOf(workspace, listed, log, this.memory),
         this.checkpoints.length,
-        stage.isTrusted(),
+        watch.policy.trusted,
       ),
       chart: feed.activity.chart(this.checkpoints),
       notice: null,
@@ -161,7 +164,7 @@ export class Presenter {
   }
 
   private sendReveal(): void {
-    if (!this.revealing || this.closing.signal.aborted) return;
+    if (!this.revealing || this.signal.aborted) return;
     const { row, unfold, found } = this.revealing;
     this.revealing = undefined;
     const { timeline } = this.feed;
@@ -169,7 +172,7 @@ export class Presenter {
     if (!item) return;
     const isEntry = item.type === 'entry';
     const folds = [isEntry && item.parent && rowIdOf(item.parent), isEntry && unfold && row];
-    this.stage.post({
+    this.view.post({
       type: 'reveal',
       row,
       unfold: folds.filter((id) => typeof id === 'string'),
@@ -190,13 +193,13 @@ export class Presenter {
       const rows = await this.feed.contextRows(() => query === this.inspectQuery);
       return rows && { pane: 'context', context: summarizeContext(rows, query.order, query.limit) };
     }
-    const { checkpoints, folder } = this;
+    const { checkpoints, workspace } = this;
     const checkpoint = checkpoints.find(({ id }) => id === query.id) ?? checkpoints.at(-1);
     if (!checkpoint) return { pane: 'checkpoint', checkpoint: null };
-    // The snapshots are a git repository that came with the folder.
-    const trusted = this.stage.isTrusted();
+    // Comparing runs git in a repository that came with the folder, so it needs trust.
+    const trusted = this.watch.policy.trusted;
     if (trusted && this.changes?.id !== checkpoint.id) {
-      this.changes = { id: checkpoint.id, files: checkpointChanges(folder.workspace, checkpoint) };
+      this.changes = { id: checkpoint.id, files: checkpointChanges(workspace, checkpoint) };
     }
     const files = this.changes?.files ?? Promise.resolve([]);
     return { pane: 'checkpoint', checkpoint: await checkpointViewOf(checkpoint, checkpoints, files) };
