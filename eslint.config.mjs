@@ -12,26 +12,44 @@ const LAYERS = {
   summaries: ['session'],
   workspace: ['session', 'disk', 'sources', 'store'],
   actions: ['session', 'disk', 'sources', 'store', 'summaries', 'workspace'],
-  editor: ['session', 'workspace', 'actions', 'webview'],
+  engine: ['session', 'disk', 'sources', 'store', 'summaries', 'workspace', 'actions', 'webview'],
+  editor: ['session', 'summaries', 'engine', 'webview'],
   webview: ['session'],
-  cli: ['session', 'workspace', 'actions', 'mcp'],
-  mcp: ['session', 'workspace', 'actions'],
+  cli: ['session', 'engine', 'mcp'],
+  mcp: ['session', 'engine'],
 };
 
-function importRule(layer, allowed) {
+const ENGINE_FRONT_DOOR = { regex: '/engine/(?!api$)', message: 'Import the engine itself, or types from engine/api.' };
+const PROTOCOL_ONLY = { regex: '/webview/(?!protocol$)', message: 'Only the messages are shared with the page.' };
+const noNode = (layer) => ({ regex: '^node:', message: `${layer}/ runs in a browser too.` });
+
+/** What a folder may not import even of the folders that it may use. */
+const NARROWED = {
+  session: [noNode('session')],
+  webview: [
+    noNode('webview'),
+    { regex: '/protocol$', allowTypeImports: true, message: 'Its validation would end up in the page’s bundle.' },
+  ],
+  engine: [PROTOCOL_ONLY],
+  editor: [
+    PROTOCOL_ONLY,
+    { regex: '/engine(?!/api$)(/|$)', message: 'The engine runs in a worker. Import its types from engine/api.' },
+  ],
+  cli: [ENGINE_FRONT_DOOR],
+  mcp: [ENGINE_FRONT_DOOR],
+};
+
+function importRule(layer, allowed, files = `src/${layer}/**`) {
   const forbidden = Object.keys(LAYERS).filter((other) => other !== layer && !allowed.includes(other));
   const patterns = [
     {
-      regex: `^(\\.\\./)+(${forbidden.join('|')})/`,
+      regex: `^(\\.\\./)+(${forbidden.join('|')})(/|$)`,
       message: `${layer}/ may import: ${allowed.join(', ') || 'nothing'}.`,
     },
+    ...(NARROWED[layer] ?? []),
   ];
   if (layer !== 'editor') patterns.push({ regex: '^vscode$', message: 'Only editor/ knows the editor.' });
-  if (layer === 'session' || layer === 'webview')
-    patterns.push({ regex: '^node:', message: `${layer}/ runs in a browser too.` });
-  if (layer === 'editor')
-    patterns.push({ regex: '/webview/(?!protocol$)', message: 'Only the message types are shared.' });
-  return { files: [`src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+  return { files: [files], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }
 
 export default defineConfig(
@@ -52,4 +70,6 @@ export default defineConfig(
     },
   },
   Object.entries(LAYERS).map(([layer, allowed]) => importRule(layer, allowed)),
+  // An agent waits for every hook, so a hook goes round the engine, which takes longer to load.
+  importRule('cli', ['session', 'actions'], 'src/cli/hook.ts'),
 );
