@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import manifest from '../../package.json';
-import { COMMAND_IDS } from '../../src/editor/commands/commandIds';
+import { COMMAND_IDS } from '../../src/editor/commandIds';
 
 describe('the manifest', () => {
   const declared = manifest.contributes.commands.map(({ command }) => command);

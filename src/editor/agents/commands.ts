@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import type { ClientGuide, Connection, Installation } from '../../engine/api';
-import { chooseFolder } from '../commands/pick';
-import type { Commands } from '../commands/commandIds';
-import type { FolderModel } from '../folder';
-import type { OpenFolders } from '../folders';
+import type { Commands } from '../commandIds';
+import type { FolderModel } from '../folders/folderModel';
+import type { OpenFolders } from '../folders/openFolders';
 import { notify } from '../messages';
 import type { Reports } from '../reports';
+import { chooseFolder } from '../sessions/pick';
 import { previewAndAsk } from './preview';
 
 type Choice = vscode.QuickPickItem & { run?(): Promise<void> };

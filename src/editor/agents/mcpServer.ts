@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { version } from '../../../package.json';
 import type { Installation } from '../../engine/api';
-import type { OpenFolders } from '../folders';
+import type { OpenFolders } from '../folders/openFolders';
 
 interface Server {
   name: string;

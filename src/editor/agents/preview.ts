@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { SetupPlan } from '../../engine/api';
 import { listOf } from '../../session/text';
+import { editorUri } from '../folders/uris';
 import type { Reports } from '../reports';
-import { editorUri } from '../uris';
 
 /** Shows the change as a diff, and asks. The question is a quick pick, because a dialog would keep the diff from scrolling. */
 export async function previewAndAsk(plan: SetupPlan, reports: Reports): Promise<boolean> {

@@ -1,8 +1,8 @@
 import type { Checkpoint } from '../../session/checkpoint';
-import { chooseCheckpoint, chooseFolder } from '../commands/pick';
-import type { Commands } from '../commands/commandIds';
-import type { OpenFolders } from '../folders';
-import { parseTarget } from '../target';
+import type { Commands } from '../commandIds';
+import type { OpenFolders } from '../folders/openFolders';
+import { chooseCheckpoint, chooseFolder } from '../sessions/pick';
+import { parseTarget } from '../sessions/target';
 import { compareWith, openChanges } from './compare';
 import { restoreOrRevert, undoLast } from './restore';
 

@@ -5,10 +5,10 @@ import { quotedName } from '../../session/fileWording';
 import { idsOf } from '../../session/ids';
 import { describeStateDiff } from '../../session/stateDiff';
 import { baseName, clip, oneLine } from '../../session/text';
-import { checkpointItem, checkpointsOf, mayHaveCheckpoints, pickSession, type Chosen } from '../commands/pick';
+import { editorUri } from '../folders/uris';
 import { notify, withBusyStatus } from '../messages';
-import type { Located } from '../target';
-import { editorUri } from '../uris';
+import { checkpointItem, checkpointsOf, mayHaveCheckpoints, pickSession, type Chosen } from '../sessions/pick';
+import type { Located } from '../sessions/target';
 import { snapshotUri } from './snapshotFiles';
 
 const TITLE = 'Compare Checkpoint';

@@ -5,11 +5,11 @@ import { listReasons, quotedName } from '../../session/fileWording';
 import { idsOf } from '../../session/ids';
 import { plural } from '../../session/text';
 import { relativeTime } from '../../session/time';
-import { checkpointsOf, type Chosen } from '../commands/pick';
-import { runCommand } from '../commands/register';
-import type { FolderModel } from '../folder';
+import { runCommand } from '../commands';
+import type { FolderModel } from '../folders/folderModel';
 import { confirm, notify, withBusyStatus } from '../messages';
-import { targetOf } from '../target';
+import { checkpointsOf, type Chosen } from '../sessions/pick';
+import { targetOf } from '../sessions/target';
 import { tickFiles } from './previewPick';
 import { saveFirst } from './unsaved';
 

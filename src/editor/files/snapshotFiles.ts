@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
 import { asObject, asString } from '../../session/json';
-import type { OpenFolders } from '../folders';
+import type { OpenFolders } from '../folders/openFolders';
 
 const SCHEME = 'baton-snapshot';
 

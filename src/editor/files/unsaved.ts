@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import { asObject } from '../../session/json';
 import { listOf, plural } from '../../session/text';
-import { checkpointsOf } from '../commands/pick';
-import type { FolderModel } from '../folder';
+import type { FolderModel } from '../folders/folderModel';
+import { editorUri } from '../folders/uris';
 import { confirm } from '../messages';
-import type { Located } from '../target';
-import { editorUri } from '../uris';
+import { checkpointsOf } from '../sessions/pick';
+import type { Located } from '../sessions/target';
 
 const NAMED_FILES = 10;
 

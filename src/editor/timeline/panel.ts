@@ -8,11 +8,11 @@ import { rowId } from '../../session/timeline/items';
 import { line } from '../../session/timeline/rows';
 import { parseSubject, parseToHost } from '../../webview/protocol';
 import type { PageParts, Request, Subject, ToPage } from '../../webview/protocol';
-import { runCommand } from '../commands/register';
-import type { FolderModel } from '../folder';
-import type { Change, OpenFolders } from '../folders';
+import { runCommand } from '../commands';
+import type { FolderModel } from '../folders/folderModel';
+import type { Change, OpenFolders } from '../folders/openFolders';
 import { isCancellation } from '../messages';
-import type { Target } from '../target';
+import type { Target } from '../sessions/target';
 import { loadPage } from './pageHtml';
 
 const VIEW_TYPE = 'baton.timeline';

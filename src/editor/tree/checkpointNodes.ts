@@ -4,8 +4,8 @@ import { describeLines } from '../../session/fileWording';
 import { idsOf } from '../../session/ids';
 import { plural } from '../../session/text';
 import { relativeTime } from '../../session/time';
-import { targetOf, type Located } from '../target';
-import { editorUri } from '../uris';
+import { editorUri } from '../folders/uris';
+import { targetOf, type Located } from '../sessions/target';
 import { fileNode } from './memoryNodes';
 import type { TreeNode } from './node';
 

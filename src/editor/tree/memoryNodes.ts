@@ -5,7 +5,7 @@ import { placeOf, SECTION_ICONS } from '../../session/memory/sections';
 import type { MemoryItem, MemorySection, SectionId } from '../../session/memory/sections';
 import { baseName, clip, listOf, plural } from '../../session/text';
 import { describeCounters } from '../../session/wording';
-import type { Target } from '../target';
+import type { Target } from '../sessions/target';
 import type { TreeNode } from './node';
 
 type Row = Omit<TreeNode, 'name'>;

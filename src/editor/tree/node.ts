@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { oneLine } from '../../session/text';
-import { themeIcon } from '../appearance';
-import type { CommandId } from '../commands/commandIds';
-import type { Target } from '../target';
+import type { CommandId } from '../commandIds';
+import type { Target } from '../sessions/target';
+import { themeIcon } from '../status/appearance';
 
 /** One row of the sidebar. Rows are plain values, made anew on each refresh and recognised by their ids. */
 export interface TreeNode {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { formatProblem, type Problem } from '../../session/problem';
 import { baseName } from '../../session/text';
-import { editorUri } from '../uris';
+import { editorUri } from '../folders/uris';
 import type { TreeNode } from './node';
 
 const LISTED_PROBLEMS = 3;

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { groupSessions } from '../../session/overview';
 import type { Session } from '../../session/session';
-import type { FolderModel } from '../folder';
+import type { FolderModel } from '../folders/folderModel';
 import type { TreeNode } from './node';
 import { problemNodes } from './problemNodes';
 import { sessionNode } from './sessionNode';

@@ -3,12 +3,12 @@ import type { Hit } from '../../engine/api';
 import { messageOf } from '../../session/problem';
 import { baseName } from '../../session/text';
 import { relativeTime } from '../../session/time';
-import type { OpenFolders } from '../folders';
+import type { Commands } from '../commandIds';
+import type { OpenFolders } from '../folders/openFolders';
 import { isCancellation, notify, withoutIcons } from '../messages';
-import { targetOf, type Target } from '../target';
 import type { TimelinePanel } from '../timeline/panel';
 import { accepted, sessionItem, setItems } from './pick';
-import type { Commands } from './commandIds';
+import { targetOf, type Target } from './target';
 
 const TYPING_PAUSE_MS = 200;
 const REDRAW_MS = 100;

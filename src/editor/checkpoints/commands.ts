@@ -2,13 +2,13 @@ import * as vscode from 'vscode';
 import type { Checkpoint } from '../../session/checkpoint';
 import { quotedName } from '../../session/fileWording';
 import { idsOf } from '../../session/ids';
+import type { Commands } from '../commandIds';
 import { saveNotesOf } from '../files/unsaved';
-import type { OpenFolders } from '../folders';
+import type { OpenFolders } from '../folders/openFolders';
+import { editorUri } from '../folders/uris';
 import { notify, withBusyStatus, withProgress } from '../messages';
-import type { SummaryModel } from '../summaryModel';
-import { editorUri } from '../uris';
-import { chooseOneOrAll, chooseSessionToSaveIn, chooseFolder } from './pick';
-import type { Commands } from './commandIds';
+import { chooseOneOrAll, chooseSessionToSaveIn, chooseFolder } from '../sessions/pick';
+import type { SummaryModel } from './summaryModel';
 
 export function checkpointCommands(folders: OpenFolders, model: SummaryModel): Commands<'checkpoints'> {
   return {

@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
-import type { EngineWorker } from '../engine/api';
-import { messageOf } from '../session/problem';
-import { describeStop } from '../session/wording';
-import { runCommand } from './commands/register';
-import type { Blocked, OpenFolders } from './folders';
-import { notify } from './messages';
-import { settings } from './settings';
-import { targetOf } from './target';
+import type { EngineWorker } from '../../engine/api';
+import { messageOf } from '../../session/problem';
+import { describeStop } from '../../session/wording';
+import { runCommand } from '../commands';
+import type { Blocked, OpenFolders } from '../folders/openFolders';
+import { notify } from '../messages';
+import { targetOf } from '../sessions/target';
+import { settings } from '../settings';
 
 /** The focused window gets this head start, so that the one notification appears where the user is. */
 const UNFOCUSED_DELAY_MS = 700;

@@ -3,12 +3,12 @@ import type { TrashBatch } from '../../engine/api';
 import { DEFAULT_CLEANUP_DAYS } from '../../session/checkpoint';
 import { idsOf } from '../../session/ids';
 import { formatBytes, plural } from '../../session/text';
+import type { Commands } from '../commandIds';
 import { saveNotesOf } from '../files/unsaved';
-import type { FolderModel } from '../folder';
-import type { OpenFolders } from '../folders';
+import type { FolderModel } from '../folders/folderModel';
+import type { OpenFolders } from '../folders/openFolders';
 import { confirm, notify, withBusyStatus, withProgress } from '../messages';
-import { chooseOneOrAll, chooseFolder, mayHaveCheckpoints, named, sessionItem } from './pick';
-import type { Commands } from './commandIds';
+import { chooseOneOrAll, chooseFolder, mayHaveCheckpoints, named, sessionItem } from '../sessions/pick';
 
 /** The commands that fill, undo and empty Baton's trash. */
 export function tidyCommands(folders: OpenFolders): Commands<'tidy'> {

@@ -6,12 +6,12 @@ import { UNATTRIBUTED } from '../../session/session';
 import { isLive } from '../../session/status';
 import { plural } from '../../session/text';
 import { relativeTime } from '../../session/time';
-import { runCommand } from './register';
-import { lookOf, situationOf } from '../appearance';
-import type { FolderModel } from '../folder';
-import type { OpenFolders } from '../folders';
+import { runCommand } from '../commands';
+import type { FolderModel } from '../folders/folderModel';
+import type { OpenFolders } from '../folders/openFolders';
 import { notify, withoutIcons } from '../messages';
-import { parseTarget, type Listed, type Located } from '../target';
+import { lookOf, situationOf } from '../status/appearance';
+import { parseTarget, type Listed, type Located } from './target';
 
 /** Open todos need a session's whole log, so they are filled in for this many rows, from the top. */
 const ROWS_WITH_TODOS = 25;

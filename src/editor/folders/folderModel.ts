@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { EngineWorker, FolderChange, FolderState, ListedSession, LiveEngine, Policy } from '../engine/api';
-import type { Session } from '../session/session';
-import { settings } from './settings';
+import type { EngineWorker, FolderChange, FolderState, ListedSession, LiveEngine, Policy } from '../../engine/api';
+import type { Session } from '../../session/session';
+import { settings } from '../settings';
 import { editorUri, realFolder } from './uris';
 
 export interface FolderEvents {

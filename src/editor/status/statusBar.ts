@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
-import { needsUser, sessionsInView } from '../session/overview';
-import { isContextFull } from '../session/state';
-import { isLive } from '../session/status';
-import { clip } from '../session/text';
-import { shortAge } from '../session/time';
+import { needsUser, sessionsInView } from '../../session/overview';
+import { isContextFull } from '../../session/state';
+import { isLive } from '../../session/status';
+import { clip } from '../../session/text';
+import { shortAge } from '../../session/time';
+import type { OpenFolders } from '../folders/openFolders';
+import { withoutIcons } from '../messages';
+import type { Listed } from '../sessions/target';
+import { settings } from '../settings';
 import { appendLines, contextMeter, lookOf, situationOf } from './appearance';
-import type { OpenFolders } from './folders';
-import { withoutIcons } from './messages';
-import { settings } from './settings';
-import type { Listed } from './target';
 
 const LISTED_SESSIONS = 8;
 const AGENT_CHARS = 20;

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import { NOTE_KINDS, type Note, type NoteKind } from '../../session/entry';
 import { oneLine } from '../../session/text';
-import type { OpenFolders } from '../folders';
+import type { Commands } from '../commandIds';
+import type { OpenFolders } from '../folders/openFolders';
 import { withoutIcons } from '../messages';
-import { parseTarget, type Located } from '../target';
 import { chooseSession, chooseSessionToSaveIn } from './pick';
-import type { Commands } from './commandIds';
+import { parseTarget, type Located } from './target';
 
 const TITLE = 'Add Note';
 const KEEP_TITLE = 'Keep As';

@@ -2,16 +2,16 @@ import * as vscode from 'vscode';
 import type { ViewFormat } from '../../engine/api';
 import { asString } from '../../session/json';
 import { sessionsInView } from '../../session/overview';
-import type { OpenFolders } from '../folders';
+import type { CommandId, Commands } from '../commandIds';
+import type { OpenFolders } from '../folders/openFolders';
+import { editorUri } from '../folders/uris';
 import { withProgress } from '../messages';
 import type { Reports } from '../reports';
-import { parseTarget, targetOf } from '../target';
 import type { TimelinePanel } from '../timeline/panel';
 import { askForFilter, NO_FILTER } from '../tree/filter';
 import type { SessionTree } from '../tree/sessionTree';
-import { editorUri } from '../uris';
 import { chooseCheckpoint, chooseSession, named, pickSession } from './pick';
-import type { CommandId, Commands } from './commandIds';
+import { parseTarget, targetOf } from './target';
 
 interface Views {
   tree: SessionTree;

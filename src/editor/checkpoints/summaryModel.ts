@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { asOneOf, asString } from '../../session/json';
 import {
   endpointFault,
   endpointOf,
@@ -6,9 +7,8 @@ import {
   httpSummarizer,
   MODEL_SERVICES,
   type ModelService,
-} from '../summaries/backends';
-import type { Summarizer } from '../summaries/summarizer';
-import { asOneOf, asString } from '../session/json';
+} from '../../summaries/backends';
+import type { Summarizer } from '../../summaries/summarizer';
 
 const SECTION = 'baton.summaries';
 const TITLE = 'Choose Summary Model';

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { EngineWorker } from '../engine/api';
-import { messageOf } from '../session/problem';
-import { plural } from '../session/text';
-import { FolderModel } from './folder';
-import { isCancellation, isWorkerDeath, notify } from './messages';
-import type { Listed, Located, Target } from './target';
+import type { EngineWorker } from '../../engine/api';
+import { messageOf } from '../../session/problem';
+import { plural } from '../../session/text';
+import { isCancellation, isWorkerDeath, notify } from '../messages';
+import type { Listed, Located, Target } from '../sessions/target';
+import { FolderModel } from './folderModel';
 import { localFolders } from './uris';
 
 /** Which sessions of which folder changed. With no keys, something else about the folder did. */

@@ -1,7 +1,7 @@
-import type { ListedSession } from '../engine/api';
-import { asCount, asObject, asString } from '../session/json';
-import type { Session } from '../session/session';
-import type { FolderModel } from './folder';
+import type { ListedSession } from '../../engine/api';
+import { asCount, asObject, asString } from '../../session/json';
+import type { Session } from '../../session/session';
+import type { FolderModel } from '../folders/folderModel';
 
 /** What a command acts on. Ids only, so that it is looked up afresh. */
 export interface Target {

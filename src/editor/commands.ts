@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../../session/problem';
-import { isCancellation, notify } from '../messages';
+import { messageOf } from '../session/problem';
 import type { CommandId, Commands } from './commandIds';
+import { isCancellation, notify } from './messages';
 
 export const runCommand = (id: CommandId, argument?: unknown): Thenable<unknown> =>
   vscode.commands.executeCommand(id, argument);
