@@ -8,7 +8,7 @@ import { request, useMessages, useRemembered } from './host';
 import { Inspector, type Pane } from './inspector/inspector';
 import { Tabs } from './inspector/tabs';
 import { Entries } from './list/entries';
-import { Empty } from './parts/empty';
+import { Empty } from './parts/controls';
 import { useMedia } from './parts/hooks';
 import type { PageParts } from './protocol';
 

@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import type { Preview, UndoRecord } from '../../engine/api';
 import type { Checkpoint } from '../../session/checkpoint';
 import { listReasons, quotedName } from '../../session/fileWording';

@@ -37,7 +37,10 @@ export function sessionNode(folder: FolderModel, session: ListedSession, now: nu
     id: `${folder.root} ${session.key}`,
     label: session.title,
     description: remarks.filter(Boolean).join(' · '),
-    tooltip: tooltipOf(folder, session, now),
+    // A group may hold a thousand sessions and shows one page, so only the rows on that page pay for a tooltip.
+    get tooltip() {
+      return tooltipOf(folder, session, now);
+    },
     ...(unseen && !isBlocked(session)
       ? { icon: 'circle-large-filled', color: 'charts.blue' }
       : { icon: look.icon, color: look.color }),

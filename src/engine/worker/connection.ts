@@ -104,7 +104,7 @@ export class Connection {
   /** Copies `value` without its callbacks and signals, and adds a mark for each. */
   private detach(value: unknown, marks: Mark[], settled: AbortSignal): unknown {
     if (!isContainer(value)) return value;
-    const holder = (Array.isArray(value) ? [...value] : { ...value }) as Container;
+    const holder = (Array.isArray(value) ? [] : {}) as Container;
     for (const [key, item] of Object.entries(value)) {
       if (typeof item !== 'function' && !(item instanceof AbortSignal)) {
         holder[key] = this.detach(item, marks, settled);

@@ -21,13 +21,13 @@ const engines = new Map<number, LiveEngine>();
 
 const service = {
   /** Keeps an engine until `signal` aborts. */
-  async open(id: number, options: RemoteOptions, signal: AbortSignal): Promise<void> {
+  open: async (id: number, options: RemoteOptions, signal: AbortSignal): Promise<void> => {
     engines.set(id, createLiveEngine({ home: homedir(), env: process.env, ...options }));
     await whenAborted(signal);
     engines.delete(id);
   },
 
-  engine(id: number, method: keyof LiveEngine, args: unknown[]): unknown {
+  engine: (id: number, method: keyof LiveEngine, args: unknown[]): unknown => {
     const engine = engines.get(id);
     if (!engine) throw new Error('That folder is no longer open.');
     return Reflect.apply(engine[method], engine, args);

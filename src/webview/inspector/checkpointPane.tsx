@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
 import { REASON_LABELS, type FileDiff } from '../../session/checkpoint';
 import { act } from '../host';
-import { Button, Icon, IconButton } from '../parts/controls';
-import { Empty } from '../parts/empty';
+import { Button, Empty, Icon, IconButton } from '../parts/controls';
 import { FileLink, LineCounts } from '../parts/files';
 import { dayAndTime } from '../parts/format';
 import { Markdown } from '../parts/markdown';

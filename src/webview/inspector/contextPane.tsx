@@ -6,8 +6,7 @@ import { rowId } from '../../session/timeline/items';
 import type { ContextRow } from '../../session/views/context';
 import { describeContext } from '../../session/wording';
 import { request } from '../host';
-import { Icon, moveFocus } from '../parts/controls';
-import { Empty } from '../parts/empty';
+import { Empty, Icon, moveFocus } from '../parts/controls';
 import { capitalized, counted, compactNumber } from '../parts/format';
 import { Section } from './section';
 

@@ -3,11 +3,10 @@ import { useState } from 'preact/hooks';
 import type { Counters } from '../../session/entry';
 import { SECTION_ICONS, type MemoryItem, type MemorySection } from '../../session/memory/sections';
 import { request } from '../host';
-import { Icon } from '../parts/controls';
+import { Icon, TodoItem } from '../parts/controls';
 import { FileLink } from '../parts/files';
 import { compactNumber } from '../parts/format';
 import { Markdown } from '../parts/markdown';
-import { TodoItem } from '../parts/todo';
 import type { MemoryView } from '../protocol';
 import { ListSection, Section } from './section';
 

@@ -6,8 +6,7 @@ import { isFiltering, NO_FILTER, type Filter } from '../../session/timeline/filt
 import { idIn } from '../../session/timeline/items';
 import type { Row } from '../../session/timeline/rows';
 import { request, useMessages, useRemembered } from '../host';
-import { Button } from '../parts/controls';
-import { Empty } from '../parts/empty';
+import { Button, Empty } from '../parts/controls';
 import type { Header, RowWindow } from '../protocol';
 import { FilterBar } from './filterBar';
 import { highlightMatches } from './highlight';

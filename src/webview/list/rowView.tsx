@@ -3,11 +3,10 @@ import './message.css';
 import type { VNode } from 'preact';
 import type { Row, RowKind } from '../../session/timeline/rows';
 import { request } from '../host';
-import { Icon } from '../parts/controls';
+import { Icon, TodoItem } from '../parts/controls';
 import { FileLink, LineCounts } from '../parts/files';
 import { capitalized, clockTime, exactTime, longDay, sameDay, timeNear } from '../parts/format';
 import { Markdown } from '../parts/markdown';
-import { TodoItem } from '../parts/todo';
 import { KeepButton } from './keep';
 
 const ICONS: Record<RowKind, string> = {

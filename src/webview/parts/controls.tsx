@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import type { Todo } from '../../session/entry';
 
 export const Icon = ({ name, label }: { name: string; label?: string }): VNode =>
   label === undefined ? (
@@ -46,3 +47,32 @@ export function moveFocus(event: KeyboardEvent, back = 'ArrowLeft', forth = 'Arr
   buttons.at(to)?.focus();
   return buttons.at(to);
 }
+
+export const Empty = ({
+  icon,
+  title,
+  children,
+}: {
+  icon: string;
+  title: string;
+  children?: ComponentChildren;
+}): VNode => (
+  <div class="empty">
+    <Icon name={icon} />
+    <p class="empty-title">{title}</p>
+    {children}
+  </div>
+);
+
+const MARKS: Record<Todo['status'], { name: string; label: string }> = {
+  pending: { name: 'circle-large-outline', label: 'To do' },
+  in_progress: { name: 'arrow-circle-right', label: 'In progress' },
+  completed: { name: 'pass', label: 'Done' },
+};
+
+export const TodoItem = ({ text, status }: Todo): VNode => (
+  <li class="item" data-todo={status}>
+    <Icon {...MARKS[status]} />
+    <span>{text}</span>
+  </li>
+);
