@@ -8,16 +8,18 @@ import { formatMs } from './report';
 /** While a file says so, it notes each pause of the event loop. At other times it does nothing, so idle means idle. */
 const SOURCE = `
 const fs = require('fs');
+// The process's CPU time would include the engine's worker, which stalls nothing.
+const cpuMs = () => parseInt(fs.readFileSync('/proc/thread-self/schedstat', 'utf8')) / 1e6;
 exports.activate = () => {
   let timer;
   fs.watch(__dirname + '/wanted', () => {
     const on = fs.readFileSync(__dirname + '/wanted', 'utf8') === 'on';
-    let [wall, cpu] = [performance.now(), process.cpuUsage()];
+    let [wall, cpu] = [performance.now(), cpuMs()];
     const tick = () => {
-      const [ms, used] = [performance.now() - wall, process.cpuUsage(cpu)];
-      const pause = [ms, Math.min(ms, (used.user + used.system) / 1000)];
+      const [ms, used] = [performance.now() - wall, cpuMs() - cpu];
+      const pause = [ms, Math.min(ms, used)];
       if (ms > 10) fs.appendFileSync(__dirname + '/pauses', JSON.stringify(pause) + '\\n');
-      [wall, cpu] = [performance.now(), process.cpuUsage()];
+      [wall, cpu] = [performance.now(), cpuMs()];
     };
     clearInterval(timer);
     if (on) timer = setInterval(tick, 2);
