@@ -11,7 +11,7 @@ const WORD = new RegExp(`[${UNSPACED}]{1,2}|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p
 export const wordsIn = (text: string): string[] => text.toLowerCase().match(WORD) ?? [];
 
 const GO_AHEAD =
-  /^(?:y|yes|yep|yeah|ok|okay|sure|please|continue|proceed|resume|retry|go|on|ahead|keep|going|carry|do|it|that|try|again|thanks|thank|you|sounds|looks|good|great|lgtm|next|and|commit|push)$/;
+  /^(?:y|yes|yep|yeah|ok|okay|sure|please|continue|proceed|resume|retry|go|on|ahead|keep|going|carry|do|it|that|try|again|thanks|thank|you|sounds|looks|good|great|lgtm|next|now|then|let['’]s|just|and|commit|push)$/;
 const LEANING_CHARS = 80;
 const LEANING_WORDS = 2;
 

@@ -11,9 +11,11 @@ import type { Fitted, Section } from './pack';
 /** An item cut shorter than this says too little, so a whole item gives way first. */
 const USEFUL_BYTES = 120;
 const SHORTEST_BYTES = 40;
+/** This stands in the story for a message that has a section of its own. */
+export const QUOTED_ABOVE = '(quoted above)';
 
-/** Markdown reads a heading, a fence or HTML even inside a list or a quotation. */
-const STRUCTURE = /^((?:[\s>]|[-+*]\s|\d{1,9}[.)]\s){0,40})(#{1,6}(?:\s|$)|```|~~~|<|[-=]+$)/;
+/** Markdown reads a heading or HTML even inside a list or a quotation. A fence there ends with its container. */
+const STRUCTURE = /^((?:[\s>]|[-+*]\s|\d{1,9}[.)]\s){0,40})(#{1,6}(?:\s|$)|<|[-=]+$)/;
 /** Bold marks, rules and the borders of tables say nothing on one line. */
 const DECORATION = /\*\*(?![/*])|^[\s|:-]{3,}$|^#{1,6} /gm;
 
@@ -98,6 +100,7 @@ const withoutDecoration = (message: Message): Message =>
   isUsers(message) ? message : { ...message, text: message.text.replace(DECORATION, '') };
 
 function turnLines({ number, messages, briefed, stop }: ChainTurn, isFirst: boolean): string[] {
+  if (messages.every(({ text }) => text === QUOTED_ABOVE)) return [`${number}. ${QUOTED_ABOVE}`];
   const request = messages.find(isUsers);
   const speaker = (message: Message): string => {
     if (!isUsers(message)) return 'Agent';

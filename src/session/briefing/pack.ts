@@ -3,6 +3,8 @@ import { byteLength } from '../text';
 
 /** What an essential section gets before the room is shared: enough for a first line. */
 const FIRST_LINE_BYTES = 70;
+/** Any other section is left out rather than cut shorter than this. */
+const WORTHWHILE_BYTES = 400;
 
 export interface Fitted {
   /** Whole lines, each with its line end. */
@@ -17,6 +19,8 @@ export interface Section {
   weight: number;
   /** It gets a first line before any section gets a second. */
   essential: boolean;
+  /** It is kept whole before the room is shared, if it takes no more than this part of the room. */
+  wholeUpTo?: number;
   /** As much as fits in `room` bytes. */
   fit: (room: number) => Fitted;
 }
@@ -27,14 +31,16 @@ export function pack(sections: readonly Section[], room: number): { text: string
   const claims = sections.map((section) => {
     const heading = `\n## ${section.heading}\n`;
     const whole = byteLength(heading + section.fit(Infinity).text);
-    const firstLine = Math.min(whole, byteLength(heading) + FIRST_LINE_BYTES);
-    const reserved = section.essential && firstLine <= unreserved ? firstLine : 0;
+    const staysWhole = whole <= room * (section.wholeUpTo ?? 0);
+    const least = staysWhole ? whole : Math.min(whole, byteLength(heading) + FIRST_LINE_BYTES);
+    const reserved = section.essential && least <= unreserved ? least : 0;
     unreserved -= reserved;
     const fitted: Fitted = { text: '' };
     return { section, heading, reserved, bytes: whole - reserved, weight: section.weight, fitted };
   });
   shareOut(claims, unreserved, (claim, offer) => {
-    const { text, leftOut } = claim.section.fit(claim.reserved + offer - byteLength(claim.heading));
+    const isStub = !claim.section.essential && offer < Math.min(claim.bytes, WORTHWHILE_BYTES);
+    const { text, leftOut } = claim.section.fit(isStub ? 0 : claim.reserved + offer - byteLength(claim.heading));
     claim.fitted = { text: text === '' ? '' : claim.heading + text, leftOut };
     return byteLength(claim.fitted.text) - claim.reserved;
   });

@@ -6,7 +6,7 @@ import { STOP_LABELS } from '../session';
 import { firstRequest } from '../state';
 import type { Message } from '../story/turns';
 import { clip } from '../text';
-import { bullet, fitList, quotation, quotationFitter, storyFitter, type ListItem } from './fit';
+import { bullet, fitList, quotation, quotationFitter, QUOTED_ABOVE, storyFitter, type ListItem } from './fit';
 import type { Section } from './pack';
 
 const COMMAND_CHARS = 100;
@@ -20,6 +20,7 @@ interface Share {
   noun: string;
   weight: number;
   essential: boolean;
+  wholeUpTo?: number;
 }
 
 const essential = (noun: string, weight: number): Share => ({ noun, weight, essential: true });
@@ -33,9 +34,9 @@ const SHARES: Record<SectionId, Share | undefined> = {
   deadEnds: essential('dead end', 6),
   findings: essential('finding', 2),
   nextSteps: essential('next step', 2),
-  request: essential('last request', 5),
+  request: { ...essential('last request', 5), wholeUpTo: 0.2 },
   answered: essential('reply that it answers', 2),
-  lastReply: essential('last reply', 12),
+  lastReply: { ...essential('last reply', 12), wholeUpTo: 0.5 },
   tests: essential('test result', 2),
   todos: essential('open todo', 3),
   changed: essential('changed file', 1),
@@ -80,7 +81,7 @@ export const driftSection = (sentences: readonly string[]): Section[] =>
 export function storySection(memory: Memory): Section[] {
   const { request, answered, lastReply } = memory;
   const above = new Set([...request, answered, lastReply]);
-  const pointer = (message: Message): Message => ({ role: message.role, text: '(quoted above)' });
+  const pointer = (message: Message): Message => ({ role: message.role, text: QUOTED_ABOVE });
   const turns = memory.turns.filter(({ messages }) => messages.length > 0);
   const lastUnquoted = turns.findLastIndex(({ messages }) => messages.some((message) => !above.has(message)));
   const first = firstRequest(memory);

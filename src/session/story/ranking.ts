@@ -3,6 +3,7 @@
  * already, and less the more they stand out. The ranking decides only what is kept, and never what it is called.
  */
 import { wordsIn } from '../prompts';
+import { firstRequest } from '../state';
 import { byteLength } from '../text';
 import { passagesOf, type Passage } from './passages';
 import { isUsers, type Message, type Turn } from './turns';
@@ -70,6 +71,10 @@ export function queueOf(turns: readonly Turn[]): Claim[] {
       .flat()
       .map((claim) => (isUsers(claim.message) ? claim : { ...claim, due: Math.max(claim.due, requestDue) }));
   });
+  // What the work began with is always told, if only by a line.
+  const first = firstRequest({ turns: [...turns] });
+  const [opening] = claims.filter(({ message }) => message === first).sort((a, b) => a.due - b.due);
+  if (opening) opening.due = 0;
   return claims.sort((a, b) => a.due - b.due);
 }
 
