@@ -1,12 +1,12 @@
 // How long an agent waits for each kind of hook, next to the start of a Node that does nothing.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { baton, batonJson } from '../test/support/cli';
+import { batonJson } from '../test/support/cli';
 import { jsonLines, sandbox, writeFile } from '../test/support/sandbox';
 import { MB, writeClaudeSessions } from './support/claudeData';
-import { sideBySide, timed } from './support/measure';
+import { installHook, timedInShell } from './support/hooks';
+import { sideBySide } from './support/measure';
 import { formatMs, formatRatio, printTable } from './support/report';
 
 const SESSIONS = 200;
@@ -18,19 +18,9 @@ async function main() {
   for (let n = 0; n < FILES; n++)
     box.write(`src/part${n % 20}/file${n}.ts`, `export const value = ${n};\n`.repeat(100));
   const [, session] = writeClaudeSessions(box, { count: SESSIONS, totalBytes: 40 * MB, largestBytes: 2 * MB });
-  assert.equal(baton(box, 'setup', 'claude').status, 0);
-  const { command } = JSON.parse(box.read('.claude/settings.local.json')).hooks.Stop[0].hooks[0];
-
-  // Both sides start through a shell, as an agent starts them.
-  const run = (line: string, input = '') =>
-    timed(() => {
-      const { status, stderr } = spawnSync(line, { cwd: box.root, env: box.env, shell: true, input, encoding: 'utf8' });
-      assert.deepEqual({ status, stderr }, { status: 0, stderr: '' });
-    });
-  const hook = (event: string, fields = {}) =>
-    run(command, JSON.stringify({ session_id: session.id, cwd: box.root, hook_event_name: event, ...fields }));
+  const hook = installHook(box, session.id);
   const empty = writeFile(join(box.base, 'empty.js'), '');
-  const bare = () => run(`"${process.execPath}" "${empty}"`);
+  const bare = () => timedInShell(box, `"${process.execPath}" "${empty}"`);
   const tool = { tool_name: 'Bash', tool_input: { command: 'npm test' } };
   let turns = 0;
 

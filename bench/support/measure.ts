@@ -1,4 +1,4 @@
-import { spawnSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 
 export interface Sample {
@@ -40,6 +40,16 @@ export function timedProcess(
   const ms = performance.now() - start;
   if (child.status !== 0) throw new Error(`node ${args.join(' ')} failed: ${child.error?.message ?? child.stderr}`);
   return { ms, ...JSON.parse(child.output[3]), stdout: child.stdout };
+}
+
+/** Times any program from spawn to exit. Its processor time and memory are not known. A failure throws. */
+export function timedProgram(
+  [program, ...args]: readonly string[],
+  options: { cwd: string; env: Record<string, string | undefined> },
+): Sample & { stdout: string } {
+  const start = performance.now();
+  const stdout = execFileSync(program, args, { ...options, stdio: 'pipe', encoding: 'utf8', maxBuffer: Infinity });
+  return { ms: performance.now() - start, cpuMs: NaN, stdout };
 }
 
 /** Runs the jobs in turn, so that a busy spell of the machine hits all alike, and gives each one's medians. */

@@ -21,3 +21,17 @@ export function printTable(title: string, rows: readonly Record<string, string |
   const lines = cells.map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`);
   console.log(`\n${title}\n\n${lines.join('\n')}`);
 }
+
+export const verdict = (target: string, met: boolean): string => `${target}: ${met ? 'met' : 'MISSED'}`;
+
+/** A row that sets a time against a yardstick's, of which it may take `most` times as long. */
+export function ratioRow(name: string, measured: Sample, yardstick: Sample, most?: number): Record<string, string> {
+  const ratio = measured.ms / yardstick.ms;
+  return {
+    Job: name,
+    Measured: formatSample(measured),
+    Against: formatSample(yardstick),
+    Ratio: formatRatio(ratio),
+    Target: most === undefined ? '' : verdict(formatRatio(most), ratio <= most),
+  };
+}

@@ -8,6 +8,10 @@ import { printable } from '../session/text';
 import { findRoot } from '../workspace/folders';
 import { Workspace, type WorkspaceOptions } from '../workspace/workspace';
 
+const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+export const printableJson = (data: unknown): string => JSON.stringify(data, null, 2).replace(/[\x7f-\x9f]/g, escape);
+
 /** What every command needs: its workspace, and a way to answer. */
 export class Context {
   constructor(private readonly program: Command) {}
@@ -44,10 +48,7 @@ export class Context {
 
   /** `data` with --json, else the text. Neither can carry a terminal escape. */
   print(data: unknown, text: string | (() => string)): void {
-    const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-    const output = this.json
-      ? JSON.stringify(data, null, 2).replace(/[\x7f-\x9f]/g, escape)
-      : printable(typeof text === 'string' ? text : text());
+    const output = this.json ? printableJson(data) : printable(typeof text === 'string' ? text : text());
     if (output !== '') process.stdout.write(output.endsWith('\n') ? output : `${output}\n`);
   }
 

@@ -22,12 +22,27 @@ const WAIT_MS = 120_000;
  * a dead holder's lock is broken at once and without a race, which lock libraries that go by age alone cannot do.
  */
 export async function withLock<T>(path: string, work: () => Promise<T> | T): Promise<T> {
-  const holder = `${process.pid}-${pidSpace()}-${randomHex(8)}`;
+  const holder = newHolder();
   const deadline = Date.now() + WAIT_MS;
   while (!tryLock(path, holder)) {
     if (Date.now() > deadline) throw new FileError(path, 'another Baton process has held this lock for too long');
     if (!breakIfAbandoned(path)) await sleep(5 + Math.random() * 20);
   }
+  return holding(path, holder, work);
+}
+
+export const isLocked = (path: string): boolean => fs.existsSync(path) && !breakIfAbandoned(path);
+
+/** As `withLock`, but it leaves the work to whoever holds the lock. `isHeld` turns false if the lock is deleted. */
+export async function unlessLocked(path: string, work: (isHeld: () => boolean) => Promise<void>): Promise<void> {
+  const holder = newHolder();
+  if (isLocked(path) || !tryLock(path, holder)) return;
+  await holding(path, holder, () => work(() => fs.existsSync(join(path, holder))));
+}
+
+const newHolder = (): string => `${process.pid}-${pidSpace()}-${randomHex(8)}`;
+
+async function holding<T>(path: string, holder: string, work: () => Promise<T> | T): Promise<T> {
   const claim = join(path, holder);
   // A failed refresh only lets the lock age; the work's own writes report what is wrong with the disk.
   const refresh = setInterval(() => fs.utimes(claim, new Date(), new Date(), () => undefined), REFRESH_MS).unref();

@@ -114,17 +114,24 @@ const search = defineTool({
   name: 'search_sessions',
   title: 'Search sessions',
   description:
-    'Find where a text occurs in the prompts, replies, commands, notes and file names of all sessions in this workspace, newest first. Use it to learn whether something was tried or decided before.',
+    'Find where words occur in the prompts, replies, commands, notes, file names and written code of all sessions in this workspace, newest first. Use it to learn whether something was tried or decided before.',
   readOnly: true,
   input: z.object({
-    query: z.string().min(1).max(500).describe('Matched as one phrase, ignoring case, so keep it short.'),
+    query: z
+      .string()
+      .min(1)
+      .max(500)
+      .describe(
+        'Words that must all occur in one message, in any order and any case. Put an exact phrase in double quotes.',
+      ),
     limit,
   }),
   async run({ query, limit = DEFAULT_ROWS }, { workspace, signal }) {
     const rows: string[] = [];
     const enough = new AbortController();
+    let found = Infinity;
     try {
-      await searchSessions(workspace, query, {
+      found = await searchSessions([workspace], query, {
         perSession: HITS_PER_SESSION,
         signal: AbortSignal.any([signal, enough.signal]),
         onHit({ sessionKey, agent, title, kind, snippet }) {
@@ -134,7 +141,7 @@ const search = defineTool({
     } catch (error) {
       if (!enough.signal.aborted) throw error;
     }
-    const more = rows.length > limit ? ['There are more matches.'] : [];
+    const more = found > Math.min(rows.length, limit) ? ['There are more matches.'] : [];
     return [...rows.slice(0, limit), ...more].join('\n') || 'Nothing matches.';
   },
 });

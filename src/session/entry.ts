@@ -73,6 +73,8 @@ export interface FileEvent {
   actor?: string;
   added?: number;
   removed?: number;
+  /** The text that the change put into the file. It can be large, so the session log gives it only to a search. */
+  written?: string;
   /** How many reads this stands for, where a source keeps only a count. */
   reads?: number;
   /** The size of what was read, where it filled the context. */

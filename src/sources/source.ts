@@ -16,6 +16,8 @@ export interface Source<Parts = unknown> {
   hasTurns: boolean;
   /** Its tool updates earlier entries in place, so reading them again does not give an earlier state. */
   revisesEntries?: boolean;
+  /** Its parser joins the parts of a message with nothing between them, so a search has to look across them. */
+  joinsParts?: boolean;
   /** Its records lie in each project's own folder, so they are found only for a project that is known. */
   keptInProject?: boolean;
   /** Its records add file changes to another source's session with the same id, and stand alone only if there is none. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readText } from '../disk/read';
+import { listFolder, readText } from '../disk/read';
 import { cacheFolder } from '../disk/cacheFolder';
 import { briefingNamedIn, handedOver, userWordsIn } from '../session/handoff';
 import type { Scope } from '../sources/scope';
@@ -8,6 +8,10 @@ import type { Store } from '../store/store';
 /** Where a session's briefings lie outside the workspace. An agent may be given the whole folder, so each has its own. */
 export const outsideBriefingFolder = (scope: Scope, sessionDigest: string): string =>
   join(cacheFolder(scope), 'briefings', sessionDigest);
+
+/** False where `wordsAddedToBriefing` has no file to read, whatever the prompt. */
+export const hasBriefings = (store: Store, scope: Scope): boolean =>
+  [store.path('briefings'), outsideBriefingFolder(scope, '')].some((folder) => listFolder(folder).length > 0);
 
 /** What the user added to the briefing that a prompt points to. Only its name is believed, and only Baton's folders are read. */
 export function wordsAddedToBriefing(prompt: string, store: Store, scope: Scope): string {

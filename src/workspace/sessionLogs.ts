@@ -52,6 +52,15 @@ export class SessionLogs {
     return new SessionStream(session, () => this.partsOf(session));
   }
 
+  /** Every file that the session's stream reads but briefings. Undefined where a part has no files of its own. */
+  filesOf(session: Session): string[] | undefined {
+    const listing = this.list.get(session.key);
+    const joined = this.list.annotationOf(session.id);
+    if (!listing?.inSource || !listing.head.files || (joined && !joined.files)) return undefined;
+    const journal = listing.stored?.hasJournal ? [this.store.session(session).journal.locate()] : [];
+    return [...journal, ...listing.head.files, ...(joined?.files ?? [])];
+  }
+
   private partsOf(session: Session): SessionParts {
     const { journal } = this.store.session(session);
     const listing = this.list.get(session.key);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { ReadOutcome } from '../disk/jsonLines';
 import { isAbsolutePath, realPath, relativeInside } from '../disk/paths';
-import type { Entry } from '../session/entry';
+import type { Entry, EntryOf } from '../session/entry';
 import { isHandoff } from '../session/handoff';
 import type { Problem } from '../session/problem';
 import type { Session } from '../session/session';
@@ -13,6 +13,8 @@ export interface StreamSink extends Omit<EntrySink, 'entry'> {
   entry(entry: Entry, stream: string): void;
   /** A file was rewritten. All entries so far are void, and they follow again from the first. */
   reset(): void;
+  /** Without this, file entries lose their `written` text, so that nothing keeps it in memory or stores it. */
+  wantsWritten?: boolean;
 }
 
 export interface SessionParts {
@@ -31,6 +33,11 @@ export interface SessionParts {
 const JOURNAL = 'journal';
 /** Stored checkpoints know the annotating stream by this name. */
 export const ANNOTATION = 'attribution';
+
+function withoutWritten(entry: EntryOf<'file'>): EntryOf<'file'> {
+  const { written, ...rest } = entry;
+  return written === undefined ? entry : rest;
+}
 
 /** One session's entries from all the places that hold some, each once, with paths relative to its checkout. */
 export class SessionStream {
@@ -89,7 +96,7 @@ export class SessionStream {
     if (this.seen.has(entry.key)) return;
     // A transcript's keys are unique by themselves, and there can be millions.
     if (stream === JOURNAL || this.parts.annotation) this.seen.add(entry.key);
-    if (entry.kind === 'file') sink.entry(this.placed(entry), stream);
+    if (entry.kind === 'file') sink.entry(this.placed(sink.wantsWritten ? entry : withoutWritten(entry)), stream);
     else sink.entry(stream === JOURNAL ? entry : this.cited(entry), stream);
   }
 

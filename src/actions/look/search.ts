@@ -1,100 +1,108 @@
-import { entryText, isFileChange, type Entry } from '../../session/entry';
-import { mask } from '../../session/mask';
-import { attempt, formatProblem, UsageError, type Problem } from '../../session/problem';
+import { pacer } from '../../disk/pace';
+import { isFileChange, type Entry } from '../../session/entry';
+import { attempt, formatProblem, UsageError } from '../../session/problem';
+import { SearchQuery } from '../../session/searchQuery';
 import type { Session } from '../../session/session';
-import { oneLine } from '../../session/text';
 import { pathInCheckout } from '../../workspace/sessionStream';
 import type { Workspace } from '../../workspace/workspace';
-import { checkpointMarkdown } from '../checkpoints/contents';
+import { indexFolder, leaveJob, startInProcess } from './searchIndexer';
+import { byNewest, checkpointMatches, entryMatches, newestFirst, titleMatches, type Match } from './searchSession';
+import { Sieve } from './searchSieve';
 
-export interface Hit {
+export interface Hit extends Match {
   sessionId: string;
   source: string;
   sessionKey: string;
   agent: string;
   title: string;
-  kind: Entry['kind'] | 'title' | 'checkpoint';
-  /** The entry or the checkpoint that holds the text. */
-  entry?: string;
-  checkpoint?: string;
-  at: string | null;
-  /** Masked, on one line. */
-  snippet: string;
+  /** The root of the workspace that it was found in. */
+  project: string;
 }
 
 export interface SearchOptions {
   onHit(hit: Hit): void;
-  onProgress?(done: number, total: number): void;
-  /** The most hits to give for one session. */
+  /** The most hits to give for one session. The others still count. */
   perSession?: number;
+  /** The earliest time to look at. */
+  since?: string;
+  /** Starts an indexer for the job that the search has left. The default runs in this process. */
+  startIndexer?: (warn: (message: string) => void) => void;
   signal?: AbortSignal;
 }
 
-const BEFORE_CHARS = 40;
-const SNIPPET_CHARS = 160;
+/** Fewer bytes are scanned in the blink of an eye, so an index of them is not worth its room. */
+const WORTH_INDEXING_BYTES = 32 * 1024 * 1024;
 
-/** Looks through every session's content, newest session first, ignoring case. */
-export async function searchSessions(workspace: Workspace, text: string, options: SearchOptions): Promise<void> {
-  if (text.trim() === '') throw new UsageError('Give some text to search for.');
-  const pattern = new RegExp(text.trim().replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
-  const sessions = workspace.sessions();
-  for (const [done, session] of sessions.entries()) {
-    options.onProgress?.(done, sessions.length);
-    await searchSession(workspace, session, pattern, options);
-  }
+interface Searched {
+  workspace: Workspace;
+  sessions: Session[];
+  sieve: Sieve;
 }
 
-async function searchSession(
-  workspace: Workspace,
-  session: Session,
-  pattern: RegExp,
+/** Looks through the content of every session, newest first, and gives the number of matches. */
+export async function searchSessions(
+  workspaces: readonly Workspace[],
+  text: string,
   options: SearchOptions,
-): Promise<void> {
-  const { perSession = Infinity, signal } = options;
-  const given = new Set<string>();
-  const check = (text: string, where: Pick<Hit, 'kind' | 'entry' | 'checkpoint' | 'at'>): void => {
-    const name = where.entry ?? where.checkpoint ?? '';
-    if (given.size >= perSession || !pattern.test(text) || given.has(name)) return;
-    // Matched again after masking, or a search could spell a secret out letter by letter.
-    const masked = mask(text);
-    const index = masked.search(pattern);
-    if (index === -1) return;
-    given.add(name);
-    const start = Math.max(index - BEFORE_CHARS, 0);
-    const snippet = `${start > 0 ? '…' : ''}${oneLine(masked.slice(start, start + SNIPPET_CHARS))}`;
-    const { id: sessionId, key: sessionKey, source, agent, title } = session;
-    options.onHit({ sessionId, source, sessionKey, agent, title, ...where, snippet });
-  };
-
-  await workspace.logs.stream(session).read(
-    {
-      entry: (entry) => {
-        if (entry.kind !== 'system') check(entryText(entry), { kind: entry.kind, entry: entry.key, at: entry.at });
-      },
-      // The session's own views report its damage, and `given` keeps a second pass from repeating hits.
-      problem: () => undefined,
-      reset: () => undefined,
-    },
-    signal,
-  );
-  const unreadable: Problem[] = [];
-  attempt(unreadable, workspace.store.folder, () => {
-    const checkpoints = workspace.listing(session.key)?.stored ? workspace.checkpoints(session) : [];
-    for (const checkpoint of checkpoints) {
-      // Only its label and Notes are a checkpoint's own, unless it is all that is left of the session.
-      const whole = session.transcriptGone && checkpoint === checkpoints.at(-1);
-      const text = whole
-        ? checkpointMarkdown(checkpoint)
-        : workspace.store.session(session).checkpoints.notes(checkpoint.id);
-      check(`${checkpoint.label ?? ''}\n${text}`, {
-        kind: 'checkpoint',
-        checkpoint: checkpoint.id,
-        at: checkpoint.createdAt,
-      });
+): Promise<number> {
+  if (text.trim() === '') throw new UsageError('Give some text to search for.');
+  const { perSession, since = '', signal } = options;
+  const query = new SearchQuery(text);
+  const pace = pacer(signal);
+  const searched = workspaces.map((workspace) => ({
+    workspace,
+    sessions: workspace.sessions(),
+    sieve: new Sieve(workspace, indexFolder(workspace.scope), query.terms, pace),
+  }));
+  let found = 0;
+  try {
+    for (const { workspace, sieve, session } of newestSessions(searched, since)) {
+      await pace();
+      const entries = (await sieve.mayMatch(session)) ? await entryMatches(workspace, session, query, signal) : [];
+      const own = [...entries, ...checkpointMatches(workspace, session, query)];
+      const matches = (own.length > 0 ? own : titleMatches(session, query)).filter(
+        ({ at }) => at === null || at >= since,
+      );
+      found += matches.length;
+      const { id: sessionId, key: sessionKey, source, agent, title } = session;
+      for (const match of newestFirst(matches).slice(0, perSession))
+        options.onHit({ sessionId, source, sessionKey, agent, title, ...match, project: workspace.root });
     }
+  } finally {
+    updateIndex(searched, options);
+  }
+  return found;
+}
+
+/** The worktrees of one repository list the same sessions, and each is searched once. */
+function newestSessions(searched: readonly Searched[], since: string): (Searched & { session: Session })[] {
+  const places = new Map<string, Searched & { session: Session }>();
+  for (const place of searched) {
+    for (const session of place.sessions.filter(({ updatedAt }) => updatedAt >= since)) {
+      const identity = `${session.key}\n${session.cwd}`;
+      if (!places.has(identity)) places.set(identity, { ...place, session });
+    }
+  }
+  return [...places.values()].sort((a, b) => byNewest(a.session.updatedAt, b.session.updatedAt));
+}
+
+function updateIndex(searched: readonly Searched[], { startIndexer }: SearchOptions): void {
+  const [first] = searched;
+  if (!first) return;
+  const index = indexFolder(first.workspace.scope);
+  const warn = (message: string): void => first.workspace.warn?.(`Searching may be slow: ${message}`);
+  for (const { sieve, sessions } of searched) sieve.forgetDeleted(sessions);
+  const problems = searched.flatMap(({ sieve }) => sieve.problems);
+  const bytes = searched.flatMap(({ sieve }) => [...sieve.unindexed.values()]).reduce((sum, size) => sum + size, 0);
+  attempt(problems, index, () => {
+    if (bytes <= WORTH_INDEXING_BYTES) return;
+    const files = new Map(searched.map(({ workspace, sieve }) => [workspace.root, [...sieve.unindexed.keys()]]));
+    if (!leaveJob(index, files)) return;
+    if (startIndexer) startIndexer(warn);
+    else startInProcess(index, warn);
   });
-  for (const problem of unreadable) workspace.warn?.(formatProblem(problem));
-  if (given.size === 0) check(session.title, { kind: 'title', at: session.updatedAt });
+  // One fault of the cache folder fails every filter in it, so the first problem stands for the rest.
+  if (problems[0]) warn(formatProblem(problems[0]));
 }
 
 /** The sessions that changed a file, newest first, as they are found. */

@@ -1,28 +1,29 @@
 import { Option, type Command } from 'commander';
 import { describeDiagnosis, diagnose } from '../../actions/look/doctor';
 import { findSession } from '../../actions/find';
-import { searchSessions, type Hit } from '../../actions/look/search';
+import { searchSessions } from '../../actions/look/search';
+import { runDetached, startDetached } from '../../actions/look/searchIndexer';
 import { detailOf, VIEW_FORMATS, viewOf, type ViewFormat } from '../../actions/look/show';
 import { turnInFull } from '../../actions/look/turns';
 import { memoryOf } from '../../actions/memory';
 import { formatProblem } from '../../session/problem';
-import { oneLine } from '../../session/text';
-import { wholeNumber } from '../arguments';
+import { timeAgo, wholeNumber } from '../arguments';
 import type { Context } from '../context';
+import { HitPrinter } from '../hitPrinter';
 import { detailText, sessionTable } from '../text';
+
+const INDEX_COMMAND = 'index-for-search';
 
 export function addLookCommands(program: Command, context: Context): void {
   program
     .command('list')
     .description('list every agent’s sessions in this workspace, newest first')
-    .action(async () => {
+    .option('--since <duration>', 'only those active in the last 30m, 12h, 7d or 2w', timeAgo)
+    .action(async ({ since = '' }: { since?: string }) => {
       const workspace = await context.open();
-      const sessions = workspace.sessions();
-      context.print(sessions, () =>
-        sessions.length > 0
-          ? sessionTable(sessions, Date.now())
-          : 'No sessions here yet. baton doctor tells where Baton looked.',
-      );
+      const sessions = workspace.sessions().filter(({ updatedAt }) => updatedAt >= since);
+      const none = since ? 'No sessions in that time.' : 'No sessions here yet. baton doctor tells where Baton looked.';
+      context.print(sessions, () => (sessions.length > 0 ? sessionTable(sessions, Date.now()) : none));
       const problems = [...workspace.problems().map(formatProblem), ...sessions.flatMap((session) => session.problems)];
       for (const problem of new Set(problems)) context.warn(problem);
     });
@@ -62,21 +63,21 @@ export function addLookCommands(program: Command, context: Context): void {
 
   program
     .command('search')
-    .description('find text in the content of every session, ignoring case')
-    .argument('<text>')
-    .action(async (text: string) => {
-      const hits: Hit[] = [];
-      const onHit = (hit: Hit): void => {
-        const heading =
-          hits.at(-1)?.sessionKey === hit.sessionKey
-            ? ''
-            : `${oneLine(`${hit.sessionId} ${hit.agent}: ${hit.title}`)}\n`;
-        hits.push(hit);
-        if (!context.json) context.print(hit, `${heading}  ${hit.kind}: ${hit.snippet}`);
-      };
-      await searchSessions(await context.open(), text, { onHit });
-      context.print(hits, hits.length === 0 ? 'Nothing found.' : '');
+    .description('find words in any order, or a "quoted phrase", in the content of every session, newest first')
+    .argument('<text...>')
+    .option('--since <duration>', 'only what happened in the last 30m, 12h, 7d or 2w', timeAgo)
+    .action(async (words: string[], { since }: { since?: string }) => {
+      const printer = new HitPrinter(context);
+      await searchSessions([await context.open()], words.join(' '), {
+        since,
+        onHit: (hit) => printer.print({ ...hit, project: undefined }),
+        startIndexer: (warn) =>
+          startDetached([...process.argv.slice(1, 2), INDEX_COMMAND], context.workspaceOptions(), warn),
+      });
+      printer.end();
     });
+
+  program.command(INDEX_COMMAND, { hidden: true }).action(() => runDetached(context.workspaceOptions()));
 
   program
     .command('doctor')

@@ -12,7 +12,7 @@ import type { Commands } from './register';
 
 const TYPING_PAUSE_MS = 200;
 const REDRAW_MS = 100;
-const HITS_PER_SESSION = 5;
+const HITS_PER_SESSION = 20;
 const MOST_HITS = 300;
 
 type Result = vscode.QuickPickItem & { target: Target };
@@ -27,11 +27,12 @@ class Results {
     Object.assign(this.pick, { title, keepScrollPosition: true, sortByLabel: false });
   }
 
-  start(search: (add: (result: Result) => void, signal: AbortSignal) => Promise<void>): void {
+  /** `search` may resolve with how many it found, where that is more than it added. */
+  start(search: (add: (result: Result) => void, signal: AbortSignal) => Promise<unknown>): void {
     this.cancel();
     const running = (this.running = new AbortController());
     const results: Result[] = [];
-    const full = new AbortController();
+    let added = 0;
     let redraw: NodeJS.Timeout | undefined;
     const show = (): void => {
       clearTimeout(redraw);
@@ -39,17 +40,20 @@ class Results {
       if (!running.signal.aborted) setItems(this.pick, [...results]);
     };
     const add = (result: Result): void => {
-      if (results.push(result) >= MOST_HITS) full.abort();
+      if (++added > MOST_HITS) return;
+      results.push(result);
       redraw ??= setTimeout(show, REDRAW_MS);
     };
     this.pick.busy = true;
-    void search(add, AbortSignal.any([running.signal, full.signal]))
+    void search(add, running.signal)
       .catch((error: unknown) => isCancellation(error) || notify('error', `Baton: ${messageOf(error)}`))
-      .then(() => {
+      .then((count) => {
         show();
         if (running.signal.aborted) return;
         this.pick.busy = false;
-        this.pick.title = `${this.title}: ${full.signal.aborted ? 'the first ' : ''}${results.length || 'none'} found`;
+        const found = typeof count === 'number' ? count : added;
+        const shown = found > results.length ? `, ${results.length} shown` : '';
+        this.pick.title = `${this.title}: ${found || 'none'} found${shown}`;
       });
   }
 
@@ -71,11 +75,9 @@ export function searchCommands(folders: Folders, timeline: TimelinePanel): Comma
       results.pick.placeholder = 'Text in any prompt, reply, command, output or note';
       let pause: NodeJS.Timeout | undefined;
       const search = (text: string): void =>
-        results.start(async (add, signal) => {
-          for (const workspace of folders.workspaces()) {
-            const onHit = (hit: Hit): void => add(resultOf(workspace.root, text, hit));
-            await searchSessions(workspace, text, { onHit, signal, perSession: HITS_PER_SESSION });
-          }
+        results.start((add, signal) => {
+          const onHit = (hit: Hit): void => add(resultOf(text, hit));
+          return searchSessions(folders.workspaces(), text, { onHit, signal, perSession: HITS_PER_SESSION });
         });
       results.pick.onDidChangeValue((text) => {
         clearTimeout(pause);
@@ -112,9 +114,8 @@ export function searchCommands(folders: Folders, timeline: TimelinePanel): Comma
 }
 
 function resultOf(
-  root: string,
   found: string,
-  { sessionKey, entry, checkpoint, snippet, agent, title, kind, at }: Hit,
+  { project: root, sessionKey, entry, checkpoint, snippet, agent, title, kind, at }: Hit,
 ): Result {
   return {
     label: withoutIcons(snippet),

@@ -11,6 +11,8 @@ const EXIT_CODE = /^(?:Error: )?Exit code (-?\d+)\n?/;
 export interface Call {
   name: string;
   input: Readonly<Json>;
+  /** The text that an edit puts into its file. */
+  written?: string;
 }
 
 /** A call's `tool_result` block, and the row that carries it. */
@@ -24,9 +26,15 @@ export const changesThings = ({ name }: Call): boolean => SHELL_TOOLS.has(name) 
 export function callOf(block: Json): Call {
   const name = asString(block.name) ?? 'unknown';
   const input = asObject(block.input);
-  // An edit's text can be large, and nothing here needs it.
-  return { name, input: EDIT_TOOLS.has(name) ? { file_path: pathIn(input) } : input };
+  if (!EDIT_TOOLS.has(name)) return { name, input };
+  // The text that an edit replaces can be large, and nothing here needs it.
+  return { name, input: { file_path: pathIn(input) }, written: writtenBy(input) };
 }
+
+const writtenBy = (input: Readonly<Json>): string | undefined =>
+  [input, ...asObjects(input.edits)]
+    .flatMap((edit) => asString(edit.content ?? edit.new_string ?? edit.new_source) ?? [])
+    .join('\n') || undefined;
 
 const pathIn = (input: Readonly<Json>): string | undefined => asString(input.file_path ?? input.notebook_path);
 
@@ -74,7 +82,7 @@ function commandRun({ input }: Call, outcome: Outcome): EntryBody | undefined {
   return { kind: 'command', command, output: text.slice(exit[0].length), failed: true, exitCode: Number(exit[1]) };
 }
 
-function fileUse({ name, input }: Call, { block, row }: Outcome): FileEvent | undefined {
+function fileUse({ name, input, written }: Call, { block, row }: Outcome): FileEvent | undefined {
   const path = pathIn(input);
   if (!path) return undefined;
   if (READ_TOOLS.has(name)) return { kind: 'file', action: 'read', path };
@@ -82,7 +90,13 @@ function fileUse({ name, input }: Call, { block, row }: Outcome): FileEvent | un
   const result = asObject(row.toolUseResult);
   // A sub-agent's rows have only the words.
   const created = result.type === 'create' || textIn(block.content).startsWith('File created successfully');
-  return { kind: 'file', action: created ? 'create' : 'modify', path, ...changedLines(result) };
+  return {
+    kind: 'file',
+    action: created ? 'create' : 'modify',
+    path,
+    ...changedLines(result),
+    ...(written && { written }),
+  };
 }
 
 function changedLines({ type, content, structuredPatch }: Readonly<Json>): Pick<FileEvent, 'added' | 'removed'> {

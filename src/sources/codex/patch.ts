@@ -1,5 +1,6 @@
 import type { FileAction, FileEvent } from '../../session/entry';
 import { asObject, asString } from '../../session/json';
+import { addedLines, hunksOf } from '../addedLines';
 import { pathFrom } from './shell';
 
 const ACTIONS = new Map<unknown, FileAction>([
@@ -19,7 +20,8 @@ export function changedFiles(changes: unknown): FileEvent[] {
       action === 'modify'
         ? countLines(asString(diff) ?? '')
         : { added: action === 'create' ? lines : 0, removed: action === 'delete' ? lines : 0 };
-    return withMove({ kind: 'file', action, path, ...counts }, asString(movedTo));
+    const written = action === 'create' ? asString(content) : addedLines(asString(diff) ?? '');
+    return withMove({ kind: 'file', action, path, ...counts, ...(written && { written }) }, asString(movedTo));
   });
 }
 
@@ -30,12 +32,14 @@ export function patchedFiles(patch: string, folder: string | undefined): FileEve
     const action = ACTIONS.get(verb?.toLowerCase());
     if (!action || !path) return [];
     const movedTo = /^\*\*\* Move to: (.+)/m.exec(section)?.[1];
+    const written = addedLines(section);
     return withMove(
       {
         kind: 'file',
         action,
         path: pathFrom(folder, path.trim()),
         ...(action === 'delete' ? {} : countLines(section)),
+        ...(written && { written }),
       },
       movedTo && pathFrom(folder, movedTo.trim()),
     );
@@ -43,7 +47,7 @@ export function patchedFiles(patch: string, folder: string | undefined): FileEve
 }
 
 function countLines(diff: string): { added: number; removed: number } {
-  const hunks = diff.replace(/^--- .*\n\+\+\+ .*\n/, '');
+  const hunks = hunksOf(diff);
   return { added: hunks.match(/^\+/gm)?.length ?? 0, removed: hunks.match(/^-/gm)?.length ?? 0 };
 }
 

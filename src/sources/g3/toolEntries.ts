@@ -1,6 +1,7 @@
 import type { EntryBody } from '../../session/entry';
 import { asString, type Json } from '../../session/json';
 import { estimateTokens } from '../../session/views/context';
+import { addedLines } from '../addedLines';
 import type { Message, ToolCall } from './messages';
 import { readPlan, readTodoList } from './todos';
 
@@ -50,10 +51,10 @@ function effect({ name, input }: ToolCall, output: string, around: Surroundings)
   } as const;
   if (name === 'read_file') return [{ ...event, action: 'read' }];
   // g3 does not say whether a file that it writes is new.
-  if (name === 'write_file') return [{ ...event, action: 'modify' }];
+  if (name === 'write_file') return [{ ...event, action: 'modify', written: asString(content) }];
   if (name !== 'str_replace') return undefined;
   const [added, removed] = LINE_COUNTS.exec(output)?.slice(1).map(Number) ?? [];
-  return [{ ...event, action: 'modify', added, removed }];
+  return [{ ...event, action: 'modify', added, removed, written: addedLines(asString(diff) ?? '') }];
 }
 
 /** A plan that cannot be read is shown as the plain call that it was. */

@@ -19,6 +19,7 @@ export const geminiCli: Source<ChatPaths> = {
   id: 'gemini-cli',
   label: 'Gemini CLI',
   hasTurns: true,
+  joinsParts: true,
   find,
   reader: (head, files) => new ChatReader(() => head().parts, files),
   cli: geminiAgent,

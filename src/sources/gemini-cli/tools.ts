@@ -56,22 +56,24 @@ export function workOf(call: Json): EntryBody {
 function successOf(name: string, args: Readonly<Json>, display: Readonly<Json>, output: string): EntryBody | undefined {
   const path = asString(display.filePath) ?? asString(args.file_path) ?? asString(args.absolute_path);
   if (name === 'read_file' && path) return { kind: 'file', action: 'read', path };
-  if ((name === 'replace' || name === 'write_file') && path) return changeOf(path, display, output);
+  if ((name === 'replace' || name === 'write_file') && path) return changeOf(path, args, display, output);
   if (name === 'write_todos' && Array.isArray(args.todos)) return { kind: 'plan', todos: todosOf(args.todos) };
   // A command sent to the background has no result yet.
   if (name !== 'run_shell_command' || typeof args.command !== 'string' || args.is_background === true) return undefined;
   return commandOf(args.command, output);
 }
 
-function changeOf(path: string, display: Readonly<Json>, output: string): FileEvent {
+function changeOf(path: string, args: Readonly<Json>, display: Readonly<Json>, output: string): FileEvent {
   const isNew = display.isNewFile === true || /^(?:Successfully created|Created new file)/.test(output);
   const stat = asObject(display.diffStat);
+  const written = asString(args.content ?? args.new_string);
   return {
     kind: 'file',
     action: isNew ? 'create' : 'modify',
     path,
     added: asCount(stat.model_added_lines),
     removed: asCount(stat.model_removed_lines),
+    ...(written && { written }),
   };
 }
 

@@ -1,8 +1,9 @@
 import './list.css';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { SearchQuery } from '../../session/searchQuery';
 import { isLive } from '../../session/status';
-import { isFiltering, NO_FILTER, type Filter } from '../../session/timeline/filter';
+import { isFiltering, NO_FILTER, textPattern, type Filter } from '../../session/timeline/filter';
 import { idIn } from '../../session/timeline/items';
 import type { Row } from '../../session/timeline/rows';
 import { request, useMessages, useRemembered } from '../host';
@@ -62,8 +63,10 @@ export function Entries({
   const [firstTime, lastTime] = [times[0], times.at(-1)];
 
   useLayoutEffect(() => onInView(firstTime && lastTime ? [firstTime, lastTime] : undefined), [firstTime, lastTime]);
-  const marked = found || filter.text;
-  useLayoutEffect(() => highlightMatches(scroller.current, marked), [list.loaded, marked]);
+  useLayoutEffect(() => {
+    const filtered = filter.text.trim() === '' ? undefined : textPattern(filter.text, 'g');
+    highlightMatches(scroller.current, found ? new SearchQuery(found).anyTerm() : filtered);
+  }, [list.loaded, found, filter.text]);
   useMessages((message) => {
     if (message.type !== 'reveal') return;
     if (message.clearFilter) setFilter(NO_FILTER);

@@ -1,12 +1,9 @@
-import { textPattern } from '../../session/timeline/filter';
-
 const MOST_MARKS = 2000;
 
-/** Marks a text in the rows without touching their markup. */
-export function highlightMatches(root: HTMLElement | null, text: string): void {
+/** Marks a global pattern's matches in the rows without touching their markup. */
+export function highlightMatches(root: HTMLElement | null, pattern: RegExp | undefined): void {
   const ranges: Range[] = [];
-  if (root && text.trim() !== '') {
-    const pattern = textPattern(text, 'g');
+  if (root && pattern) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
     for (let node = walker.nextNode(); node && ranges.length < MOST_MARKS; node = walker.nextNode()) {
       if (node.parentElement?.closest('time, .label, .day, .empty')) continue;
