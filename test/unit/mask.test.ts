@@ -165,6 +165,10 @@ describe('masking', () => {
       ' \\\n',
       '<a name="b" ',
       'machine a ',
+      'login("a", ',
+      'login(     ',
+      '@a.bc:',
+      '$6$',
       begin,
     ];
     for (const unit of units) assert.ok(mask(`${unit.repeat(300_000 / unit.length)}.`).length > 0);

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { mask } from '../../src/session/mask';
 import { DEVELOPMENT_HARMLESS, DEVELOPMENT_SECRETS } from '../support/maskingDevelopmentSet';
+import { FIFTH_HARMLESS, FIFTH_SECRETS } from '../support/maskingFifthSet';
 import { FOURTH_HARMLESS, FOURTH_SECRETS } from '../support/maskingFourthSet';
 import { SECOND_HARMLESS, SECOND_SECRETS } from '../support/maskingSecondSet';
 import { THIRD_HARMLESS, THIRD_SECRETS } from '../support/maskingThirdSet';
@@ -11,9 +12,13 @@ const random = seededRandom(1);
 const SECRETS = [...DEVELOPMENT_SECRETS, ...SECOND_SECRETS, ...THIRD_SECRETS, ...FOURTH_SECRETS].map((form) =>
   fakeSecret(random, ...form),
 );
-const HARMLESS = [...DEVELOPMENT_HARMLESS, ...SECOND_HARMLESS, ...THIRD_HARMLESS, ...FOURTH_HARMLESS].map(
-  (template) => fakeSecret(random, 'id', template, 'token').text,
-);
+const HARMLESS = [
+  ...DEVELOPMENT_HARMLESS,
+  ...SECOND_HARMLESS,
+  ...THIRD_HARMLESS,
+  ...FOURTH_HARMLESS,
+  ...FIFTH_HARMLESS,
+].map((template) => fakeSecret(random, 'id', template, 'token').text);
 
 describe('masking of everyday forms', () => {
   for (const { name, text, value } of SECRETS) {
@@ -21,6 +26,14 @@ describe('masking of everyday forms', () => {
       const masked = mask(`before\n${text}\nand after`);
       assert.ok(!masked.includes(value.slice(0, 6)) && !masked.includes(value.slice(-6)), masked);
       assert.match(masked, /^before\n[^]*\nand after$/);
+      assert.equal(mask(masked), masked);
+    });
+  }
+
+  for (const [template, value] of FIFTH_SECRETS) {
+    it(`hides a secret in ${JSON.stringify(template)}`, () => {
+      const masked = mask(template.replace('§', () => value));
+      assert.ok(!masked.includes(value.slice(-6)), masked);
       assert.equal(mask(masked), masked);
     });
   }
@@ -50,6 +63,8 @@ describe('masking of everyday forms', () => {
       ['JWT_SECRET = "§"', 'MY_OWN_SECRET'],
       ['gh secret set RELAY -b §', 'MyOwnSecret'],
       ['REFRESH_TOKEN=§', `1000.5b3${value}`],
+      ['password: §', 'postgres_password'],
+      ['password: "§"', 'senha'],
       ['secret_id: §', value],
       ['session id: §', value],
       ['/tmp/out.log,§', value],

@@ -1,7 +1,7 @@
 /** Cookies, which let in whoever holds them. */
 import { finderOf, type Shape } from './finder';
 import { isNeverSecret } from './harmless';
-import { isExpression, isLiteral, looksGenerated } from './values';
+import { isExpression, looksGenerated } from './values';
 
 const PAIRS = String.raw`(?<secret>[\w.-]{1,80}=[^\s"'\x60\\;]*(?:; ?[\w.-]{1,80}=[^\s"'\x60\\;]*){0,50})`;
 const VALUE = String.raw`(?<secret>[\w%.:|+/~-]{12}[\w%.:|+/~=-]*)`;
@@ -13,7 +13,7 @@ const SESSION_COOKIE = String.raw`(?:(?:phpsessid|jsessionid|net_sessionid|conne
 function holdsSecret(pairs: string): boolean {
   return pairs.split(';').some((pair) => {
     const value = pair.slice(pair.indexOf('=') + 1);
-    if (ATTRIBUTE.test(pair) || !isLiteral(value)) return false;
+    if (ATTRIBUTE.test(pair) || isNeverSecret(value)) return false;
     return value.length >= 8 || /sess|sid|auth|token/i.test(pair);
   });
 }
@@ -31,6 +31,7 @@ const SHAPES: readonly Shape[] = [
   },
   {
     pattern: new RegExp(String.raw`${SESSION_COOKIE}["'\x60]?${VALUE}`, 'gi'),
+    hint: /sess|sid|cf_clear|remember_|__|\.asp|_logged_/i,
     // Logs name a session by its UUID.
     accept: (secret, { 0: whole }) => isCookieValue(secret) && !/^_?s\w+[:=] ?["']?[\da-f]{8}-/i.test(whole),
   },

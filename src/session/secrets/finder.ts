@@ -4,6 +4,8 @@ import type { Span } from './values';
 /** Its spans come in order and do not overlap. */
 export type Finder = (text: string) => Iterable<Span>;
 
+type Hint = Pick<RegExp, 'test'>;
+
 /**
  * Masking has to take linear time, so a pattern may only fail within a bounded distance, and an open-ended run comes
  * last. `x{20}x*` stands for `x{20,}`, which overflows V8's backtracking stack on a run of megabytes.
@@ -12,7 +14,7 @@ export interface Shape {
   /** The secret is the group `secret`, which ends the match, or else the whole match. */
   pattern: RegExp;
   /** For a slow pattern: a fast one that every text with a match also has. */
-  hint?: RegExp;
+  hint?: Hint;
   accept?: (secret: string, match: RegExpExecArray) => boolean;
 }
 
@@ -28,6 +30,21 @@ export const finderOf =
     }
     return spans;
   };
+
+const IN_WORD = Array.from({ length: 128 }, (_, code) => /[\w+/=.:-]/.test(String.fromCharCode(code)));
+
+/** A hint that the text has a word this long. It reads backwards from where one would end, so it skips most of prose. */
+export const wordOf = (length: number): Hint => ({
+  test(text: string): boolean {
+    for (let start = 0; start + length <= text.length;) {
+      let at = start + length - 1;
+      while (at >= start && IN_WORD[text.charCodeAt(at)] === true) at--;
+      if (at < start) return true;
+      start = at + 1;
+    }
+    return false;
+  },
+});
 
 /** One finder for several. Spans that overlap become one. */
 export const allOf =

@@ -1,6 +1,6 @@
 /** Values that stand where a secret could, or look as random as one, and are plainly something else. */
-import { snakeCase } from './names';
-import { isLocation, isOrdinaryWord, isPlaceholder } from './values';
+import { snakeCase, TRANSLATIONS } from './names';
+import { isCompoundName, isLocation, isOrdinaryWord, isPlaceholder } from './values';
 
 /** Nothing here is longer, and the limit keeps each verdict cheap. */
 const MOST_CHARS = 200;
@@ -16,7 +16,7 @@ const MODES = new Set(
   kerberos ntlm iam aad rbac scram sha md bcrypt scrypt argon hmac proxy trust peer ident strict lax env environment
   file keychain keyring vault kms managed identity generated rotated revoked pending active inactive hashed encrypted
   unchanged changed configured todo tbd latest stable workspace deprecated ignore warn skip deny allow only read write too short long weak
-  invalid mismatch`.split(/\s+/),
+  invalid mismatch deleted`.split(/\s+/),
 );
 
 /** Such as `disabled`, `NOT_SET` or `scram-sha-256`. Other digits would make it a password: `default123`. */
@@ -25,9 +25,11 @@ function isMode(value: string): boolean {
   return words.split('_').every((word) => MODES.has(word));
 }
 
+const isResourcePath = (value: string): boolean => isCompoundName(value) && value.split('/').length > 2;
+
 /** No name or command makes one of these a secret. */
 export function isNeverSecret(value: string): boolean {
-  if (isPlaceholder(value) || isLocation(value)) return true;
+  if (isPlaceholder(value) || isLocation(value) || isResourcePath(value)) return true;
   return value.length < MOST_CHARS && (VERSION.test(value.replace(PACKAGE, '')) || isMode(value));
 }
 
@@ -38,14 +40,19 @@ const TYPE_NAME =
 const SIZED_TYPE = /^(?:[A-Z][a-z]+){1,3}(?:[UIF]|U?Int|Uint|Float)(?:8|16|32|64|128|256)$/;
 
 export const isTypeName = (value: string): boolean =>
-  value.length <= 50 && (TYPE_NAME.test(value) || SIZED_TYPE.test(value));
+  value.length <= 50 && (TYPE_NAME.test(value.replace(/^[a-z][a-z\d]{1,10}\.(?=[A-Z])/, '')) || SIZED_TYPE.test(value));
+
+const PASSWORD_WORD = new RegExp(`^(?:password|${TRANSLATIONS})$`, 'i');
+
+/** In small letters or in capitals the word is a real, if poor, password. */
+const isCaption = (value: string): boolean => PASSWORD_WORD.test(value) && !/^(?:[a-z]|[A-Z]{2})/.test(value);
 
 /** An enum's member or a route: `RESET_PASSWORD = 'auth/resetPassword'`. */
 export function repeatsName(value: string, name: string): boolean {
   const words = snakeCase(name).replace(/^_+/, '');
   const said = snakeCase(value.slice(0, MOST_CHARS));
   if (words.includes('_') && `_${said}_`.includes(`_${words}_`)) return !/\d/.test(said);
-  return said === words || value === 'Password' || (words === 'password' && said === 'pwd');
+  return said === words || isCaption(value) || (words === 'password' && said === 'pwd');
 }
 
 /** For a place that gives only a hint, where a word of prose is as likely as a secret. */

@@ -1,14 +1,23 @@
 /** Secrets that follow their name: `DB_PASSWORD=x`, `"apiKey": "x"`, `--token x`, "the password is x". */
 import { isNeverSecret, isTypeName, repeatsName } from './harmless';
-import { certaintyOf, type Certainty } from './names';
-import { isExpression, isOrdinaryWord, isTechnicalName, looksGenerated, MARKER, type Span } from './values';
+import { certaintyOf, snakeCase, type Certainty } from './names';
+import {
+  isCompoundName,
+  isExpression,
+  isOrdinaryWord,
+  isRandom,
+  isTechnicalName,
+  looksGenerated,
+  MARKER,
+  type Span,
+} from './values';
 
 const LABEL = new RegExp(
   [
-    String.raw`(?:pass|pa?sw|pw|secret|token|key|credential|auth|sig|salt|pepper|seed|cookie|psk|hmac|pin|pat(?![a-z]))[\w-]{0,16}(?![\w-])`,
-    String.raw`(?<=(?<name>(?:\b(?:api|access|secret|private|licen[cs]e) )?[\w-]{1,60}))`,
+    String.raw`(?:pass|seed phrase|pa?sw|pw|secret|token|key|credential|auth|sig|salt|pepper|seed|cookie|psk|mnemonic|hmac|pin|pat(?![a-z]))[\w-]{0,16}(?![\w-])`,
+    String.raw`(?<=(?<name>(?:\b(?:api|access|secret|private|licen[cs]e|seed) )?[\w-]{1,60}))`,
     String.raw`(?:(?: is)?:[ \t]?(?:\r?\n){1,2}(?:\x60{3}\w{0,9}\r?\n)? {0,8}(?=\S{6,200}(?<![:=])(?:\s|$))`,
-    String.raw`|(?:\\?["'\x60]\]?|\*\*)?(?:: ?&?(?:string|str)(?= ?=))?(?<sign>[ \t]{0,40}(?:=>|:-(?=[^\s}]{1,200}\})|[:?]?=(?!=)|:(?![:/])(?:\*\*(?= ))?))[ \t]{0,40}`,
+    String.raw`|(?:\\?["'\x60]\]?|\*\*)?(?:(?:: ?&?| (?:as )?)(?:string|str)(?= ?=))?(?<sign>[ \t]{0,40}(?:=>|<-(?= )|:-(?=[^\s}]{1,200}\})|[:?]?=(?!=)|:(?![:/])(?:\*\*(?= ))?))[ \t]{0,40}`,
     String.raw`|(?<tag>>)(?=[^\s<]{1,200}</)`,
     String.raw`|(?<verb>(?: (?:for|of|on|to)(?: [\w@.'-]{1,30}){1,4}?)? (?:is|was|to|should be|will be)(?: now| still| just)?:?) {1,3}`,
     String.raw`|["'\x60]?(?<gap>, ?(?=["'])| {1,40}(?:[|–—→-]|->) {1,40})| {1,40})`,
@@ -18,7 +27,7 @@ const LABEL = new RegExp(
 
 const QUOTED = /(\\?["'`])((?:(?!\1)(?:\\.|[^\\\n])){0,500})\1/y;
 const BARE = /(\\?["'`])?([^\s"'`]*)/y;
-const PHRASE = /[\p{L}\d]{1,15}(?: [\p{L}\d]{1,15}){2,11}(?=[.,;)]?(?:$|[\r\n])|[.,;)] )/uy;
+const PHRASE = /[\p{L}\d]{1,15}(?: [\p{L}\d]{1,15}){2,23}(?=[.,;)]?(?:$|[\r\n])|[.,;)] )/uy;
 const TRAILING = /(?:[.,;:)}\]\\]{1,4})$/;
 
 /**
@@ -31,7 +40,7 @@ function syntaxOf({ name = '', sign, tag, verb, gap }: Partial<Record<string, st
   if (verb) return 'sentence';
   if (gap) return 'adjacent';
   if (tag || sign === ':-' || /^(?:--|-\w+pass$|-\w*Password$)/.test(name)) return 'literal';
-  if (sign === '=' && (name === name.toUpperCase() || /[?&;]/.test(before))) return 'literal';
+  if (sign === '=' && (name === name.toUpperCase() || /[?&;,]/.test(before))) return 'literal';
   return sign ? 'setting' : 'adjacent';
 }
 
@@ -53,14 +62,20 @@ export function* labelledSecrets(text: string): Generator<Span> {
     // "/etc/passwd: no such file", "arn:…:secret:name" and "--- PASS: TestLogin2".
     if (sign === ':' && (before === '/' || name === 'PASS' || isInArn(text, label.index))) continue;
     const syntax = syntaxOf(label.groups ?? {}, before);
-    const phrase = /phrase$/i.test(name) && syntax !== 'adjacent' ? readPhrase(text, LABEL.lastIndex) : undefined;
+    const phrase =
+      /(?:phrase|mnemonic)$/i.test(name) && syntax !== 'adjacent' ? readPhrase(text, LABEL.lastIndex) : undefined;
     const value = phrase ?? readValue(text, LABEL.lastIndex, label.groups?.tag ? '<' : before);
     if (!phrase && !isSecret(value, name, certainty, syntax)) continue;
     if (!phrase && syntax === 'setting' && startsSentence(text, value)) continue;
+    if (sign === ' =' && copiesVariable(value)) continue;
     LABEL.lastIndex = endOf(text, value);
     yield [value.start, LABEL.lastIndex];
   }
 }
+
+/** Such as `self.password = password_input`. People who make up a password for a file of settings call it "my". */
+const copiesVariable = ({ text, quoted }: Value): boolean =>
+  !quoted && /^(?!my_|super_)(?=[a-z]+(?:_[a-z]+)+$).*(?<![a-z])(?:password|pwd?|secret|token|key)(?![a-z])/.test(text);
 
 const isInArn = (text: string, at: number): boolean => /\d{12}:$/.test(text.slice(Math.max(at - 13, 0), at));
 
@@ -98,7 +113,9 @@ function readPhrase(text: string, start: number): Value | undefined {
 /** Such as "Forgot password: sends a link". */
 const startsSentence = (text: string, { start, quoted }: Value): boolean =>
   !quoted &&
-  /^[A-Z]?[a-z]{2,15} (?:an?|the|your?|it|them|be|not|via|again|at least)\b/.test(text.slice(start, start + 30));
+  /^[A-Z]?[a-z]{2,15} (?:an?|the|your?|it|them|be|not|via|again|at least|in|is|\d{1,3} [a-z]+)\b/.test(
+    text.slice(start, start + 30),
+  );
 
 function endOf(text: string, { text: value, start, quoted }: Value): number {
   if (quoted || value.length < JUDGED_CHARS) return start + value.length;
@@ -109,6 +126,8 @@ function endOf(text: string, { text: value, start, quoted }: Value): number {
 
 /** A type, a constant, an enum's member or a rule for validation. */
 function isNameInCode({ text, quoted }: Value, name: string, syntax: Syntax): boolean {
+  // A usage line shows a flag's value as the flag's own name in capitals.
+  if (name.startsWith('--') && /^[A-Z_]+$/.test(text) && snakeCase(name).toUpperCase().endsWith(text)) return true;
   // `PASSWORD=password` is a real, if poor, password.
   if (syntax === 'literal') return /[_-]/.test(text) && repeatsName(text, name);
   if (repeatsName(text, name)) return true;
@@ -135,13 +154,15 @@ function isSecret(value: Value, name: string, certainty: Certainty, syntax: Synt
     return false;
   const code = (!quoted || next === '`') && isExpression(text);
   const generated = looksGenerated(text) && !code && !/\s/.test(text);
+  if (certainty === 'wallet') return /^[a-z]{3,8}(?: [a-z]{3,8}){11,23}$/.test(text);
   if (certainty === 'pin') return syntax !== 'adjacent' && /^\d{4,12}$/.test(text);
   if (certainty === 'topic') return syntax !== 'adjacent' && isCredential(text, generated);
-  if (certainty === 'key' && syntax === 'literal') return generated && text.length >= 16;
-  if (certainty === 'key') return /key$/i.test(name) && /^(?:0x)?[\da-f]{32,200}$/i.test(text);
+  if (certainty === 'key' && syntax === 'literal') return generated && text.length >= 16 && !isCompoundName(text);
+  if (certainty === 'key') return /key$/i.test(name) && isKeyMaterial(text, name);
   if (certainty === 'token') {
+    if (syntax !== 'literal' && isPublicToken(text)) return false;
     // People choose these, so they can be plain words.
-    if (syntax === 'setting' && quoted && /salt|pepper|^pass$/i.test(name)) return true;
+    if (syntax === 'setting' && quoted && /salt|pepper|^(?:pass|pwd)$/i.test(name)) return true;
     if (syntax === 'setting' && name === 'SALT') return !code;
     if (syntax === 'literal') return text.length >= 6 && !code;
     return (
@@ -170,6 +191,14 @@ function isSecret(value: Value, name: string, certainty: Certainty, syntax: Synt
 const isCredential = (text: string, generated: boolean): boolean =>
   /^[\w.@-]+:[^\s:]{4,}$/.test(text) ||
   (generated && text.length >= 8 && !/^[A-Z]?[a-z]+\d?(?:[_-][a-z]+\d?)*$/.test(text));
+
+/** A bare `key` is as often the id of a row, so its value must have the length of a cipher's key. */
+const isKeyMaterial = (text: string, name: string): boolean =>
+  /^(?:0x)?[\da-f]{32,200}$/i.test(text) ||
+  ((name.length > 3 || [16, 24].includes(text.length)) && /^[\w+/=]{16,}$/.test(text) && isRandom(text));
+
+/** A design token such as `blue.500`, or the address of a coin's contract. */
+const isPublicToken = (text: string): boolean => /^[a-z]+(?:[.-][a-z]+)*[.-]\d{1,3}$|^0x[\da-fA-F]{40}$/.test(text);
 
 const isHashOrUuid = (text: string): boolean => /^[\da-f-]+$/i.test(text);
 

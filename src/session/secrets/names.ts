@@ -2,11 +2,16 @@
 
 /**
  * How sure the name makes it that the value is secret. A lexer has tokens too, and every map has keys. A `topic` such
- * as `auth` or `showPassword` mostly names a mode, and a `pin` is secret only as digits.
+ * as `auth` or `showPassword` mostly names a mode. A `pin` is secret only as digits, and a `wallet` as many words.
  */
-export type Certainty = 'password' | 'token' | 'topic' | 'key' | 'pin';
+export type Certainty = 'password' | 'token' | 'topic' | 'key' | 'pin' | 'wallet';
 
-const SUFFIX = /(?:_(?:\d+|prod|production|dev|staging|live|test|value|base|b64|base64|hex|old|new))+$|\d+$/;
+/** The word "password" in other languages. */
+export const TRANSLATIONS =
+  'passwort|kennwort|contraseña|mot de passe|senha|wachtwoord|hasło|пароль|密码|パスワード|비밀번호';
+
+const SUFFIX =
+  /(?:_(?:\d+|prod|production|dev|staging|live|test|value|base|b64|base64|hex|old|new|admin|root|db|jwt))+$|\d+$/;
 const NAMES: [Certainty, RegExp][] = [
   [
     'topic',
@@ -14,19 +19,23 @@ const NAMES: [Certainty, RegExp][] = [
   ],
   [
     'password',
-    /(?:pa?ss?w(?:o?r?d|ro?d|or[td]?)|passphrase|passcode|secret|apikey|_pwd|(?:^|_|root|bind)pw|(?:^|_)psk|(?:db|user|admin|root|smtp|mail|redis|mysql|pg|ftp|store|key|become|ssh|sudo|auth|require)_?pass|masterauth)$/,
+    /(?:pa?ss?w(?:o?r?d|ro?d|or[td]?)|passphrase|passcode|secret|apikey|_pwd|(?:^|_|root|bind)pw|(?:^|_)psk|(?:db|user|admin|root|smtp|mail|redis|mysql|pg|ftp|wifi|store|key|become|ssh|sudo|auth|require)_?pass|masterauth)$/,
   ],
   [
     'password',
     /(?:^|_)(?:api|access|secret|private|signing|encryption|master|account|licen[cs]e|subscription|auth|client|app|nonce|logged_in|shared)_key$|[a-z]_(?:salts?|pepper)$|(?:otp|mfa|wallet|secret|key)_seed$/,
   ],
-  ['token', /(?<!(?:page|next|continuation|cancellation|eos|bos|pad|max))(?:^|_)token$|(?:auth|access|api)token$/],
+  [
+    'token',
+    /(?<!(?:page|next|continuation|cancellation|eos|bos|pad|max))(?:^|_)token$|(?:auth|access|api|[cx]srf)token$/,
+  ],
   ['token', /(?:^|_)(?:credentials?|auth|authorization|pwd|pass|key_data|salts?|pepper)$/],
-  ['topic', /(?:^|_)(?:cookies?|pat|hmac)$/],
+  ['topic', /(?:^|_)(?:cookies?|pat|hmac)$|api_(?:key|token)s$/],
   [
     'key',
     /(?<!(?:public|publishable|cache|primary|foreign|sort|partition|idempotency|storage|object))(?:^|_)(?:key|sig|signature|seed)$/,
   ],
+  ['wallet', /mnemonic$|(?:seed|recovery)_phrase$/],
   ['pin', /(?:^|_)pin(?:_?code)?$/],
 ];
 

@@ -1,5 +1,6 @@
 /** Secrets that give themselves away by their shape or their place. */
-import { finderOf, type Shape } from './finder';
+import { passedSecrets } from './calls';
+import { finderOf, wordOf, type Shape } from './finder';
 import { isNeverSecret, isReference } from './harmless';
 import { isExpression, isLiteral, isRandom, looksGenerated } from './values';
 
@@ -43,10 +44,14 @@ const isGeneratedLiteral = (secret: string): boolean =>
 
 const SHAPES: readonly Shape[] = [
   { pattern: new RegExp(PRIVATE_KEY.join(''), 'g') },
-  { pattern: new RegExp(`${WORD_START}(?:${VENDOR_TOKENS.map(({ source }) => source).join('|')})[\\w-]*`, 'g') },
+  {
+    pattern: new RegExp(`${WORD_START}(?:${VENDOR_TOKENS.map(({ source }) => source).join('|')})[\\w-]*`, 'g'),
+    hint: wordOf(14),
+  },
   {
     pattern:
       /(?:hooks\.slack\.com\/(?:services|workflows|triggers)|discord(?:app)?\.com\/api\/webhooks|infura\.io(?:\/ws)?\/v3|alchemy(?:api\.io|\.com)\/v2|quiknode\.pro|hc-ping\.com|hooks\.zapier\.com\/hooks\/catch)\/(?<secret>[\w/-]{16}[\w/-]*)/g,
+    hint: wordOf(28),
   },
   // People leave @ and / unescaped in a URL's password. A port followed by a path is not one.
   {
@@ -62,6 +67,10 @@ const SHAPES: readonly Shape[] = [
   },
   { pattern: /\bBearer {1,9}(?<secret>[\w.~+/-]{11}[\w.~+/=-]*)/gi, accept: looksGenerated },
   { pattern: /:5432:[\w*-]{1,63}:[\w*-]{1,63}:(?<secret>\S+)/g, accept: isLiteral }, // .pgpass
+  { pattern: /[?&](?:appid|code)=(?<secret>[\w-]{32}[\w=%-]*)/g, accept: looksGenerated },
+  { pattern: /;(?:password|pwd)=\{(?<secret>[^}\n]{1,200})(?=\})/gi, accept: looksGenerated }, // ODBC
+  // The hash of a password can be cracked, so it is hidden with its salt.
+  { pattern: /\$(?:[156y]|2[aby]|apr1|argon2id?)\$(?<secret>[\w./+=,$]{30}[\w./+=,$]*)/g },
   // A comment at the end of the line says what a literal is.
   {
     pattern:
@@ -77,11 +86,6 @@ const SHAPES: readonly Shape[] = [
   },
   {
     pattern:
-      /(?:login|auth|authenticate|signin|credentials?)\(["'][^"'\n]{1,80}["'], ?["'](?<secret>[^\s"']{6,100})(?=["']\))/gi,
-    accept: isLiteral,
-  },
-  {
-    pattern:
       /(?<![^\s"'`])(?<secret>[^\s"'`]{6,200})(?=["'`]? (?:as|is) (?:the|my|our|your) (?:\w{1,20} )?(?:password|passphrase|secret|token|API key)\b)/g,
     hint: /[ai]s (?:the|my|y?our) (?:\w{1,20} )?(?:pass|secret|token|API)/,
     accept: isGeneratedLiteral,
@@ -92,8 +96,9 @@ const SHAPES: readonly Shape[] = [
 const UNLABELLED: Shape = {
   pattern:
     /(?<![\w+/-])(?<!base64,|h1:|SHA256:|ssh-[a-z0-9]{3,7} )(?!sha\d{1,3}-)[\w+/-]{28}[\w+/-]*(?:={1,2}|\.[a-z]{1,5}\b)?/g,
+  hint: wordOf(28),
   accept: (secret, { input, index }) => !secret.includes('.') && isRandom(secret) && !isReference(secret, input, index),
 };
 
-export const SHAPE_FINDERS = SHAPES.map(finderOf);
+export const SHAPE_FINDERS = [...SHAPES.map(finderOf), passedSecrets];
 export const unlabelledSecrets = finderOf(UNLABELLED);

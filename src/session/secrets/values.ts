@@ -9,7 +9,7 @@ export type Span = [start: number, end: number];
 const SAMPLE_CHARS = 64;
 
 const PLACEHOLDER =
-  /^(?:\$(?:[{(]|[A-Z_][A-Z_\d]*$|[A-Z_]{3,}\/|[a-z_]+$|env:)|[#%]?\{|%\w+%$|%[sv]$|<[\w -]*>?$|[*•.…_x-]*$|your[\W_]|\[?redacted|\[masked\])/;
+  /^(?:\$(?:[{(]|[A-Z_][A-Z_\d]*$|[A-Z_]{3,}\/|[a-z_]+$|env:)|[#%]?\{|%\w+%$|%[sv]$|<[\w -]*>?$|[*•.…_x-]*$|[\w-]{1,8}(?:\.{3}|…)$|[a-z]{2,4}[-_]$|!(?:[A-Z][A-Za-z]{1,10}|vault|secret|env|include)$|your[\W_]|\[?redacted|\[masked\])/;
 
 /** A variable, a template's hole, or something already hidden. */
 export const isPlaceholder = (value: string): boolean =>
@@ -51,7 +51,7 @@ export function looksGenerated(value: string): boolean {
 }
 
 export const isTechnicalName = (value: string): boolean =>
-  /^(?:sha-?\d|argon2|pbkdf2|base64|utf-?8|aes-?\d|oauth2|[ehr]s256|secp\d|chacha\d|ed25519|(?:rfc|iso|pkcs)\d|[a-z][a-z-]{2,60}-v\d$)/i.test(
+  /^(?:sha-?\d|argon2|pbkdf2|base64|utf-?8|aes-?\d|oauth2|[ehr]s256|secp\d|x?chacha\d|ed25519|(?:rfc|iso|pkcs)\d|[a-z][a-z-]{2,60}-v\d$)/i.test(
     value,
   );
 
@@ -75,9 +75,24 @@ export function isRandom(value: string): boolean {
   );
 }
 
+/** What people make of a word when a password needs a digit: `homebrew22`, `Exp3ctMe`. Names have separators. */
+export const looksChosen = (word: string): boolean =>
+  /^(?=[A-Za-z\d!@#$%^&*]{7,40}$)(?:[A-Za-z]{4,}[!@#$%^&*]?\d{1,4}[a-z!@#$%^&*]?$|[A-Za-z]+[013457][A-Za-z]{2})/.test(
+    word,
+  ) && !isTechnicalName(word);
+
+/** Words and numbers between separators, as in `uploads/2024/report.pdf` or `rate:limit:42`. */
+export const isCompoundName = (value: string): boolean =>
+  /^[a-z]{2,15}\d?(?:[-_./:](?:[a-z]{1,15}\d{0,2}|\d{1,12})){1,12}$/.test(value);
+
 /** Letters, digits and symbols mixed as they are in no word, version or identifier. People choose tamer ones. */
 export function isScrambled(word: string, mayBeChosen: boolean): boolean {
-  if (word.length < 8 || !/\d/.test(word) || isExpression(word) || /@\d|@[\w-]+\.[a-z]|^[#@^]|%[\dA-F]{2}/.test(word))
+  if (
+    word.length < 8 ||
+    !/\d/.test(word) ||
+    isExpression(word) ||
+    /@\d{1,2}(?!\d)|@[\w-]+\.[a-z]|^[#@^]|%[\dA-F]{2}/.test(word)
+  )
     return false;
   if (/[a-z]{2}/i.test(word) && /\w[!@#$%^&*]/.test(word)) return true;
   return word
