@@ -114,8 +114,14 @@ export interface Detail
 
 export const sessionKey = ({ source, id }: SessionRef): string => `${source}:${id}`;
 
-/** Holds the events of no session, and checkpoints of the workspace as a whole. */
-export const UNATTRIBUTED = { source: 'agent-trace', id: 'unattributed', title: 'Unattributed' } as const;
+/** The `source` of the sessions that Baton starts. Stored sessions and public ids hold this value, so it must stay. */
+export const OWN_SOURCE = 'agent-trace';
+
+/** Baton's journal is the record of these sessions: those of MCP clients, of `connect`, and Unattributed. */
+export const isOwnSession = ({ source }: Pick<SessionRef, 'source'>): boolean => source === OWN_SOURCE;
+
+/** This session holds the events of no other, and checkpoints of the workspace as a whole. */
+export const UNATTRIBUTED = { source: OWN_SOURCE, id: 'unattributed', title: 'Unattributed' } as const;
 
 export const UNTITLED = 'Untitled session';
 
