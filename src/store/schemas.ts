@@ -10,7 +10,7 @@ import { fromStoredState, type StoredState } from './storedState';
 const text = z.string();
 const maybeText = z.optional(text);
 const maybeNumber = z.optional(z.number());
-const time = text.check(
+export const time = text.check(
   z.regex(/^\d{4}-\d\d-\d\dT[\d:.]{12}Z$/),
   z.refine((value) => !Number.isNaN(Date.parse(value))),
 );

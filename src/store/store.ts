@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { withLock } from '../disk/lock';
 import type { Env } from '../disk/processes';
 import { createExclusive, makeFolder, writeJson } from '../disk/write';
+import { attempt, type Problem } from '../session/problem';
 import { sessionKey, type SessionRef } from '../session/session';
 import { checkFormat, FORMAT_VERSION, isEnabled, storeFolder, storePath } from './layout';
 import { limits, readWith, type Limits } from './schemas';
@@ -62,15 +64,27 @@ export class Store {
     return new Snapshots({ folder: this.path('snapshots'), env: this.env, maxFileBytes: this.limits().maxFileBytes });
   }
 
-  /** Kept in the store, so that hooks and the command line follow the editor's settings. */
-  limits(): Limits {
-    return readWith(limits, this.path('limits.json')) ?? DEFAULT_LIMITS;
+  /**
+   * The limits are a copy of the editor's settings, for hooks and the command line. A damaged copy gives the defaults
+   * and adds to `problems`.
+   */
+  limits(problems: Problem[] = []): Limits {
+    return attempt(problems, this.folder, () => readWith(limits, this.path('limits.json'))) ?? DEFAULT_LIMITS;
   }
 
   setLimits(next: Limits): void {
     checkFormat(this.root);
-    const now = this.limits();
-    if (now.maxFileBytes === next.maxFileBytes && now.maxStoreBytes === next.maxStoreBytes) return;
-    writeJson(this.path('limits.json'), next);
+    const problems: Problem[] = [];
+    const isSaved = isDeepStrictEqual(this.limits(problems), next) && problems.length === 0;
+    if (!isSaved) writeJson(this.path('limits.json'), next);
+  }
+
+  /** Finds the damage in the files that belong to no session. */
+  problems(): Problem[] {
+    const problems: Problem[] = [];
+    this.limits(problems);
+    const inTrash = attempt(problems, this.folder, () => this.trash.list().problems) ?? [];
+    const inSnapshots = attempt(problems, this.folder, () => this.snapshots().problems()) ?? [];
+    return [...problems, ...inTrash, ...inSnapshots];
   }
 }

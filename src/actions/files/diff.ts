@@ -17,7 +17,7 @@ export type Against = 'base' | 'previous' | 'now' | Target;
 export interface Side {
   label: string;
   snapshot: string | null;
-  /** Set where this side is the present. */
+  /** The checkout is set where this side is the present. That side's snapshot is not stored, and cannot be read. */
   checkout?: string;
 }
 
@@ -38,34 +38,44 @@ export async function checkpointChanges(workspace: Workspace, checkpoint: Checkp
 
 /** Another checkpoint is the later side, whichever was made first. */
 export async function compareCheckpoint(workspace: Workspace, target: Target, against: Against): Promise<Comparison> {
-  const { session, checkpoint } = target;
-  const snapshots = workspace.store.snapshots();
   const own = await sideOf(workspace, target);
-  let [from, to] = [own, own];
-  if (typeof against === 'object') {
-    to = await sideOf(workspace, against);
-  } else if (against === 'now') {
-    const checkout = checkpoint.snapshot ? await checkoutOf(workspace, checkpoint.snapshot) : session.checkout;
-    const snapshot = checkpoint.snapshot && (await snapshots.withPresent(checkout, ({ id }) => id));
-    to = { label: 'now', snapshot, checkout, state: (await workspace.log(session)).state(), notes: [] };
-  } else {
-    from = await sideBefore(workspace, target, against);
-  }
-  return {
-    from: { label: from.label, snapshot: from.snapshot },
-    to: { label: to.label, snapshot: to.snapshot, checkout: to.checkout },
-    files: from.snapshot && to.snapshot ? await snapshots.compare(from.snapshot, to.snapshot) : [],
-    meaning: stateDiff(from.state, to.state),
-    notes: [...new Set([...from.notes, ...to.notes])],
-  };
+  if (against === 'now') return compareWithPresent(workspace, target, own);
+  const from = typeof against === 'object' ? own : await sideBefore(workspace, target, against);
+  const to = typeof against === 'object' ? await sideOf(workspace, against) : own;
+  const files =
+    from.snapshot && to.snapshot ? await workspace.store.snapshots().compare(from.snapshot, to.snapshot) : [];
+  return comparisonOf(from, to, files);
 }
+
+async function compareWithPresent(workspace: Workspace, { session }: Target, from: FullSide): Promise<Comparison> {
+  const { snapshot } = from;
+  const state = (await workspace.log(session)).state();
+  const now = { label: 'now', state, notes: [] };
+  if (snapshot === null) return comparisonOf(from, { ...now, snapshot, checkout: session.checkout }, []);
+  const checkout = await checkoutOf(workspace, snapshot);
+  return workspace.store
+    .snapshots()
+    .lookAtPresent(checkout, async (snapshots, present) =>
+      comparisonOf(from, { ...now, snapshot: present, checkout }, await snapshots.compare(snapshot, present)),
+    );
+}
+
+const comparisonOf = (from: FullSide, to: FullSide, files: FileDiff[]): Comparison => ({
+  from: { label: from.label, snapshot: from.snapshot },
+  to: { label: to.label, snapshot: to.snapshot, checkout: to.checkout },
+  files,
+  meaning: stateDiff(from.state, to.state),
+  notes: [...new Set([...from.notes, ...to.notes])],
+});
 
 /** The changed lines of a comparison's files, masked. */
 export async function patchOf(workspace: Workspace, { from, to, files }: Comparison): Promise<string> {
   const paths = files.map(({ path }) => path);
-  return from.snapshot && to.snapshot
-    ? mask(await workspace.store.snapshots().patch(from.snapshot, to.snapshot, paths))
-    : '';
+  const before = from.snapshot;
+  if (before === null || to.snapshot === null || paths.length === 0) return '';
+  const stored = workspace.store.snapshots();
+  if (to.checkout === undefined) return mask(await stored.patch(before, to.snapshot, paths));
+  return mask(await stored.lookAtPresent(to.checkout, (snapshots, present) => snapshots.patch(before, present, paths)));
 }
 
 export const readFromSnapshot = (workspace: Workspace, snapshot: string, path: string): Promise<Buffer | undefined> =>

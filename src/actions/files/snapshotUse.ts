@@ -29,14 +29,17 @@ export async function readSnapshotUse({ root, store }: Workspace): Promise<Snaps
   const index = new SessionIndex(root);
   await index.refresh();
   if (index.refusal) throw new FileError(index.refusal.file, index.refusal.cause);
-  const trashed = new Set(store.trash.list().batches.flatMap((batch) => batch.checkpoints));
+  const trash = store.trash.list();
+  const trashed = new Set(trash.batches.flatMap((batch) => batch.checkpoints));
+  // A batch that cannot be read may hold any checkpoint.
+  const mayBeTrashed = (id: string): boolean => trashed.has(id) || trash.problems.length > 0;
   const unpinned: CheckpointShelf[] = [];
   const use: SnapshotUse = {
     at: Date.now(),
     checkpoints: [],
     baselines: [],
     recordedAt: new Map(),
-    damaged: false,
+    damaged: store.snapshots().problems().length > 0,
     expendable: () => unpinned.flatMap(expendableOn).sort((one, other) => one.createdAt.localeCompare(other.createdAt)),
   };
   const pace = pacer();
@@ -54,7 +57,7 @@ export async function readSnapshotUse({ root, store }: Workspace): Promise<Snaps
       const at = record.type === 'baseline' ? record.at : record.createdAt;
       use.recordedAt.set(record.snapshot, Math.max(Date.parse(at), use.recordedAt.get(record.snapshot) ?? 0));
       if (record.type === 'baseline' && at === nextBase?.at) use.baselines.push(record.snapshot);
-      if (record.type === 'checkpoint' && (present.has(record.id) || trashed.has(record.id)))
+      if (record.type === 'checkpoint' && (present.has(record.id) || mayBeTrashed(record.id)))
         use.checkpoints.push(record);
     }
     await pace();

@@ -1,6 +1,7 @@
 import { readText } from '../../disk/read';
 import { remove } from '../../disk/write';
 import type { Checkpoint } from '../../session/checkpoint';
+import { formatProblem, type Problem } from '../../session/problem';
 import { formatBytes } from '../../session/text';
 import { bytesNeededBy, collect, needsPacking } from '../../store/snapshots/housekeeping';
 import type { Workspace } from '../../workspace/workspace';
@@ -24,7 +25,12 @@ export async function collectSnapshots(workspace: Workspace): Promise<void> {
 export async function keepWithinCap(workspace: Workspace): Promise<void> {
   const snapshots = workspace.store.snapshots();
   const { repository } = snapshots;
-  const cap = workspace.store.limits().maxStoreBytes;
+  const problems: Problem[] = [];
+  const { maxStoreBytes } = workspace.store.limits(problems);
+  for (const problem of problems)
+    workspace.warn?.(`${formatProblem(problem)}. The default size for a file applies, and no cap.`);
+  // Thinning is final, and the user's own cap may be far above the default.
+  const cap = problems.length === 0 ? maxStoreBytes : Infinity;
   const floor = Number(readText(repository.path(FLOOR_FILE))) || 0;
   const threshold = floor > cap ? floor + cap * HEADROOM : cap;
   if ((await snapshots.size()) <= threshold && !needsPacking(repository)) return;

@@ -37,7 +37,7 @@ export async function diagnose(
   { trusted = true, signal }: { trusted?: boolean; signal?: AbortSignal } = {},
 ): Promise<Diagnosis> {
   const { store, scope, root } = workspace;
-  const problems = [...workspace.problems(), ...workspace.catalog.index.problems].map(formatProblem);
+  const problems = [...workspace.problems(), ...workspace.catalog.index.problems, ...store.problems()].map(formatProblem);
   const attempt = async <T>(look: () => Promise<T> | T): Promise<T | undefined> => {
     try {
       return await look();

@@ -72,6 +72,6 @@ export async function bytesNeededBy(repository: Repository, snapshots: Iterable<
 
 /** Adds those that an undo needs, and leaves out those that are not there. */
 async function withUndo(repository: Repository, snapshots: Iterable<string>): Promise<Set<string>> {
-  const wanted = new Set([...snapshots, ...new UndoLog(repository).snapshots()].filter(isObjectId));
+  const wanted = new Set([...snapshots, ...new UndoLog(repository).survey().snapshots].filter(isObjectId));
   return new Set((await objectSizes(repository, [...wanted])).keys());
 }

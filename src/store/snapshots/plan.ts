@@ -3,13 +3,15 @@ import {
   deletionsFirst,
   differences,
   diffTrees,
+  MODES,
   reversed,
   sameVersion,
   type Change,
   type CountedChange,
 } from './differences';
-import { readManifests, unheldIn, type Skipped } from './manifest';
+import { commitText, readManifests, unheldIn, type Skipped } from './manifest';
 import { mergeBack } from './merge';
+import type { Repository } from './repository';
 import type { Snapshots } from './snapshots';
 import { covers } from './treePaths';
 import { NO_COPY, WorkingFiles } from './workingFiles';
@@ -40,6 +42,7 @@ export function planRestore(snapshots: Snapshots, checkout: string, target: stri
       else if (covers(worktrees, path)) plan.left.push({ path, reason: 'it lies in another worktree now' });
       else if (!files.holds(path, to)) changes.push(change);
     }
+    await keepForPreview(snapshots.repository, changes);
     return withoutObstacles(plan);
   });
 }
@@ -64,8 +67,22 @@ export function planRevert(snapshots: Snapshots, checkout: string, base: string,
         else if (!sameVersion(merged.from, merged.to)) plan.changes.push(merged);
       }
     }
+    await keepForPreview(repository, plan.changes);
     return withoutObstacles(plan);
   });
+}
+
+/**
+ * A plan is shown and applied after the lock is released, and no snapshot holds its present or merged versions. They
+ * are kept as a snapshot of their own, which a collection spares for as long as it spares any new one.
+ */
+async function keepForPreview(repository: Repository, changes: readonly Change[]): Promise<void> {
+  const blobs = new Set(changes.flatMap(({ from, to }) => [from?.blob ?? [], to?.blob ?? []].flat()));
+  if (blobs.size === 0) return;
+  const listing = Array.from(blobs, (blob) => `${MODES.file} blob ${blob}\t${blob}\n`).join('');
+  const tree = await repository.gitId(['mktree'], { input: listing });
+  const input = commitText(tree, { checkout: '', ignored: [], worktrees: [], skipped: [] });
+  repository.keep(await repository.gitId(['hash-object', '-t', 'commit', '-w', '--stdin'], { input }));
 }
 
 /** Moves the changes that would destroy something Baton does not hold to `left`. */

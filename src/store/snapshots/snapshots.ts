@@ -6,9 +6,10 @@ import { GitMissingError } from '../../disk/git';
 import { findProgram } from '../../disk/programs';
 import { realPath } from '../../disk/paths';
 import type { Env } from '../../disk/processes';
-import { statIfPresent } from '../../disk/read';
+import { signatureOf, statIfPresent } from '../../disk/read';
 import { remove } from '../../disk/write';
 import type { FileDiff } from '../../session/checkpoint';
+import type { Problem } from '../../session/problem';
 import { Capture } from './capture';
 import { CheckoutCache } from './checkoutCache';
 import { differences, toFileDiff } from './differences';
@@ -18,6 +19,7 @@ import { checkedId, objectSizes, readObjects } from './objects';
 import { PrivateIndex } from './privateIndex';
 import { Repository } from './repository';
 import { isOrdinaryPath } from './treePaths';
+import { UndoLog } from './undoLog';
 
 const ATTEMPTS = 3;
 /** Windows limits the length of a command. */
@@ -28,13 +30,23 @@ export interface Snapshot {
   skipped: Skipped[];
 }
 
+/** `present` is the id of a snapshot that only `snapshots` holds, and only until the look is done. */
+type Look<T> = (snapshots: Pick<Snapshots, 'compare' | 'patch'>, present: string) => Promise<T>;
+
+interface SnapshotsOptions {
+  folder: string;
+  env: Env;
+  maxFileBytes: number;
+  borrowsFrom?: Repository;
+}
+
 /** The files of a workspace's checkouts at chosen moments. */
 export class Snapshots {
   readonly repository: Repository;
   private readonly maxFileBytes: number;
 
-  constructor({ folder, env, maxFileBytes }: { folder: string; env: Env; maxFileBytes: number }) {
-    this.repository = new Repository(folder, env);
+  constructor({ folder, env, maxFileBytes, borrowsFrom }: SnapshotsOptions) {
+    this.repository = new Repository(folder, env, borrowsFrom);
     this.maxFileBytes = maxFileBytes;
   }
 
@@ -85,18 +97,22 @@ export class Snapshots {
     return patch;
   }
 
-  /** It stores nothing: the present goes into a temporary repository that borrows the snapshots. */
-  async compareWithNow(from: string, checkout: string): Promise<FileDiff[]> {
+  /** A look stores nothing: the present goes into a temporary repository that borrows the snapshots. */
+  async lookAtPresent<T>(checkout: string, look: Look<T>): Promise<T> {
     this.checkCanCapture(checkout);
-    const folder = onFile(tmpdir(), () => mkdtempSync(join(tmpdir(), 'baton-present-')));
+    const packs = (): string => signatureOf(statIfPresent(this.repository.path('objects', 'pack')));
+    const before = packs();
     try {
-      const temporary = new Repository(folder, this.repository.env, this.repository);
-      temporary.open();
-      const { id } = await this.capture(realPath(checkout), temporary.path('scratch'), temporary);
-      return (await differences(temporary, from, id)).changes.map(toFileDiff);
-    } finally {
-      remove(folder);
+      return await this.inTemporaryRepository(checkout, look);
+    } catch (error) {
+      if (packs() === before) throw error;
+      // A look takes no lock, so a collection may have deleted an object that it had borrowed.
+      return this.inTemporaryRepository(checkout, look);
     }
+  }
+
+  compareWithNow(from: string, checkout: string): Promise<FileDiff[]> {
+    return this.lookAtPresent(checkout, (snapshots, present) => snapshots.compare(from, present));
   }
 
   /** The folder that it was taken of. That comes from a file, so the caller has to vet it. */
@@ -123,6 +139,23 @@ export class Snapshots {
   /** Bytes on disk. */
   async size(): Promise<number> {
     return this.repository.exists() ? folderSize(this.repository.folder) : 0;
+  }
+
+  problems(): Problem[] {
+    return this.repository.exists() ? new UndoLog(this.repository).survey().problems : [];
+  }
+
+  private async inTemporaryRepository<T>(checkout: string, look: Look<T>): Promise<T> {
+    const { repository, maxFileBytes } = this;
+    const folder = onFile(tmpdir(), () => mkdtempSync(join(tmpdir(), 'baton-present-')));
+    try {
+      const temporary = new Snapshots({ folder, env: repository.env, maxFileBytes, borrowsFrom: repository });
+      temporary.repository.open();
+      const { id } = await this.capture(realPath(checkout), temporary.repository.path('scratch'), temporary.repository);
+      return await look(temporary, id);
+    } finally {
+      remove(folder);
+    }
   }
 
   private checkCanCapture(checkout: string): void {

@@ -1,14 +1,32 @@
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { FileError } from '../../disk/fileError';
-import { listFolder, readJson } from '../../disk/read';
+import { parseJson } from '../../disk/parseJson';
+import { listFolder, readText } from '../../disk/read';
 import { remove, writeJson } from '../../disk/write';
-import { asArray, asCount, asObject, asString } from '../../session/json';
-import { parseTime } from '../../session/time';
-import { isKnownMode, type Change, type Version } from './differences';
+import { attempt, type Problem } from '../../session/problem';
+import { time } from '../schemas';
+import { isKnownMode, type Change } from './differences';
 import { isObjectId, type Repository } from './repository';
 import { isOrdinaryPath } from './treePaths';
 
 const UNDO_DEPTH = 20;
+
+const objectId = z.string().check(z.refine(isObjectId));
+const version = z.nullable(
+  z.object({
+    mode: z.string().check(z.refine(isKnownMode)),
+    blob: objectId,
+    permissions: z.optional(z.number().check(z.nonnegative())),
+  }),
+);
+const savedRecord = z.object({
+  what: z.string(),
+  at: time,
+  checkout: z.string(),
+  before: objectId,
+  changes: z.array(z.object({ path: z.string().check(z.refine(isOrdinaryPath)), from: version, to: version })),
+});
 
 /** What one restore or revert set out to do. It is on disk before the first file changes. */
 export interface UndoRecord {
@@ -36,16 +54,13 @@ export class UndoLog {
     return number === undefined ? undefined : this.read(number);
   }
 
-  /** The snapshots that the records need. A damaged record is reported when its turn comes, and needs none. */
-  snapshots(): string[] {
-    return this.numbers().flatMap((number) => {
-      try {
-        return this.read(number).before;
-      } catch (error) {
-        if (error instanceof DamagedRecord) return [];
-        throw error;
-      }
-    });
+  /** Gives the snapshots that the readable records need, and a problem for each of the other records. */
+  survey(): { snapshots: string[]; problems: Problem[] } {
+    const problems: Problem[] = [];
+    const snapshots = this.numbers().flatMap(
+      (number) => attempt(problems, this.fileOf(number), () => this.read(number).before) ?? [],
+    );
+    return { snapshots, problems };
   }
 
   add(record: Omit<UndoRecord, 'number'>): UndoRecord {
@@ -77,34 +92,9 @@ export class UndoLog {
 
   private read(number: number): UndoRecord {
     const file = this.fileOf(number);
-    const refuse = (): never => {
-      throw new DamagedRecord(file, 'it is not an undo record that Baton wrote; remove it');
-    };
-    const checked = (value: unknown, isValid: (text: string) => boolean): string =>
-      typeof value === 'string' && isValid(value) ? value : refuse();
-    const version = (value: unknown): Version | null => {
-      if (value === null) return null;
-      const { mode, blob, permissions } = asObject(value);
-      return { mode: checked(mode, isKnownMode), blob: checked(blob, isObjectId), permissions: asCount(permissions) };
-    };
-    let saved;
-    try {
-      saved = asObject(readJson(file));
-    } catch (error) {
-      if (error instanceof FileError && error.cause instanceof SyntaxError) return refuse();
-      throw error;
-    }
-    return {
-      number,
-      what: asString(saved.what) ?? refuse(),
-      at: parseTime(saved.at) ?? refuse(),
-      checkout: asString(saved.checkout) ?? refuse(),
-      before: checked(saved.before, isObjectId),
-      changes: asArray(saved.changes)
-        .map(asObject)
-        .map(({ path, from, to }) => ({ path: checked(path, isOrdinaryPath), from: version(from), to: version(to) })),
-    };
+    const json = parseJson(readText(file) ?? '');
+    const saved = savedRecord.safeParse('value' in json ? json.value : undefined);
+    if (!saved.success) throw new FileError(file, 'it is not an undo record that Baton wrote; remove it');
+    return { number, ...saved.data };
   }
 }
-
-class DamagedRecord extends FileError {}
