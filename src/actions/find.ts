@@ -3,7 +3,7 @@ import { UsageError } from '../session/problem';
 import { sessionKey, UNATTRIBUTED, type Session } from '../session/session';
 import { isLive } from '../session/status';
 import { isoTime } from '../session/time';
-import { checkpointIdPrefix } from '../store/checkpointShelf';
+import { checkpointIdPrefix } from '../store/checkpointStore';
 import type { Workspace } from '../workspace/workspace';
 
 const LISTED_MATCHES = 20;

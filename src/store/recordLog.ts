@@ -1,18 +1,16 @@
 import type { ZodMiniType } from 'zod/mini';
 import { LineSplitter } from '../disk/lineSplitter';
 import { readText, signatureOf, statIfPresent } from '../disk/read';
-import { appendLines } from '../disk/write';
 import { problemFrom, type Problem } from '../session/problem';
 import { parseWith } from './schemas';
 
-/** A small append-only file of records, read again only when it has changed. */
+/** Reads a small append-only file of records, and reads it again only when it has changed. */
 export class RecordLog<T> {
   private loaded?: { signature: string; records: T[]; problems: Problem[] };
 
   constructor(
-    private readonly locate: () => string,
+    readonly locate: () => string,
     private readonly schema: ZodMiniType<T>,
-    private readonly appended: () => void,
   ) {}
 
   read(): { records: readonly T[]; problems: readonly Problem[] } {
@@ -33,10 +31,5 @@ export class RecordLog<T> {
     });
     this.loaded = { signature, records, problems };
     return this.loaded;
-  }
-
-  append(record: T): void {
-    appendLines(this.locate(), [JSON.stringify(record)]);
-    this.appended();
   }
 }

@@ -1,31 +1,33 @@
-import { basename } from 'node:path';
 import { copyFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { onFile } from '../disk/fileError';
-import { makeFolder, move, writeJson } from '../disk/write';
+import { readBytes } from '../disk/read';
+import { appendLines, makeFolder, move, remove, writeAtomic, writeJson } from '../disk/write';
+import type { Entry } from '../session/entry';
 import type { SessionRef } from '../session/session';
-import { markChanged } from './changeMarks';
-import { CheckpointShelf } from './checkpointShelf';
+import { CheckpointStore } from './checkpointStore';
 import { Journal } from './journal';
 import { sessionFolderName, storePath } from './layout';
-import { readWith, sessionRecord, type SessionRecord } from './schemas';
+import {
+  readWith,
+  sessionRecord,
+  type CheckpointData,
+  type CheckpointRecord,
+  type LedgerRecord,
+  type SessionRecord,
+} from './schemas';
+import { toStoredState } from './storedState';
 
-/** All that Baton stores about one session. Writers hold the store's lock. */
+/** Reads all that Baton stores about one session. */
 export class SessionFolder {
-  readonly journal = new Journal(
-    () => this.path('journal.jsonl'),
-    () => this.markChanged(),
-  );
-  readonly checkpoints: CheckpointShelf;
+  readonly journal = new Journal(() => this.path('journal.jsonl'));
+  readonly checkpoints: CheckpointStore;
 
   constructor(
     private readonly root: string,
     readonly session: SessionRef,
   ) {
-    this.checkpoints = new CheckpointShelf(
-      session,
-      (...parts) => this.path(...parts),
-      () => this.markChanged(),
-    );
+    this.checkpoints = new CheckpointStore(session, (...parts) => this.path(...parts));
   }
 
   path(...parts: string[]): string {
@@ -35,24 +37,73 @@ export class SessionFolder {
   record(): SessionRecord {
     return readWith(sessionRecord, this.path('session.json')) ?? { ...this.session };
   }
+}
 
-  /** With no changes it still makes the record. */
+/** Writes to one session's folder. Only `Store.exclusive` hands one out, so its user holds the lock. */
+export class SessionWriter {
+  /** `markChanged` runs after each write, and tells the readers to look again. */
+  constructor(
+    readonly folder: SessionFolder,
+    readonly markChanged: () => void,
+  ) {}
+
+  /** An update with no changes still makes the record. */
   update(changes: Partial<SessionRecord> = {}): void {
-    writeJson(this.path('session.json'), { ...this.record(), ...changes });
+    writeJson(this.folder.path('session.json'), { ...this.folder.record(), ...changes });
+    this.markChanged();
+  }
+
+  appendToJournal(entries: readonly Entry[]): void {
+    if (entries.length === 0) return;
+    const lines = entries.map((entry) => JSON.stringify(entry));
+    appendLines(this.folder.journal.locate(), lines);
+    this.markChanged();
+  }
+
+  appendToLedger(record: LedgerRecord): void {
+    appendLines(this.folder.checkpoints.ledger.locate(), [JSON.stringify(record)]);
+    this.markChanged();
+  }
+
+  /** The ledger line comes last, so that a crash leaves no half-made checkpoint. */
+  addCheckpoint(record: CheckpointRecord, data: CheckpointData, markdown: string, original?: Buffer): void {
+    const { checkpoints } = this.folder;
+    if (original) writeAtomic(checkpoints.file(record.id, 'original.md'), original);
+    writeAtomic(checkpoints.file(record.id, 'md'), markdown);
+    this.writeData(record.id, data, record);
+    this.appendToLedger(record);
+  }
+
+  /** Returns the file that keeps the replaced text, if there was any. */
+  replaceCheckpoint(id: string, data: CheckpointData, markdown: string): string | undefined {
+    const { checkpoints } = this.folder;
+    const version = `replaced-${Date.now()}`;
+    const [before, dataBefore] = ['md', 'json'].map((ending) => readBytes(checkpoints.file(id, ending)));
+    if (before) writeAtomic(checkpoints.file(id, `${version}.md`), before);
+    if (dataBefore) writeAtomic(checkpoints.file(id, `${version}.json`), dataBefore);
+    const record = checkpoints.everMade().find((made) => made.id === id);
+    this.writeData(id, data, record);
+    writeAtomic(checkpoints.file(id, 'md'), markdown);
+    this.markChanged();
+    return before && checkpoints.file(id, `${version}.md`);
+  }
+
+  /** The checkpoint's files do not go to the trash, so this is final. */
+  deleteCheckpoint(id: string): void {
+    this.folder.checkpoints.filesOf([id]).forEach(remove);
     this.markChanged();
   }
 
   /** Keeps a byte-exact copy of another tool's file, and returns where. */
   keepOriginal(file: string): string {
-    makeFolder(this.path('originals'));
-    const copy = this.path('originals', `${Date.now()}-${basename(file)}`);
+    makeFolder(this.folder.path('originals'));
+    const copy = this.folder.path('originals', `${Date.now()}-${basename(file)}`);
     onFile(file, () => copyFileSync(file, `${copy}.tmp`));
     move(`${copy}.tmp`, copy);
     return copy;
   }
 
-  /** For a write that goes round `update`, the journal and the ledger, which each do this. */
-  markChanged(): void {
-    markChanged(this.root, this.session);
+  private writeData(id: string, data: CheckpointData, record: CheckpointRecord | undefined): void {
+    writeJson(this.folder.checkpoints.file(id, 'json'), { ...data, state: toStoredState(data.state), record });
   }
 }

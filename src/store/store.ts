@@ -6,19 +6,28 @@ import type { Env } from '../disk/processes';
 import { createExclusive, makeFolder, writeJson } from '../disk/write';
 import { attempt, type Problem } from '../session/problem';
 import { sessionKey, type SessionRef } from '../session/session';
+import { markChanged } from './changeMarks';
 import { checkFormat, FORMAT_VERSION, isEnabled, storeFolder, storePath } from './layout';
 import { limits, readWith, type Limits } from './schemas';
-import { SessionFolder } from './sessionFolder';
+import { SessionFolder, SessionWriter } from './sessionFolder';
 import { Snapshots } from './snapshots/snapshots';
 import { Trash } from './trash';
 
 const MB = 1024 * 1024;
 const DEFAULT_LIMITS: Limits = { maxFileBytes: 10 * MB, maxStoreBytes: 1024 * MB };
 
+/** A holder of the store's lock writes through this, and nobody else can write to a session or to the trash. */
+export interface LockedStore {
+  trash: Trash;
+  writer(session: SessionRef): SessionWriter;
+  /** Gives the folders of the sessions that were written to since the last call. */
+  takeWritten(): string[];
+}
+
 /** Baton's own data for one workspace: `.agent-trace/baton/`. */
 export class Store {
   readonly folder: string;
-  readonly trash: Trash;
+  readonly trash: Pick<Trash, 'list' | 'size'>;
   private readonly sessions = new Map<string, SessionFolder>();
 
   constructor(
@@ -48,9 +57,25 @@ export class Store {
     }
   }
 
-  /** Runs `work` as the only writer. Not re-entrant. */
-  exclusive<T>(work: () => Promise<T> | T): Promise<T> {
-    return withLock(this.path('lock'), work);
+  /** Runs `work` as the only writer. The lock is not re-entrant. */
+  exclusive<T>(work: (locked: LockedStore) => Promise<T> | T): Promise<T> {
+    const written = new Set<SessionFolder>();
+    const locked: LockedStore = {
+      trash: new Trash(this.root),
+      writer: (session) => {
+        const folder = this.session(session);
+        return new SessionWriter(folder, () => {
+          written.add(folder);
+          markChanged(this.root, session);
+        });
+      },
+      takeWritten: () => {
+        const paths = Array.from(written, (folder) => folder.path());
+        written.clear();
+        return paths;
+      },
+    };
+    return withLock(this.path('lock'), () => work(locked));
   }
 
   session({ source, id }: SessionRef): SessionFolder {

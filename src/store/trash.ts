@@ -16,7 +16,7 @@ export interface TrashBatch extends TrashManifest {
 
 const exists = (path: string): boolean => ifPresent(path, () => lstatSync(path)) !== undefined;
 
-/** Writers hold the store's lock. */
+/** The trash keeps what a clear or a clean-up removed, until it is restored or emptied. */
 export class Trash {
   constructor(private readonly root: string) {}
 

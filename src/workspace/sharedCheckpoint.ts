@@ -5,7 +5,7 @@ import { oneLine, plural } from '../session/text';
 import type { SharedDocument } from '../sources/agent-trace/documents';
 import { SOURCE_ID } from '../sources/agent-trace/files';
 import type { Trace } from '../sources/agent-trace/trace';
-import { checkpointIdPrefix, type CheckpointShelf } from '../store/checkpointShelf';
+import { checkpointIdPrefix, type CheckpointStore } from '../store/checkpointStore';
 
 const TITLE_CHARS = 72;
 
@@ -15,7 +15,7 @@ const TITLE_CHARS = 72;
  */
 export function unarchivedCheckpoint(
   trace: Trace,
-  shelf: CheckpointShelf,
+  shelf: CheckpointStore,
   session: SessionRef,
 ): { checkpoint: Checkpoint; document: SharedDocument } | undefined {
   const document = session.source === SOURCE_ID ? trace.sharedCheckpoint(session.id) : undefined;

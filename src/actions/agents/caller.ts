@@ -1,17 +1,14 @@
 import { randomHex } from '../../disk/digest';
-import { FileError } from '../../disk/fileError';
 import { mask } from '../../session/mask';
 import type { Session } from '../../session/session';
 import { isLive } from '../../session/status';
-import { isLockLive, readSettledLock } from '../../sources/agent-trace/lock';
 import type { McpCall } from '../../sources/connector';
 import { CONNECTORS } from '../../sources/connectors';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
-import { sessionOfLock } from '../sessions/close';
 import { connect, disconnect } from '../sessions/connect';
 import { endOwnSession, heartbeat, startOwnSession } from '../sessions/ownSession';
-import { remember } from '../remember';
+import { TraceLock } from '../traceBridge/lock';
 import { transaction } from '../transaction';
 import { hasDoneWork, isBusy } from './likelyWork';
 
@@ -57,22 +54,22 @@ export class Caller {
     const { workspace, actor } = this;
     if (actor === undefined) return;
     await workspace.refresh();
-    const lock = await readSettledLock(workspace.root);
-    if (!lock || lock instanceof FileError || !isLockLive(lock)) {
+    const lock = await TraceLock.read(workspace);
+    if (!(lock instanceof TraceLock) || !lock.isLive()) {
       // A damaged lock, or a faster rival, costs the lock and not the connection.
       const session = await bestEffort(workspace, 'Taking the agent-trace lock', () =>
         connect(workspace, actor, 'mcp'),
       );
       this.held = session && { key: session.key, hasLock: true, endsOnClose: true };
-    } else if (lock.name === actor) {
+    } else if (lock.agent === actor) {
       // Whoever ran `connect` also says when that session ends.
       this.held = {
-        key: (await sessionOfLock(workspace, lock)).key,
+        key: (await lock.loadSession(workspace)).key,
         hasLock: true,
         endsOnClose: lock.transport === 'mcp',
       };
     } else {
-      workspace.warn?.(`${lock.name} holds the agent-trace lock, so ${actor} works in a session without it.`);
+      workspace.warn?.(`${lock.agent} holds the agent-trace lock, so ${actor} works in a session without it.`);
     }
   }
 
@@ -89,8 +86,10 @@ export class Caller {
     const earlier = this.briefed.get(briefedAs);
     this.briefed.delete(briefedAs);
     if (earlier === undefined || earlier === session.key || session.continues !== null) return session;
-    await transaction(this.workspace, session, () => remember(this.workspace, session, { continues: earlier }));
-    return this.workspace.session(session.key) ?? session;
+    return transaction(this.workspace, session, (tx) => {
+      tx.saveHead(tx.session, { continues: earlier });
+      return tx.reload(session);
+    });
   }
 
   /** An agent that starts with a briefing continues that work. One that looks it up half-way through its own does not. */

@@ -1,10 +1,10 @@
 import { TURN_CLOSING_REASONS } from '../../session/checkpoint';
 import type { Session, SessionRef } from '../../session/session';
 import { isoTime } from '../../session/time';
-import type { CheckpointShelf } from '../../store/checkpointShelf';
+import type { CheckpointStore } from '../../store/checkpointStore';
 import type { Workspace } from '../../workspace/workspace';
 import { captureFiles } from './capture';
-import { transaction } from '../transaction';
+import { storeTransaction } from '../transaction';
 
 /** An agent needs at least this long from a prompt to its first edit. */
 const FIRST_EDIT_MS = 1500;
@@ -35,15 +35,16 @@ export async function recordBaseline(
   const now = Date.now();
   const late =
     now - (prompt ? Date.parse(prompt.at) : heldUntil) > FIRST_EDIT_MS || (await prompt?.hasWorked()) === true;
-  await transaction(workspace, session, () => {
+  await storeTransaction(workspace, (tx) => {
     if (covered()) return;
     // The record makes the folder findable, which keeps the snapshot from being collected.
-    folder.update();
-    folder.checkpoints.ledger.append({ type: 'baseline', snapshot, at: isoTime(now), late, turn, prompt: prompt?.key });
+    const writer = tx.writer(session);
+    writer.update();
+    writer.appendToLedger({ type: 'baseline', snapshot, at: isoTime(now), late, turn, prompt: prompt?.key });
   });
 }
 
-function hasBaseline(shelf: CheckpointShelf, prompt: { key: string; at: string }): boolean {
+function hasBaseline(shelf: CheckpointStore, prompt: { key: string; at: string }): boolean {
   const { records } = shelf.ledger.read();
   if (records.some((record) => record.type === 'baseline' && record.prompt === prompt.key)) return true;
   const last = records.findLast(

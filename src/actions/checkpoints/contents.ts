@@ -1,13 +1,10 @@
 import { FileError } from '../../disk/fileError';
 import { readText } from '../../disk/read';
 import type { Checkpoint } from '../../session/checkpoint';
-import { mask } from '../../session/mask';
 import type { Session } from '../../session/session';
-import { emptyState } from '../../session/state';
 import type { CheckpointData } from '../../store/schemas';
-import { replay } from '../../workspace/sessionLog';
-import { unarchivedCheckpoint } from '../../workspace/sharedCheckpoint';
 import type { Workspace } from '../../workspace/workspace';
+import { unarchivedData } from '../traceBridge/archive';
 
 /** As it is on disk, with the user's Notes and unmasked where another program wrote it. */
 export function checkpointMarkdown({ path }: Checkpoint): string {
@@ -22,12 +19,6 @@ export async function checkpointData(
   session: Session,
   checkpoint: Checkpoint,
 ): Promise<CheckpointData> {
-  const shelf = workspace.store.session(session).checkpoints;
-  const shared = unarchivedCheckpoint(workspace.trace, shelf, session);
-  if (shared?.checkpoint.id !== checkpoint.id) return shelf.data(checkpoint.id);
-  const { prose } = shared.document;
-  return {
-    state: (await replay(workspace.logs.stream(session), checkpoint.covers))?.state ?? emptyState(),
-    summary: prose === undefined ? undefined : { text: mask(prose), by: 'agent-trace' },
-  };
+  const unarchived = await unarchivedData(workspace, session, checkpoint);
+  return unarchived ?? workspace.store.session(session).checkpoints.data(checkpoint.id);
 }

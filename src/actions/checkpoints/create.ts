@@ -4,7 +4,7 @@ import { isLive } from '../../session/status';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
 import { captureFiles, capturePosition, TOO_LATE, type Capture } from './capture';
-import { releaseStaleLock } from '../sessions/close';
+import { releaseStaleLock } from '../sessions/ownSession';
 import { keepWithinCap } from '../files/space';
 import { transaction } from '../transaction';
 import { writeCheckpoint, type CheckpointRequest } from './write';
@@ -22,9 +22,9 @@ export async function createCheckpoint(workspace: Workspace, session: Session, l
   const current = isLive(session.status) || session.id === UNATTRIBUTED.id || isHappeningNow(workspace, session);
   const capture = await prepare(workspace, session, current);
   capture.git ??= await capturePosition(workspace, session.checkout);
-  const checkpoint = await transaction(workspace, session, async () => {
-    await releaseStaleLock(workspace);
-    return writeCheckpoint(workspace, workspace.session(session.key) ?? session, { reason: 'manual', label }, capture);
+  const checkpoint = await transaction(workspace, session, async (tx) => {
+    await releaseStaleLock(tx);
+    return writeCheckpoint(tx, tx.session, { reason: 'manual', label }, capture);
   });
   await makeRoom(workspace, checkpoint);
   return checkpoint;
@@ -40,10 +40,8 @@ export async function checkpointOnce(
   const shelf = workspace.store.session(session).checkpoints;
   if (shelf.hasFired(request.trigger)) return undefined;
   const capture = await prepare(workspace, session, withFiles);
-  const checkpoint = await transaction(workspace, session, () =>
-    shelf.hasFired(request.trigger)
-      ? undefined
-      : writeCheckpoint(workspace, workspace.session(session.key) ?? session, request, capture),
+  const checkpoint = await transaction(workspace, session, (tx) =>
+    shelf.hasFired(request.trigger) ? undefined : writeCheckpoint(tx, tx.session, request, capture),
   );
   await makeRoom(workspace, checkpoint);
   return checkpoint;
@@ -60,8 +58,8 @@ export async function checkpointAnythingNewer(
   const sameEnds = Object.entries(streams).every(([name, key]) => newest?.covers.streams[name] === key);
   if (newest && sameEnds && newest.covers.entries >= entries) return newest;
   const capture = await prepare(workspace, session, isHappeningNow(workspace, session));
-  const checkpoint = await transaction(workspace, session, () =>
-    writeCheckpoint(workspace, session, { reason }, capture),
+  const checkpoint = await transaction(workspace, session, (tx) =>
+    writeCheckpoint(tx, tx.session, { reason }, capture),
   );
   await makeRoom(workspace, checkpoint);
   return checkpoint;

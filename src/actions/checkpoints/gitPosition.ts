@@ -1,6 +1,7 @@
 import { git, GitMissingError } from '../../disk/git';
 import type { Env } from '../../disk/processes';
 import { mask } from '../../session/mask';
+import { isTraceRepository } from '../traceBridge/traceFolder';
 
 export interface GitPosition {
   /** Absent for a detached HEAD. */
@@ -24,8 +25,7 @@ async function ask(cwd: string, env: Env, args: readonly string[]): Promise<stri
 export async function gitPosition(checkout: string, env: Env): Promise<GitPosition | undefined> {
   const [gitDir, commit, branch] =
     (await ask(checkout, env, ['rev-parse', '--git-dir', 'HEAD', '--abbrev-ref', 'HEAD'])) ?? [];
-  // The agent-trace program points `.git` at its private repository, whose commits are not the user's.
-  if (!commit || /\.agent-trace[\\/]repo/.test(gitDir ?? '')) return undefined;
+  if (!commit || isTraceRepository(gitDir ?? '')) return undefined;
   return { commit, branch: branch === 'HEAD' ? undefined : branch };
 }
 

@@ -16,8 +16,7 @@ import { bestEffort } from '../bestEffort';
 import { checkpointAnythingNewer } from './create';
 import type { Found } from '../find';
 import { checkpointsUpTo, memoryOf } from '../memory';
-import { exportNewest } from '../traceFiles/exports';
-import { transaction } from '../transaction';
+import { archiveSharedFiles, transaction } from '../transaction';
 
 export interface Regenerated extends Checkpoint {
   /** The file that keeps the text as it was. */
@@ -43,7 +42,7 @@ export async function regenerate(
   const { id, covers, reason } = found.checkpoint ?? (await checkpointAnythingNewer(workspace, session, 'regenerated'));
   const shelf = workspace.store.session(session).checkpoints;
   // An imported checkpoint has its files only once it is archived.
-  await transaction(workspace, session, () => undefined);
+  await archiveSharedFiles(workspace, session);
 
   const hadEntries = covers.entries > 0 || reason !== 'imported';
   const revised =
@@ -64,7 +63,7 @@ export async function regenerate(
 
   const memory = await memoryOf(workspace, session, { state, checkpoints: checkpointsUpTo(workspace, session, id) });
 
-  return transaction(workspace, session, async () => {
+  return transaction(workspace, session, (tx) => {
     const checkpoint = shelf.list().find((candidate) => candidate.id === id);
     if (!checkpoint) throw new Error(`Checkpoint ${id} has been cleared.`);
     const sessionTitle = stored?.sessionTitle ?? session.title;
@@ -77,13 +76,14 @@ export async function regenerate(
       remarks,
       notes: shelf.notes(id),
     });
-    const replacedPath = shelf.replace(
-      id,
-      { state, sessionTitle, git: stored?.git, summary, regeneratedAt: isoTime(Date.now()) },
-      markdown,
-    );
-    workspace.store.session(session).markChanged();
-    await exportNewest(workspace, session);
+    const replacedPath = tx
+      .writer(session)
+      .replaceCheckpoint(
+        id,
+        { state, sessionTitle, git: stored?.git, summary, regeneratedAt: isoTime(Date.now()) },
+        markdown,
+      );
+    tx.noteCheckpointChange(session);
     return { ...checkpoint, replacedPath: replacedPath ?? null, fromStoredState: !replayed, remarks };
   });
 }

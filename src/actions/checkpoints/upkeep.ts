@@ -1,20 +1,19 @@
 import type { Checkpoint, CheckpointReason } from '../../session/checkpoint';
 import type { StopReason } from '../../session/entry';
-import { sessionKey, UNATTRIBUTED, type Session, type SessionRef } from '../../session/session';
+import { isOwnSession, sessionKey, UNATTRIBUTED, type Session, type SessionRef } from '../../session/session';
 import { isContextFull } from '../../session/state';
 import { isLive } from '../../session/status';
 import { sourceById } from '../../sources';
-import { SOURCE_ID } from '../../sources/agent-trace/files';
-import type { CheckpointShelf } from '../../store/checkpointShelf';
+import type { CheckpointStore } from '../../store/checkpointStore';
 import type { SessionLog } from '../../workspace/sessionLog';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
-import { needsArchiving } from '../traceFiles/archive';
+import { wrapUpOwnSession } from '../sessions/ownSession';
+import { needsArchiving } from '../traceBridge/archive';
+import { eventsPerCheckpoint } from '../traceBridge/traceFolder';
+import { archiveSharedFiles } from '../transaction';
 import { recordBaseline } from './baseline';
-import { captureFiles, TOO_LATE } from './capture';
 import { areFilesCurrent, checkpointOnce, isHappeningNow } from './create';
-import { closeSession, closingTrigger } from '../sessions/close';
-import { transaction } from '../transaction';
 
 // The automatic checkpoints. Hooks, the command line and any number of windows may all call these for the same moment:
 // each moment has a trigger, and a trigger fires once. None of it runs in a workspace that is not enabled.
@@ -33,7 +32,7 @@ interface Due {
 }
 
 /** A turn can go on after it seemed to end. If it changes more files then, its real end is a moment of its own. */
-function turnEnded(shelf: CheckpointShelf, log: SessionLog, stop: StopReason): Due {
+function turnEnded(shelf: CheckpointStore, log: SessionLog, stop: StopReason): Due {
   const reason = REASONS[stop];
   const trigger = `${reason}:${log.tally.turn?.key ?? ''}`;
   const { events } = log.coverage();
@@ -44,7 +43,7 @@ function turnEnded(shelf: CheckpointShelf, log: SessionLog, stop: StopReason): D
 /** Copies what the `agent-trace` program has written, if anything is new. */
 export async function archiveIfNeeded(workspace: Workspace, session: Session): Promise<void> {
   if (workspace.store.isEnabled() && (await needsArchiving(workspace, session))) {
-    await transaction(workspace, session, () => undefined);
+    await archiveSharedFiles(workspace, session);
   }
 }
 
@@ -66,7 +65,7 @@ function dueCheckpoint(workspace: Workspace, session: Session, log: SessionLog):
   const shelf = workspace.store.session(session).checkpoints;
   const { stop, context, eventCount } = log.state();
   const hasTurns = sourceById(session.source)?.hasTurns ?? false;
-  const every = workspace.trace.settings.checkpointEvery;
+  const every = eventsPerCheckpoint(workspace);
   const round = Math.floor(eventCount / every) * every;
   const candidates = [
     stop && (hasTurns || REASONS[stop.reason] !== 'turn') && turnEnded(shelf, log, stop.reason),
@@ -86,14 +85,9 @@ function dueCheckpoint(workspace: Workspace, session: Session, log: SessionLog):
 /** For a session that was live and has now ended or gone stale. */
 export async function wrapUp(workspace: Workspace, session: Session): Promise<void> {
   if (!workspace.store.isEnabled() || isLive(session.status) || session.id === UNATTRIBUTED.id) return;
+  if (isOwnSession(session)) return wrapUpOwnSession(workspace, session, isHappeningNow(workspace, session));
   const how = session.status === 'stale' ? 'stale' : 'ended';
   const shelf = workspace.store.session(session).checkpoints;
-  if (session.source === SOURCE_ID) {
-    if (shelf.hasFired(await closingTrigger(workspace, session))) return;
-    const capture = isHappeningNow(workspace, session) ? await captureFiles(workspace, session.checkout) : TOO_LATE;
-    await transaction(workspace, session, () => closeSession(workspace, session, how, capture));
-    return;
-  }
   const log = await workspace.log(session);
   const { stop } = log.state();
   const { entries } = log.coverage();

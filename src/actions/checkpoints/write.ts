@@ -5,14 +5,13 @@ import type { Session } from '../../session/session';
 import { emptyState } from '../../session/state';
 import { oneLine } from '../../session/text';
 import { isoTime } from '../../session/time';
-import type { CheckpointShelf } from '../../store/checkpointShelf';
+import type { CheckpointStore } from '../../store/checkpointStore';
 import type { CheckpointRecord } from '../../store/schemas';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
 import type { Capture } from './capture';
 import { memoryOf } from '../memory';
-import { remember } from '../remember';
-import { exportNewest } from '../traceFiles/exports';
+import type { Transaction } from '../transaction';
 
 /** A generator or a checkout of another branch can change thousands of files, which nobody reads as a list. */
 const RECORDED_FILES = 200;
@@ -23,13 +22,13 @@ export interface CheckpointRequest {
   trigger?: string;
 }
 
-/** In a transaction. */
 export async function writeCheckpoint(
-  workspace: Workspace,
+  tx: Transaction,
   session: Session,
   { reason, label, trigger }: CheckpointRequest,
   { snapshot, filesNote, git }: Capture,
 ): Promise<Checkpoint> {
+  const { workspace } = tx;
   const shelf = workspace.store.session(session).checkpoints;
   const log = await workspace.log(session);
   const [state, covers] = [log.state(), log.coverage()];
@@ -53,10 +52,11 @@ export async function writeCheckpoint(
     trigger,
   };
   const checkpoint = shelf.describe(record);
-  remember(workspace, session);
+  tx.saveHead(session);
   const memory = await memoryOf(workspace, session, { state, checkpoints: [...shelf.everMade(), record] });
-  shelf.add(record, { state, git, sessionTitle: session.title }, renderCheckpoint({ checkpoint, session, memory }));
-  await exportNewest(workspace, session);
+  const markdown = renderCheckpoint({ checkpoint, session, memory });
+  tx.writer(session).addCheckpoint(record, { state, git, sessionTitle: session.title }, markdown);
+  tx.noteCheckpointChange(session);
   return checkpoint;
 }
 
@@ -77,7 +77,7 @@ async function changedFiles(
 }
 
 /** The start of the turn under way, else the session's previous snapshot, cleared or not. */
-export function currentBase(shelf: CheckpointShelf): Checkpoint['base'] {
+export function currentBase(shelf: CheckpointStore): Checkpoint['base'] {
   let base: Checkpoint['base'] = null;
   let inTurn = false;
   for (const record of shelf.ledger.read().records) {

@@ -1,8 +1,9 @@
 import { FileError } from '../../disk/fileError';
 import { pacer } from '../../disk/pace';
 import type { Checkpoint } from '../../session/checkpoint';
-import type { CheckpointShelf } from '../../store/checkpointShelf';
+import type { CheckpointStore } from '../../store/checkpointStore';
 import { SessionIndex } from '../../store/sessionIndex';
+import type { LockedStore } from '../../store/store';
 import type { Workspace } from '../../workspace/workspace';
 import { currentBase } from '../checkpoints/write';
 
@@ -24,16 +25,19 @@ export interface SnapshotUse {
   expendable(): Checkpoint[];
 }
 
-/** Reads the store itself, since a workspace may list only some sources. The caller holds the store's lock. */
-export async function readSnapshotUse({ root, store }: Workspace): Promise<SnapshotUse> {
+/** Reads the store itself, since a workspace may list only some sources. The lock keeps the trash and the ledgers in step. */
+export async function readSnapshotUse(
+  { root, store }: Workspace,
+  locked: Pick<LockedStore, 'trash'>,
+): Promise<SnapshotUse> {
   const index = new SessionIndex(root);
   await index.refresh();
   if (index.refusal) throw new FileError(index.refusal.file, index.refusal.cause);
-  const trash = store.trash.list();
+  const trash = locked.trash.list();
   const trashed = new Set(trash.batches.flatMap((batch) => batch.checkpoints));
   // A batch that cannot be read may hold any checkpoint.
   const mayBeTrashed = (id: string): boolean => trashed.has(id) || trash.problems.length > 0;
-  const unpinned: CheckpointShelf[] = [];
+  const unpinned: CheckpointStore[] = [];
   const use: SnapshotUse = {
     at: Date.now(),
     checkpoints: [],
@@ -87,7 +91,7 @@ export function neededSnapshots(
 }
 
 /** Never the last with files, nor one that the user made, labelled or annotated. */
-function expendableOn(shelf: CheckpointShelf): Checkpoint[] {
+function expendableOn(shelf: CheckpointStore): Checkpoint[] {
   return shelf
     .list()
     .filter(({ hasSnapshot }) => hasSnapshot)

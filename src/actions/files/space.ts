@@ -1,10 +1,10 @@
 import { readText } from '../../disk/read';
 import { remove } from '../../disk/write';
-import type { Checkpoint } from '../../session/checkpoint';
 import { formatProblem, type Problem } from '../../session/problem';
 import { formatBytes } from '../../session/text';
 import { bytesNeededBy, collect, needsPacking } from '../../store/snapshots/housekeeping';
 import type { Workspace } from '../../workspace/workspace';
+import { storeTransaction } from '../transaction';
 import { neededSnapshots, readSnapshotUse } from './snapshotUse';
 
 /** Thinning aims this share of the cap below it, so that it is not needed again at once. */
@@ -16,7 +16,7 @@ const FLOOR_FILE = 'size-after-thinning';
 export async function collectSnapshots(workspace: Workspace): Promise<void> {
   const { repository } = workspace.store.snapshots();
   if (!repository.exists()) return;
-  const use = await workspace.store.exclusive(() => readSnapshotUse(workspace));
+  const use = await workspace.store.exclusive((locked) => readSnapshotUse(workspace, locked));
   await collect(repository, () => neededSnapshots(use, repository.kept()));
   remove(repository.path(FLOOR_FILE));
 }
@@ -54,7 +54,7 @@ export async function keepWithinCap(workspace: Workspace): Promise<void> {
 async function thin(workspace: Workspace, size: number, cap: number): Promise<boolean> {
   const { store } = workspace;
   const { repository } = store.snapshots();
-  const use = await store.exclusive(() => readSnapshotUse(workspace));
+  const use = await store.exclusive((locked) => readSnapshotUse(workspace, locked));
   const candidates = use.expendable();
   const bytesWithout = (count: number): Promise<number> =>
     bytesNeededBy(repository, neededSnapshots(use, repository.kept(), candidates.slice(0, count)));
@@ -72,18 +72,10 @@ async function thin(workspace: Workspace, size: number, cap: number): Promise<bo
   }
 
   const doomed = new Set(candidates.slice(0, enough).map(({ id }) => id));
-  const removed = await store.exclusive(async () => {
+  return storeTransaction(workspace, async (tx) => {
     // The user may have annotated or pinned one in the meantime.
-    const still = (await readSnapshotUse(workspace)).expendable().filter(({ id }) => doomed.has(id));
-    for (const checkpoint of still) discard(workspace, checkpoint);
+    const still = (await readSnapshotUse(workspace, tx)).expendable().filter(({ id }) => doomed.has(id));
+    for (const { id, source, sessionId } of still) tx.writer({ source, id: sessionId }).deleteCheckpoint(id);
     return still.length > 0;
   });
-  await workspace.refresh([store.folder]);
-  return removed;
-}
-
-function discard({ store }: Workspace, { id, source, sessionId }: Checkpoint): void {
-  const folder = store.session({ source, id: sessionId });
-  folder.checkpoints.filesOf([id]).forEach(remove);
-  folder.markChanged();
 }

@@ -10,11 +10,9 @@ import { describeDrift } from '../../session/drift';
 import { handoffTag } from '../../session/handoff';
 import { workingMemory } from '../../session/memory/memory';
 import { UsageError } from '../../session/problem';
-import type { Session } from '../../session/session';
+import { isOwnSession, type Session } from '../../session/session';
 import type { State } from '../../session/state';
 import { sourceById } from '../../sources';
-import { SOURCE_ID } from '../../sources/agent-trace/files';
-import { planLines } from '../../sources/agent-trace/settings';
 import { sessionDigest } from '../../workspace/listing';
 import { replay } from '../../workspace/sessionLog';
 import type { Workspace } from '../../workspace/workspace';
@@ -23,6 +21,7 @@ import { capturePosition } from '../checkpoints/capture';
 import { checkpointData } from '../checkpoints/contents';
 import type { Found } from '../find';
 import { chainOf, checkpointsUpTo, lastAskedAt, linksOf, type SessionLink } from '../memory';
+import { sharedPlan } from '../traceBridge/traceFolder';
 import { driftOf } from './drift';
 
 /** Everything that the next agent, and the user, should hear about a session. */
@@ -135,18 +134,14 @@ async function backgroundOf(
 ): Promise<string[]> {
   const data =
     last && (await bestEffort(workspace, 'Reading the checkpoint', () => checkpointData(workspace, session, last)));
-  const { root, trace } = workspace;
-  const plan =
-    today && session.source === SOURCE_ID
-      ? await bestEffort(workspace, 'Reading the plan', () => planLines(root, trace.settings))
-      : [];
-  return [...(data?.summary ? [`Summary by ${data.summary.by}: ${data.summary.text}`] : []), ...(plan ?? [])];
+  const plan = today ? await sharedPlan(workspace, session) : [];
+  return [...(data?.summary ? [`Summary by ${data.summary.by}: ${data.summary.text}`] : []), ...plan];
 }
 
 function fullRecordOf(workspace: Workspace, session: Session, chosen?: Checkpoint, last?: Checkpoint): string {
   const listing = workspace.listing(session.key);
   if (chosen) return chosen.path;
   if (session.transcriptGone && last) return last.path;
-  const journalHasAll = session.source === SOURCE_ID && listing?.stored?.hasJournal;
+  const journalHasAll = isOwnSession(session) && listing?.stored?.hasJournal;
   return journalHasAll || !listing ? workspace.store.session(session).journal.locate() : listing.head.file;
 }

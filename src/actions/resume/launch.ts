@@ -8,7 +8,7 @@ import type { BriefingPointer, ImportedSession, NativeResume } from '../../sourc
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
 import { checkpointAnythingNewer } from '../checkpoints/create';
-import { CONTINUES_VARIABLE } from '../sessions/connect';
+import { CONTINUES_VARIABLE } from '../sessions/ownSession';
 import { transaction } from '../transaction';
 import { prepareHandoff, type Handoff } from './briefing';
 import { BriefingFiles } from './briefingFile';
@@ -165,8 +165,9 @@ export async function prepareLaunch(
 ): Promise<void> {
   const hazard = plan?.launch.hazard;
   if (hazard) {
-    const folder = workspace.store.session(plan.session);
-    await transaction(workspace, plan.session, () => hazard.files.map((file) => folder.keepOriginal(file)));
+    await transaction(workspace, plan.session, (tx) => {
+      for (const file of hazard.files) tx.writer(tx.session).keepOriginal(file);
+    });
   }
   if (workspace.store.isEnabled() && !checkpoint) {
     await bestEffort(workspace, 'The checkpoint before resuming', () =>

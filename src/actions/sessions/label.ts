@@ -1,7 +1,6 @@
 import type { Session } from '../../session/session';
 import type { SessionRecord } from '../../store/schemas';
 import type { Workspace } from '../../workspace/workspace';
-import { remember } from '../remember';
 import { transaction } from '../transaction';
 
 /** An empty name brings the session's own title back. */
@@ -12,8 +11,8 @@ export const pinSession = (workspace: Workspace, session: Session, pinned: boole
   label(workspace, session, { pinned });
 
 function label(workspace: Workspace, session: Session, changes: Pick<SessionRecord, 'name' | 'pinned'>): Promise<void> {
-  return transaction(workspace, session, () => {
-    remember(workspace, session);
-    workspace.store.session(session).update(changes);
+  return transaction(workspace, session, (tx) => {
+    tx.saveHead(tx.session);
+    tx.writer(session).update(changes);
   });
 }

@@ -1,20 +1,17 @@
 import { randomHex } from '../../disk/digest';
-import { FileError } from '../../disk/fileError';
 import { isOpen, type Note, type Todo } from '../../session/entry';
 import { mask } from '../../session/mask';
 import { UsageError } from '../../session/problem';
-import { UNATTRIBUTED, type Session } from '../../session/session';
+import { isOwnSession, UNATTRIBUTED, type Session } from '../../session/session';
 import { isLive } from '../../session/status';
 import { isoTime } from '../../session/time';
-import { SOURCE_ID } from '../../sources/agent-trace/files';
-import { refreshHeartbeat } from '../../sources/agent-trace/lock';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
-import { releaseStaleLock } from './close';
-import { workspacePath } from './record';
 import { memoryOf } from '../memory';
-import { remember } from '../remember';
+import { TraceLock } from '../traceBridge/lock';
 import { transaction } from '../transaction';
+import { releaseStaleLock } from './ownSession';
+import { workspacePath } from './record';
 
 /** Returns the note as it was stored. An agent's note is also a sign of life for its lock, unless `caller` is another. */
 export async function addNote(
@@ -29,22 +26,17 @@ export async function addNote(
   if (note.percent !== undefined && note.percent > 100) throw new UsageError('The percent done is at most 100.');
   if (note.kind === 'done') note.text = todoMeant((await memoryOf(workspace, session)).todos, note.text);
 
-  await transaction(workspace, session, async () => {
-    const lock = await releaseStaleLock(workspace);
+  await transaction(workspace, session, async (tx) => {
+    const lock = await releaseStaleLock(tx);
     const at = isoTime(Date.now());
     const task = note.kind === 'task' ? { task: mask(note.text) } : {};
-    const current = workspace.session(session.key) ?? session;
+    const current = tx.session;
     // Drift and restore go by when a session last worked, which a note on a finished one does not change.
-    const isWork = current.source === SOURCE_ID && (isLive(current.status) || current.id === UNATTRIBUTED.id);
-    remember(workspace, current, { notedAt: at, ...(isWork ? { activeAt: at } : {}), ...task });
-    workspace.store.session(session).journal.append([{ kind: 'note', key: `note:${randomHex(16)}`, at, note, author }]);
-    if (
-      author === 'agent' &&
-      !(lock instanceof FileError) &&
-      lock?.session_id === session.id &&
-      (caller ?? lock.name) === lock.name
-    ) {
-      await bestEffort(workspace, 'Refreshing the heartbeat', () => refreshHeartbeat(workspace.root, lock));
+    const isWork = isOwnSession(current) && (isLive(current.status) || current.id === UNATTRIBUTED.id);
+    tx.saveHead(current, { notedAt: at, ...(isWork ? { activeAt: at } : {}), ...task });
+    tx.writer(session).appendToJournal([{ kind: 'note', key: `note:${randomHex(16)}`, at, note, author }]);
+    if (author === 'agent' && lock instanceof TraceLock) {
+      await bestEffort(workspace, 'Refreshing the heartbeat', () => lock.heartbeat(tx, session, caller));
     }
   });
   return note;

@@ -1,21 +1,17 @@
 import { FileError } from '../../disk/fileError';
-import { appendLines } from '../../disk/write';
 import type { FileAction } from '../../session/entry';
 import { UsageError } from '../../session/problem';
-import { UNATTRIBUTED, type Session } from '../../session/session';
-import { eventRecord, parseEvent } from '../../sources/agent-trace/events';
-import { eventFile, SOURCE_ID } from '../../sources/agent-trace/files';
-import { refreshHeartbeat } from '../../sources/agent-trace/lock';
-import { stampNow } from '../../sources/agent-trace/stamps';
+import type { Session } from '../../session/session';
 import { pathInCheckout } from '../../workspace/sessionStream';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
-import { releaseStaleLock, sessionOfLock } from './close';
-import { checkAgentName } from './connect';
-import { unattributed } from '../find';
-import { remember } from '../remember';
-import { transaction } from '../transaction';
 import { upkeep } from '../checkpoints/upkeep';
+import { unattributed } from '../find';
+import { newSharedEvent } from '../traceBridge/eventLog';
+import type { TraceLock } from '../traceBridge/lock';
+import { storeTransaction, type Transaction } from '../transaction';
+import { checkAgentName } from './connect';
+import { releaseStaleLock } from './ownSession';
 
 export interface RecordRequest {
   action: FileAction;
@@ -42,36 +38,28 @@ export async function recordEvent(workspace: Workspace, request: RecordRequest):
   const path = workspacePath(request.session?.checkout ?? workspace.root, request.path);
   if (caller !== undefined) checkAgentName(caller);
 
-  const session = await transaction(workspace, request.session, async () => {
-    const held = await releaseStaleLock(workspace);
+  const session = await storeTransaction(workspace, async (tx) => {
+    const held = await releaseStaleLock(tx);
     if (held instanceof FileError) workspace.warn?.(`${held.message}. The event is not credited to that session.`);
     const lock = held instanceof FileError ? undefined : held;
-    const target = request.session ?? (lock ? await sessionOfLock(workspace, lock) : unattributed(workspace));
-    const anonymous = target.id === UNATTRIBUTED.id;
-    const line = eventRecord({
-      stamp: stampNow(),
-      sessionId: anonymous ? null : target.id,
-      agent: anonymous ? (caller ?? null) : target.agent,
-      docType: workspace.trace.settings.documentTypes.get(path) ?? 'scratch',
-      ...{ action, path, summary, transport },
-    });
-    const { entry } = parseEvent(line);
-    const folder = workspace.store.session(target);
-    remember(workspace, target, { activeAt: entry.at });
+    const target = await sessionToCredit(tx, request.session, lock);
+    const event = newSharedEvent(tx, target, { action, path, summary, caller, transport });
+    tx.saveHead(target, { activeAt: event.entry.at });
     // The journal is the record; the shared log can lose an append to the other program's rewrite.
-    folder.journal.append([
-      { ...entry, summary, path: target.cwd === target.checkout ? path : `${target.checkout}/${path}` },
-    ]);
+    const journalPath = target.cwd === target.checkout ? path : `${target.checkout}/${path}`;
+    tx.writer(target).appendToJournal([{ ...event.entry, summary, path: journalPath }]);
     await bestEffort(workspace, 'Updating the files shared with agent-trace', () => {
-      if (lock?.session_id === target.id && (caller ?? lock.name) === lock.name) refreshHeartbeat(workspace.root, lock);
-      if (target.source === SOURCE_ID && action !== 'read')
-        appendLines(eventFile(workspace.root), [JSON.stringify(line)]);
+      lock?.heartbeat(tx, target, caller);
+      event.mirror();
     });
-    return target;
+    return tx.reload(target);
   });
 
-  await workspace.refresh(workspace.ownPaths(session));
-  const current = workspace.session(session.key) ?? session;
-  await bestEffort(workspace, 'The automatic checkpoint', () => upkeep(workspace, current));
-  return current;
+  await bestEffort(workspace, 'The automatic checkpoint', () => upkeep(workspace, session));
+  return session;
+}
+
+async function sessionToCredit(tx: Transaction, named: Session | undefined, lock?: TraceLock): Promise<Session> {
+  if (named) return tx.reload(named);
+  return lock ? lock.loadSession(tx.workspace) : unattributed(tx.workspace);
 }

@@ -2,17 +2,17 @@ import { existsSync } from 'node:fs';
 import { pacer } from '../../disk/pace';
 import { sizeOnDisk } from '../../disk/read';
 import { isFileChange } from '../../session/entry';
-import type { Session } from '../../session/session';
+import { isOwnSession, type Session } from '../../session/session';
 import { isLive } from '../../session/status';
 import { plural } from '../../session/text';
 import { DAY_MS } from '../../session/time';
-import { SOURCE_ID } from '../../sources/agent-trace/files';
 import type { TrashBatch } from '../../store/trash';
 import type { Workspace } from '../../workspace/workspace';
 import { checkpointAnythingNewer } from '../checkpoints/create';
 import { savedBriefings } from '../resume/briefingFile';
-import { currentExport } from '../traceFiles/exports';
-import { transaction } from '../transaction';
+import { keysInSharedLog } from '../traceBridge/eventLog';
+import { currentExport } from '../traceBridge/exports';
+import { storeTransaction } from '../transaction';
 
 export const DEFAULT_CLEANUP_DAYS = 7;
 
@@ -56,7 +56,8 @@ export async function cleanup(
       !(await survivesElsewhere(workspace, session)) && (await workspace.log(session)).coverage().entries > 0;
     if (needsState) await checkpointAnythingNewer(workspace, session, 'cleanup');
   }
-  const batch = await transaction(workspace, undefined, async () => {
+  return storeTransaction(workspace, async (tx) => {
+    // Another process may have pinned or continued one of the sessions since the preview.
     await workspace.refresh([workspace.store.folder]);
     const items: CleanupItem[] = [];
     for (const { session } of previewed) {
@@ -64,7 +65,7 @@ export async function cleanup(
       if (now?.updatedAt === session.updatedAt && !now.pinned) items.push(await itemFor(workspace, now));
     }
     if (items.length === 0) return undefined;
-    const moved = workspace.store.trash.put(
+    const moved = tx.trash.put(
       {
         kind: 'cleanup',
         description: `old data of ${plural(items.length, 'session')}`,
@@ -76,11 +77,9 @@ export async function cleanup(
       },
       items.flatMap((item) => item.files),
     );
-    for (const { session } of items) workspace.store.session(session).update({ cleanedThrough: session.updatedAt });
+    for (const { session } of items) tx.writer(session).update({ cleanedThrough: session.updatedAt });
     return moved;
   });
-  await workspace.refresh([workspace.store.folder]);
-  return batch;
 }
 
 async function itemFor(workspace: Workspace, session: Session): Promise<CleanupItem> {
@@ -106,9 +105,9 @@ async function itemFor(workspace: Workspace, session: Session): Promise<CleanupI
 /** The shared log holds no notes and drops old events, and a successor will need it after its transcript has gone. */
 async function survivesElsewhere(workspace: Workspace, session: Session): Promise<boolean> {
   if (workspace.chain(session.key).later.length > 0) return false;
-  if (session.source !== SOURCE_ID) return !session.transcriptGone;
+  if (!isOwnSession(session)) return !session.transcriptGone;
   if (workspace.listing(session.key)?.stored?.record?.cleanedThrough !== undefined) return false;
-  const shared = new Set(workspace.trace.events(session.id).map(({ key }) => key));
+  const shared = keysInSharedLog(workspace, session);
   const entries = (await workspace.entries(session)).filter((entry) => isFileChange(entry) || entry.kind === 'note');
   return shared.size > 0 && entries.every(({ key }) => shared.has(key));
 }

@@ -1,20 +1,17 @@
-import { dirname, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { FileError } from '../../disk/fileError';
 import { confined, relativeInside } from '../../disk/paths';
-import { remove } from '../../disk/write';
-import { sessionKey, type Session } from '../../session/session';
+import { OWN_SOURCE, sessionKey, type Session } from '../../session/session';
 import { plural } from '../../session/text';
 import { SOURCES } from '../../sources';
-import { agentTrace } from '../../sources/agent-trace';
-import type { Source } from '../../sources/source';
-import { lockFile, traceFolder } from '../../sources/agent-trace/files';
-import { readSettledLock } from '../../sources/agent-trace/lock';
 import type { TrashBatch } from '../../store/trash';
 import type { Workspace } from '../../workspace/workspace';
-import { closeLocked } from '../sessions/connect';
 import type { Found } from '../find';
-import { currentExport, exportNewest } from '../traceFiles/exports';
-import { transaction } from '../transaction';
+import { endLockedSession } from '../sessions/ownSession';
+import { currentExport, makeWayForExport } from '../traceBridge/exports';
+import { TraceLock, trashLock } from '../traceBridge/lock';
+import { isTrashableSharedFile } from '../traceBridge/traceFolder';
+import { storeTransaction, transaction } from '../transaction';
 
 /** Moves one checkpoint, or all of a session's, to the trash. Its events stay. Undefined where it has none. */
 export async function clearCheckpoints(
@@ -22,15 +19,15 @@ export async function clearCheckpoints(
   { session, checkpoint }: Found,
 ): Promise<TrashBatch | undefined> {
   if (workspace.checkpoints(session).length === 0) return undefined;
-  return transaction(workspace, session, async () => {
-    const folder = workspace.store.session(session);
+  return transaction(workspace, session, (tx) => {
+    const { folder, markChanged } = tx.writer(session);
     const ids = folder.checkpoints
       .list()
       .map(({ id }) => id)
       .filter((id) => id === (checkpoint?.id ?? id));
     if (ids.length === 0) return undefined;
     const shared = currentExport(workspace, session);
-    const batch = workspace.store.trash.put(
+    const batch = tx.trash.put(
       {
         kind: 'checkpoints',
         description: `${plural(ids.length, 'checkpoint')} of “${session.title}”`,
@@ -39,8 +36,8 @@ export async function clearCheckpoints(
       },
       [...folder.checkpoints.filesOf(ids), ...(shared?.owner && ids.includes(shared.owner) ? [shared.file] : [])],
     );
-    folder.markChanged();
-    await exportNewest(workspace, session);
+    markChanged();
+    tx.noteCheckpointChange(session);
     return batch;
   });
 }
@@ -50,62 +47,44 @@ export async function clearCheckpoints(
  * Either goes to the trash, and no history is deleted. With `source`, only that tool's. Undefined where there is none.
  */
 export async function clearCurrent(workspace: Workspace, source?: string): Promise<TrashBatch | undefined> {
-  const trash = (file: string, description: string, session?: Session): TrashBatch =>
-    workspace.store.trash.put(
-      {
-        kind: 'current',
-        description,
-        sessions: session ? [{ source: session.source, id: session.id }] : [],
-        checkpoints: [],
-      },
-      [file],
-    );
-  const isWanted = ({ id }: Source): boolean => id === (source ?? id);
-  const lock = isWanted(agentTrace) ? await readSettledLock(workspace.root) : undefined;
-  if (lock instanceof FileError) {
-    return transaction(workspace, undefined, () => trash(lockFile(workspace.root), 'the unreadable session lock'));
-  }
-  if (lock) {
-    let batch: TrashBatch | undefined;
-    await closeLocked(workspace, lock, (session) => {
-      batch = trash(lockFile(workspace.root), `the session lock of ${session.agent}`, session);
-    });
-    return batch;
-  }
-  const [marker] = SOURCES.filter(isWanted).flatMap((tool) => tool.currentMarker?.find(workspace.scope, workspace.catalog.files) ?? []);
+  const isWanted = (id: string): boolean => id === (source ?? id);
+  const lock = isWanted(OWN_SOURCE) ? await TraceLock.read(workspace) : undefined;
+  if (lock instanceof FileError) return storeTransaction(workspace, (tx) => trashLock(tx));
+  if (lock) return endLockedSession(workspace, lock, trashLock);
+  const tools = SOURCES.filter(({ id }) => isWanted(id));
+  const [marker] = tools.flatMap((tool) => tool.currentMarker?.find(workspace.scope, workspace.catalog.files) ?? []);
   if (marker === undefined) return undefined;
-  const batch = await transaction(workspace, undefined, () =>
-    trash(marker, `the link ${relative(workspace.root, marker)}`),
+  const description = `the link ${relative(workspace.root, marker)}`;
+  const batch = await storeTransaction(workspace, (tx) =>
+    tx.trash.put({ kind: 'current', description, sessions: [], checkpoints: [] }, [marker]),
   );
+  // The link is another tool's file, which a transaction does not read again.
   await workspace.refresh();
   return batch;
 }
 
-export interface Undone extends TrashBatch {
+export interface RestoredBatch extends TrashBatch {
   /** What stays in the trash, because something newer is in its place. */
   blocked: string[];
 }
 
 /** Undoes the latest clear or clean-up, or the one named. Undefined where there is none. */
-export async function undoClear(workspace: Workspace, batchId?: string): Promise<Undone | undefined> {
+export async function undoClear(workspace: Workspace, batchId?: string): Promise<RestoredBatch | undefined> {
   if (!workspace.store.isEnabled()) return undefined;
-  return transaction(workspace, undefined, async () => {
-    const { trash } = workspace.store;
+  return storeTransaction(workspace, async (tx) => {
+    const { trash } = tx;
     const batch = trash.list().batches.findLast(({ id, undone }) => !undone && id === (batchId ?? id));
     if (!batch) return undefined;
     const sessions = (): Session[] => batch.sessions.flatMap((ref) => workspace.session(sessionKey(ref)) ?? []);
-    for (const session of batch.kind === 'current' ? [] : sessions()) {
-      // It is only a copy of a checkpoint, and is written again below.
-      const shared = currentExport(workspace, session);
-      const comesBack = shared && batch.paths.some((path) => join(workspace.root, path) === shared.file);
-      if (comesBack && shared.owner !== undefined) remove(shared.file);
-    }
+    const returning = batch.paths.map((path) => join(workspace.root, path));
+    for (const session of batch.kind === 'current' ? [] : sessions()) makeWayForExport(tx, session, returning);
     const blocked = trash.restore(batch, (path) => restorable(workspace, path));
     for (const ref of batch.sessions) {
-      workspace.store.session(ref).update(batch.kind === 'cleanup' ? { cleanedThrough: ref.cleanedThrough } : {});
+      tx.writer(ref).update(batch.kind === 'cleanup' ? { cleanedThrough: ref.cleanedThrough } : {});
     }
+    // A batch may hold another tool's link, which a transaction does not read again.
     await workspace.refresh();
-    for (const session of batch.kind === 'checkpoints' ? sessions() : []) await exportNewest(workspace, session);
+    for (const session of batch.kind === 'checkpoints' ? sessions() : []) tx.noteCheckpointChange(session);
     return { ...batch, blocked };
   });
 }
@@ -114,8 +93,7 @@ export async function undoClear(workspace: Workspace, batchId?: string): Promise
 function restorable(workspace: Workspace, path: string): string {
   const { root, scope, store } = workspace;
   const inStore = ['sessions', 'briefings'].some((name) => relativeInside(store.path(name), path));
-  const shared = path === lockFile(root) || dirname(path) === join(traceFolder(root), 'session_checkpoints');
-  if (inStore || shared) return confined(root, path);
+  if (inStore || isTrashableSharedFile(root, path)) return confined(root, path);
   if (SOURCES.some((source) => source.currentMarker?.places(scope).includes(path))) return path;
   throw new FileError(path, 'Baton never trashed anything from here, so it restores nothing here');
 }

@@ -2,7 +2,7 @@ import type { Problem } from '../../session/problem';
 import type { TrashBatch } from '../../store/trash';
 import type { Workspace } from '../../workspace/workspace';
 import { collectSnapshots } from '../files/space';
-import { transaction } from '../transaction';
+import { storeTransaction } from '../transaction';
 
 export type { TrashBatch };
 
@@ -17,7 +17,7 @@ export async function emptyTrash(workspace: Workspace): Promise<number> {
   if (!store.isEnabled()) return 0;
   const used = async (): Promise<number> => store.trash.size() + (await store.snapshots().size());
   const before = await used();
-  await transaction(workspace, undefined, () => store.trash.empty());
+  await storeTransaction(workspace, (tx) => tx.trash.empty());
   await collectSnapshots(workspace);
   return Math.max(before - (await used()), 0);
 }

@@ -2,7 +2,6 @@ import { basename, join } from 'node:path';
 import { digest, randomHex } from '../disk/digest';
 import { FileError } from '../disk/fileError';
 import { listFolder, readBytes, readText } from '../disk/read';
-import { writeAtomic, writeJson } from '../disk/write';
 import type { Checkpoint } from '../session/checkpoint';
 import { notesIn } from '../session/checkpointText';
 import { attempt } from '../session/problem';
@@ -16,24 +15,22 @@ import {
   type CheckpointRecord,
   type LedgerRecord,
 } from './schemas';
-import { toStoredState } from './storedState';
 
 /** A checkpoint's id starts with a digest of its session, so that finding it opens few ledgers. */
 export const checkpointIdPrefix = (session: SessionRef): string => `cp-${digest(sessionKey(session), 4)}`;
 
 /**
- * One session's checkpoints. The ledger only grows and remembers every checkpoint ever made, which is why a cleared one
+ * Reads one session's checkpoints. The ledger only grows and remembers every checkpoint ever made, which is why a cleared one
  * is not made again. A checkpoint is present while its data file is.
  */
-export class CheckpointShelf {
+export class CheckpointStore {
   readonly ledger: RecordLog<LedgerRecord>;
 
   constructor(
     private readonly session: SessionRef,
     private readonly locate: (...parts: string[]) => string,
-    appended: () => void,
   ) {
-    this.ledger = new RecordLog(() => locate('ledger.jsonl'), ledgerRecord, appended);
+    this.ledger = new RecordLog(() => locate('ledger.jsonl'), ledgerRecord);
   }
 
   newId(): string {
@@ -88,26 +85,6 @@ export class CheckpointShelf {
     };
   }
 
-  /** The ledger line comes last: a crash before it leaves no half-made checkpoint. */
-  add(record: CheckpointRecord, data: CheckpointData, markdown: string, original?: Buffer): void {
-    if (original) writeAtomic(this.file(record.id, 'original.md'), original);
-    writeAtomic(this.file(record.id, 'md'), markdown);
-    writeJson(this.file(record.id, 'json'), { ...data, state: toStoredState(data.state), record });
-    this.ledger.append(record);
-  }
-
-  /** Returns the file that keeps the replaced text, if there was any. */
-  replace(id: string, data: CheckpointData, markdown: string): string | undefined {
-    const version = `replaced-${Date.now()}`;
-    const [before, dataBefore] = ['md', 'json'].map((ending) => readBytes(this.file(id, ending)));
-    if (before) writeAtomic(this.file(id, `${version}.md`), before);
-    if (dataBefore) writeAtomic(this.file(id, `${version}.json`), dataBefore);
-    const record = this.everMade().find((made) => made.id === id);
-    writeJson(this.file(id, 'json'), { ...data, state: toStoredState(data.state), record });
-    writeAtomic(this.file(id, 'md'), markdown);
-    return before && this.file(id, `${version}.md`);
-  }
-
   data(id: string): CheckpointData {
     const file = this.file(id, 'json');
     const data = readWith(checkpointData, file);
@@ -157,7 +134,7 @@ export class CheckpointShelf {
       });
   }
 
-  private file(id: string, ending: string): string {
+  file(id: string, ending: string): string {
     return this.locate('checkpoints', `${id}.${ending}`);
   }
 }

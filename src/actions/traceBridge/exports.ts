@@ -1,23 +1,24 @@
 import { digest } from '../../disk/digest';
 import { FileError } from '../../disk/fileError';
 import { readBytes } from '../../disk/read';
-import { createExclusive, writeAtomic } from '../../disk/write';
+import { createExclusive, remove, writeAtomic } from '../../disk/write';
 import type { Coverage } from '../../session/checkpoint';
 import { isFileChange, type EntryOf } from '../../session/entry';
-import { UNATTRIBUTED, type Session } from '../../session/session';
+import { isOwnSession, UNATTRIBUTED, type Session } from '../../session/session';
 import { renderRecap, renderSharedCheckpoint, type DocumentHeader } from '../../sources/agent-trace/documents';
-import { documentFile, SOURCE_ID } from '../../sources/agent-trace/files';
+import { documentFile } from '../../sources/agent-trace/files';
 import { stampOf } from '../../sources/agent-trace/stamps';
 import { replay } from '../../workspace/sessionLog';
 import type { Workspace } from '../../workspace/workspace';
-import { archiveShared } from './archive';
 import { bestEffort } from '../bestEffort';
+import type { Transaction } from '../transaction';
+import { archiveShared } from './archive';
 
-// What Baton writes for the agent-trace program to find. All of it runs in a transaction.
+// Baton writes these files for the `agent-trace` program to find.
 
-const hasSharedFiles = (session: Session): boolean => session.source === SOURCE_ID && session.id !== UNATTRIBUTED.id;
+const hasSharedFiles = (session: Session): boolean => isOwnSession(session) && session.id !== UNATTRIBUTED.id;
 
-/** The session's shared checkpoint file, and the checkpoint that it is a copy of. */
+/** Finds the session's shared checkpoint file. Its `owner` is the checkpoint that it is a copy of. */
 export function currentExport(workspace: Workspace, session: Session): { file: string; owner?: string } | undefined {
   if (!hasSharedFiles(session)) return undefined;
   const file = documentFile(workspace.root, 'session_checkpoints', session.id);
@@ -25,13 +26,20 @@ export function currentExport(workspace: Workspace, session: Session): { file: s
   return bytes && { file, owner: workspace.store.session(session).checkpoints.ownerOfExport(digest(bytes)) };
 }
 
+/** An export is only a copy, so it makes way for the one that comes back from the trash. */
+export function makeWayForExport({ workspace }: Transaction, session: Session, returning: readonly string[]): void {
+  const shared = currentExport(workspace, session);
+  if (shared?.owner !== undefined && returning.includes(shared.file)) remove(shared.file);
+}
+
 /** Makes the shared checkpoint file a copy of the newest checkpoint. */
-export async function exportNewest(workspace: Workspace, session: Session): Promise<void> {
+export async function exportNewest(tx: Transaction, session: Session): Promise<void> {
+  const { workspace } = tx;
   if (!hasSharedFiles(session)) return;
   await bestEffort(workspace, 'Exporting the checkpoint for agent-trace', async () => {
-    await workspace.refresh(workspace.ownPaths(session));
+    await tx.refresh(session);
     const before = currentExport(workspace, session);
-    if (before && before.owner === undefined) await archiveShared(workspace);
+    if (before && before.owner === undefined) await archiveShared(tx);
     const shelf = workspace.store.session(session).checkpoints;
     const newest = shelf.list().at(-1);
     if (!newest) return;
@@ -42,13 +50,13 @@ export async function exportNewest(workspace: Workspace, session: Session): Prom
     if (content === undefined) return;
     const current = currentExport(workspace, session);
     if (current && current.owner === undefined) throw new FileError(current.file, 'it is not archived, so it stays');
-    shelf.ledger.append({ type: 'export', digest: digest(content), checkpoint: newest.id });
+    tx.writer(session).appendToLedger({ type: 'export', digest: digest(content), checkpoint: newest.id });
     writeAtomic(documentFile(workspace.root, 'session_checkpoints', session.id), content);
   });
 }
 
 /** A recap is never overwritten, by Baton or by the program. */
-export async function writeRecap(workspace: Workspace, session: Session, how: 'stale' | 'ended'): Promise<void> {
+export async function writeRecap({ workspace }: Transaction, session: Session, how: 'stale' | 'ended'): Promise<void> {
   if (!hasSharedFiles(session)) return;
   await bestEffort(workspace, 'Writing the recap for agent-trace', async () => {
     const events = (await workspace.entries(session)).filter(isFileChange);
