@@ -96,6 +96,20 @@ export interface Prompt {
   question?: string;
 }
 
+/** The tokens of one request to a model. A later entry with the same request id corrects the earlier one. */
+export interface Spend {
+  kind: 'spend';
+  /** The id is unique in its session. A source that records only sums gives one id to each sum. */
+  requestId: string;
+  model: string | null;
+  /** These input tokens were neither read from a cache nor written to one. */
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  /** Reasoning counts as output. */
+  output: number;
+}
+
 export type EntryBody =
   | Prompt
   | { kind: 'reply'; text: string }
@@ -109,8 +123,11 @@ export type EntryBody =
   /** The agent's whole todo list, replacing the one before. */
   | { kind: 'plan'; todos: Todo[] }
   | { kind: 'note'; note: Note; author: 'user' | 'agent' }
-  /** Context fill now, and running totals that replace the ones before. `percent` is for a source with no counts. */
-  | { kind: 'usage'; used?: number; total?: number; percent?: number; totals?: Partial<Counters> }
+  /** How full the context is now. A missing value stays as it was, and `percent` is for a source with no counts. */
+  | { kind: 'context'; used?: number; total?: number; percent?: number }
+  | Spend
+  /** A source that keeps running totals reports them here. They replace the totals before, and Baton's own counts. */
+  | { kind: 'counters'; totals: Partial<Counters> }
   | { kind: 'compaction'; summary: string }
   /** The user took back the prompt whose key is `from`, and all of the main thread's conversation since. */
   | { kind: 'rewind'; from: string }
@@ -131,6 +148,16 @@ export type EntryOf<Kind extends Entry['kind']> = Extract<Entry, { kind: Kind }>
 
 export const isFileChange = (entry: Entry): entry is EntryOf<'file'> =>
   entry.kind === 'file' && entry.action !== 'read';
+
+/** A measurement holds numbers about the session, and nothing that anybody said or did. */
+export const isMeasurement = (entry: Entry): entry is EntryOf<'context' | 'spend' | 'counters'> =>
+  entry.kind === 'context' || entry.kind === 'spend' || entry.kind === 'counters';
+
+/**
+ * A checkpoint's coverage and triggers neither count nor name these entries, which keeps stored checkpoints valid. A
+ * reader gives them out before the `context` entry of the same record, so a replay that stops there includes them.
+ */
+export const isOutsideCoverage = ({ kind }: Entry): boolean => kind === 'spend' || kind === 'counters';
 
 export const opensTurn = (entry: Entry): boolean =>
   (entry.kind === 'prompt' && !entry.midTurn) || (entry.kind === 'system' && entry.opensTurn === true);
@@ -163,7 +190,9 @@ export function entryText(entry: Entry): string {
     case 'turn_end':
       return entry.message ?? '';
     case 'rewind':
-    case 'usage':
+    case 'context':
+    case 'spend':
+    case 'counters':
       return '';
   }
 }

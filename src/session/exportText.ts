@@ -41,7 +41,9 @@ export function exportEntry(entry: Entry, agent: string): string | undefined {
     case 'rewind':
       return '*The user rewound the conversation, so the turns just above no longer stand.*';
     case 'system':
-    case 'usage':
+    case 'context':
+    case 'spend':
+    case 'counters':
       return undefined;
   }
 }

@@ -1,4 +1,4 @@
-import type { Counters, Entry, EntryOf, Todo } from './entry';
+import type { Counters, Entry, EntryOf, Spend, Todo } from './entry';
 import { KnownSecrets, mask, maskAll, quote } from './mask';
 import { contextUse, emptyState, type FileState, type State, type TestRun } from './state';
 import { TurnList } from './story/turns';
@@ -21,8 +21,9 @@ export class StateBuilder {
   private readonly secrets = new KnownSecrets();
   private readonly files = new Map<string, FileState>();
   private readonly subagents = new Map<string, State['subagents'][number]>();
-  /** Running totals that the source reports, for the main thread and for each sub-agent. */
-  private readonly totals = new Map<string, Partial<Counters>>();
+  /** A source's own running totals overrule what is counted here. */
+  private readonly reported: Partial<Counters> = {};
+  private readonly requests = new Map<string, { tokensIn: number; tokensOut: number }>();
   /** The masked forms of items, which never change once they are in the state. */
   private readonly derived = new WeakMap<object, object>();
   private readonly todos: TodoTally;
@@ -70,7 +71,7 @@ export class StateBuilder {
       errors: state.errors.map((error) => this.once(error, quoteError)),
       subagents: Array.from(this.subagents.values(), (subagent) => ({ ...subagent })),
       changeSummaries: [...state.changeSummaries, ...changes].slice(-RECENT_CHANGES),
-      counters: this.counters(),
+      counters: { ...state.counters, ...this.reported },
       stop: state.stop && masked(state.stop),
     });
   }
@@ -93,7 +94,7 @@ export class StateBuilder {
     else if (entry.kind === 'system' && entry.opensTurn) state.stop = null;
     else if (entry.kind === 'plan') this.todos.plan(entry.todos);
     else if (entry.kind === 'note') this.addNote(entry);
-    else if (entry.kind === 'usage') state.context = contextUse(entry, state.context);
+    else if (entry.kind === 'context') state.context = contextUse(entry, state.context);
     else if (entry.kind === 'compaction')
       state.compactionSummary = quote(entry.summary, SUMMARY_CHARS) || state.compactionSummary;
     else if (entry.kind === 'error') this.addError(entry.message, entry.detail);
@@ -125,9 +126,22 @@ export class StateBuilder {
     else if (entry.kind === 'command') {
       counters.commands++;
       this.addTest(readTestRun(entry.command, entry.output, entry.failed), entry.at);
-    } else if (entry.kind === 'usage' && entry.totals) {
-      const thread = entry.subagent ?? '';
-      this.totals.set(thread, { ...this.totals.get(thread), ...entry.totals });
+    } else if (entry.kind === 'spend') this.addSpend(entry);
+    else if (entry.kind === 'counters') this.addTotals(entry.totals);
+  }
+
+  private addSpend({ requestId, input, cacheRead, cacheWrite, output }: Spend): void {
+    const { counters } = this.state;
+    const before = this.requests.get(requestId) ?? { tokensIn: 0, tokensOut: 0 };
+    const now = { tokensIn: input + cacheRead + cacheWrite, tokensOut: output };
+    this.requests.set(requestId, now);
+    counters.tokensIn = (counters.tokensIn ?? 0) + now.tokensIn - before.tokensIn;
+    counters.tokensOut = (counters.tokensOut ?? 0) + now.tokensOut - before.tokensOut;
+  }
+
+  private addTotals(totals: Partial<Counters>): void {
+    for (const [name, count] of Object.entries(totals) as [keyof Counters, number | undefined][]) {
+      if (count !== undefined) this.reported[name] = count;
     }
   }
 
@@ -213,16 +227,6 @@ export class StateBuilder {
 
   private addError(message: string, detail: string | undefined): void {
     keepLatest(this.state.errors, { message, detail }, RECENT_ERRORS);
-  }
-
-  private counters(): Counters {
-    const reported: Partial<Counters> = {};
-    for (const totals of this.totals.values()) {
-      for (const [name, count] of Object.entries(totals) as [keyof Counters, number | undefined][]) {
-        if (count !== undefined) reported[name] = (reported[name] ?? 0) + count;
-      }
-    }
-    return { ...this.state.counters, ...reported };
   }
 }
 

@@ -1,4 +1,4 @@
-import { entryText, type Entry } from '../session/entry';
+import { entryText, isMeasurement, type Entry } from '../session/entry';
 import { quote } from '../session/mask';
 import type { State } from '../session/state';
 import { byteLength, oneLine, plural } from '../session/text';
@@ -29,7 +29,7 @@ export interface SummaryRequest {
 /** All that leaves the machine: the working memory, then as many of the newest events as fit, masked. */
 export function summaryRequest({ title, state, entries }: SummaryInput): SummaryRequest {
   const opening = `${ASK}\n\nSession: ${oneLine(quote(title, EVENT_CHARS))}\n\n${prioritySnapshot(state)}\n\nEvents, oldest first:`;
-  const events = entries.filter((entry) => entry.kind !== 'system' && entry.kind !== 'usage');
+  const events = entries.filter((entry) => entry.kind !== 'system' && !isMeasurement(entry));
   const leftOut = (count: number): string => `(${plural(count, 'earlier event')} left out)`;
   const lines: string[] = [];
   let room = PROMPT_BYTES - byteLength(`${opening}\n${leftOut(events.length)}`);

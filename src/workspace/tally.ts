@@ -1,5 +1,5 @@
 import type { Coverage } from '../session/checkpoint';
-import { isFileChange, opensTurn, type Entry } from '../session/entry';
+import { isFileChange, isOutsideCoverage, opensTurn, type Entry } from '../session/entry';
 import type { State } from '../session/state';
 import { StateBuilder } from '../session/stateBuilder';
 import { ANNOTATION } from './sessionStream';
@@ -38,6 +38,7 @@ export class Tally {
     const { covered } = this;
     this.built = undefined;
     this.builder.add(entry);
+    if (isOutsideCoverage(entry)) return;
     covered.streams[stream] = entry.key;
     covered.entries++;
     if (isFileChange(entry)) covered.events++;

@@ -136,7 +136,7 @@ Whole story: /briefings/s1.story.md
   });
 
   it('advises a fresh session from 80% of the context, and keeps the last reply', () => {
-    const [below, at] = [799, 800].map((used) => brief([...WORK, { kind: 'usage', used, total: 1000 }]));
+    const [below, at] = [799, 800].map((used) => brief([...WORK, { kind: 'context', used, total: 1000 }]));
     assert.deepEqual([below.preferFresh, at.preferFresh], [false, true]);
     assertHolds(at.text, [...ESSENTIALS, '80% full', 'fresh session', 'The counter starts at one.']);
   });

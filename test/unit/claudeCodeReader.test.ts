@@ -315,7 +315,7 @@ describe('Claude Code: rows', () => {
       rows.reply('It passed', { id: 'm2' }),
     ]);
     assert.deepEqual(
-      entries.map(({ kind }) => kind).filter((kind) => kind !== 'usage'),
+      entries.map(({ kind }) => kind).filter((kind) => !['context', 'spend'].includes(kind)),
       ['prompt', 'reply', 'turn_end', 'reply', 'system', 'reply', 'turn_end'],
     );
   });

@@ -94,7 +94,7 @@ describe('Codex: recorded rollouts', () => {
       ['Review src/cart.js for edge cases.'],
     );
     assert.deepEqual(
-      entries.filter(({ subagent, kind }) => subagent && kind !== 'usage').map(({ kind }) => kind),
+      entries.filter(({ subagent, kind }) => subagent && !['context', 'spend'].includes(kind)).map(({ kind }) => kind),
       ['prompt', 'file', 'reply', 'turn_end'],
     );
     assert.equal(state.counters.tokensIn, 208_443 + 31_718);
@@ -106,7 +106,8 @@ describe('Codex: recorded rollouts', () => {
     assert.deepEqual([promptsOf(state)[0], promptsOf(state).at(-1)], [GOAL, 'Try fixed-amount discounts instead.']);
     assert.equal(state.eventCount, 3);
     assert.deepEqual([state.stop.reason, state.errors], ['completed', []]);
-    assert.equal(state.counters.tokensIn, 221_315 + 31_718);
+    // The fork's own totals start at its parent's.
+    assert.equal(state.counters.tokensIn, 221_315 - 208_443);
   });
 
   it('does not count a declined command as run', async () => {
@@ -128,7 +129,7 @@ describe('Codex: recorded rollouts', () => {
   it('counts a call and its item once without code mode', async () => {
     const { entries } = await recorded('current', '06f24a49dd99');
     assert.deepEqual(
-      entries.map(({ kind }) => kind).filter((kind) => kind !== 'usage'),
+      entries.map(({ kind }) => kind).filter((kind) => !['context', 'spend'].includes(kind)),
       ['prompt', 'plan', 'file', 'command', 'reply', 'turn_end'],
     );
   });

@@ -14,7 +14,7 @@ const shell = (command, output) => [assistant(call('shell', { command })), user(
 const todosOf = ({ state }) => state().todos.map(({ status, text }) => `${status}: ${text}`);
 const story = ({ entries }) =>
   entries
-    .filter(({ kind }) => !['usage', 'turn_end'].includes(kind))
+    .filter(({ kind }) => !['spend', 'counters', 'context', 'turn_end'].includes(kind))
     .map((entry) => `${entry.kind}: ${entryText(entry)}`);
 
 describe('g3: reading a session', () => {
@@ -37,13 +37,13 @@ describe('g3: reading a session', () => {
     const session = await read(IDS.current);
     assert.equal(
       session.entries.map(({ kind }) => kind).join(' '),
-      'usage system system prompt reply file command plan file reply turn_end',
+      'spend counters context system system prompt reply file command plan file reply turn_end',
     );
     const { context, counters, files } = session.state();
     assert.deepEqual(context, { used: 8910, total: 198_000, percent: 4.5 });
     assert.deepEqual([counters.tokensIn, counters.tokensOut, counters.cacheHits], [32_200, 910, 3]);
     assert.deepEqual([files[0].path, files[0].modified, files[0].reads], ['src/checkout.ts', true, 1]);
-    assert.deepEqual([session.entries[6].failed, session.entries[8].added, session.entries[8].removed], [true, 1, 1]);
+    assert.deepEqual([session.entries[8].failed, session.entries[10].added, session.entries[10].removed], [true, 1, 1]);
     assert.deepEqual(todosOf(session), [
       'in_progress: Add the field to the checkout form',
       'pending: Validate codes on the server',

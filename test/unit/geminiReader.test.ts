@@ -67,7 +67,7 @@ describe('Gemini CLI: recorded sessions', () => {
     );
     assert.equal(state.compactionSummary, 'The work so far is done and tested; see the plan for what is open.');
     assert.ok(!of('reply').some(({ text }) => text.startsWith('Got it')));
-    assert.equal(of('usage').length, 13);
+    assert.deepEqual([of('context').length, of('spend').length], [13, 13]);
     assert.deepEqual(of('rewind'), []);
     assert.deepEqual(state.context, { used: 13_843, total: 1_048_576, percent: 1.3 });
     assert.deepEqual(
@@ -100,7 +100,7 @@ describe('Gemini CLI: recorded sessions', () => {
   it('names the call that an open turn is on, and gives no entry for it yet', async () => {
     const { head, entries } = await recorded('waiting');
     assert.deepEqual([head.liveness.turn, head.liveness.detail], ['open', 'mkdir build && git tag build-1']);
-    assert.deepEqual(kinds(entries), ['prompt', 'reply', 'usage']);
+    assert.deepEqual(kinds(entries), ['prompt', 'reply', 'spend', 'context']);
   });
 
   it('joins a stub to its session', async () => {

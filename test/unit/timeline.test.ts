@@ -132,7 +132,7 @@ describe('the timeline', () => {
       [
         reply('rules', 0, { kind: 'system', text: 'Total recall' }),
         reply('said', 1, { text: 'The TOTAL is off (a+b)' }),
-        reply('usage', 2, { kind: 'usage', used: 5 }),
+        reply('usage', 2, { kind: 'context', used: 5 }),
         command('passed', 3),
         command('failed', 4, { failed: true, output: 'total differs' }),
         command('nested', 5, { subagent: 'x', output: 'subtotal' }),

@@ -199,7 +199,7 @@ describe('context view', () => {
       { kind: 'prompt', text: 'dropped' },
       { kind: 'compaction', summary: 'so far' },
       { kind: 'reply', text: 'elsewhere', subagent: 'a' },
-      { kind: 'usage', used: 5 },
+      { kind: 'context', used: 5 },
       { kind: 'note', author: 'user', note: { kind: 'todo', text: 'never sent' } },
       { kind: 'file', action: 'read', path: 'big.ts', tokens: 30_000 },
     ].forEach((body) => breakdown.add(entry(body)));

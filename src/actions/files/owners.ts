@@ -1,4 +1,4 @@
-import { isFileChange, type Entry } from '../../session/entry';
+import { isFileChange, isMeasurement, type Entry } from '../../session/entry';
 import { sessionKey, UNATTRIBUTED, type Session } from '../../session/session';
 import { isLive } from '../../session/status';
 import { clip, listOf, oneLine } from '../../session/text';
@@ -91,7 +91,7 @@ async function activityOf(workspace: Workspace, session: Session, { since, until
   const entry = (entry: Entry): void => {
     if (entry.at !== null && entry.at < since) return;
     if (entry.at !== null && until !== undefined && entry.at > until) {
-      if (entry.kind !== 'usage') seen.next ??= entry;
+      if (!isMeasurement(entry)) seen.next ??= entry;
       return;
     }
     seen.busy ||= mayWrite(entry);

@@ -1,5 +1,5 @@
 import type { Checkpoint } from '../checkpoint';
-import type { Entry } from '../entry';
+import { isMeasurement, type Entry } from '../entry';
 
 /** Where an item stands: by time, then by arrival, then by its rank behind the item that it belongs to. */
 export interface Place {
@@ -25,9 +25,9 @@ export function rowIdOf(item: Item): string {
   return rowId(item.type, item.type === 'subagent' ? item.id : item.checkpoint.id);
 }
 
-/** Usage and the plain end of a turn are bookkeeping. */
+/** Measurements and the plain end of a turn are bookkeeping. */
 export const hasRow = (entry: Entry): boolean =>
-  entry.kind !== 'usage' && !(entry.kind === 'turn_end' && entry.reason === 'completed');
+  !isMeasurement(entry) && !(entry.kind === 'turn_end' && entry.reason === 'completed');
 
 export function comparePlaces(a: Place, b: Place): number {
   if (a.time !== b.time) return a.time < b.time ? -1 : 1;

@@ -175,8 +175,10 @@ function describe(entry: Entry, unfolded: boolean): Content {
       const label = `The agent ${STOP_LABELS[entry.reason]}`;
       return { kind: 'stop', label, text: '', resetsAt: entry.resetsAt, failed, ...fold(entry.message) };
     }
-    case 'usage':
-      throw new Error('A usage entry has no row.');
+    case 'context':
+    case 'spend':
+    case 'counters':
+      throw new Error('A measurement has no row.');
   }
 }
 

@@ -61,7 +61,9 @@ function roleOf(entry: Entry): ContextRow['role'] | undefined {
       return 'tool';
     case 'note':
       return entry.author === 'agent' ? 'assistant' : undefined;
-    case 'usage':
+    case 'context':
+    case 'spend':
+    case 'counters':
     case 'error':
     case 'turn_end':
       return undefined;

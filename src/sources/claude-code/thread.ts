@@ -89,7 +89,9 @@ export class Thread {
     if (row.type === 'assistant') this.addReply(row, give);
     else if (row.type === 'user' && prompt === undefined) this.addUnspoken(row, rowId, give);
     const usage = this.usage.after(row, rowId);
-    if (usage) give(usage);
+    if (usage?.spend) give(usage.spend);
+    // Stored checkpoints name this key.
+    if (usage) give(usage.context, `${rowId}:usage`);
     if (!mark) return;
     this.markTurn(mark, give);
     const mayEnd = mark === 'open' && mayBeLastWords(row);

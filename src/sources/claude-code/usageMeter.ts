@@ -1,4 +1,4 @@
-import type { EntryBody } from '../../session/entry';
+import type { EntryBody, Spend } from '../../session/entry';
 import { asCount, asObject, asObjects, asString, type Json } from '../../session/json';
 import { contentOf, isSynthetic, messageId, textIn } from './rows';
 
@@ -8,43 +8,53 @@ const INPUT_FIELDS = ['input_tokens', 'cache_creation_input_tokens', 'cache_read
 const inputTokens = (usage: Readonly<Json>): number =>
   INPUT_FIELDS.reduce((sum, field) => sum + (asCount(usage[field]) ?? 0), 0);
 
-/** Counts one thread's tokens. The rows of one reply repeat its usage, and the last of them is right. */
+interface Usage {
+  context: Extract<EntryBody, { kind: 'context' }>;
+  spend?: Spend;
+}
+
+/** Reads one thread's tokens. The rows of one reply repeat its usage, and the last of them is right. */
 export class UsageMeter {
   private readonly counted = new Map<string, { input: number; output: number }>();
-  private tokensIn = 0;
-  private tokensOut = 0;
 
   constructor(private readonly sessionId: string) {}
 
-  /** Undefined where the row tells nothing new. */
-  after(row: Json, rowId: string): EntryBody | undefined {
+  /** Gives undefined where the row tells nothing new. */
+  after(row: Json, rowId: string): Usage | undefined {
     if (row.type === 'system') {
       const used = asCount(asObject(row.compactMetadata).postTokens);
-      return used ? { kind: 'usage', used } : undefined;
+      return used ? { context: { kind: 'context', used } } : undefined;
     }
     if (row.type !== 'assistant') return undefined;
     if (!isSynthetic(row)) return this.afterReply(row, rowId);
-    // The only place where a transcript gives the size of the window.
+    // This error is the only place where a transcript gives the size of the window.
     const total = Number(WINDOW_IN_ERROR.exec(asString(row.errorDetails) ?? textIn(contentOf(row)))?.[1]);
-    return total ? { kind: 'usage', total } : undefined;
+    return total ? { context: { kind: 'context', total } } : undefined;
   }
 
-  private afterReply(row: Json, rowId: string): EntryBody | undefined {
-    const usage = asObject(asObject(row.message).usage);
+  private afterReply(row: Json, rowId: string): Usage | undefined {
+    const message = asObject(row.message);
+    const usage = asObject(message.usage);
     const input = inputTokens(usage);
     const output = asCount(usage.output_tokens) ?? 0;
-    const id = messageId(row) ?? rowId;
-    const before = this.counted.get(id) ?? { input: 0, output: 0 };
-    if (input === 0 || (input === before.input && output === before.output)) return undefined;
-    this.counted.set(id, { input, output });
-    if (!this.isInherited(row)) {
-      this.tokensIn += input - before.input;
-      this.tokensOut += output - before.output;
-    }
+    const requestId = messageId(row) ?? rowId;
+    const before = this.counted.get(requestId);
+    if (input === 0 || (input === before?.input && output === before.output)) return undefined;
+    this.counted.set(requestId, { input, output });
     // A reply that asked an advisor took several passes. Its usage is their sum, and the context holds only the last.
     const lastPass = asObjects(usage.iterations).findLast(({ type }) => type === 'message');
-    const used = inputTokens(lastPass ?? usage) || input;
-    return { kind: 'usage', used, totals: { tokensIn: this.tokensIn, tokensOut: this.tokensOut } };
+    const context = { kind: 'context', used: inputTokens(lastPass ?? usage) || input } as const;
+    if (this.isInherited(row)) return { context };
+    const spend: Spend = {
+      kind: 'spend',
+      requestId,
+      model: asString(message.model) ?? null,
+      input: asCount(usage.input_tokens) ?? 0,
+      cacheRead: asCount(usage.cache_read_input_tokens) ?? 0,
+      cacheWrite: asCount(usage.cache_creation_input_tokens) ?? 0,
+      output,
+    };
+    return { context, spend };
   }
 
   /** A fork starts with copies of its parent's rows, whose tokens the parent has counted. */

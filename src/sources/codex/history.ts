@@ -15,6 +15,8 @@ interface Said {
 
 /** What still stands of all that was said to a thread, over all its rollouts. */
 export class History {
+  /** These running totals of tokens have been reported. A rewind takes none back, since the tokens were spent. */
+  readonly tokenTotals = new Set<string>();
   private readonly standing: Said[] = [];
   private objective: string | undefined;
 

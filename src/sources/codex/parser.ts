@@ -6,6 +6,7 @@ import type { History } from './history';
 import { workOf } from './items';
 import { itemOf, textOf, toRow, type Row } from './rows';
 import { promptsIn, replyIn } from './speech';
+import { SpendMeter } from './spendMeter';
 import { isWork, Turns } from './turns';
 
 const SUMMARY_PREAMBLE = /^Another language model started to solve this problem[^\n]*\n/;
@@ -21,24 +22,35 @@ export interface Stretch {
   firstOrdinal?: number;
   /** A fork inherits its parent's history only up to here. */
   endOrdinal?: number;
+  /** The rollout is of a fork's parent, or of a sub-agent of that parent, so its tokens are the parent's. */
+  isInherited?: boolean;
 }
 
 export function rolloutParser(stretch: Stretch, history: History): RecordParser {
-  const { rolloutId, isSubagent = false, firstOrdinal = 0, endOrdinal = Infinity } = stretch;
+  const { rolloutId, isSubagent = false, isInherited = false, firstOrdinal = 0, endOrdinal = Infinity } = stretch;
   const thread = new Thread(isSubagent, history);
+  const meter = new SpendMeter(history.tokenTotals);
   const owner = isSubagent ? { subagent: rolloutId } : {};
   // The start of an id is a time, which threads can share.
   const prefix = rolloutId.slice(-12);
   // Records are counted, not lines, so that blank or damaged lines do not change the keys.
   let count = 0;
+  let isFork = false;
   let isParentsTurn = false;
   return (record, emit) => {
     const row = toRow(record);
     count++;
-    if (row.ordinal !== undefined && (row.ordinal < firstOrdinal || row.ordinal >= endOrdinal)) return;
-    // Without ordinals, only its age tells a turn that a sub-agent copied from one of its own.
-    if (isSubagent && row.type === 'task_started') isParentsTurn = isOlder(textOf(row.payload.turn_id), rolloutId);
-    if (isParentsTurn) return;
+    if (row.ordinal !== undefined && row.ordinal >= endOrdinal) return;
+    // The meter reads the parent's rows too, since the thread's own totals go on from them.
+    const spend = meter.after(row, `${rolloutId}:${count}`);
+    if (row.ordinal !== undefined && row.ordinal < firstOrdinal) return;
+    if (row.type === 'session_meta') isFork ||= asString(row.payload.forked_from_id) !== undefined;
+    // Without ordinals, only its age tells a turn that a sub-agent or a fork copied from one of its own.
+    if ((isSubagent || isFork) && row.type === 'task_started')
+      isParentsTurn = isOlder(textOf(row.payload.turn_id), rolloutId);
+    if (isParentsTurn && isSubagent) return;
+    if (spend && !isInherited && !isParentsTurn)
+      emit({ ...spend, ...owner, key: `${prefix}:${count}.spend`, at: row.at });
     const bodies = [...(isSubagent ? [] : history.takeBack(row)), ...thread.read(row)];
     const entries = bodies.map((body, index) => ({
       ...body,
@@ -109,7 +121,7 @@ class Thread {
     if (isCall(row)) return this.calls.start(callOf(row));
     const answered = answeredCall(row);
     if (answered !== undefined) return this.calls.finish(answered, row);
-    if (type === 'token_count') return this.usageOf(asObject(payload.info));
+    if (type === 'token_count') return this.contextOf(asObject(payload.info));
     if (type === 'compacted')
       return [{ kind: 'compaction', summary: textOf(payload.message).replace(SUMMARY_PREAMBLE, '') }];
     if (type === 'agent_message' && this.isSubagent) return taskOf(payload.content);
@@ -119,15 +131,14 @@ class Thread {
     return work;
   }
 
-  /** The totals are cumulative, and the same row is written again and again. */
-  private usageOf(info: Readonly<Json>): EntryBody[] {
+  /** Codex writes the same row again and again. The totals tell a new request from such a repeat. */
+  private contextOf(info: Readonly<Json>): EntryBody[] {
     const used = asCount(asObject(info.last_token_usage).total_tokens);
     const sum = asObject(info.total_token_usage);
-    const totals = { tokensIn: asCount(sum.input_tokens), tokensOut: asCount(sum.output_tokens) };
-    const usage = JSON.stringify([used, totals]);
+    const usage = JSON.stringify([used, asCount(sum.input_tokens), asCount(sum.output_tokens)]);
     if (used === undefined || usage === this.lastUsage) return [];
     this.lastUsage = usage;
-    return [{ kind: 'usage', used, total: asCount(info.model_context_window), totals }];
+    return [{ kind: 'context', used, total: asCount(info.model_context_window) }];
   }
 }
 

@@ -72,21 +72,32 @@ class Threads {
       const parent = this.byRolloutId.get(base.rolloutId);
       if (!parent || parts.some(({ file }) => file === parent)) break;
       endOrdinal = Math.min(endOrdinal, base.endOrdinal);
-      parts.unshift({ file: parent, stretch: { rolloutId: base.rolloutId, endOrdinal } });
+      parts.unshift({ file: parent, stretch: { rolloutId: base.rolloutId, endOrdinal, isInherited: true } });
       for (const child of this.children.get(parent.value.id) ?? []) {
         if ((child.value.startedAt ?? '') < (startedAt ?? '')) subagents.add(child);
       }
       fork = parent;
     }
     const problems = gapsIn(parts.map(({ file }) => file));
-    // A set's loop also visits what is added to it, and nothing twice.
-    for (const { value } of subagents) this.children.get(value.id)?.forEach((child) => subagents.add(child));
-    for (const file of [...subagents].sort((a, b) => a.value.id.localeCompare(b.value.id))) {
+    const ownSubagents = this.withDescendants(this.children.get(own.value.id) ?? []);
+    for (const file of [...this.withDescendants(subagents)].sort((a, b) => a.value.id.localeCompare(b.value.id))) {
       const { rolloutId, subagent } = file.value;
-      const stretch = { rolloutId, isSubagent: true, firstOrdinal: subagent?.firstOrdinal };
+      const stretch = {
+        rolloutId,
+        isSubagent: true,
+        isInherited: !ownSubagents.has(file),
+        firstOrdinal: subagent?.firstOrdinal,
+      };
       if (!parts.some((part) => part.file === file)) parts.push({ file, stretch });
     }
     return { own, parts, problems };
+  }
+
+  private withDescendants(files: Iterable<RolloutFile>): Set<RolloutFile> {
+    const all = new Set(files);
+    // A set's loop also visits what is added to it, and nothing twice.
+    for (const { value } of all) this.children.get(value.id)?.forEach((child) => all.add(child));
+    return all;
   }
 
   whyUnused(file: RolloutFile): string {

@@ -46,9 +46,10 @@ function entriesOf(documents: Documents, around: Surroundings): Entry[] {
   const conversation = new Conversation(around);
 
   // What changes at every save comes first, so that a checkpoint can find its last entry again.
-  const { used, total, totals } = transcript?.usage ?? {};
+  const { used, total } = transcript?.context ?? {};
   const percent = used === undefined ? record?.contextPercent : undefined;
-  conversation.emit([{ kind: 'usage', used, total, totals, percent }], 'usage');
+  conversation.emit(transcript?.totals ?? [], 'totals');
+  conversation.emit([{ kind: 'context', used, total, percent }], 'usage');
   const prompt = lostPrompt(outline, record);
   if (prompt) conversation.emit([{ kind: 'prompt', text: prompt }], 'description');
 

@@ -1,4 +1,4 @@
-import type { Counters, Stop } from '../../session/entry';
+import type { EntryBody, Spend, Stop } from '../../session/entry';
 import { asArray, asLooseCount, asObject, asObjects, asOneOf, type Json } from '../../session/json';
 import { latest, parseTime } from '../../session/time';
 import { readMessage, type Message } from './messages';
@@ -10,9 +10,12 @@ export interface Transcript {
   /** Null while a turn is open, or where the file does not say. */
   stop: Stop | null;
   messages: Message[];
-  usage: { used?: number; total?: number; totals?: Partial<Counters> };
+  context: { used?: number; total?: number };
+  /** The `spend` and `counters` entries cover the whole session. */
+  totals: EntryBody[];
 }
 
+const TOKEN_KINDS = ['input', 'cacheRead', 'cacheWrite', 'output'] as const;
 const ROLES = ['system', 'user', 'assistant'];
 const STOPS = new Map<unknown, Stop>([
   ['completed', { reason: 'completed' }],
@@ -46,17 +49,27 @@ export function readTranscript(json: Json, report: (cause: string) => void): Tra
     running: json.status === 'running' && !overflow,
     stop: overflow ? { reason: 'context_full', message: overflow.text } : (STOPS.get(json.status) ?? null),
     messages,
-    usage: { used: asLooseCount(window.used_tokens), total: asLooseCount(window.total_tokens), totals: totalsOf(json) },
+    context: { used: asLooseCount(window.used_tokens), total: asLooseCount(window.total_tokens) },
+    totals: totalsOf(asObject(json.token_usage)),
   };
 }
 
-function totalsOf(json: Json): Partial<Counters> | undefined {
-  const usage = asObject(json.token_usage);
-  if (asLooseCount(usage.api_calls) === undefined) return undefined;
-  const inputs = [usage.input_tokens, usage.cache_creation_tokens, usage.cache_read_tokens];
-  return {
-    tokensIn: inputs.reduce<number>((sum, count) => sum + (asLooseCount(count) ?? 0), 0),
-    tokensOut: asLooseCount(usage.output_tokens),
-    cacheHits: asLooseCount(usage.cache_hit_calls),
-  };
+/** g3 keeps sums and no single requests, so each model's sum stands for one request. */
+function totalsOf(usage: Readonly<Json>): EntryBody[] {
+  if (asLooseCount(usage.api_calls) === undefined) return [];
+  const whole = spendOf(usage, null);
+  const byModel = Object.entries(asObject(usage.by_model)).map(([model, sums]) => spendOf(asObject(sums), model));
+  const addsUp = TOKEN_KINDS.every((kind) => byModel.reduce((sum, spend) => sum + spend[kind], 0) === whole[kind]);
+  const spent = addsUp && byModel.length > 0 ? byModel : [whole];
+  return [...spent, { kind: 'counters', totals: { cacheHits: asLooseCount(usage.cache_hit_calls) } }];
 }
+
+const spendOf = (sums: Readonly<Json>, model: string | null): Spend => ({
+  kind: 'spend',
+  requestId: `sum:${model ?? ''}`,
+  model,
+  input: asLooseCount(sums.input_tokens) ?? 0,
+  cacheRead: asLooseCount(sums.cache_read_tokens) ?? 0,
+  cacheWrite: asLooseCount(sums.cache_creation_tokens) ?? 0,
+  output: asLooseCount(sums.output_tokens) ?? 0,
+});

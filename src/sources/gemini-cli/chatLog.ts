@@ -42,7 +42,6 @@ export class ChatLog {
   private compressedAt: number | undefined;
   private readonly seen = new Set<string>();
   private readonly rewinds = new Rewinds();
-  private readonly totals = { tokensIn: 0, tokensOut: 0 };
   private out: Entry[] = [];
 
   /** Message ids are unique only within a file, so keys start with `prefix`. */
@@ -155,13 +154,22 @@ export class ChatLog {
   }
 
   private usage({ id, tokens, model }: Message, at: string | null): void {
-    const { input, output, thoughts } = asObject(tokens);
+    const { input, cached, output, thoughts } = asObject(tokens);
     const used = asCount(input);
     if (!used || !this.isFirst(`${id}:usage`)) return;
-    this.totals.tokensIn += used;
-    this.totals.tokensOut += (asCount(output) ?? 0) + (asCount(thoughts) ?? 0);
+    // Gemini's input includes the cached tokens.
+    const cacheRead = Math.min(asCount(cached) ?? 0, used);
+    this.add(id, 'spend', at, {
+      kind: 'spend',
+      requestId: `${this.prefix}${id}`,
+      model: asString(model) ?? null,
+      input: used - cacheRead,
+      cacheRead,
+      cacheWrite: 0,
+      output: (asCount(output) ?? 0) + (asCount(thoughts) ?? 0),
+    });
     const total = asString(model)?.startsWith('gemini') ? CONTEXT_WINDOW : undefined;
-    this.add(id, 'usage', at, { kind: 'usage', used, total, totals: { ...this.totals } });
+    this.add(id, 'usage', at, { kind: 'context', used, total });
   }
 
   private notice({ id, type, content }: Message, at: string | null): void {

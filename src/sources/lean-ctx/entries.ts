@@ -16,12 +16,15 @@ export function entriesOf(file: Json): Entry[] {
   const json = sessionIn(file);
   const keyOf = keyMaker();
   const timed = [...timedNotes(json), ...toolCalls(json)].sort((a, b) => (a.at ?? '').localeCompare(b.at ?? ''));
-  return [usage(json), ...standingNotes(json), ...playbook(json), ...files(json), ...timed].map(
-    ({ body, at, identity }) => ({ ...body, at, key: keyOf(body.kind, identity, at) }),
+  const entries = [...standingNotes(json), ...playbook(json), ...files(json), ...timed].map(
+    ({ body, at, identity }): Entry => ({ ...body, at, key: keyOf(body.kind, identity, at) }),
   );
+  // lean-ctx does not know how full the context is, but stored checkpoints count this entry and may name its key.
+  const context: Entry = { kind: 'context', at: null, key: keyOf('usage', '', null) };
+  return [counters(json), context, ...entries];
 }
 
-function usage(json: Json): Draft {
+function counters(json: Json): Entry {
   const stats = asObject(json.stats);
   const totals = {
     toolCalls: asLooseCount(stats.total_tool_calls),
@@ -32,7 +35,7 @@ function usage(json: Json): Draft {
     cacheHits: asLooseCount(stats.cache_hits),
     revision: asLooseCount(json.version),
   };
-  return { body: { kind: 'usage', totals }, at: null, identity: '' };
+  return { kind: 'counters', totals, at: null, key: 'counters' };
 }
 
 /** None where the text is missing. */
