@@ -26,5 +26,21 @@ export function attempt<T>(problems: Problem[], file: string, work: () => T): T 
   }
 }
 
+/** Does what `attempt` does, for asynchronous work. A cancellation is no problem of the file's, so it is thrown. */
+export async function attemptAsync<T>(
+  problems: Problem[],
+  file: string,
+  work: () => Promise<T> | T,
+  signal?: AbortSignal,
+): Promise<T | undefined> {
+  try {
+    return await work();
+  } catch (error) {
+    signal?.throwIfAborted();
+    problems.push(problemFrom(error, file));
+    return undefined;
+  }
+}
+
 /** The request itself is wrong, as opposed to failing. The command line exits with 2. */
 export class UsageError extends Error {}

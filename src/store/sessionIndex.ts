@@ -4,7 +4,7 @@ import { FileError, ifPresent } from '../disk/fileError';
 import { pacer } from '../disk/pace';
 import { confined, relativeInside } from '../disk/paths';
 import { listFolder } from '../disk/read';
-import { problemFrom, type Problem } from '../session/problem';
+import { attempt, problemFrom, type Problem } from '../session/problem';
 import type { SessionRef } from '../session/session';
 import type { Signal } from '../session/status';
 import { CHANGE_MARKS } from './changeMarks';
@@ -64,20 +64,13 @@ export class SessionIndex {
 
   private load(parent: string, name: string): void {
     const stored: StoredSession = { hasJournal: false, hasContent: false, problems: [] };
-    const attempt = <T>(read: () => T): T | undefined => {
-      try {
-        return read();
-      } catch (error) {
-        stored.problems.push(problemFrom(error, join(parent, name)));
-        return undefined;
-      }
-    };
-    const listed = attempt(() => listFolder(confined(parent, name))) ?? [];
+    const read = <T>(work: () => T): T | undefined => attempt(stored.problems, join(parent, name), work);
+    const listed = read(() => listFolder(confined(parent, name))) ?? [];
     const files = new Set(listed.filter((file) => file.isFile()).map((file) => file.name));
     stored.hasJournal = files.has('journal.jsonl');
-    if (files.has('session.json')) stored.record = attempt(() => readRecord(parent, name));
-    if (files.has('signal.json')) stored.signal = attempt(() => readSignal(join(parent, name, 'signal.json')));
-    const hasCheckpoints = (): boolean => attempt(() => hasFiles(join(parent, name, 'checkpoints'))) ?? false;
+    if (files.has('session.json')) stored.record = read(() => readRecord(parent, name));
+    if (files.has('signal.json')) stored.signal = read(() => readSignal(join(parent, name, 'signal.json')));
+    const hasCheckpoints = (): boolean => read(() => hasFiles(join(parent, name, 'checkpoints'))) ?? false;
     stored.hasContent = stored.hasJournal || stored.signal?.presence === 'held' || hasCheckpoints();
     if (files.size > 0 || stored.problems.length > 0) this.folders.set(name, stored);
     else this.folders.delete(name);

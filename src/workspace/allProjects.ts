@@ -1,11 +1,12 @@
 import { isAbsolute } from 'node:path';
+import { findWorktrees } from '../disk/gitFolders';
 import { realPath } from '../disk/paths';
 import { attempt, formatProblem, type Problem } from '../session/problem';
 import { SOURCES } from '../sources';
 import { Scope } from '../sources/scope';
 import type { FoundSession } from '../sources/source';
 import { Catalog } from './catalog';
-import { findRoot, findWorktrees } from './folders';
+import { findRoot } from './folders';
 import { Workspace, type WorkspaceOptions } from './workspace';
 
 /**

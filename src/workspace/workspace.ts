@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import pLimit from 'p-limit';
+import { findWorktrees, type Worktrees } from '../disk/gitFolders';
 import { relativeInside } from '../disk/paths';
 import type { Env } from '../disk/processes';
 import type { Checkpoint } from '../session/checkpoint';
@@ -16,7 +17,6 @@ import { CHANGE_MARKS } from '../store/changeMarks';
 import { SessionIndex } from '../store/sessionIndex';
 import { Store } from '../store/store';
 import { Catalog, isWatched } from './catalog';
-import { findWorktrees, type Worktrees } from './folders';
 import type { Listing } from './listing';
 import { SessionList } from './sessionList';
 import type { EntryListener, SessionLog } from './sessionLog';

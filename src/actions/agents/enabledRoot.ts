@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
+import { findWorktrees } from '../../disk/gitFolders';
 import { isEnabled } from '../../store/layout';
-import { findWorktrees } from '../../workspace/folders';
 
 /** The folder itself if it is enabled, else an enabled checkout of the same repository, which lists its sessions too. */
 export const enabledCheckout = (folder: string): string | undefined =>

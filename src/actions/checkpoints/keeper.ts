@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { pacer } from '../../disk/pace';
 import { isBlocked } from '../../session/ranking';
 import type { Session } from '../../session/session';
@@ -28,7 +29,7 @@ export class Keeper {
   private readonly chores = new Map<string, Set<Chore>>();
   private timer?: NodeJS.Timeout;
   private waitingSince?: number;
-  private running: Promise<void> = Promise.resolve();
+  private readonly queue = pLimit(1);
   private started = false;
   private stopped = false;
 
@@ -58,7 +59,7 @@ export class Keeper {
   stop(): Promise<void> {
     this.stopped = true;
     clearTimeout(this.timer);
-    return this.running;
+    return this.queue(() => this.chores.clear());
   }
 
   private compare(key: string): void {
@@ -94,7 +95,7 @@ export class Keeper {
     const delay = Math.min(QUIET_MS, this.waitingSince + LONGEST_WAIT_MS - Date.now());
     this.timer = setTimeout(() => {
       this.waitingSince = undefined;
-      this.running = this.running.then(() => this.work());
+      void this.queue(() => this.work());
     }, delay);
   }
 

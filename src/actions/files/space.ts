@@ -33,14 +33,14 @@ export async function keepWithinCap(workspace: Workspace): Promise<void> {
   const cap = problems.length === 0 ? maxStoreBytes : Infinity;
   const floor = Number(readText(repository.path(FLOOR_FILE))) || 0;
   const threshold = floor > cap ? floor + cap * HEADROOM : cap;
-  if ((await snapshots.size()) <= threshold && !needsPacking(repository)) return;
+  if (snapshots.size() <= threshold && !needsPacking(repository)) return;
 
   // Packing alone often makes enough room.
   await collectSnapshots(workspace);
-  let size = await snapshots.size();
+  let size = snapshots.size();
   while (size > cap * (1 - HEADROOM / 2) && (await thin(workspace, size, cap))) {
     await collectSnapshots(workspace);
-    size = await snapshots.size();
+    size = snapshots.size();
   }
   if (size <= cap) return;
   repository.put(FLOOR_FILE, `${size}\n`);

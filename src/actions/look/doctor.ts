@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { pacer } from '../../disk/pace';
 import { findProgram } from '../../disk/programs';
-import { formatProblem, messageOf } from '../../session/problem';
+import { attemptAsync, formatProblem } from '../../session/problem';
 import { formatBytes, oneLine, plural } from '../../session/text';
 import { AGENT_CLIS } from '../../sources';
 import { recentProblems, type LoggedProblem } from '../../store/problemLog';
@@ -37,29 +37,21 @@ export async function diagnose(
   { trusted = true, signal }: { trusted?: boolean; signal?: AbortSignal } = {},
 ): Promise<Diagnosis> {
   const { store, scope, root } = workspace;
-  const problems = [...workspace.problems(), ...workspace.catalog.index.problems, ...store.problems()].map(formatProblem);
-  const attempt = async <T>(look: () => Promise<T> | T): Promise<T | undefined> => {
-    try {
-      return await look();
-    } catch (error) {
-      signal?.throwIfAborted();
-      problems.push(messageOf(error));
-      return undefined;
-    }
-  };
+  const problems = [...workspace.problems(), ...workspace.catalog.index.problems, ...store.problems()];
+  const check = <T>(look: () => Promise<T> | T): Promise<T | undefined> => attemptAsync(problems, root, look, signal);
   const pace = pacer(signal);
   for (const session of workspace.sessions()) {
-    const log = await attempt(() => workspace.log(session, signal));
-    if (log) await attempt(() => problems.push(...problemsOf(workspace, session, log).map(formatProblem)));
+    const log = await check(() => workspace.log(session, signal));
+    if (log) await check(() => problems.push(...problemsOf(workspace, session, log)));
     const stored = workspace.listing(session.key)?.stored?.record;
     const shelf = store.session(session).checkpoints;
-    for (const { id } of (stored && (await attempt(() => shelf.list()))) ?? []) {
-      await attempt(() => shelf.data(id));
+    for (const { id } of (stored && (await check(() => shelf.list()))) ?? []) {
+      await check(() => shelf.data(id));
       await pace();
     }
   }
-  const sizes = async (): Promise<Diagnosis['store']> => ({
-    snapshotBytes: await store.snapshots().size(),
+  const sizes = (): Diagnosis['store'] => ({
+    snapshotBytes: store.snapshots().size(),
     capBytes: store.limits().maxStoreBytes,
     trashBytes: store.trash.size(),
   });
@@ -75,11 +67,11 @@ export async function diagnose(
       found: sessions.length,
       skipped: skipped.map(formatProblem),
     })),
-    failures: (await attempt(() => recentProblems(root, RECENT_FAILURES))) ?? [],
+    failures: (await check(() => recentProblems(root, RECENT_FAILURES))) ?? [],
     programs: Object.fromEntries(names.map((name) => [name, findProgram(name, scope.env) ?? null])),
-    connections: (await attempt(() => (trusted ? checkConnections : listConnections)(workspace))) ?? [],
-    store: (store.isEnabled() ? await attempt(sizes) : null) ?? null,
-    problems: [...new Set(problems)],
+    connections: (await check(() => (trusted ? checkConnections : listConnections)(workspace))) ?? [],
+    store: (store.isEnabled() ? await check(sizes) : null) ?? null,
+    problems: [...new Set(problems.map(formatProblem))],
   };
 }
 

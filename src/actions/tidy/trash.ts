@@ -15,9 +15,9 @@ export function listTrash(workspace: Workspace): { batches: TrashBatch[]; bytes:
 export async function emptyTrash(workspace: Workspace): Promise<number> {
   const { store } = workspace;
   if (!store.isEnabled()) return 0;
-  const used = async (): Promise<number> => store.trash.size() + (await store.snapshots().size());
-  const before = await used();
+  const used = (): number => store.trash.size() + store.snapshots().size();
+  const before = used();
   await storeTransaction(workspace, (tx) => tx.trash.empty());
   await collectSnapshots(workspace);
-  return Math.max(before - (await used()), 0);
+  return Math.max(before - used(), 0);
 }

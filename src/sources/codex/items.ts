@@ -1,6 +1,5 @@
 import type { EntryBody } from '../../session/entry';
 import { asObject, asObjects, asString, type Json } from '../../session/json';
-import { jsonText } from '../jsonText';
 import { changedFiles } from './patch';
 import { textOf } from './rows';
 import { commandText, pathFrom, pathOf } from './shell';
@@ -19,7 +18,8 @@ export function workOf(item: Readonly<Json>): EntryBody[] {
     case 'McpToolCall': {
       const name = `mcp__${textOf(item.server)}__${textOf(item.tool)}`;
       const output = textOf(asObject(item.result).content) || textOf(asObject(item.error).message);
-      return [{ kind: 'tool', name, input: jsonText(item.arguments), output, failed }];
+      const input = item.arguments === undefined ? '' : JSON.stringify(item.arguments);
+      return [{ kind: 'tool', name, input, output, failed }];
     }
     case 'WebSearch':
       return [{ kind: 'tool', name: 'web_search', input: textOf(item.query), output: '', failed: false }];

@@ -1,3 +1,4 @@
+import { parseJson } from '../../disk/parseJson';
 import { asObject, asObjects, asString, isObject, type Json } from '../../session/json';
 import { parseTime } from '../../session/time';
 
@@ -54,9 +55,7 @@ export function folderOf({ type, payload }: Row): string | undefined {
 
 /** The object in a string of JSON. Models write these strings, so anything else reads as an empty object. */
 export function objectIn(text: string): Readonly<Json> {
-  try {
-    return asObject(text.startsWith('{') && JSON.parse(text));
-  } catch {
-    return {};
-  }
+  if (!text.startsWith('{')) return {};
+  const json = parseJson(text);
+  return 'value' in json ? asObject(json.value) : {};
 }

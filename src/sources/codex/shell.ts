@@ -1,6 +1,9 @@
 import { posix, win32 } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { asArray, asString } from '../../session/json';
 
+/** A Windows URL names a drive or a server. */
+const WINDOWS_URL = /^file:\/\/(?:\/[a-z]:|(?!localhost\/)[^/])/i;
 const SHELL_FLAG = /^(?:-l?c|-Command|\/c)$/i;
 
 /** A command as a person would type it: without the shell that Codex wraps it in. */
@@ -12,13 +15,16 @@ export function commandText(command: unknown): string {
   return argv.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
 }
 
-/** The path in a `file://` URL, on whichever system it was written. Anything else is a path already. */
+/** Gives the path in a `file://` URL, on whichever system it was written. Anything else is a path already. */
 export function pathOf(location: string): string {
   if (!location.startsWith('file://')) return location;
-  const path = location
-    .replace(/^file:\/\/(?=\/)|^file:/, '')
-    .replace(/(?:%[\da-f]{2})+/gi, (bytes) => Buffer.from(bytes.replaceAll('%', ''), 'hex').toString());
-  return path.replace(/^\/(?=[a-z]:)/i, '');
+  try {
+    return fileURLToPath(location, { windows: WINDOWS_URL.test(location) });
+  } catch (error) {
+    // A malformed URL is shown as it was written, so that it does not cost the call that it belongs to.
+    if (error instanceof TypeError || error instanceof URIError) return location;
+    throw error;
+  }
 }
 
 /** A path that a command named, from the folder that it ran in. */

@@ -1,3 +1,4 @@
+import { parseJson } from '../../disk/parseJson';
 import { asObject, type Json } from '../../session/json';
 
 const CALL_START = /(?:^|\n\r?\n)\{"tool": ?"([^"\n]+)", ?"args":/g;
@@ -26,11 +27,8 @@ function argumentsOf(call: string): Json {
   // Old versions also left line breaks inside strings unescaped.
   const escaped = call.replace(/[\n\r\t]/g, (character) => JSON.stringify(character).slice(1, -1));
   for (const candidate of [call, escaped]) {
-    try {
-      return asObject(asObject(JSON.parse(candidate)).args);
-    } catch {
-      continue;
-    }
+    const json = parseJson(candidate);
+    if ('value' in json) return asObject(asObject(json.value).args);
   }
   return { unparsed: call };
 }

@@ -1,5 +1,5 @@
 import type { EntryBody } from '../../session/entry';
-import { asString, type Json } from '../../session/json';
+import { asString } from '../../session/json';
 import { estimateTokens } from '../../session/views/context';
 import { addedLines } from '../addedLines';
 import type { Message, ToolCall } from './messages';
@@ -27,7 +27,7 @@ export function toolEntries(call: ToolCall, result: ToolResult | undefined, arou
   const failed = !result || isFailure(output);
   const known =
     result && (call.name === 'shell' ? command(call, result, around) : !failed && effect(call, output, around));
-  return known || [{ kind: 'tool', name: call.name, input: inputText(call.input), output, failed }];
+  return known || [{ kind: 'tool', name: call.name, input: JSON.stringify(call.input), output, failed }];
 }
 
 /** Undefined where the output is lost, since a failed test run would then pass for a good one. */
@@ -63,13 +63,5 @@ function planIfSound(plan: string): EntryBody[] | undefined {
     return readPlan(plan);
   } catch {
     return undefined;
-  }
-}
-
-function inputText(input: Json): string {
-  try {
-    return JSON.stringify(input);
-  } catch {
-    return '(nested too deeply to show)';
   }
 }

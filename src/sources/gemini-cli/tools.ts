@@ -2,7 +2,6 @@ import { parseJson } from '../../disk/parseJson';
 import { TODO_STATUSES, type EntryBody, type FileEvent, type Prompt, type Todo } from '../../session/entry';
 import { asCount, asObject, asObjects, asOneOf, asString, type Json } from '../../session/json';
 import type { Liveness } from '../../session/status';
-import { jsonText } from '../jsonText';
 import { responseIn } from './content';
 
 const QUESTIONS = new Map<unknown, string>([
@@ -50,7 +49,9 @@ export function workOf(call: Json): EntryBody {
   const output = unwrap(asString(response.error) ?? asString(response.output) ?? asString(call.resultDisplay) ?? '');
   const failed = call.status !== 'success' || response.error !== undefined;
   const work = failed ? undefined : successOf(name, args, asObject(call.resultDisplay), output);
-  return work ?? { kind: 'tool', name, input: asString(args.command) ?? jsonText(call.args), output, failed };
+  if (work) return work;
+  const json = call.args === undefined ? '' : JSON.stringify(call.args);
+  return { kind: 'tool', name, input: asString(args.command) ?? json, output, failed };
 }
 
 function successOf(name: string, args: Readonly<Json>, display: Readonly<Json>, output: string): EntryBody | undefined {

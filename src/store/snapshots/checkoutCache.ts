@@ -1,27 +1,31 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { digest } from '../../disk/digest';
 import { FileError, onFile } from '../../disk/fileError';
-import { listFolder, readJson } from '../../disk/read';
+import { listFolder } from '../../disk/read';
 import { move, remove, writeJson } from '../../disk/write';
-import { asObject, asString } from '../../session/json';
-import { asStrings } from './manifest';
+import { readWith } from '../schemas';
 import { isObjectId, type Repository } from './repository';
 
-/** What the last snapshot of a checkout learned, so that the next looks only at what changed. */
-export interface CheckoutMemory {
-  snapshot: string;
-  tree: string;
-  /** A digest of the ignore rules and the size limit that the index was built under. */
-  rules: string;
-  /** The repositories inside the checkout. */
-  nested: string[];
-  /** Files that may change again with no trace in their timestamps. */
-  unsettled: string[];
-  /** The ignored files that the user tracks all the same, and a digest of what that was worked out from. */
-  tracked: string[];
-  trackedFrom: string;
-}
+const objectId = z.string().check(z.refine(isObjectId));
+const paths = z.array(z.string());
+
+/** The memory holds what the last snapshot of a checkout learned, so that the next looks only at what changed. */
+const checkoutMemory = z.object({
+  snapshot: objectId,
+  tree: objectId,
+  /** This is a digest of the ignore rules and the size limit that the index was built under. */
+  rules: z.string(),
+  /** These folders of the checkout are repositories. */
+  nested: paths,
+  /** These files may change again with no trace in their timestamps. */
+  unsettled: paths,
+  /** The user tracks these files although they are ignored. `trackedFrom` is a digest of the list's inputs. */
+  tracked: paths,
+  trackedFrom: z.string(),
+});
+export type CheckoutMemory = z.infer<typeof checkoutMemory>;
 
 /** A checkout's index and memory. Losing them costs only time. */
 export class CheckoutCache {
@@ -39,25 +43,14 @@ export class CheckoutCache {
   }
 
   memory(): CheckoutMemory | undefined {
-    let saved;
     try {
-      saved = asObject(readJson(join(this.folder, 'memory.json')));
+      const memory = readWith(checkoutMemory, join(this.folder, 'memory.json'));
+      return memory && fs.existsSync(this.indexOf(memory.snapshot)) ? memory : undefined;
     } catch (error) {
+      // A damaged cache is the same as none, and the next snapshot replaces it.
       if (error instanceof FileError) return undefined;
       throw error;
     }
-    const text = (name: keyof CheckoutMemory): string => asString(saved[name]) ?? '';
-    if (!isObjectId(text('snapshot')) || !isObjectId(text('tree'))) return undefined;
-    if (!fs.existsSync(this.indexOf(text('snapshot')))) return undefined;
-    return {
-      snapshot: text('snapshot'),
-      tree: text('tree'),
-      rules: text('rules'),
-      nested: asStrings(saved.nested),
-      unsettled: asStrings(saved.unsettled),
-      tracked: asStrings(saved.tracked),
-      trackedFrom: text('trackedFrom'),
-    };
   }
 
   /** Git works on a copy, so a run that is killed leaves the index as it was, and no lock beside it. */

@@ -1,6 +1,3 @@
-import * as fs from 'node:fs';
-import { join } from 'node:path';
-import { ifPresent } from '../../disk/fileError';
 import { pacer } from '../../disk/pace';
 import { listFolder } from '../../disk/read';
 import { remove } from '../../disk/write';
@@ -10,21 +7,6 @@ import { isObjectId, type Repository } from './repository';
 import { UndoLog } from './undoLog';
 
 const LOOSE_OBJECTS = 3000;
-
-export async function folderSize(root: string): Promise<number> {
-  const pace = pacer();
-  const folders = [root];
-  let bytes = 0;
-  for (const folder of folders) {
-    for (const entry of listFolder(folder)) {
-      const path = join(folder, entry.name);
-      if (entry.isDirectory()) folders.push(path);
-      else bytes += ifPresent(path, () => fs.lstatSync(path).size) ?? 0;
-    }
-    await pace();
-  }
-  return bytes;
-}
 
 /** Whether enough single objects have piled up to be worth packing. Like git, it judges by one of their 256 folders. */
 export const needsPacking = (repository: Repository): boolean =>

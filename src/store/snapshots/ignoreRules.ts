@@ -1,9 +1,9 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { relativeInside } from '../../disk/paths';
+import { repositoryAt, type UserRepository } from '../../disk/gitFolders';
 import { readText, statIfPresent } from '../../disk/read';
 import { foldersOf } from './treePaths';
-import { repositoryAt, type UserRepository } from './userRepositories';
 
 /** For a project with no `.gitignore`: what tools download or build, and can make again. */
 const DEFAULTS = [

@@ -1,22 +1,23 @@
+import * as z from 'zod/mini';
 import { FileError } from '../../disk/fileError';
-import { asArray, asObject, asObjects, asString } from '../../session/json';
+import { parseJson } from '../../disk/parseJson';
 import { readObjects } from './objects';
 import type { Repository } from './repository';
 
-export interface Skipped {
-  path: string;
-  reason: string;
-}
+const paths = z.array(z.string());
+const skipped = z.object({ path: z.string(), reason: z.string() });
+export type Skipped = z.infer<typeof skipped>;
 
-/** Where a snapshot was taken, and what was there and is not in it. */
-export interface Manifest {
-  /** Relative to the repository, since a workspace may move. */
-  checkout: string;
-  ignored: string[];
-  /** Other worktrees that lie inside this one. */
-  worktrees: string[];
-  skipped: Skipped[];
-}
+/** A manifest tells where a snapshot was taken, and which files were there but are not in it. */
+const manifestSchema = z.object({
+  /** The checkout is relative to the repository, since a workspace may move. */
+  checkout: z.string(),
+  ignored: paths,
+  /** These other worktrees lie inside the checkout. */
+  worktrees: paths,
+  skipped: z.array(skipped),
+});
+export type Manifest = z.infer<typeof manifestSchema>;
 
 /** With no date and no parent, the same files always make the same snapshot, and each can be dropped alone. */
 const SIGNATURE = 'Baton <> 0 +0000';
@@ -25,26 +26,12 @@ const SIGNATURE = 'Baton <> 0 +0000';
 export const commitText = (tree: string, manifest: Manifest): string =>
   `tree ${tree}\nauthor ${SIGNATURE}\ncommitter ${SIGNATURE}\n\nSnapshot\n\n${JSON.stringify(manifest)}\n`;
 
-export const asStrings = (value: unknown): string[] => asArray(value).filter((item) => typeof item === 'string');
-
 export async function readManifests(repository: Repository, snapshots: readonly string[]): Promise<Manifest[]> {
   return (await readObjects(repository, snapshots)).map((commit, index) => {
-    try {
-      const { checkout, ignored, worktrees, skipped } = asObject(
-        JSON.parse(commit.toString().split('\n').at(-2) ?? ''),
-      );
-      return {
-        checkout: asString(checkout) ?? '',
-        ignored: asStrings(ignored),
-        worktrees: asStrings(worktrees),
-        skipped: asObjects(skipped).map(({ path, reason }) => ({
-          path: asString(path) ?? '',
-          reason: asString(reason) ?? '',
-        })),
-      };
-    } catch (error) {
-      throw new FileError(repository.folder, `${snapshots[index] ?? ''} is not a snapshot`, { cause: error });
-    }
+    const json = parseJson(commit.toString().split('\n').at(-2) ?? '');
+    const manifest = manifestSchema.safeParse('value' in json ? json.value : undefined);
+    if (!manifest.success) throw new FileError(repository.folder, `${snapshots[index] ?? ''} is not a snapshot`);
+    return manifest.data;
   });
 }
 

@@ -6,14 +6,13 @@ import { GitMissingError } from '../../disk/git';
 import { findProgram } from '../../disk/programs';
 import { realPath } from '../../disk/paths';
 import type { Env } from '../../disk/processes';
-import { signatureOf, statIfPresent } from '../../disk/read';
+import { signatureOf, sizeOnDisk, statIfPresent } from '../../disk/read';
 import { remove } from '../../disk/write';
 import type { FileDiff } from '../../session/checkpoint';
 import type { Problem } from '../../session/problem';
-import { Capture } from './capture';
+import { SnapshotBuilder } from './snapshotBuilder';
 import { CheckoutCache } from './checkoutCache';
 import { differences, toFileDiff } from './differences';
-import { folderSize } from './housekeeping';
 import { readManifests, type Skipped } from './manifest';
 import { checkedId, objectSizes, readObjects } from './objects';
 import { PrivateIndex } from './privateIndex';
@@ -136,9 +135,9 @@ export class Snapshots {
     return blob === undefined ? undefined : (await readObjects(this.repository, [blob]))[0];
   }
 
-  /** Bytes on disk. */
-  async size(): Promise<number> {
-    return this.repository.exists() ? folderSize(this.repository.folder) : 0;
+  /** Gives the bytes that the repository takes on disk. */
+  size(): number {
+    return this.repository.exists() ? sizeOnDisk(this.repository.folder) : 0;
   }
 
   problems(): Problem[] {
@@ -174,7 +173,7 @@ export class Snapshots {
       else repository.refuseLinkedObjects();
       repository.setHead(memory?.snapshot);
       try {
-        const result = await new Capture({ repository, index, checkout, maxFileBytes, memory }).run();
+        const result = await new SnapshotBuilder({ repository, index, checkout, maxFileBytes, memory }).run();
         if (repository === this.repository) cache.save(result.memory, index.file);
         return { id: result.memory.snapshot, skipped: result.manifest.skipped };
       } catch (error) {

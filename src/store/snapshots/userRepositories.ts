@@ -1,25 +1,10 @@
 import * as fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { git } from '../../disk/git';
+import { repositoryAt, type UserRepository } from '../../disk/gitFolders';
 import type { Env } from '../../disk/processes';
-import { readText, signatureOf, statIfPresent } from '../../disk/read';
+import { signatureOf, statIfPresent } from '../../disk/read';
 import { splitAtNul } from './treePaths';
-
-/** One of the user's own repositories. Baton only ever reads it. */
-export interface UserRepository {
-  root: string;
-  gitDir: string;
-  /** Where its config and `info/exclude` are. It differs from `gitDir` in a linked worktree. */
-  commonDir: string;
-}
-
-export function repositoryAt(root: string): UserRepository | undefined {
-  const dotGit = join(root, '.git');
-  if (!fs.existsSync(dotGit)) return undefined;
-  const pointer = statIfPresent(dotGit)?.isFile() ? /^gitdir: (.+)/.exec(readText(dotGit) ?? '')?.[1] : undefined;
-  const gitDir = pointer === undefined ? dotGit : resolve(root, pointer.trim());
-  return { root, gitDir, commonDir: resolve(gitDir, readText(join(gitDir, 'commondir'))?.trim() ?? '') };
-}
 
 export const isLinkedWorktree = ({ gitDir, commonDir }: UserRepository): boolean => gitDir !== commonDir;
 

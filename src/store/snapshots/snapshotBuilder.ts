@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { digest } from '../../disk/digest';
 import { isMissing, toFileError } from '../../disk/fileError';
+import { repositoryAt, type UserRepository } from '../../disk/gitFolders';
 import { pacer } from '../../disk/pace';
 import { realPath } from '../../disk/paths';
 import { signatureOf, statIfPresent } from '../../disk/read';
@@ -17,9 +18,7 @@ import {
   indexSignature,
   isLinkedWorktree,
   repositoryAround,
-  repositoryAt,
   trackedFiles,
-  type UserRepository,
 } from './userRepositories';
 
 /** Git may compare whole seconds only, and FAT counts in twos. */
@@ -36,7 +35,7 @@ export interface CaptureOptions {
 }
 
 /** One run that brings the private index in line with a checkout and stores the result. */
-export class Capture {
+export class SnapshotBuilder {
   private readonly nested = new Set<string>();
   private readonly worktrees = new Set<string>();
   private readonly foldersSeen = new Set<string>();
