@@ -2,7 +2,7 @@ import type { Comparison } from '../actions/files/diff';
 import type { Ownership } from '../actions/files/owners';
 import type { Preview, Skipped } from '../actions/files/restore';
 import type { Undone } from '../actions/files/undo';
-import { CHANGE_LETTERS, CHANGE_VERBS, describeLines } from '../session/fileWording';
+import { CHANGE_LETTERS, CHANGE_VERBS, describeLines } from '../session/wording';
 import { describeStateDiff } from '../session/stateDiff';
 import { clip, oneLine, plural } from '../session/text';
 import { table } from './text';

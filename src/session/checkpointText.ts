@@ -2,7 +2,7 @@ import { REASON_LABELS, type Checkpoint } from './checkpoint';
 import { isOpen } from './entry';
 import { blockQuote, code, inline } from './markdown';
 import type { Memory } from './memory/memory';
-import { memorySections, placeOf, type MemoryItem, type MemorySection } from './memory/sections';
+import { memorySections, fileAndLine, type MemoryItem, type MemorySection } from './memory/sections';
 import { leansOnContext, titleFrom } from './prompts';
 import { STOP_LABELS, type Session } from './session';
 import type { State } from './state';
@@ -51,7 +51,7 @@ function sectionBody({ form, items }: MemorySection): string {
 
 function listItem(item: MemoryItem): string {
   const box = item.status && BOXES[item.status];
-  const place = placeOf(item);
+  const place = fileAndLine(item);
   return `${box ?? ''}${place ? `${code(place)} ` : ''}${inline(item.text)}${aside(item.detail)}`;
 }
 

@@ -1,9 +1,12 @@
+import type { Checkpoint, FileDiff } from './checkpoint';
 import type { Counters, Stop } from './entry';
 import { STOP_LABELS, type ContextUse } from './session';
 import type { TestRun } from './state';
-import { plural } from './text';
+import { clip, listOf, oneLine, plural } from './text';
 
-// Phrases that the checkpoint, the tree, the status bar and the command line share.
+// The checkpoint, the tree, the status bar and the command line share these phrases.
+
+const NAME_CHARS = 48;
 
 const thousands = (count: number): string => count.toLocaleString('en-US');
 
@@ -39,3 +42,25 @@ export function describeStop({ reason, resetsAt }: Stop, now: number): string {
   const when = reset.toLocaleString(undefined, { ...day, hour: 'numeric', minute: '2-digit' });
   return `${STOP_LABELS[reason]}, ${reset.getTime() > now ? 'resets' : 'lifted'} ${when}`;
 }
+
+export const CHANGE_LETTERS: Record<FileDiff['change'], string> = { added: 'A', modified: 'M', deleted: 'D' };
+
+/** What a restore, a revert or an undo does to a file. */
+export const CHANGE_VERBS: Record<FileDiff['change'], string> = {
+  added: 'create',
+  modified: 'change',
+  deleted: 'delete',
+};
+
+export const describeLines = ({ added, removed }: Pick<FileDiff, 'added' | 'removed'>): string =>
+  added === null || removed === null ? 'binary' : `+${added} −${removed}`;
+
+/** "a (why) and b (why)". */
+export const listReasons = (files: readonly { path: string; reason: string }[], most: number): string =>
+  listOf(
+    files.map(({ path, reason }) => `${oneLine(path)} (${reason})`),
+    most,
+  );
+
+/** Short enough for a title. */
+export const quotedName = ({ label, title }: Checkpoint): string => `“${clip(oneLine(label ?? title), NAME_CHARS)}”`;

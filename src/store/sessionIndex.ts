@@ -7,10 +7,9 @@ import { listFolder } from '../disk/read';
 import { attempt, problemFrom, type Problem } from '../session/problem';
 import type { SessionRef } from '../session/session';
 import type { Signal } from '../session/status';
-import { CHANGE_MARKS } from './changeMarks';
 import { checkFormat, sessionFolderName, storeFolder, storePath } from './layout';
 import { readWith, sessionRecord, type SessionRecord } from './schemas';
-import { readSignal } from './signals';
+import { CHANGE_MARKS, readSignal } from './signals';
 
 /** What a list needs of a session's folder. A new object whenever anything in the folder has changed. */
 export interface StoredSession {

@@ -1,14 +1,23 @@
-import { FileError } from '../disk/fileError';
+import { existsSync, rmSync } from 'node:fs';
+import { FileError, onFile } from '../disk/fileError';
 import { quickWrite } from '../disk/quickWrite';
 import { readJson, readText } from '../disk/read';
 import { asCount, asObject, asOneOf, asString } from '../session/json';
 import type { SessionRef } from '../session/session';
 import { PRESENCES, TURNS, type Signal } from '../session/status';
 import { parseTime } from '../session/time';
-import { markChanged } from './changeMarks';
 import { checkFormat, isEnabled, sessionFolderName, storePath } from './layout';
 
-// Hooks wait for this module, so it loads no schema library and takes no lock: the last signal wins.
+// Processes signal to each other through these small files. Hooks wait for this module, so it loads no schema library
+// and takes no lock: the last signal wins.
+
+/** This folder holds an empty file for each session, so that watching it spares a watch on every session's folder. */
+export const CHANGE_MARKS = 'changed';
+
+/** Tells the open windows to look at a session again. Call it after the write. */
+export function markChanged(root: string, session: SessionRef): void {
+  quickWrite(storePath(root, CHANGE_MARKS, sessionFolderName(session)), '');
+}
 
 export const signalFile = (root: string, session: SessionRef): string =>
   storePath(root, 'sessions', sessionFolderName(session), 'signal.json');
@@ -35,4 +44,16 @@ export function readSignal(file: string): Signal | undefined {
   if (!turn || !presence || !at) throw new FileError(file, 'it is not a status');
   const [pid, contextWindow] = [asCount(fields.pid), asCount(fields.contextWindow)];
   return { turn, presence, at, detail: asString(fields.detail), pid, contextWindow };
+}
+
+const briefingMarker = (root: string, session: SessionRef): string =>
+  storePath(root, 'sessions', sessionFolderName(session), 'briefing-due');
+
+/** A session that was compacted is owed its briefing until a hook comes that can deliver it. */
+export const isBriefingDue = (root: string, session: SessionRef): boolean => existsSync(briefingMarker(root, session));
+
+export function setBriefingDue(root: string, session: SessionRef, due: boolean): void {
+  const file = briefingMarker(root, session);
+  if (due) quickWrite(file, '');
+  else onFile(file, () => rmSync(file, { force: true }));
 }

@@ -6,7 +6,7 @@ import type { Env } from '../disk/processes';
 import { createExclusive, makeFolder, writeJson } from '../disk/write';
 import { attempt, type Problem } from '../session/problem';
 import { sessionKey, type SessionRef } from '../session/session';
-import { markChanged } from './changeMarks';
+import { markChanged } from './signals';
 import { checkFormat, FORMAT_VERSION, isEnabled, storeFolder, storePath } from './layout';
 import { limits, readWith, type Limits } from './schemas';
 import { SessionFolder, SessionWriter } from './sessionFolder';

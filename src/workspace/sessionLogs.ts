@@ -137,9 +137,9 @@ export class SessionLogs {
 
   /** The newest checkpoint that can be read. */
   private seedOf(session: Session, problems: Problem[]): Seed | undefined {
-    const shelf = this.store.session(session).checkpoints;
-    for (const { id, path, covers, createdAt } of this.needsSeed(session) ? shelf.list().toReversed() : []) {
-      const data = attempt(problems, path, () => shelf.data(id));
+    const checkpointStore = this.store.session(session).checkpoints;
+    for (const { id, path, covers, createdAt } of this.needsSeed(session) ? checkpointStore.list().toReversed() : []) {
+      const data = attempt(problems, path, () => checkpointStore.data(id));
       if (data) return { state: data.state, covers, at: createdAt };
     }
     return undefined;

@@ -15,20 +15,20 @@ const TITLE_CHARS = 72;
  */
 export function unarchivedCheckpoint(
   trace: Trace,
-  shelf: CheckpointStore,
+  checkpointStore: CheckpointStore,
   session: SessionRef,
 ): { checkpoint: Checkpoint; document: SharedDocument } | undefined {
   const document = session.source === SOURCE_ID ? trace.sharedCheckpoint(session.id) : undefined;
-  if (!document || shelf.ownerOfExport(document.digest) !== undefined) return undefined;
+  if (!document || checkpointStore.ownerOfExport(document.digest) !== undefined) return undefined;
   const id = checkpointIdPrefix(session) + document.digest.slice(0, 8);
-  if (shelf.everMade().some((record) => record.id === id)) return undefined;
+  if (checkpointStore.everMade().some((record) => record.id === id)) return undefined;
   const events = trace
     .events(session.id)
     .filter(({ at }) => at <= document.modifiedAt)
     .slice(0, document.eventCount);
   const lastKey = events.at(-1)?.key ?? null;
   const title = document.prose ? oneLine(quote(document.prose, TITLE_CHARS)) : plural(events.length, 'file change');
-  const checkpoint = shelf.describe(
+  const checkpoint = checkpointStore.describe(
     {
       id,
       createdAt: document.modifiedAt,

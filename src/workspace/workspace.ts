@@ -13,7 +13,7 @@ import { agentTrace } from '../sources/agent-trace';
 import { Trace } from '../sources/agent-trace/trace';
 import { Scope } from '../sources/scope';
 import type { WatchTarget } from '../sources/source';
-import { CHANGE_MARKS } from '../store/changeMarks';
+import { CHANGE_MARKS } from '../store/signals';
 import { SessionIndex } from '../store/sessionIndex';
 import { Store } from '../store/store';
 import { Catalog, isWatched } from './catalog';
@@ -178,9 +178,9 @@ export class Workspace {
   /** Oldest first. */
   checkpoints(session: Session): Checkpoint[] {
     if (this.index.refusal) return [];
-    const shelf = this.store.session(session).checkpoints;
-    const shared = unarchivedCheckpoint(this.trace, shelf, session);
-    return [...shelf.list(), ...(shared ? [shared.checkpoint] : [])];
+    const checkpointStore = this.store.session(session).checkpoints;
+    const shared = unarchivedCheckpoint(this.trace, checkpointStore, session);
+    return [...checkpointStore.list(), ...(shared ? [shared.checkpoint] : [])];
   }
 
   /** Damage that belongs to no listed session. */

@@ -7,9 +7,8 @@ import type { Signal } from '../../session/status';
 import { isoTime } from '../../session/time';
 import { hookReply, type HookEvent, type HookHost } from '../../sources/connector';
 import { connectorFor } from '../../sources/connectors';
-import { isBriefingDue, setBriefingDue } from '../../store/briefingDue';
 import { checkFormat } from '../../store/layout';
-import { readSignal, signalFile, writeSignal } from '../../store/signals';
+import { isBriefingDue, readSignal, setBriefingDue, signalFile, writeSignal } from '../../store/signals';
 import { findEnabledRoot } from './enabledRoot';
 
 // The agent waits for this on every tool call, so it imports little and reads no session. hookJob.ts does the rest.

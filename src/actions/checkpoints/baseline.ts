@@ -44,8 +44,8 @@ export async function recordBaseline(
   });
 }
 
-function hasBaseline(shelf: CheckpointStore, prompt: { key: string; at: string }): boolean {
-  const { records } = shelf.ledger.read();
+function hasBaseline(checkpointStore: CheckpointStore, prompt: { key: string; at: string }): boolean {
+  const { records } = checkpointStore.ledger.read();
   if (records.some((record) => record.type === 'baseline' && record.prompt === prompt.key)) return true;
   const last = records.findLast(
     (record) =>

@@ -8,13 +8,13 @@ import { bestEffort } from '../bestEffort';
 import { gitPosition, type GitPosition } from './gitPosition';
 
 /** The workspace as a checkpoint found it. */
-export interface Capture {
+export interface CapturedFiles {
   snapshot: string | null;
   filesNote: string | null;
   git?: GitPosition;
 }
 
-export const TOO_LATE: Capture = {
+export const TOO_LATE: CapturedFiles = {
   snapshot: null,
   filesNote: 'No snapshot: the work was over before this checkpoint was made.',
 };
@@ -22,9 +22,9 @@ export const TOO_LATE: Capture = {
 const NAMED_FILES = 20;
 
 /** Never throws: a checkpoint without files is better than none. It can be slow, so call it outside a transaction. */
-export async function captureFiles(workspace: Workspace, checkout: string): Promise<Capture> {
+export async function captureFiles(workspace: Workspace, checkout: string): Promise<CapturedFiles> {
   if (!existsSync(checkout)) return { snapshot: null, filesNote: 'No snapshot: the session’s folder is gone.' };
-  const capture: Capture = { snapshot: null, filesNote: null };
+  const capture: CapturedFiles = { snapshot: null, filesNote: null };
   const position = capturePosition(workspace, checkout);
   await bestEffort(workspace, 'Taking a snapshot', async () => {
     try {

@@ -3,7 +3,7 @@ import { UNATTRIBUTED, type Session } from '../../session/session';
 import { isLive } from '../../session/status';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
-import { captureFiles, capturePosition, TOO_LATE, type Capture } from './capture';
+import { captureFiles, capturePosition, TOO_LATE, type CapturedFiles } from './capture';
 import { releaseStaleLock } from '../sessions/ownSession';
 import { keepWithinCap } from '../files/space';
 import { transaction } from '../transaction';
@@ -37,11 +37,11 @@ export async function checkpointOnce(
   request: CheckpointRequest & { trigger: string },
   withFiles = isHappeningNow(workspace, session),
 ): Promise<Checkpoint | undefined> {
-  const shelf = workspace.store.session(session).checkpoints;
-  if (shelf.hasFired(request.trigger)) return undefined;
+  const checkpointStore = workspace.store.session(session).checkpoints;
+  if (checkpointStore.hasFired(request.trigger)) return undefined;
   const capture = await prepare(workspace, session, withFiles);
   const checkpoint = await transaction(workspace, session, (tx) =>
-    shelf.hasFired(request.trigger) ? undefined : writeCheckpoint(tx, tx.session, request, capture),
+    checkpointStore.hasFired(request.trigger) ? undefined : writeCheckpoint(tx, tx.session, request, capture),
   );
   await makeRoom(workspace, checkpoint);
   return checkpoint;
@@ -66,7 +66,7 @@ export async function checkpointAnythingNewer(
 }
 
 /** The slow parts, done before the lock is taken. */
-async function prepare(workspace: Workspace, session: Session, withFiles: boolean): Promise<Capture> {
+async function prepare(workspace: Workspace, session: Session, withFiles: boolean): Promise<CapturedFiles> {
   workspace.store.create();
   const capture = withFiles ? await captureFiles(workspace, session.checkout) : { ...TOO_LATE };
   await workspace.log(session);

@@ -40,7 +40,7 @@ export async function regenerate(
 ): Promise<Regenerated> {
   const { session } = found;
   const { id, covers, reason } = found.checkpoint ?? (await checkpointAnythingNewer(workspace, session, 'regenerated'));
-  const shelf = workspace.store.session(session).checkpoints;
+  const checkpointStore = workspace.store.session(session).checkpoints;
   // An imported checkpoint has its files only once it is archived.
   await archiveSharedFiles(workspace, session);
 
@@ -52,9 +52,12 @@ export async function regenerate(
   const replayed =
     hadEntries && !revised ? await replay(workspace.logs.stream(session), covers, options.signal) : undefined;
   const stored = replayed
-    ? await bestEffort(workspace, 'Reading the stored state', () => shelf.data(id))
-    : shelf.data(id);
-  const state = withContextWindow(replayed?.state ?? shelf.data(id).state, stored?.state.context?.total ?? undefined);
+    ? await bestEffort(workspace, 'Reading the stored state', () => checkpointStore.data(id))
+    : checkpointStore.data(id);
+  const state = withContextWindow(
+    replayed?.state ?? checkpointStore.data(id).state,
+    stored?.state.context?.total ?? undefined,
+  );
   const remarks = replayed ? [] : ['Its entries are gone, so this was regenerated from the state that it stored.'];
   // Prose about entries that are gone cannot be written again.
   const summary =
@@ -64,7 +67,7 @@ export async function regenerate(
   const memory = await memoryOf(workspace, session, { state, checkpoints: checkpointsUpTo(workspace, session, id) });
 
   return transaction(workspace, session, (tx) => {
-    const checkpoint = shelf.list().find((candidate) => candidate.id === id);
+    const checkpoint = checkpointStore.list().find((candidate) => candidate.id === id);
     if (!checkpoint) throw new Error(`Checkpoint ${id} has been cleared.`);
     const sessionTitle = stored?.sessionTitle ?? session.title;
     const asThen = { ...session, title: sessionTitle };
@@ -74,7 +77,7 @@ export async function regenerate(
       memory,
       summary,
       remarks,
-      notes: shelf.notes(id),
+      notes: checkpointStore.notes(id),
     });
     const replacedPath = tx
       .writer(session)

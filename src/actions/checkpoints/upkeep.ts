@@ -32,11 +32,11 @@ interface Due {
 }
 
 /** A turn can go on after it seemed to end. If it changes more files then, its real end is a moment of its own. */
-function turnEnded(shelf: CheckpointStore, log: SessionLog, stop: StopReason): Due {
+function turnEnded(checkpointStore: CheckpointStore, log: SessionLog, stop: StopReason): Due {
   const reason = REASONS[stop];
   const trigger = `${reason}:${log.tally.turn?.key ?? ''}`;
   const { events } = log.coverage();
-  const earlier = shelf.everMade().find((record) => record.trigger === trigger);
+  const earlier = checkpointStore.everMade().find((record) => record.trigger === trigger);
   return { reason, trigger: earlier && earlier.covers.events < events ? `${trigger}+${events}` : trigger };
 }
 
@@ -62,24 +62,24 @@ export async function upkeep(workspace: Workspace, session: Session): Promise<vo
 }
 
 function dueCheckpoint(workspace: Workspace, session: Session, log: SessionLog): Due | undefined {
-  const shelf = workspace.store.session(session).checkpoints;
+  const checkpointStore = workspace.store.session(session).checkpoints;
   const { stop, context, eventCount } = log.state();
   const hasTurns = sourceById(session.source)?.hasTurns ?? false;
   const every = eventsPerCheckpoint(workspace);
   const round = Math.floor(eventCount / every) * every;
   const candidates = [
-    stop && (hasTurns || REASONS[stop.reason] !== 'turn') && turnEnded(shelf, log, stop.reason),
+    stop && (hasTurns || REASONS[stop.reason] !== 'turn') && turnEnded(checkpointStore, log, stop.reason),
     isContextFull(context) && { reason: 'context' as const, trigger: `context:${log.tally.compactions}` },
     !hasTurns &&
       round > 0 &&
-      !shelf.everMade().some(({ covers }) => covers.events >= round) && {
+      !checkpointStore.everMade().some(({ covers }) => covers.events >= round) && {
         reason: 'events' as const,
         trigger: `events:${round}`,
       },
   ];
   return candidates
     .filter((due) => typeof due === 'object' && due !== null)
-    .find(({ trigger }) => !shelf.hasFired(trigger));
+    .find(({ trigger }) => !checkpointStore.hasFired(trigger));
 }
 
 /** For a session that was live and has now ended or gone stale. */
@@ -87,12 +87,17 @@ export async function wrapUp(workspace: Workspace, session: Session): Promise<vo
   if (!workspace.store.isEnabled() || isLive(session.status) || session.id === UNATTRIBUTED.id) return;
   if (isOwnSession(session)) return wrapUpOwnSession(workspace, session, isHappeningNow(workspace, session));
   const how = session.status === 'stale' ? 'stale' : 'ended';
-  const shelf = workspace.store.session(session).checkpoints;
+  const checkpointStore = workspace.store.session(session).checkpoints;
   const log = await workspace.log(session);
   const { stop } = log.state();
   const { entries } = log.coverage();
-  const covered = shelf.everMade().some(({ covers }) => covers.entries >= entries);
-  if (entries === 0 || covered || (stop && shelf.hasFired(turnEnded(shelf, log, stop.reason).trigger))) return;
+  const covered = checkpointStore.everMade().some(({ covers }) => covers.entries >= entries);
+  if (
+    entries === 0 ||
+    covered ||
+    (stop && checkpointStore.hasFired(turnEnded(checkpointStore, log, stop.reason).trigger))
+  )
+    return;
   await checkpointOnce(workspace, session, { reason: how, trigger: `end:${entries}` });
 }
 
@@ -113,8 +118,8 @@ export async function beginTurn(
 /** No hook tells of a turn that was cancelled or ended in an error, so the next hook looks. */
 export async function endUnreportedTurn(workspace: Workspace, session: Session): Promise<void> {
   if (!workspace.store.isEnabled() || !session.stop || session.stop.reason === 'completed') return;
-  const shelf = workspace.store.session(session).checkpoints;
-  const due = turnEnded(shelf, await workspace.log(session), session.stop.reason);
+  const checkpointStore = workspace.store.session(session).checkpoints;
+  const due = turnEnded(checkpointStore, await workspace.log(session), session.stop.reason);
   // By the transcript's time: this very hook has just given a sign of life.
   await checkpointOnce(workspace, session, due, areFilesCurrent(session.updatedAt));
 }
@@ -127,8 +132,8 @@ export async function endTurn(
 ): Promise<Checkpoint | undefined> {
   if (!workspace.store.isEnabled()) return undefined;
   const log = await workspace.log(session);
-  const shelf = workspace.store.session(session).checkpoints;
-  return checkpointOnce(workspace, session, turnEnded(shelf, log, log.state().stop?.reason ?? stop), true);
+  const checkpointStore = workspace.store.session(session).checkpoints;
+  return checkpointOnce(workspace, session, turnEnded(checkpointStore, log, log.state().stop?.reason ?? stop), true);
 }
 
 export async function beforeCompaction(workspace: Workspace, session: Session): Promise<Checkpoint | undefined> {

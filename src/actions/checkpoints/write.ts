@@ -9,7 +9,7 @@ import type { CheckpointStore } from '../../store/checkpointStore';
 import type { CheckpointRecord } from '../../store/schemas';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
-import type { Capture } from './capture';
+import type { CapturedFiles } from './capture';
 import { memoryOf } from '../memory';
 import type { Transaction } from '../transaction';
 
@@ -26,20 +26,20 @@ export async function writeCheckpoint(
   tx: Transaction,
   session: Session,
   { reason, label, trigger }: CheckpointRequest,
-  { snapshot, filesNote, git }: Capture,
+  { snapshot, filesNote, git }: CapturedFiles,
 ): Promise<Checkpoint> {
   const { workspace } = tx;
-  const shelf = workspace.store.session(session).checkpoints;
+  const checkpointStore = workspace.store.session(session).checkpoints;
   const log = await workspace.log(session);
   const [state, covers] = [log.state(), log.coverage()];
-  const previous = shelf.list().at(-1);
+  const previous = checkpointStore.list().at(-1);
   const before =
-    previous && (await bestEffort(workspace, 'Reading the last checkpoint', () => shelf.data(previous.id)));
-  const base = snapshot === null ? null : currentBase(shelf);
+    previous && (await bestEffort(workspace, 'Reading the last checkpoint', () => checkpointStore.data(previous.id)));
+  const base = snapshot === null ? null : currentBase(checkpointStore);
   const snapshotDiffers = base !== null && snapshot !== (previous?.snapshot ?? base.snapshot);
   const record: CheckpointRecord = {
     type: 'checkpoint',
-    id: shelf.newId(),
+    id: checkpointStore.newId(),
     createdAt: isoTime(Date.now()),
     reason,
     label: oneLine(mask(label ?? '')) || null,
@@ -51,9 +51,9 @@ export async function writeCheckpoint(
     changed: await changedFiles(workspace, base?.snapshot, snapshot),
     trigger,
   };
-  const checkpoint = shelf.describe(record);
+  const checkpoint = checkpointStore.describe(record);
   tx.saveHead(session);
-  const memory = await memoryOf(workspace, session, { state, checkpoints: [...shelf.everMade(), record] });
+  const memory = await memoryOf(workspace, session, { state, checkpoints: [...checkpointStore.everMade(), record] });
   const markdown = renderCheckpoint({ checkpoint, session, memory });
   tx.writer(session).addCheckpoint(record, { state, git, sessionTitle: session.title }, markdown);
   tx.noteCheckpointChange(session);
@@ -77,10 +77,10 @@ async function changedFiles(
 }
 
 /** The start of the turn under way, else the session's previous snapshot, cleared or not. */
-export function currentBase(shelf: CheckpointStore): Checkpoint['base'] {
+export function currentBase(checkpointStore: CheckpointStore): Checkpoint['base'] {
   let base: Checkpoint['base'] = null;
   let inTurn = false;
-  for (const record of shelf.ledger.read().records) {
+  for (const record of checkpointStore.ledger.read().records) {
     if (record.type === 'baseline') {
       base = { snapshot: record.snapshot, at: record.at, late: record.late };
       inTurn = record.turn;

@@ -1,5 +1,5 @@
 import type { Checkpoint, FileDiff } from '../../session/checkpoint';
-import { listReasons } from '../../session/fileWording';
+import { listReasons } from '../../session/wording';
 import type { Session } from '../../session/session';
 import { listOf } from '../../session/text';
 import { applyChanges } from '../../store/snapshots/apply';

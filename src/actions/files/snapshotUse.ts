@@ -44,18 +44,18 @@ export async function readSnapshotUse(
     baselines: [],
     recordedAt: new Map(),
     damaged: store.snapshots().problems().length > 0,
-    expendable: () => unpinned.flatMap(expendableOn).sort((one, other) => one.createdAt.localeCompare(other.createdAt)),
+    expendable: () => unpinned.flatMap(expendableIn).sort((one, other) => one.createdAt.localeCompare(other.createdAt)),
   };
   const pace = pacer();
   for (const { record: session } of index.all()) {
     use.damaged ||= !session;
     if (!session) continue;
-    const shelf = store.session(session).checkpoints;
-    const { records, problems } = shelf.ledger.read();
-    const present = new Set(shelf.list().map(({ id }) => id));
-    const nextBase = currentBase(shelf);
+    const checkpointStore = store.session(session).checkpoints;
+    const { records, problems } = checkpointStore.ledger.read();
+    const present = new Set(checkpointStore.list().map(({ id }) => id));
+    const nextBase = currentBase(checkpointStore);
     use.damaged ||= problems.length > 0;
-    if (!session.pinned) unpinned.push(shelf);
+    if (!session.pinned) unpinned.push(checkpointStore);
     for (const record of records) {
       if (record.type === 'export' || record.snapshot === null) continue;
       const at = record.type === 'baseline' ? record.at : record.createdAt;
@@ -91,10 +91,10 @@ export function neededSnapshots(
 }
 
 /** Never the last with files, nor one that the user made, labelled or annotated. */
-function expendableOn(shelf: CheckpointStore): Checkpoint[] {
-  return shelf
+function expendableIn(checkpointStore: CheckpointStore): Checkpoint[] {
+  return checkpointStore
     .list()
     .filter(({ hasSnapshot }) => hasSnapshot)
     .slice(0, -1)
-    .filter(({ id, reason, label }) => reason !== 'manual' && label === null && !shelf.isAnnotated(id));
+    .filter(({ id, reason, label }) => reason !== 'manual' && label === null && !checkpointStore.isAnnotated(id));
 }

@@ -44,9 +44,9 @@ export async function diagnose(
     const log = await check(() => workspace.log(session, signal));
     if (log) await check(() => problems.push(...problemsOf(workspace, session, log)));
     const stored = workspace.listing(session.key)?.stored?.record;
-    const shelf = store.session(session).checkpoints;
-    for (const { id } of (stored && (await check(() => shelf.list()))) ?? []) {
-      await check(() => shelf.data(id));
+    const checkpointStore = store.session(session).checkpoints;
+    for (const { id } of (stored && (await check(() => checkpointStore.list()))) ?? []) {
+      await check(() => checkpointStore.data(id));
       await pace();
     }
   }

@@ -118,10 +118,12 @@ async function notesOfAll(workspace: Workspace, links: readonly SessionLink[]): 
 
 /** Newest first. */
 async function notesOf(workspace: Workspace, session: Session, checkpoints: readonly Checkpoint[]): Promise<string[]> {
-  const shelf = workspace.store.session(session).checkpoints;
+  const checkpointStore = workspace.store.session(session).checkpoints;
   const notes: string[] = [];
   for (const { id } of checkpoints.toReversed()) {
-    notes.push((await bestEffort(workspace, 'Reading a checkpoint’s Notes', () => shelf.notes(id).trim())) ?? '');
+    notes.push(
+      (await bestEffort(workspace, 'Reading a checkpoint’s Notes', () => checkpointStore.notes(id).trim())) ?? '',
+    );
   }
   return notes.filter(Boolean);
 }

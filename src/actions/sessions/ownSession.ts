@@ -6,7 +6,7 @@ import { isoTime } from '../../session/time';
 import { writeSignal } from '../../store/signals';
 import type { Workspace } from '../../workspace/workspace';
 import { recordBaseline } from '../checkpoints/baseline';
-import { captureFiles, TOO_LATE, type Capture } from '../checkpoints/capture';
+import { captureFiles, TOO_LATE, type CapturedFiles } from '../checkpoints/capture';
 import { writeCheckpoint } from '../checkpoints/write';
 import { afterClose } from '../traceBridge/aroundWrite';
 import { TraceLock } from '../traceBridge/lock';
@@ -111,7 +111,7 @@ export async function wrapUpOwnSession(workspace: Workspace, session: Session, w
 }
 
 /** Gives a session its final checkpoint and its recap, once. */
-async function closeSession(tx: Transaction, session: Session, how: Ending, capture: Capture): Promise<void> {
+async function closeSession(tx: Transaction, session: Session, how: Ending, capture: CapturedFiles): Promise<void> {
   const writer = tx.writer(session);
   const { checkpoints, journal } = writer.folder;
   const trigger = await closingTrigger(tx.workspace, session);

@@ -84,17 +84,17 @@ export async function cleanup(
 
 async function itemFor(workspace: Workspace, session: Session): Promise<CleanupItem> {
   const folder = workspace.store.session(session);
-  const shelf = folder.checkpoints;
-  const all = shelf.list();
+  const checkpointStore = folder.checkpoints;
+  const all = checkpointStore.list();
   const last = (await survivesElsewhere(workspace, session)) ? undefined : all.at(-1);
-  const spared = all.filter(({ id }) => id === last?.id || shelf.isAnnotated(id)).map(({ id }) => id);
+  const spared = all.filter(({ id }) => id === last?.id || checkpointStore.isAnnotated(id)).map(({ id }) => id);
   const checkpoints = all.filter(({ id }) => !spared.includes(id));
   // The program's own checkpoint file is not Baton's data; a copy that Baton exported is.
   const shared = currentExport(workspace, session);
   const exported = shared && checkpoints.some(({ id, reason }) => id === shared.owner && reason !== 'imported');
   const ids = checkpoints.map(({ id }) => id);
   const files = [
-    ...shelf.filesOf(ids),
+    ...checkpointStore.filesOf(ids),
     ...[folder.journal.locate(), folder.path('originals')].filter((path) => existsSync(path)),
     ...savedBriefings(workspace, session),
     ...(exported ? [shared.file] : []),

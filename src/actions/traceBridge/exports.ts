@@ -40,12 +40,12 @@ export async function exportNewest(tx: Transaction, session: Session): Promise<v
     await tx.refresh(session);
     const before = currentExport(workspace, session);
     if (before && before.owner === undefined) await archiveShared(tx);
-    const shelf = workspace.store.session(session).checkpoints;
-    const newest = shelf.list().at(-1);
+    const checkpointStore = workspace.store.session(session).checkpoints;
+    const newest = checkpointStore.list().at(-1);
     if (!newest) return;
-    const { summary, regeneratedAt } = shelf.data(newest.id);
+    const { summary, regeneratedAt } = checkpointStore.data(newest.id);
     const events = await eventsIn(workspace, session, newest.covers);
-    const original = regeneratedAt && events?.length ? undefined : shelf.original(newest.id);
+    const original = regeneratedAt && events?.length ? undefined : checkpointStore.original(newest.id);
     const content = original ?? (events && renderSharedCheckpoint(headerOf(workspace, session), events, summary?.text));
     if (content === undefined) return;
     const current = currentExport(workspace, session);

@@ -3,7 +3,7 @@ import { createCheckpoint } from '../../actions/checkpoints/create';
 import { clearCheckpoints, clearCurrent } from '../../actions/tidy/clear';
 import { regenerate } from '../../actions/checkpoints/regenerate';
 import type { Checkpoint } from '../../session/checkpoint';
-import { quotedName } from '../../session/fileWording';
+import { quotedName } from '../../session/wording';
 import { plural } from '../../session/text';
 import type { Folders } from '../folders';
 import { notify, withBusyStatus, withProgress } from '../messages';

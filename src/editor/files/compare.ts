@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { compareCheckpoint, type Against, type Comparison, type Side } from '../../actions/files/diff';
 import type { FileDiff } from '../../session/checkpoint';
-import { quotedName } from '../../session/fileWording';
+import { quotedName } from '../../session/wording';
 import { describeStateDiff } from '../../session/stateDiff';
 import { baseName, clip, oneLine } from '../../session/text';
 import { checkpointItem, mayHaveCheckpoints, pickSession, type Chosen } from '../commands/pick';

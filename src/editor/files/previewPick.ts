@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { versionsOf, withTicked, type Preview, type PreviewFile } from '../../actions/files/restore';
-import { CHANGE_VERBS, describeLines } from '../../session/fileWording';
+import { CHANGE_VERBS, describeLines } from '../../session/wording';
 import { messageOf } from '../../session/problem';
 import { notify, withoutIcons } from '../messages';
 import { openDiff } from './compare';

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { applyPreview, previewChanges, type Preview } from '../../actions/files/restore';
 import { lastRestore, undoRestore, type UndoRecord } from '../../actions/files/undo';
 import type { Checkpoint } from '../../session/checkpoint';
-import { listReasons, quotedName } from '../../session/fileWording';
+import { listReasons, quotedName } from '../../session/wording';
 import { plural } from '../../session/text';
 import { relativeTime } from '../../session/time';
 import type { Workspace } from '../../workspace/workspace';

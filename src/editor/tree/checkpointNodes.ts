@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { checkpointChanges } from '../../actions/files/diff';
 import { REASON_LABELS, type Checkpoint, type FileDiff } from '../../session/checkpoint';
-import { describeLines } from '../../session/fileWording';
+import { describeLines } from '../../session/wording';
 import { plural } from '../../session/text';
 import { relativeTime } from '../../session/time';
 import { targetOf, type Located } from '../target';

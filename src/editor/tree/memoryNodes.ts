@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import type { Memory } from '../../session/memory/memory';
-import { memorySections, placeOf, SECTION_ICONS } from '../../session/memory/sections';
+import { memorySections, fileAndLine, SECTION_ICONS } from '../../session/memory/sections';
 import type { MemoryItem, MemorySection, SectionId } from '../../session/memory/sections';
 import type { Session } from '../../session/session';
 import { baseName, clip, listOf, plural } from '../../session/text';
@@ -36,7 +36,7 @@ export function memoryNodes(
   };
   const listItem = (item: MemoryItem): Row => ({
     label: item.text,
-    description: item.detail ?? placeOf(item),
+    description: item.detail ?? fileAndLine(item),
     icon: item.status && TODO_ICONS[item.status],
     target: { ...target, path: item.file?.path, line: item.file?.line },
     command: item.file && 'baton.openFile',

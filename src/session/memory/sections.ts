@@ -110,14 +110,14 @@ export function memorySections(memory: Memory): MemorySection[] {
 export const joinedWords = (messages: readonly Message[]): string => messages.map(wordsOf).join('\n(and then) ');
 
 /** An item's file and line, where that is more than its text. */
-export function placeOf({ text, file }: MemoryItem): string | undefined {
+export function fileAndLine({ text, file }: MemoryItem): string | undefined {
   if (!file || file.path === text) return undefined;
   return file.line === undefined ? file.path : `${file.path}:${file.line}`;
 }
 
 /** An item as one plain sentence, without a test's output. */
 export function itemText(item: MemoryItem): string {
-  const details = [item.detail, placeOf(item)].filter(Boolean).join('; ');
+  const details = [item.detail, fileAndLine(item)].filter(Boolean).join('; ');
   return details === '' ? item.text : `${item.text} (${details})`;
 }
 

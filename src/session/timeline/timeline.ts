@@ -55,7 +55,7 @@ export class Timeline {
     this.checkpoints = new Map();
     const placed: CheckpointItem[] = [];
     checkpoints.forEach((checkpoint, index) => {
-      const item: CheckpointItem = { type: 'checkpoint', checkpoint, ...this.placeOf(checkpoint, index) };
+      const item: CheckpointItem = { type: 'checkpoint', checkpoint, ...this.placeCheckpoint(checkpoint, index) };
       const old = before.get(checkpoint.id);
       const stays = old && comparePlaces(old, item) === 0 && titleOf(old) === titleOf(item);
       if (stays) before.delete(checkpoint.id);
@@ -144,7 +144,7 @@ export class Timeline {
     Object.assign(item, { parent, time: parent.time, arrival: parent.arrival, rank: arrival + 1 });
   }
 
-  private placeOf({ covers, createdAt }: Checkpoint, index: number): Place {
+  private placeCheckpoint({ covers, createdAt }: Checkpoint, index: number): Place {
     const last = covers.lastKey === null ? undefined : this.entries.get(covers.lastKey);
     const rank = CHECKPOINT_RANK + index;
     if (last && !last.parent) return { time: last.time, arrival: last.arrival, rank };

@@ -34,7 +34,7 @@ export function removeFromJson(text: string, settings: JsonSettings, theirs: rea
     prune(path.slice(0, -1));
   };
   for (const extra of theirs ? (settings.extras ?? []).toReversed() : []) {
-    const path = placeOf(json, extra);
+    const path = findExtra(json, extra);
     if (!path || theirs?.includes(nameOf(extra))) continue;
     json.remove(path);
     prune(path.slice(0, -1));
@@ -63,7 +63,7 @@ export function theirsInJson(text: string, settings: JsonSettings): string[] {
     .flatMap((path) => [[], ...path.map((_, depth) => path.slice(0, depth + 1))])
     .filter((path) => json.get(path) !== undefined)
     .map((path) => path.join('.'));
-  return [...new Set([...containers, ...extras.filter((extra) => placeOf(json, extra)).map(nameOf)])];
+  return [...new Set([...containers, ...extras.filter((extra) => findExtra(json, extra)).map(nameOf)])];
 }
 
 export const hasOwnJson = (text: string): boolean => {
@@ -93,7 +93,7 @@ function removeHandlers(json: JsonText, event: string): boolean {
 
 const nameOf = (extra: Extra): string => `${extra.path.join('.')}=${String(extra.value)}`;
 
-function placeOf(json: JsonText, { path, value, inList }: Extra): JsonPath | undefined {
+function findExtra(json: JsonText, { path, value, inList }: Extra): JsonPath | undefined {
   if (!inList) return json.get(path) === value ? path : undefined;
   const index = asArray(json.get(path)).indexOf(value);
   return index < 0 ? undefined : [...path, index];
@@ -101,7 +101,7 @@ function placeOf(json: JsonText, { path, value, inList }: Extra): JsonPath | und
 
 /** Returns what to tell the user. */
 function addExtra(json: JsonText, extra: Extra): string | undefined {
-  if (placeOf(json, extra)) return undefined;
+  if (findExtra(json, extra)) return undefined;
   if (extra.inList) json.append(extra.path, extra.value);
   else if (json.get(extra.path) === undefined) json.add(extra.path, extra.value);
   else return extra.warning;

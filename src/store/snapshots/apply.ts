@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { FileError, onFile } from '../../disk/fileError';
 import { pacer } from '../../disk/pace';
-import { listReasons } from '../../session/fileWording';
+import { listReasons } from '../../session/wording';
 import { messageOf } from '../../session/problem';
 import { isoTime } from '../../session/time';
 import { deletionsFirst, MODES, type Change, type Version } from './differences';
