@@ -2,7 +2,7 @@ import { messageOf } from '../session/problem';
 import { logProblem } from '../store/problemLog';
 import type { Workspace } from '../workspace/workspace';
 
-/** For work on the side of an action that has succeeded. A failure is told, kept for `doctor`, and undoes nothing. */
+/** Runs work that must not fail the action it belongs to. A failure is shown as a warning and kept for `doctor`. */
 export async function bestEffort<T>(
   workspace: Workspace,
   during: string,

@@ -4,7 +4,7 @@ import { listFolder, statIfPresent } from '../disk/read';
 import { createExclusive, remove } from '../disk/write';
 import { DAY_MS } from '../session/time';
 
-/** True for exactly one of all the windows that ask about the same thing. `folder` is one that they share. */
+/** Of all the windows that claim the same thing, exactly one gets true. They all pass the same `folder`. */
 export function claimOnce(folder: string, thing: string): boolean {
   for (const { name } of listFolder(folder)) {
     const made = statIfPresent(join(folder, name))?.mtimeMs ?? Infinity;

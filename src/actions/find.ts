@@ -40,7 +40,7 @@ export function unattributed(workspace: Workspace): Session {
   );
 }
 
-/** An exact id, a unique prefix or `source:id`. Left out: the live session, else the newest. */
+/** The id is exact, a unique prefix or `source:id`. With no id, this finds the live session, else the newest. */
 export function findSession(workspace: Workspace, id: string | undefined, purpose: 'read' | 'write' = 'read'): Session {
   const sessions = workspace.sessions();
   if (id === undefined) {
@@ -60,7 +60,7 @@ export function findSession(workspace: Workspace, id: string | undefined, purpos
   return matches[0];
 }
 
-/** As `findSession`, for saving something: with no session at all, it goes to Unattributed. */
+/** Finds the session to save something in. Where there is no session at all, that is Unattributed. */
 export function findSessionToSaveIn(workspace: Workspace, id: string | undefined): Session {
   const none = id === undefined ? workspace.listings().length === 0 : id === UNATTRIBUTED.id;
   return none ? unattributed(workspace) : findSession(workspace, id, 'write');

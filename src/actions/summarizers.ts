@@ -14,7 +14,7 @@ export interface ModelService {
   name: string;
   backend: HttpChoice['backend'];
   endpoint: string;
-  /** Where its users keep their key. A service that needs no key has none. */
+  /** This variable usually holds the service's key. A service that needs no key has none. */
   keyVariable?: string;
 }
 

@@ -37,7 +37,7 @@ export interface Coverage {
   streams: Record<string, string>;
   entries: number;
   events: number;
-  /** The entry after which it stands in a timeline. */
+  /** A timeline shows the checkpoint after this entry. */
   lastKey: string | null;
 }
 
@@ -50,14 +50,14 @@ export interface Checkpoint {
   label: string | null;
   /** What happened since the checkpoint before. */
   title: string;
-  /** Its Markdown file, absolute. */
+  /** This is the absolute path of the checkpoint's Markdown file. */
   path: string;
   covers: Coverage;
   hasSnapshot: boolean;
   snapshot: string | null;
   /** The snapshot that Revert goes back to. `late`: it may have missed the turn's first edit. */
   base: { snapshot: string; at: string; late: boolean } | null;
-  /** Why it holds no files, or which it left out. */
+  /** The note says why the checkpoint holds no files, or which files it left out. */
   filesNote: string | null;
 }
 
@@ -65,7 +65,7 @@ export interface Checkpoint {
 export interface FileDiff {
   path: string;
   change: 'added' | 'modified' | 'deleted';
-  /** Null for a binary file. */
+  /** The line counts are null for a binary file. */
   added: number | null;
   removed: number | null;
 }
@@ -73,7 +73,7 @@ export interface FileDiff {
 /** How the workspace has moved on since a checkpoint. */
 export interface Drift {
   branch?: { then: string; now: string };
-  /** Newest first, as "abc1234 Subject". */
+  /** The commits are listed newest first, each as "abc1234 Subject". */
   newCommits: string[];
   changed: string[];
   gone: string[];

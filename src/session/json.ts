@@ -14,6 +14,6 @@ export const asCount = (value: unknown): number | undefined =>
   typeof value === 'number' && Number.isFinite(value) && value >= 0 ? value : undefined;
 export const asOneOf = <T extends string>(choices: readonly T[], value: unknown): T | undefined =>
   choices.find((choice) => choice === value);
-/** Also a count in quotes, as a file that was edited or converted may hold it. */
+/** Accepts a count in quotes too, which a file may hold after it was edited or converted. */
 export const asLooseCount = (value: unknown): number | undefined =>
   asCount(typeof value === 'string' && value.trim() !== '' ? Number(value) : value);

@@ -60,7 +60,7 @@ export class KnownSecrets {
       this.values.add(bare);
   }
 
-  /** In every string of plain data. */
+  /** Masks every string in a value of plain data. */
   hideIn<T>(data: T): T {
     if (this.values.size === 0) return data;
     const longestFirst = [...this.values].sort((a, b) => b.length - a.length);

@@ -18,7 +18,7 @@ const RECENT_DAYS = 7;
 const NEEDS_ATTENTION_MS = 3 * 60 * 60_000;
 const URGENCY: Record<Status, number> = { waiting: 0, working: 2, idle: 3, stale: 4, ended: 5 };
 
-/** It cannot go on by itself. */
+/** A session needs the user when it cannot go on by itself. */
 export const needsUser = (session: Session): boolean =>
   session.status === 'waiting' || (isLive(session.status) && isBlocked(session));
 

@@ -1,4 +1,4 @@
-/** Something that could not be read. It costs only itself. */
+/** A problem names something that could not be read. Everything around it is still read. */
 export interface Problem {
   file: string;
   line?: number;

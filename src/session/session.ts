@@ -29,7 +29,7 @@ export interface SessionHead {
   file: string;
   /** Every file that its entries are read from, where it has files of its own. */
   files?: string[];
-  /** Differs whenever the entries may. */
+  /** The revision changes whenever the entries may have changed. */
   revision: string;
   /** The tool itself points to this session as its current one. */
   current?: boolean;
@@ -62,7 +62,7 @@ export interface Session {
   pinned: boolean;
   /** The key of the session that this one continues. */
   continues: string | null;
-  /** Its tool no longer has it; Baton's checkpoints remain. */
+  /** The session's tool no longer has its transcript, and only Baton's checkpoints remain. */
   transcriptGone: boolean;
   problems: string[];
 }

@@ -53,7 +53,7 @@ export interface State {
   deadEnds: Saved[];
   progress: { summary: string; detail?: string }[];
   nextSteps: string[];
-  /** In the order of their last use. */
+  /** The files are in the order of their last use. */
   files: FileState[];
   /** Files that it changed outside its checkout. */
   outsideFiles: string[];

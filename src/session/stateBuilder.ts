@@ -48,7 +48,7 @@ export class StateBuilder {
     this.secrets.learnFrom(entry);
   }
 
-  /** Cheap to call after every entry: what was masked before is not masked again. */
+  /** Building is cheap enough to follow every entry, since nothing is masked twice. */
   build(): State {
     const { state } = this;
     const masked = <T extends object>(item: T): T => this.once(item, maskAll);
@@ -82,7 +82,7 @@ export class StateBuilder {
     return known;
   }
 
-  /** What only the main thread decides. */
+  /** Only the main thread changes the turns, the plan, the context and the stop. */
   private addOwn(entry: Entry): void {
     const { state } = this;
     this.turns.add(entry);
@@ -118,7 +118,7 @@ export class StateBuilder {
     if (entry.kind === 'file' && entry.action !== 'read') subagent.changes++;
   }
 
-  /** What counts whoever did it. */
+  /** Files, commands and tokens count whether the main thread or a sub-agent is behind them. */
   private addWork(entry: Entry): void {
     const { counters } = this.state;
     if (entry.kind === 'file' || entry.kind === 'command' || entry.kind === 'tool') counters.toolCalls++;

@@ -46,7 +46,7 @@ function verdict(
   return SAYS_PASSED.test(text) ? 'pass' : undefined;
 }
 
-/** Cut between lines, so that no secret is cut in two. */
+/** The text is cut between lines, so that no secret is cut in two. */
 function ends(output: string): string {
   if (output.length <= HEAD_CHARS + TAIL_CHARS) return output;
   const tail = output.indexOf('\n', output.length - TAIL_CHARS);

@@ -25,7 +25,7 @@ export function clipBytes(text: string, max: number): string {
   return `${text.slice(0, encoder.encodeInto(text, new Uint8Array(room)).read).trimEnd()}…`;
 }
 
-/** As `clipBytes`, but the cut is in the middle: a request often comes after what was pasted. */
+/** Cuts like `clipBytes` but in the middle, since a request often comes after what was pasted. */
 export function clipBytesInside(text: string, max: number): string {
   if (byteLength(text) <= max) return text;
   const bytes = encoder.encode(text);
@@ -54,7 +54,7 @@ const CONTROLS =
   // eslint-disable-next-line no-control-regex -- matching control characters is the point
   /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
-/** Without terminal escapes, control characters and direction overrides. Tabs and line feeds stay. */
+/** Removes terminal escapes, control characters and direction overrides. Tabs and line feeds stay. */
 export const printable = (text: string): string => text.replace(CONTROLS, '');
 
 export const oneLine = (text: string): string => printable(text.replace(/\s+/g, ' ')).trim();

@@ -33,7 +33,7 @@ export function describeCounters(counters: Counters): string[] {
   ].filter((phrase) => typeof phrase === 'string');
 }
 
-/** For people, in their own time zone. */
+/** Describes a stop for people, in their own time zone. */
 export function describeStop({ reason, resetsAt }: Stop, now: number): string {
   if (!resetsAt) return STOP_LABELS[reason];
   const reset = new Date(resetsAt);
@@ -62,5 +62,5 @@ export const listReasons = (files: readonly { path: string; reason: string }[], 
     most,
   );
 
-/** Short enough for a title. */
+/** The name is cut short enough for a title. */
 export const quotedName = ({ label, title }: Checkpoint): string => `“${clip(oneLine(label ?? title), NAME_CHARS)}”`;

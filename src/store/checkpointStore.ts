@@ -20,8 +20,8 @@ import {
 export const checkpointIdPrefix = (session: SessionRef): string => `cp-${digest(sessionKey(session), 4)}`;
 
 /**
- * Reads one session's checkpoints. The ledger only grows and remembers every checkpoint ever made, which is why a cleared one
- * is not made again. A checkpoint is present while its data file is.
+ * Reads one session's checkpoints. The ledger only grows and remembers every checkpoint ever made, which is why a
+ * cleared one is not made again. A checkpoint is present while its data file is.
  */
 export class CheckpointStore {
   readonly ledger: RecordLog<LedgerRecord>;
@@ -37,7 +37,7 @@ export class CheckpointStore {
     return checkpointIdPrefix(this.session) + randomHex(8);
   }
 
-  /** Cleared ones too, oldest first. */
+  /** Lists every checkpoint that was ever made, oldest first, including the cleared ones. */
   everMade(): CheckpointRecord[] {
     const { records, problems } = this.ledger.read();
     const made = records.filter((record) => record.type === 'checkpoint');
@@ -55,7 +55,7 @@ export class CheckpointStore {
     return exports.findLast((record) => record.digest === contentDigest)?.checkpoint;
   }
 
-  /** Oldest first. Its Markdown file gets opened and shown, so a link in its place is no checkpoint. */
+  /** Lists the checkpoints oldest first. One whose Markdown file is a link is left out, since that file gets opened. */
   list(): Checkpoint[] {
     const folder = this.locate('checkpoints');
     const files = new Map(listFolder(folder).map((file) => [file.name, file]));
@@ -122,7 +122,7 @@ export class CheckpointStore {
       .sort((a, b) => isData(b) - isData(a));
   }
 
-  /** The checkpoints whose lines are damaged. The ledger's own problem tells of one that cannot be had either way. */
+  /** Recovers the records of damaged ledger lines from the data files. The ledger reports the damage itself. */
   private missingFrom(made: readonly CheckpointRecord[]): CheckpointRecord[] {
     const known = new Set(made.map(({ id }) => id));
     return listFolder(this.locate('checkpoints'))

@@ -150,7 +150,7 @@ export const checkpointData = z.object({
   /** A copy of its line in the ledger, for when that is damaged. */
   record: z.optional(checkpointRecord),
   state: z.pipe(storedState, z.transform(fromStoredState)),
-  /** What the session was called then. Its later title may give away what came after. */
+  /** This was the session's title at the time. A later title may give away what came after. */
   sessionTitle: maybeText,
   git: z.optional(z.object({ branch: maybeText, commit: objectId })),
   /** Prose that a model, or the `agent-trace` program, wrote. */
@@ -167,15 +167,15 @@ export const sessionRecord = z.object({
   /** The latest task note, so that a list need not read the journal. */
   task: maybeText,
   continues: maybeText,
-  /** When its agent last told Baton itself of some work. */
+  /** At this time the session's agent last reported work straight to Baton. */
   activeAt: z.optional(time),
   notedAt: z.optional(time),
-  /** The last that was seen of it, for when its tool forgets it. */
+  /** The head keeps the session listed after its tool has forgotten it. */
   head: z.optional(
     z.object({
       agent: text,
       title: z.nullable(text),
-      /** Relative to the workspace, which may move. */
+      /** The folder is relative to the workspace, which may move. */
       cwd: text,
       startedAt: z.nullable(time),
       updatedAt: time,
@@ -203,7 +203,7 @@ export const trashManifest = z.object({
   kind: z.enum(['checkpoints', 'current', 'cleanup']),
   at: time,
   description: text,
-  /** With `cleanedThrough` as it was before, for an undo. */
+  /** Each session has its earlier `cleanedThrough`, which an undo puts back. */
   sessions: z.array(z.object({ source: text, id: text, cleanedThrough: z.optional(time) })),
   checkpoints: z.array(checkpointId),
   /** Where each file came from, relative to the workspace. */
@@ -223,7 +223,7 @@ export function parseWith<T>(schema: z.ZodMiniType<T>, value: unknown, file: str
   throw new FileError(file, field ? `"${field}" is missing or has a wrong value` : 'it is not one of Baton’s records');
 }
 
-/** Undefined where the file is missing. */
+/** Gives undefined where the file is missing. */
 export function readWith<T>(schema: z.ZodMiniType<T>, file: string): T | undefined {
   const value = readJson(file);
   return value === undefined ? undefined : parseWith(schema, value, file);

@@ -11,12 +11,12 @@ import { checkFormat, sessionFolderName, storeFolder, storePath } from './layout
 import { readWith, sessionRecord, type SessionRecord } from './schemas';
 import { CHANGE_MARKS, readSignal } from './signals';
 
-/** What a list needs of a session's folder. A new object whenever anything in the folder has changed. */
+/** A list needs this much of a session's folder. The object is replaced whenever anything in the folder changes. */
 export interface StoredSession {
   record?: SessionRecord;
   signal?: Signal;
   hasJournal: boolean;
-  /** It has a journal, a connection or a checkpoint, so it is listed even where no tool knows it. */
+  /** The session has a journal, a connection or a checkpoint, so it is listed even where no tool knows it. */
   hasContent: boolean;
   problems: Problem[];
 }
@@ -24,7 +24,7 @@ export interface StoredSession {
 /** Keeps the small files of every session's folder in memory. It only reads. */
 export class SessionIndex {
   private readonly folders = new Map<string, StoredSession>();
-  /** Why the store cannot be read at all, if so. */
+  /** The refusal is set where the store cannot be read at all. */
   refusal?: Problem;
 
   constructor(private readonly root: string) {}
@@ -76,7 +76,7 @@ export class SessionIndex {
   }
 }
 
-/** Looks at one name, however many there are. */
+/** Reads only one name, since a session can have thousands of checkpoints. */
 function hasFiles(folder: string): boolean {
   const opened = ifPresent(folder, () => opendirSync(folder));
   try {

@@ -27,7 +27,7 @@ export function writeSignal(root: string, session: SessionRef, signal: Signal): 
   if (!isEnabled(root)) return;
   checkFormat(root);
   const file = signalFile(root, session);
-  // Not parsed, so that a damaged signal is replaced like any other.
+  // The old signal is not parsed, so that a damaged one is replaced like any other.
   const known = /"contextWindow": ?(\d+)/.exec(readText(file) ?? '')?.[1];
   const contextWindow = signal.contextWindow ?? (known === undefined ? undefined : Number(known));
   quickWrite(file, `${JSON.stringify({ ...signal, contextWindow })}\n`);

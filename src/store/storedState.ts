@@ -8,7 +8,7 @@ const OTHER_TURNS_BYTES = 24_000;
 /** The latest messages were cut after this many characters, and the first and last prompt much later. */
 const COMPARED_CHARS = 1000;
 
-/** What a state holds in place of turns, if it was stored without them. */
+/** A state that was stored without turns holds these quotations in their place. */
 interface Quotations {
   firstPrompt: string | null;
   lastPrompt: string | null;

@@ -70,7 +70,7 @@ export class Trash {
   }
 
   empty(): void {
-    // Renamed first, so that a crash cannot leave half a batch to undo.
+    // The trash is renamed first, so that a crash cannot leave half a batch to undo.
     const doomed = storePath(this.root, 'trash-emptying');
     remove(doomed);
     if (exists(this.folder())) move(this.folder(), doomed);

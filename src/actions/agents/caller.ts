@@ -32,7 +32,7 @@ const ID_WORDS = 5;
 export class Caller {
   /** The session that this connection keeps alive, for a caller with no transcript. */
   private held?: { key: string; hasLock: boolean; endsOnClose: boolean };
-  /** The session that each of the caller's was briefed on before it had done anything; '' stands for the held one. */
+  /** Maps a caller's session to the one that it was briefed on before doing any work. '' is the held session. */
   private readonly briefed = new Map<string, string>();
 
   /** The workspace folder or worktree that the server was started in. */
@@ -120,7 +120,7 @@ export class Caller {
     return !session || session.key === this.held?.key ? '' : session.key;
   }
 
-  /** Undefined also once it has gone stale, or somebody has ended it. */
+  /** The held session no longer counts once it has gone stale or somebody has ended it. */
   private heldSession(): Session | undefined {
     const session = this.held && this.workspace.session(this.held.key);
     return session && isLive(session.status) ? session : undefined;
@@ -168,7 +168,7 @@ const agentName = (client = ''): string =>
     .slice(0, NAME_CHARS)
     .trim() || 'mcp';
 
-/** As g3 makes them: the first words in lower case, then 64 random bits. */
+/** An id is made as g3 makes one: the first words in lower case, then 64 random bits. */
 function sessionId(text: string): string {
   const words = mask(text)
     .replace(/[^\p{L}\p{N}\s_-]/gu, '')

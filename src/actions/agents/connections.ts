@@ -11,14 +11,14 @@ import { editSettings, settingsOf, setUpTime } from './setup';
 export interface Connection {
   agent: string;
   label: string;
-  /** Its settings hold at least a part of Baton's. */
+  /** The agent's settings hold at least a part of Baton's. */
   connected: boolean;
   problems: string[];
 }
 
 const START_LIMIT_MS = 20_000;
 
-/** What the agents' settings say. Nothing is run. */
+/** Reports what the agents' settings say, and runs nothing. */
 export const listConnections = (workspace: Workspace): Connection[] =>
   CONNECTORS.map((connector) => readConnection(workspace, connector));
 

@@ -21,7 +21,7 @@ export interface HookJob {
   kind: HookEvent['kind'];
   stop?: StopReason;
   brief: boolean;
-  /** When the agent goes on without it, in milliseconds since 1970. */
+  /** At this time, in milliseconds since 1970, the agent goes on without waiting for the job. */
   deadline: number;
 }
 
@@ -103,7 +103,7 @@ async function act(
   if (kind === 'compacting') setBriefingDue(root, session, true);
   const brief = event.takesContext === true && (kind === 'compacted' || isBriefingDue(root, session));
   if (!brief && !NEED_A_JOB.includes(kind)) return '';
-  // One attempt only, or a briefing that cannot be made would delay every tool call.
+  // A briefing gets one attempt, or one that cannot be made would delay every tool call.
   if (brief) setBriefingDue(root, session, false);
   const stopping = kind === 'closed' || stop === 'interrupted';
   const limit = stopping ? STOPPING_LIMIT_MS : brief ? BRIEFING_LIMIT_MS : LIMIT_MS;

@@ -56,7 +56,7 @@ export function batonCommands(connector: Connector, home: string, platform = pro
   };
 }
 
-/** For a caller that starts the launcher with no shell. */
+/** Gives the command for a caller that starts the launcher with no shell. */
 export function launcherCommand(home: string, args: string[], platform = process.platform): BatonCommands['server'] {
   const script = join(launcherFolder(home), 'baton');
   return platform === 'win32' ? batchCommand(`${script}.cmd`, args) : { command: script, args };

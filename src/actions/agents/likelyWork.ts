@@ -2,10 +2,10 @@ import { UNATTRIBUTED, type Session } from '../../session/session';
 import { goalOf, type State } from '../../session/state';
 import type { Workspace } from '../../workspace/workspace';
 
-/** Each is read in full, so the search does not go far back. */
+/** Each candidate is read in full, so the search does not go far back. */
 const CANDIDATES = 10;
 
-/** A prompt, a task and a plan are how a session starts; this is what comes after. */
+/** Every session starts with a prompt, a task or a plan, so those do not count as work. */
 export const hasDoneWork = (state: State): boolean =>
   state.eventCount > 0 ||
   state.compactionSummary !== null ||
@@ -42,7 +42,7 @@ export async function likelyWork(
   return withGoal ?? own;
 }
 
-/** Its agent is known to be in the middle of a turn. An open turn alone may be all that a crash left. */
+/** A session is busy only while its agent is known to run, since a crash may leave an open turn behind. */
 export function isBusy(workspace: Workspace, session: Session): boolean {
   const liveness = workspace.listing(session.key)?.liveness();
   return liveness?.presence === 'running' && (liveness.turn === 'open' || liveness.turn === 'waiting');

@@ -12,7 +12,7 @@ export const RECOGNISED_AGENTS = listOf(
 
 export const ONLY_WHEN_CALLED = 'Baton cannot read this agent’s logs, so it shows up only when it calls Baton’s tools.';
 
-/** For an agent's instructions file. The server gives the same words to every client, but not all pass them on. */
+/** This text is for an agent's instructions file. The server sends it too, but not every client passes it on. */
 export const AGENT_INSTRUCTIONS = `Baton keeps your work, so that you or another agent can resume it. Use the tools of the MCP server "${SERVER_NAME}":
 - When asked to continue earlier work, or when you have lost your context, call get_resume_context first.
 - Where the briefing leaves out something that you need, call read_session.

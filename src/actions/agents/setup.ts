@@ -15,18 +15,18 @@ import type { Workspace } from '../../workspace/workspace';
 import { enable } from '../transaction';
 import { batonCommands, installLauncher, launcherFolder, type Installation } from './launcher';
 
-/** What a setup would do. Making one changes nothing. */
+/** A plan tells what a setup would do. Making a plan changes nothing. */
 export interface SetupPlan {
   agent: string;
   label: string;
   remove: boolean;
-  /** Only the files that would change. */
+  /** The plan lists only the files that would change. */
   changes: SettingsChange[];
   /** What the user should know before agreeing. */
   notes: string[];
   /** What the user must then do in the agent. */
   approvals: string[];
-  /** By file, what the user had of the settings that Baton would otherwise have added. */
+  /** For each file, this lists the settings that Baton needs and that the user already had. */
   theirs: Record<string, string[]>;
 }
 
@@ -34,7 +34,7 @@ export interface SettingsChange {
   /** Relative to the workspace. */
   path: string;
   file: string;
-  /** Null where the file is not there. */
+  /** The text is null where the file is not there. */
   before: string | null;
   after: string | null;
 }

@@ -15,9 +15,9 @@ type Place = SessionRef & Pick<Session, 'checkout'>;
 
 interface Start {
   turn: boolean;
-  /** The prompt that was seen in a transcript. A hook has none: it runs first, and so misses nothing. */
+  /** The prompt is set where a transcript showed it. A hook runs before the agent does, and passes none. */
   prompt?: { key: string; at: string; hasWorked(): Promise<boolean> };
-  /** When a hook lets the agent go on, whether or not the snapshot is done. */
+  /** At this time a hook lets the agent go on, whether or not the snapshot is done. */
   heldUntil?: number;
 }
 

@@ -21,7 +21,7 @@ export const TOO_LATE: CapturedFiles = {
 
 const NAMED_FILES = 20;
 
-/** Never throws: a checkpoint without files is better than none. It can be slow, so call it outside a transaction. */
+/** A capture never throws, as a checkpoint without files beats none. It is slow, so call it outside a transaction. */
 export async function captureFiles(workspace: Workspace, checkout: string): Promise<CapturedFiles> {
   if (!existsSync(checkout)) return { snapshot: null, filesNote: 'No snapshot: the session’s folder is gone.' };
   const capture: CapturedFiles = { snapshot: null, filesNote: null };

@@ -6,14 +6,14 @@ import type { CheckpointData } from '../../store/schemas';
 import type { Workspace } from '../../workspace/workspace';
 import { unarchivedData } from '../traceBridge/archive';
 
-/** As it is on disk, with the user's Notes and unmasked where another program wrote it. */
+/** Gives the text as it is on disk: with the user's Notes, and unmasked where another program wrote it. */
 export function checkpointMarkdown({ path }: Checkpoint): string {
   const text = readText(path);
   if (text === undefined) throw new FileError(path, 'it does not exist. Regenerate Checkpoint writes it again');
   return text;
 }
 
-/** What a checkpoint stored, also for one of the `agent-trace` program's that is not archived yet. */
+/** Gives what a checkpoint stored, even where the `agent-trace` program wrote it and it is not archived yet. */
 export async function checkpointData(
   workspace: Workspace,
   session: Session,

@@ -17,7 +17,7 @@ export const areFilesCurrent = (moment: string): boolean => Date.now() - Date.pa
 export const isHappeningNow = (workspace: Workspace, session: Session): boolean =>
   areFilesCurrent(workspace.listing(session.key)?.liveness().seenAt ?? session.updatedAt);
 
-/** A checkpoint by hand. One of the Unattributed session is a checkpoint of the workspace as it is now. */
+/** Makes a checkpoint by hand. For the Unattributed session, it holds the workspace as it is now. */
 export async function createCheckpoint(workspace: Workspace, session: Session, label?: string): Promise<Checkpoint> {
   const current = isLive(session.status) || session.id === UNATTRIBUTED.id || isHappeningNow(workspace, session);
   const capture = await prepare(workspace, session, current);
@@ -30,7 +30,7 @@ export async function createCheckpoint(workspace: Workspace, session: Session, l
   return checkpoint;
 }
 
-/** Undefined where its trigger has fired before, in any process. */
+/** Makes the checkpoint unless its trigger has fired before, in any process. */
 export async function checkpointOnce(
   workspace: Workspace,
   session: Session,
@@ -65,7 +65,7 @@ export async function checkpointAnythingNewer(
   return checkpoint;
 }
 
-/** The slow parts, done before the lock is taken. */
+/** The snapshot and the first read of the log are slow, so they happen before the lock is taken. */
 async function prepare(workspace: Workspace, session: Session, withFiles: boolean): Promise<CapturedFiles> {
   workspace.store.create();
   const capture = withFiles ? await captureFiles(workspace, session.checkout) : { ...TOO_LATE };

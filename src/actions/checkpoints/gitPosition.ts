@@ -4,14 +4,14 @@ import { mask } from '../../session/mask';
 import { isTraceRepository } from '../traceBridge/traceFolder';
 
 export interface GitPosition {
-  /** Absent for a detached HEAD. */
+  /** A detached HEAD has no branch. */
   branch?: string;
   commit: string;
 }
 
 const MOST_COMMITS = 50;
 
-/** Undefined where git has no answer: it is not installed, or the folder has no repository or no commit. */
+/** Gives undefined where git is not installed, or where the folder has no repository or no commit. */
 async function ask(cwd: string, env: Env, args: readonly string[]): Promise<string[] | undefined> {
   try {
     const { stdout, exitCode } = await git(args, { cwd, env, accept: (code) => code === 0 || code === 128 });
@@ -29,7 +29,7 @@ export async function gitPosition(checkout: string, env: Env): Promise<GitPositi
   return { commit, branch: branch === 'HEAD' ? undefined : branch };
 }
 
-/** Newest first. Goes by the time where the commit is unknown or no longer exists. */
+/** Lists the commits newest first. It goes by the time where the commit is unknown or no longer exists. */
 export async function commitsSince(
   checkout: string,
   env: Env,

@@ -8,7 +8,7 @@ import { bestEffort } from '../bestEffort';
 import { isHappeningNow } from './create';
 import { archiveIfNeeded, upkeep, wrapUp } from './upkeep';
 
-/** Lets a burst of writes pass. It also outlasts a folder being deleted, which must not be answered by writing to it. */
+/** This wait lets a burst of writes pass. It also outlasts a folder's deletion, so no write brings the folder back. */
 const QUIET_MS = 250;
 const LONGEST_WAIT_MS = 1000;
 
@@ -40,7 +40,7 @@ export class Keeper {
     private readonly events: KeeperEvents,
   ) {}
 
-  /** After a refresh, with the sessions that changed. Without `keys`, the clock has moved. */
+  /** Call this after a refresh, with the sessions that changed. Without `keys`, only the clock has moved. */
   observe(keys?: Iterable<string>): void {
     const live = (): string[] =>
       [...this.known].filter(([, { session }]) => isLive(session.status)).map(([key]) => key);
@@ -49,7 +49,7 @@ export class Keeper {
     this.schedule();
   }
 
-  /** For when writing has just become possible. */
+  /** Call this when writing has just become possible, to archive what could not be archived before. */
   catchUp(): void {
     for (const key of this.known.keys()) this.add(key, archiveIfNeeded);
     this.schedule();

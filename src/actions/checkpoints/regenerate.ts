@@ -21,9 +21,9 @@ import { archiveSharedFiles, transaction } from '../transaction';
 export interface Regenerated extends Checkpoint {
   /** The file that keeps the text as it was. */
   replacedPath: string | null;
-  /** The entries are gone, so the state that it stored was used. */
+  /** The checkpoint's entries are gone, so its stored state was used. */
   fromStoredState: boolean;
-  /** What the user should know. They are in the checkpoint's text too. */
+  /** The user should see these remarks. They are in the checkpoint's text too. */
   remarks: string[];
 }
 

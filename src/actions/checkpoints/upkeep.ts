@@ -82,7 +82,7 @@ function dueCheckpoint(workspace: Workspace, session: Session, log: SessionLog):
     .find(({ trigger }) => !checkpointStore.hasFired(trigger));
 }
 
-/** For a session that was live and has now ended or gone stale. */
+/** Makes the last checkpoint of a session that was live and has now ended or gone stale. */
 export async function wrapUp(workspace: Workspace, session: Session): Promise<void> {
   if (!workspace.store.isEnabled() || isLive(session.status) || session.id === UNATTRIBUTED.id) return;
   if (isOwnSession(session)) return wrapUpOwnSession(workspace, session, isHappeningNow(workspace, session));
@@ -101,7 +101,7 @@ export async function wrapUp(workspace: Workspace, session: Session): Promise<vo
   await checkpointOnce(workspace, session, { reason: how, trigger: `end:${entries}` });
 }
 
-/** For a hook that runs before the agent sees a prompt. The session need not be listed yet. */
+/** A hook calls this before the agent sees a prompt. The session need not be listed yet. */
 export async function beginTurn(
   workspace: Workspace,
   session: SessionRef,
@@ -120,11 +120,11 @@ export async function endUnreportedTurn(workspace: Workspace, session: Session):
   if (!workspace.store.isEnabled() || !session.stop || session.stop.reason === 'completed') return;
   const checkpointStore = workspace.store.session(session).checkpoints;
   const due = turnEnded(checkpointStore, await workspace.log(session), session.stop.reason);
-  // By the transcript's time: this very hook has just given a sign of life.
+  // The transcript's time decides, because this hook's own signal has just made the session look active.
   await checkpointOnce(workspace, session, due, areFilesCurrent(session.updatedAt));
 }
 
-/** For a hook, which may know of the end before the transcript does. */
+/** A hook calls this, since it may know of a turn's end before the transcript does. */
 export async function endTurn(
   workspace: Workspace,
   session: Session,

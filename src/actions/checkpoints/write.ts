@@ -60,7 +60,7 @@ export async function writeCheckpoint(
   return checkpoint;
 }
 
-/** The record keeps these, so that a working memory knows of a command's edits without running git. */
+/** The record keeps the changed files, so that a working memory knows of a command's edits without running git. */
 async function changedFiles(
   workspace: Workspace,
   base: string | undefined,
@@ -76,7 +76,7 @@ async function changedFiles(
     .map(({ path, change }) => ({ path: mask(path), deleted: change === 'deleted' }));
 }
 
-/** The start of the turn under way, else the session's previous snapshot, cleared or not. */
+/** The base is the start of the turn under way, else the session's previous snapshot, even a cleared one. */
 export function currentBase(checkpointStore: CheckpointStore): Checkpoint['base'] {
   let base: Checkpoint['base'] = null;
   let inTurn = false;

@@ -26,17 +26,17 @@ export interface Comparison {
   to: Side;
   files: FileDiff[];
   meaning: StateDiff;
-  /** Why files are missing from it, or may be. */
+  /** The notes say why files are missing from the comparison, or may be. */
   notes: string[];
 }
 
-/** What a checkpoint changed against its base. Empty where either is missing. */
+/** Lists what a checkpoint changed against its base. The list is empty where either snapshot is missing. */
 export async function checkpointChanges(workspace: Workspace, checkpoint: Checkpoint): Promise<FileDiff[]> {
   const base = await baseOf(workspace, checkpoint);
   return base && checkpoint.snapshot ? workspace.store.snapshots().compare(base, checkpoint.snapshot) : [];
 }
 
-/** Another checkpoint is the later side, whichever was made first. */
+/** Where `against` is a checkpoint, it becomes the `to` side, even if it is the older of the two. */
 export async function compareCheckpoint(workspace: Workspace, target: Target, against: Against): Promise<Comparison> {
   const own = await sideOf(workspace, target);
   if (against === 'now') return compareWithPresent(workspace, target, own);
@@ -81,12 +81,12 @@ export async function patchOf(workspace: Workspace, { from, to, files }: Compari
 export const readFromSnapshot = (workspace: Workspace, snapshot: string, path: string): Promise<Buffer | undefined> =>
   workspace.store.snapshots().read(snapshot, path);
 
-/** The base that was recorded, unless it went with a checkpoint that was deleted before this one was made. */
+/** Gives the recorded base, or null where that snapshot was deleted with an earlier checkpoint. */
 export async function baseOf(workspace: Workspace, { base }: Checkpoint): Promise<string | null> {
   return base && (await workspace.store.snapshots().has(base.snapshot)) ? base.snapshot : null;
 }
 
-/** A snapshot's own worktree. Its session may have moved on to another, whose files these are not. */
+/** Finds the worktree that a snapshot was taken of, since its session may have moved to another one. */
 export async function checkoutOf(workspace: Workspace, snapshot: string): Promise<string> {
   const checkout = await workspace.store.snapshots().checkoutOf(snapshot);
   if (workspace.scope.checkouts.includes(checkout)) return checkout;

@@ -16,7 +16,7 @@ export interface Owner {
 }
 
 export interface Ownership {
-  /** Null where no other session was at work. */
+  /** The owner is null where no other session was at work. */
   owner: Owner | null;
   /** Whether the file is included unless the user says otherwise. */
   ticked: boolean;
@@ -24,14 +24,14 @@ export interface Ownership {
 
 export interface Period {
   since: string;
-  /** Left out, it reaches to the present. */
+  /** A period with no end reaches to the present. */
   until?: string;
 }
 
 interface Activity {
   session: Session;
   paths: Set<string>;
-  /** It could have changed files, whether or not it says which. */
+  /** The session could have changed files, whether or not it says which. */
   busy: boolean;
 }
 

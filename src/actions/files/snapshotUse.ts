@@ -13,7 +13,7 @@ const UNRECORDED_MS = 5 * 60_000;
 /** What the store's records want of its snapshots, at one moment. */
 export interface SnapshotUse {
   at: number;
-  /** Those in the trash too. */
+  /** The list includes the checkpoints in the trash. */
   checkpoints: Pick<Checkpoint, 'id' | 'snapshot' | 'base'>[];
   /** The starts of the turns that have no closing checkpoint yet. */
   baselines: string[];
@@ -25,7 +25,7 @@ export interface SnapshotUse {
   expendable(): Checkpoint[];
 }
 
-/** Reads the store itself, since a workspace may list only some sources. The lock keeps the trash and the ledgers in step. */
+/** Reads the store itself, since a workspace may list only some sources. The lock holds the records still. */
 export async function readSnapshotUse(
   { root, store }: Workspace,
   locked: Pick<LockedStore, 'trash'>,
@@ -90,7 +90,7 @@ export function neededSnapshots(
   ];
 }
 
-/** Never the last with files, nor one that the user made, labelled or annotated. */
+/** Thinning spares the last checkpoint with files, and any that the user made, labelled or annotated. */
 function expendableIn(checkpointStore: CheckpointStore): Checkpoint[] {
   return checkpointStore
     .list()

@@ -9,7 +9,7 @@ import { neededSnapshots, readSnapshotUse } from './snapshotUse';
 
 /** Thinning aims this share of the cap below it, so that it is not needed again at once. */
 const HEADROOM = 0.1;
-/** Holds the size that the last thinning could not get below. */
+/** This file holds the size that the last thinning could not get below. */
 const FLOOR_FILE = 'size-after-thinning';
 
 /** Deletes the snapshots that no checkpoint, in the trash or out of it, and no undo needs. */

@@ -110,7 +110,7 @@ async function withUncutTurns(
   return replayed ? { ...stored, turns: replayed.state.turns, excerpts: [] } : stored;
 }
 
-/** Newest first, of links that are given oldest first. */
+/** Gives the Notes newest first. The links come oldest first. */
 async function notesOfAll(workspace: Workspace, links: readonly SessionLink[]): Promise<string[]> {
   const each = links.toReversed().map(({ session }) => notesOf(workspace, session, workspace.checkpoints(session)));
   return (await Promise.all(each)).flat();

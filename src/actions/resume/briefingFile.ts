@@ -19,7 +19,7 @@ export class BriefingFiles {
   private readonly stem: string;
   private readonly inStore: boolean;
 
-  /** They go outside the workspace on request, and where the workspace is not enabled. */
+  /** The files go outside the workspace on request, and where the workspace is not enabled. */
   constructor(
     private readonly workspace: Workspace,
     private readonly handoff: Handoff,
@@ -57,7 +57,7 @@ export class BriefingFiles {
   }
 }
 
-/** What a briefing's file was made from, by its name. Undefined where this workspace has no such session. */
+/** Finds a briefing's session by the file's name. It gives undefined where this workspace has no such session. */
 export function subjectOfBriefing(workspace: Workspace, file: string): Found | undefined {
   const { name = '', checkpoint } = briefingNamedIn(file) ?? {};
   const session = workspace.sessions().find(({ key }) => sessionDigest(key) === handedOver(name));

@@ -67,7 +67,7 @@ export async function driftOf(
   };
 }
 
-/** By the snapshot, where there is one and git to compare it with. */
+/** Finds the changed files by the snapshot. It gives undefined where there is no snapshot or no git. */
 async function changedSince(
   workspace: Workspace,
   checkout: string,

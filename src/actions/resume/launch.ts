@@ -59,7 +59,7 @@ export function saveBriefing(workspace: Workspace, handoff: Handoff): string {
   return files.saveBriefing(composeBriefing({ ...handoff.input, story: files.saveStory() }).text);
 }
 
-/** What to run. It writes the briefing and the story, and nothing else. */
+/** Works out what to run. Planning writes the briefing and the story, and nothing else. */
 export async function planLaunch(
   workspace: Workspace,
   chosen: Handoff,
@@ -106,7 +106,7 @@ function startBriefed(workspace: Workspace, handoff: Handoff, option: ResumeOpti
   return { args, briefingFile: pointer?.file ?? null, hazard: resumed?.hazard, warnings };
 }
 
-/** Undefined for a native resume with nothing to tell. */
+/** A native resume with nothing to tell gives undefined. */
 function pointerTo(
   workspace: Workspace,
   handoff: Handoff,

@@ -14,7 +14,7 @@ export interface ResumeOption {
   cli: AgentCli;
   /** `native` is the agent's own resume. The others start a new session, with the briefing or the whole conversation. */
   mode: 'native' | 'briefing' | 'whole';
-  /** Undefined where it is not installed. */
+  /** The program is undefined where it is not installed. */
   program: string | undefined;
   /** The earlier session of the chain that a native resume goes back to. */
   handsBackTo?: Session;

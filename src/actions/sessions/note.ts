@@ -42,7 +42,7 @@ export async function addNote(
   return note;
 }
 
-/** The one open todo that these words are part of, so that nobody has to type it out. Else the words themselves. */
+/** Words that are part of exactly one open todo stand for it, so that nobody has to type it out. */
 function todoMeant(todos: readonly Todo[], words: string): string {
   if (todos.some((todo) => todo.text === mask(words))) return words;
   const matches = todos.filter((todo) => isOpen(todo) && todo.text.toLowerCase().includes(words.toLowerCase()));

@@ -15,12 +15,12 @@ import { releaseStaleLock } from './ownSession';
 
 export interface RecordRequest {
   action: FileAction;
-  /** Absolute, or relative to the workspace. */
+  /** The path is absolute, or relative to the workspace. */
   path: string;
   summary?: string;
-  /** Who is calling. A live lock's agent comes first. */
+  /** This names the caller. While a lock is live, the event is credited to the lock's agent instead. */
   agent?: string;
-  /** Left out, the event goes to the live lock's session, else to Unattributed. */
+  /** With no session, the event goes to the live lock's session, else to Unattributed. */
   session?: Session;
   transport?: 'cli' | 'mcp';
 }

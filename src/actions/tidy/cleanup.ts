@@ -20,7 +20,7 @@ export const DEFAULT_CLEANUP_DAYS = 7;
 export interface CleanupItem {
   session: Session;
   checkpoints: string[];
-  /** Annotated ones, and the last of a session that survives nowhere else. */
+  /** A clean-up spares annotated checkpoints, and the last one where nothing else records the session. */
   spared: string[];
   files: string[];
   bytes: number;
@@ -102,7 +102,7 @@ async function itemFor(workspace: Workspace, session: Session): Promise<CleanupI
   return { session, checkpoints: ids, spared, files, bytes: files.reduce((sum, file) => sum + sizeOnDisk(file), 0) };
 }
 
-/** The shared log holds no notes and drops old events, and a successor will need it after its transcript has gone. */
+/** Tells whether a transcript or the shared log holds the whole session. One that was continued needs Baton's copy. */
 async function survivesElsewhere(workspace: Workspace, session: Session): Promise<boolean> {
   if (workspace.chain(session.key).later.length > 0) return false;
   if (!isOwnSession(session)) return !session.transcriptGone;

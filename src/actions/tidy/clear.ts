@@ -64,7 +64,7 @@ export async function clearCurrent(workspace: Workspace, source?: string): Promi
 }
 
 export interface RestoredBatch extends TrashBatch {
-  /** What stays in the trash, because something newer is in its place. */
+  /** These paths stay in the trash, because something newer is in their place. */
   blocked: string[];
 }
 
@@ -89,7 +89,7 @@ export async function undoClear(workspace: Workspace, batchId?: string): Promise
   });
 }
 
-/** Only places that Baton trashes from. */
+/** A manifest may come with a clone, so a file goes back only to a place that Baton trashes from. */
 function restorable(workspace: Workspace, path: string): string {
   const { root, scope, store } = workspace;
   const inStore = ['sessions', 'briefings'].some((name) => relativeInside(store.path(name), path));

@@ -11,7 +11,7 @@ export function listTrash(workspace: Workspace): { batches: TrashBatch[]; bytes:
   return { ...trash.list(), bytes: trash.size() };
 }
 
-/** Final. Returns how many bytes it freed, snapshots included. */
+/** Emptying the trash is final. It returns how many bytes it freed, snapshots included. */
 export async function emptyTrash(workspace: Workspace): Promise<number> {
   const { store } = workspace;
   if (!store.isEnabled()) return 0;

@@ -45,7 +45,7 @@ export const reversed = ({ path, from, to, added, removed }: CountedChange): Cou
   removed: added,
 });
 
-/** They make room for the rest, where a file and a folder trade places. */
+/** Deletions come first to make room, since a file and a folder may trade places. */
 export const deletionsFirst = (changes: readonly Change[]): Change[] =>
   changes.toSorted((one, other) => Number(one.to !== null) - Number(other.to !== null));
 

@@ -52,7 +52,7 @@ export async function bytesNeededBy(repository: Repository, snapshots: Iterable<
     .reduce((sum, size) => sum + Number(size), 0);
 }
 
-/** Adds those that an undo needs, and leaves out those that are not there. */
+/** Adds the snapshots that an undo needs, and leaves out any that the repository does not have. */
 async function withUndo(repository: Repository, snapshots: Iterable<string>): Promise<Set<string>> {
   const wanted = new Set([...snapshots, ...new UndoLog(repository).survey().snapshots].filter(isObjectId));
   return new Set((await objectSizes(repository, [...wanted])).keys());

@@ -5,7 +5,7 @@ import { repositoryAt, type UserRepository } from '../../disk/gitFolders';
 import { readText, statIfPresent } from '../../disk/read';
 import { foldersOf } from './treePaths';
 
-/** For a project with no `.gitignore`: what tools download or build, and can make again. */
+/** A project with no `.gitignore` gets these rules, which cover what tools can download or build again. */
 const DEFAULTS = [
   'node_modules/',
   'bower_components/',

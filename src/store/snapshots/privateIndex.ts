@@ -12,7 +12,7 @@ const EMPTY_BLOB = objectId(Buffer.alloc(0));
 export interface Survey {
   /** New or modified. A repository that the index knows nothing of is one entry, ending in a slash. */
   changed: string[];
-  /** Those of `changed` that have an entry. */
+  /** These paths of `changed` are in the index already. */
   modified: Set<string>;
   gone: string[];
   ignored: string[];
@@ -21,7 +21,7 @@ export interface Survey {
 
 /** Baton's own git index of one checkout. */
 export class PrivateIndex {
-  /** Whether its entries have been changed. */
+  /** This is true once an entry of the index has been changed. */
   touched = false;
 
   constructor(
@@ -33,7 +33,7 @@ export class PrivateIndex {
   /** One walk of the checkout finds all three kinds, which only `git status` can do. */
   async survey(): Promise<Survey> {
     const flags = ['--untracked-files=all', '--ignored=matching', '--no-renames', '--ignore-submodules=all'];
-    // It may write the index, or a file that was only touched would be read again every time.
+    // Git may write the index here, or a file that was only touched would be read again every time.
     const { stdout, stderr } = await this.git(['status', '--porcelain', '-z', ...flags], undefined, {
       GIT_OPTIONAL_LOCKS: '1',
     });

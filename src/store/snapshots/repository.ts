@@ -10,7 +10,7 @@ import { makeFolder, remove, writeAtomic } from '../../disk/write';
 import { messageOf } from '../../session/problem';
 
 const NO_HEAD = 'ref: refs/heads/none\n';
-/** These outrank every `.gitattributes`, so bytes are stored as they are. */
+/** These attributes outrank every `.gitattributes`, so bytes are stored as they are. */
 const ATTRIBUTES = '* -text -eol -crlf -filter -ident -working-tree-encoding !diff !merge\n';
 /** Files with which git would reach into another repository, or see another history. */
 const REDIRECTS = [
@@ -77,7 +77,7 @@ export class Repository {
     this.put('config', this.config());
   }
 
-  /** The one check that is too slow to make every time. */
+  /** This check for links is too slow for `open`, which runs before every use. */
   refuseLinkedObjects(): void {
     for (const entry of listFolder(this.path('objects'))) {
       if (entry.isDirectory()) refuseLinks(this.path('objects', entry.name));
@@ -89,7 +89,7 @@ export class Repository {
     this.open();
     return withLock(this.path('baton.lock'), async () => {
       for (const { name } of listFolder(this.path('scratch'))) remove(this.path('scratch', name));
-      // A name of its own each time: the git of a killed Baton may still be writing to the last one.
+      // The folder gets a new name each time, since the git of a killed Baton may still write to the last one.
       const scratch = onFile(this.folder, () => fs.mkdtempSync(this.path('scratch', 'run-')));
       try {
         return await work(scratch);
@@ -141,7 +141,7 @@ export class Repository {
     }
   }
 
-  /** For the commands that answer with one object id. */
+  /** Runs a git command that answers with one object id. */
   async gitId(...call: Parameters<Repository['git']>): Promise<string> {
     return (await this.git(...call)).stdout.toString().trim();
   }

@@ -68,7 +68,7 @@ export class Snapshots {
     return (await differences(this.repository, from, to)).changes.map(toFileDiff);
   }
 
-  /** As `git diff` prints it. */
+  /** Gives the changed lines as `git diff` prints them. */
   async patch(from: string, to: string, paths: readonly string[]): Promise<string> {
     const command = [
       '--literal-pathspecs',
@@ -114,7 +114,7 @@ export class Snapshots {
     return this.lookAtPresent(checkout, (snapshots, present) => snapshots.compare(from, present));
   }
 
-  /** The folder that it was taken of. That comes from a file, so the caller has to vet it. */
+  /** Gives the folder that a snapshot was taken of. The path comes from a file, so the caller has to vet it. */
   async checkoutOf(snapshot: string): Promise<string> {
     this.repository.open();
     const [manifest] = await readManifests(this.repository, [snapshot]);

@@ -30,7 +30,7 @@ const savedRecord = z.object({
 
 /** What one restore or revert set out to do. It is on disk before the first file changes. */
 export interface UndoRecord {
-  /** Its place in the log. */
+  /** The number gives the record's place in the log. */
   number: number;
   /** "restore of cp-…" */
   what: string;

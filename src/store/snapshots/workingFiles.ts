@@ -20,7 +20,7 @@ export const CHANGED_SINCE = 'it has changed since';
 export class WorkingFiles {
   constructor(readonly checkout: string) {}
 
-  /** Undefined also where a folder on the way is not a real folder. */
+  /** Gives undefined for a missing file, and where a folder on the way is not a real folder. */
   stats(path: string): fs.Stats | undefined {
     return this.fileOnTheWay(path) === undefined ? this.lstat(path) : undefined;
   }
@@ -31,14 +31,14 @@ export class WorkingFiles {
     return signatureOf(stats?.isDirectory() ? undefined : stats);
   }
 
-  /** Whether the path holds exactly this, judged by its bytes. */
+  /** Tells by its bytes whether the path holds exactly this version. */
   holds(path: string, version: Version | null): boolean {
     const stats = this.stats(path);
     if (!stats || stats.isDirectory()) return version === null;
     return version !== null && sameVersion(version, this.versionOf(path, stats));
   }
 
-  /** Why a change would destroy something that is not its own `from`, given the other files that are being deleted. */
+  /** Says why a change would destroy more than its `from` version. `deleted` names the files that go before it. */
   obstacle({ path, from, to }: Change, deleted: ReadonlySet<string>): string | undefined {
     if (!this.holds(path, from) && !(from === null && this.isAliasOf(path, deleted)))
       return from ? CHANGED_SINCE : NO_COPY;
@@ -49,7 +49,7 @@ export class WorkingFiles {
     return undefined;
   }
 
-  /** Also removes the folders that this leaves empty. */
+  /** Deletes a file, and the folders that this leaves empty. */
   delete(path: string): void {
     const file = this.writable(path);
     onFile(file, () => fs.unlinkSync(file));
@@ -57,7 +57,7 @@ export class WorkingFiles {
       try {
         fs.rmdirSync(join(this.checkout, folder));
       } catch {
-        // It is not empty, or it is in use. Either way it can stay.
+        // The folder is not empty, or it is in use. Either way it can stay.
         return;
       }
     }
