@@ -18,7 +18,7 @@ const LAYERS = {
   mcp: ['session', 'workspace', 'actions'],
 };
 
-function importRule(layer, allowed) {
+function importRule(layer, allowed, folder = layer) {
   const forbidden = Object.keys(LAYERS).filter((other) => other !== layer && !allowed.includes(other));
   const patterns = [
     {
@@ -31,7 +31,9 @@ function importRule(layer, allowed) {
     patterns.push({ regex: '^node:', message: `${layer}/ runs in a browser too.` });
   if (layer === 'editor')
     patterns.push({ regex: '/webview/(?!protocol$)', message: 'Only the message types are shared.' });
-  return { files: [`src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+  if (folder === 'actions')
+    patterns.push({ regex: '/sources/agent-trace', message: 'Only actions/traceBridge/ knows that program’s files.' });
+  return { files: [`src/${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }
 
 export default defineConfig(
@@ -52,4 +54,5 @@ export default defineConfig(
     },
   },
   Object.entries(LAYERS).map(([layer, allowed]) => importRule(layer, allowed)),
+  importRule('actions', LAYERS.actions, 'actions/traceBridge'),
 );
