@@ -64,6 +64,7 @@ function roleOf(entry: Entry): ContextRow['role'] | undefined {
     case 'context':
     case 'spend':
     case 'counters':
+    case 'rewind':
     case 'error':
     case 'turn_end':
       return undefined;
