@@ -49,6 +49,8 @@ function importRule(layer, allowed, files = `src/${layer}/**`) {
     ...(NARROWED[layer] ?? []),
   ];
   if (layer !== 'editor') patterns.push({ regex: '^vscode$', message: 'Only editor/ knows the editor.' });
+  if (files === 'src/actions/**')
+    patterns.push({ regex: '/sources/agent-trace', message: 'Only actions/traceBridge/ knows that program’s files.' });
   return { files: [files], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }
 
@@ -72,4 +74,5 @@ export default defineConfig(
   Object.entries(LAYERS).map(([layer, allowed]) => importRule(layer, allowed)),
   // An agent waits for every hook, so a hook goes round the engine, which takes longer to load.
   importRule('cli', ['session', 'actions'], 'src/cli/hook.ts'),
+  importRule('actions', LAYERS.actions, 'src/actions/traceBridge/**'),
 );

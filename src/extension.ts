@@ -40,7 +40,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   const commands: Commands = {
     ...lookCommands(folders, { tree, timeline, reports, log }),
-    ...searchCommands(folders, timeline),
+    ...searchCommands(folders, worker, timeline),
     ...titleBarCommands,
     ...needingTrust({
       ...new ResumeFlow(folders, context.globalState, log).commands(),

@@ -1,17 +1,15 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import { findRoot, openEngine, openFolderEngine } from '../engine';
 import type { Engine, EngineOptions } from '../engine/api';
 import { mask } from '../session/mask';
 import { printable } from '../session/text';
 
-/** Parses an option's value. */
-export function wholeNumber(text: string): number {
-  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a whole number, 0 or more.');
-  return Number(text);
-}
+const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+export const printableJson = (data: unknown): string => JSON.stringify(data, null, 2).replace(/[\x7f-\x9f]/g, escape);
 
 /** What every command needs: its engine, and a way to answer. */
 export class Context {
@@ -44,10 +42,7 @@ export class Context {
 
   /** `data` with --json, else the text. Neither can carry a terminal escape. */
   print(data: unknown, text: string | (() => string)): void {
-    const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-    const output = this.json
-      ? JSON.stringify(data, null, 2).replace(/[\x7f-\x9f]/g, escape)
-      : printable(typeof text === 'string' ? text : text());
+    const output = this.json ? printableJson(data) : printable(typeof text === 'string' ? text : text());
     if (output !== '') process.stdout.write(output.endsWith('\n') ? output : `${output}\n`);
   }
 

@@ -1,5 +1,5 @@
 import type { Comparison, Ownership, Preview, Skipped, Undone } from '../engine/api';
-import { CHANGE_LETTERS, CHANGE_VERBS, describeLines } from '../session/fileWording';
+import { CHANGE_LETTERS, CHANGE_VERBS, describeLines } from '../session/wording';
 import { describeStateDiff } from '../session/stateDiff';
 import { clip, oneLine, plural } from '../session/text';
 import { table } from './text';

@@ -25,6 +25,8 @@ export interface LockEvent {
   done: boolean;
 }
 
+const announce = (event: LockEvent): void => channel(LOCK_CHANNEL).publish(event);
+
 /**
  * Runs `work` while no other process or caller holds the lock at `path`. Not re-entrant.
  *
@@ -32,14 +34,27 @@ export interface LockEvent {
  * a dead holder's lock is broken at once and without a race, which lock libraries that go by age alone cannot do.
  */
 export async function withLock<T>(path: string, work: () => Promise<T> | T): Promise<T> {
-  const holder = `${process.pid}-${pidSpace()}-${randomHex(8)}`;
-  const tell = (done: boolean): void => channel(LOCK_CHANNEL).publish({ path, holder, done } satisfies LockEvent);
+  const holder = newHolder();
   const deadline = Date.now() + WAIT_MS;
-  tell(false);
   while (!tryLock(path, holder)) {
     if (Date.now() > deadline) throw new FileError(path, 'another Baton process has held this lock for too long');
     if (!breakIfAbandoned(path)) await sleep(5 + Math.random() * 20);
   }
+  return holding(path, holder, work);
+}
+
+export const isLocked = (path: string): boolean => fs.existsSync(path) && !breakIfAbandoned(path);
+
+/** As `withLock`, but it leaves the work to whoever holds the lock. `isHeld` turns false if the lock is deleted. */
+export async function unlessLocked(path: string, work: (isHeld: () => boolean) => Promise<void>): Promise<void> {
+  const holder = newHolder();
+  if (isLocked(path) || !tryLock(path, holder)) return;
+  await holding(path, holder, () => work(() => fs.existsSync(join(path, holder))));
+}
+
+const newHolder = (): string => `${process.pid}-${pidSpace()}-${randomHex(8)}`;
+
+async function holding<T>(path: string, holder: string, work: () => Promise<T> | T): Promise<T> {
   const claim = join(path, holder);
   // A failed refresh only lets the lock age; the work's own writes report what is wrong with the disk.
   const refresh = setInterval(() => fs.utimes(claim, new Date(), new Date(), () => undefined), REFRESH_MS).unref();
@@ -48,7 +63,7 @@ export async function withLock<T>(path: string, work: () => Promise<T> | T): Pro
   } finally {
     clearInterval(refresh);
     releaseLock(path, holder);
-    tell(true);
+    announce({ path, holder, done: true });
   }
 }
 
@@ -60,6 +75,7 @@ function pidSpace(): string {
 
 function tryLock(path: string, holder: string): boolean {
   if (fs.existsSync(path)) return false;
+  announce({ path, holder, done: false });
   const draft = `${path}.${holder}`;
   makeFolder(draft);
   try {

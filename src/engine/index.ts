@@ -14,3 +14,6 @@ export { checkAgentName } from '../actions/sessions/connect';
 export { workspacePath } from '../actions/sessions/record';
 export { summarizerFromEnv } from '../actions/summarizers';
 export { findRoot } from '../workspace/folders';
+
+// A command that ends after its search leaves the indexing to a process of its own.
+export { runDetached, startDetached } from '../actions/look/searchIndexer';

@@ -1,4 +1,4 @@
-/** Something that could not be read. It costs only itself. */
+/** A problem names something that could not be read. Everything around it is still read. */
 export interface Problem {
   file: string;
   line?: number;
@@ -21,6 +21,22 @@ export function attempt<T>(problems: Problem[], file: string, work: () => T): T 
   try {
     return work();
   } catch (error) {
+    problems.push(problemFrom(error, file));
+    return undefined;
+  }
+}
+
+/** Does what `attempt` does, for asynchronous work. A cancellation is no problem of the file's, so it is thrown. */
+export async function attemptAsync<T>(
+  problems: Problem[],
+  file: string,
+  work: () => Promise<T> | T,
+  signal?: AbortSignal,
+): Promise<T | undefined> {
+  try {
+    return await work();
+  } catch (error) {
+    signal?.throwIfAborted();
     problems.push(problemFrom(error, file));
     return undefined;
   }

@@ -4,20 +4,19 @@ import { FileError, ifPresent } from '../disk/fileError';
 import { pacer } from '../disk/pace';
 import { confined, relativeInside } from '../disk/paths';
 import { listFolder } from '../disk/read';
-import { problemFrom, type Problem } from '../session/problem';
+import { attempt, problemFrom, type Problem } from '../session/problem';
 import type { SessionRef } from '../session/session';
 import type { Signal } from '../session/status';
-import { CHANGE_MARKS } from './changeMarks';
 import { checkFormat, sessionFolderName, storeFolder, storePath } from './layout';
 import { readWith, sessionRecord, type SessionRecord } from './schemas';
-import { readSignal } from './signals';
+import { CHANGE_MARKS, readSignal } from './signals';
 
-/** What a list needs of a session's folder. A new object whenever anything in the folder has changed. */
+/** A list needs this much of a session's folder. The object is replaced whenever anything in the folder changes. */
 export interface StoredSession {
   record?: SessionRecord;
   signal?: Signal;
   hasJournal: boolean;
-  /** It has a journal, a connection or a checkpoint, so it is listed even where no tool knows it. */
+  /** The session has a journal, a connection or a checkpoint, so it is listed even where no tool knows it. */
   hasContent: boolean;
   problems: Problem[];
 }
@@ -25,7 +24,7 @@ export interface StoredSession {
 /** Keeps the small files of every session's folder in memory. It only reads. */
 export class SessionIndex {
   private readonly folders = new Map<string, StoredSession>();
-  /** Why the store cannot be read at all, if so. */
+  /** The refusal is set where the store cannot be read at all. */
   refusal?: Problem;
 
   constructor(private readonly root: string) {}
@@ -64,27 +63,20 @@ export class SessionIndex {
 
   private load(parent: string, name: string): void {
     const stored: StoredSession = { hasJournal: false, hasContent: false, problems: [] };
-    const attempt = <T>(read: () => T): T | undefined => {
-      try {
-        return read();
-      } catch (error) {
-        stored.problems.push(problemFrom(error, join(parent, name)));
-        return undefined;
-      }
-    };
-    const listed = attempt(() => listFolder(confined(parent, name))) ?? [];
+    const read = <T>(work: () => T): T | undefined => attempt(stored.problems, join(parent, name), work);
+    const listed = read(() => listFolder(confined(parent, name))) ?? [];
     const files = new Set(listed.filter((file) => file.isFile()).map((file) => file.name));
     stored.hasJournal = files.has('journal.jsonl');
-    if (files.has('session.json')) stored.record = attempt(() => readRecord(parent, name));
-    if (files.has('signal.json')) stored.signal = attempt(() => readSignal(join(parent, name, 'signal.json')));
-    const hasCheckpoints = (): boolean => attempt(() => hasFiles(join(parent, name, 'checkpoints'))) ?? false;
+    if (files.has('session.json')) stored.record = read(() => readRecord(parent, name));
+    if (files.has('signal.json')) stored.signal = read(() => readSignal(join(parent, name, 'signal.json')));
+    const hasCheckpoints = (): boolean => read(() => hasFiles(join(parent, name, 'checkpoints'))) ?? false;
     stored.hasContent = stored.hasJournal || stored.signal?.presence === 'held' || hasCheckpoints();
     if (files.size > 0 || stored.problems.length > 0) this.folders.set(name, stored);
     else this.folders.delete(name);
   }
 }
 
-/** Looks at one name, however many there are. */
+/** Reads only one name, since a session can have thousands of checkpoints. */
 function hasFiles(folder: string): boolean {
   const opened = ifPresent(folder, () => opendirSync(folder));
   try {

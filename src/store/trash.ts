@@ -16,7 +16,7 @@ export interface TrashBatch extends TrashManifest {
 
 const exists = (path: string): boolean => ifPresent(path, () => lstatSync(path)) !== undefined;
 
-/** Writers hold the store's lock. */
+/** The trash keeps what a clear or a clean-up removed, until it is restored or emptied. */
 export class Trash {
   constructor(private readonly root: string) {}
 
@@ -70,7 +70,7 @@ export class Trash {
   }
 
   empty(): void {
-    // Renamed first, so that a crash cannot leave half a batch to undo.
+    // The trash is renamed first, so that a crash cannot leave half a batch to undo.
     const doomed = storePath(this.root, 'trash-emptying');
     remove(doomed);
     if (exists(this.folder())) move(this.folder(), doomed);

@@ -28,7 +28,7 @@ describe('connecting agents in the editor', () => {
     await window.command('MCP: List Servers');
     await window.quickInput.pick('Baton');
     await window.quickInput.pick('Start Server');
-    await window.page.locator('.view-line', { hasText: /Discovered.6.tools/ }).waitFor();
+    await window.page.locator('.view-line', { hasText: /Discovered.7.tools/ }).waitFor();
     assert.deepEqual(fs.readdirSync(box.root), []);
     assert.ok(!fs.existsSync(launcher()));
   });

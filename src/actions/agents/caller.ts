@@ -1,17 +1,14 @@
 import { randomHex } from '../../disk/digest';
-import { FileError } from '../../disk/fileError';
 import { mask } from '../../session/mask';
 import type { Session } from '../../session/session';
 import { isLive } from '../../session/status';
-import { isLockLive, readSettledLock } from '../../sources/agent-trace/lock';
 import type { McpCall } from '../../sources/connector';
 import { CONNECTORS } from '../../sources/connectors';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
-import { sessionOfLock } from '../sessions/close';
 import { connect, disconnect } from '../sessions/connect';
 import { endOwnSession, heartbeat, startOwnSession } from '../sessions/ownSession';
-import { remember } from '../remember';
+import { TraceLock } from '../traceBridge/lock';
 import { transaction } from '../transaction';
 import { hasDoneWork, isBusy } from './likelyWork';
 
@@ -35,7 +32,7 @@ const ID_WORDS = 5;
 export class Caller {
   /** The session that this connection keeps alive, for a caller with no transcript. */
   private held?: { key: string; hasLock: boolean; endsOnClose: boolean };
-  /** The session that each of the caller's was briefed on before it had done anything; '' stands for the held one. */
+  /** Maps a caller's session to the one that it was briefed on before doing any work. '' is the held session. */
   private readonly briefed = new Map<string, string>();
 
   /** The workspace folder or worktree that the server was started in. */
@@ -57,22 +54,22 @@ export class Caller {
     const { workspace, actor } = this;
     if (actor === undefined) return;
     await workspace.refresh();
-    const lock = await readSettledLock(workspace.root);
-    if (!lock || lock instanceof FileError || !isLockLive(lock)) {
+    const lock = await TraceLock.read(workspace);
+    if (!(lock instanceof TraceLock) || !lock.isLive()) {
       // A damaged lock, or a faster rival, costs the lock and not the connection.
       const session = await bestEffort(workspace, 'Taking the agent-trace lock', () =>
         connect(workspace, actor, 'mcp'),
       );
       this.held = session && { key: session.key, hasLock: true, endsOnClose: true };
-    } else if (lock.name === actor) {
+    } else if (lock.agent === actor) {
       // Whoever ran `connect` also says when that session ends.
       this.held = {
-        key: (await sessionOfLock(workspace, lock)).key,
+        key: (await lock.loadSession(workspace)).key,
         hasLock: true,
         endsOnClose: lock.transport === 'mcp',
       };
     } else {
-      workspace.warn?.(`${lock.name} holds the agent-trace lock, so ${actor} works in a session without it.`);
+      workspace.warn?.(`${lock.agent} holds the agent-trace lock, so ${actor} works in a session without it.`);
     }
   }
 
@@ -89,8 +86,10 @@ export class Caller {
     const earlier = this.briefed.get(briefedAs);
     this.briefed.delete(briefedAs);
     if (earlier === undefined || earlier === session.key || session.continues !== null) return session;
-    await transaction(this.workspace, session, () => remember(this.workspace, session, { continues: earlier }));
-    return this.workspace.session(session.key) ?? session;
+    return transaction(this.workspace, session, (tx) => {
+      tx.saveHead(tx.session, { continues: earlier });
+      return tx.reload(session);
+    });
   }
 
   /** An agent that starts with a briefing continues that work. One that looks it up half-way through its own does not. */
@@ -121,7 +120,7 @@ export class Caller {
     return !session || session.key === this.held?.key ? '' : session.key;
   }
 
-  /** Undefined also once it has gone stale, or somebody has ended it. */
+  /** The held session no longer counts once it has gone stale or somebody has ended it. */
   private heldSession(): Session | undefined {
     const session = this.held && this.workspace.session(this.held.key);
     return session && isLive(session.status) ? session : undefined;
@@ -169,7 +168,7 @@ const agentName = (client = ''): string =>
     .slice(0, NAME_CHARS)
     .trim() || 'mcp';
 
-/** As g3 makes them: the first words in lower case, then 64 random bits. */
+/** An id is made as g3 makes one: the first words in lower case, then 64 random bits. */
 function sessionId(text: string): string {
   const words = mask(text)
     .replace(/[^\p{L}\p{N}\s_-]/gu, '')

@@ -7,9 +7,8 @@ import type { Signal } from '../../session/status';
 import { isoTime } from '../../session/time';
 import { hookReply, type HookEvent, type HookHost } from '../../sources/connector';
 import { connectorFor } from '../../sources/connectors';
-import { isBriefingDue, setBriefingDue } from '../../store/briefingDue';
 import { checkFormat } from '../../store/layout';
-import { readSignal, signalFile, writeSignal } from '../../store/signals';
+import { isBriefingDue, readSignal, setBriefingDue, signalFile, writeSignal } from '../../store/signals';
 import { findEnabledRoot } from './enabledRoot';
 
 // The agent waits for this on every tool call, so it imports little and reads no session. hookJob.ts does the rest.
@@ -22,7 +21,7 @@ export interface HookJob {
   kind: HookEvent['kind'];
   stop?: StopReason;
   brief: boolean;
-  /** When the agent goes on without it, in milliseconds since 1970. */
+  /** At this time, in milliseconds since 1970, the agent goes on without waiting for the job. */
   deadline: number;
 }
 
@@ -104,7 +103,7 @@ async function act(
   if (kind === 'compacting') setBriefingDue(root, session, true);
   const brief = event.takesContext === true && (kind === 'compacted' || isBriefingDue(root, session));
   if (!brief && !NEED_A_JOB.includes(kind)) return '';
-  // One attempt only, or a briefing that cannot be made would delay every tool call.
+  // A briefing gets one attempt, or one that cannot be made would delay every tool call.
   if (brief) setBriefingDue(root, session, false);
   const stopping = kind === 'closed' || stop === 'interrupted';
   const limit = stopping ? STOPPING_LIMIT_MS : brief ? BRIEFING_LIMIT_MS : LIMIT_MS;

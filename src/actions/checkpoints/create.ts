@@ -3,8 +3,8 @@ import { UNATTRIBUTED, type Session } from '../../session/session';
 import { isLive } from '../../session/status';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
-import { captureFiles, capturePosition, TOO_LATE, type Capture } from './capture';
-import { releaseStaleLock } from '../sessions/close';
+import { captureFiles, capturePosition, TOO_LATE, type CapturedFiles } from './capture';
+import { releaseStaleLock } from '../sessions/ownSession';
 import { keepWithinCap } from '../files/space';
 import { transaction } from '../transaction';
 import { writeCheckpoint, type CheckpointRequest } from './write';
@@ -17,33 +17,31 @@ export const areFilesCurrent = (moment: string): boolean => Date.now() - Date.pa
 export const isHappeningNow = (workspace: Workspace, session: Session): boolean =>
   areFilesCurrent(workspace.listing(session.key)?.liveness().seenAt ?? session.updatedAt);
 
-/** A checkpoint by hand. One of the Unattributed session is a checkpoint of the workspace as it is now. */
+/** Makes a checkpoint by hand. For the Unattributed session, it holds the workspace as it is now. */
 export async function createCheckpoint(workspace: Workspace, session: Session, label?: string): Promise<Checkpoint> {
   const current = isLive(session.status) || session.id === UNATTRIBUTED.id || isHappeningNow(workspace, session);
   const capture = await prepare(workspace, session, current);
   capture.git ??= await capturePosition(workspace, session.checkout);
-  const checkpoint = await transaction(workspace, session, async () => {
-    await releaseStaleLock(workspace);
-    return writeCheckpoint(workspace, workspace.session(session.key) ?? session, { reason: 'manual', label }, capture);
+  const checkpoint = await transaction(workspace, session, async (tx) => {
+    await releaseStaleLock(tx);
+    return writeCheckpoint(tx, tx.session, { reason: 'manual', label }, capture);
   });
   await makeRoom(workspace, checkpoint);
   return checkpoint;
 }
 
-/** Undefined where its trigger has fired before, in any process. */
+/** Makes the checkpoint unless its trigger has fired before, in any process. */
 export async function checkpointOnce(
   workspace: Workspace,
   session: Session,
   request: CheckpointRequest & { trigger: string },
   withFiles = isHappeningNow(workspace, session),
 ): Promise<Checkpoint | undefined> {
-  const shelf = workspace.store.session(session).checkpoints;
-  if (shelf.hasFired(request.trigger)) return undefined;
+  const checkpointStore = workspace.store.session(session).checkpoints;
+  if (checkpointStore.hasFired(request.trigger)) return undefined;
   const capture = await prepare(workspace, session, withFiles);
-  const checkpoint = await transaction(workspace, session, () =>
-    shelf.hasFired(request.trigger)
-      ? undefined
-      : writeCheckpoint(workspace, workspace.session(session.key) ?? session, request, capture),
+  const checkpoint = await transaction(workspace, session, (tx) =>
+    checkpointStore.hasFired(request.trigger) ? undefined : writeCheckpoint(tx, tx.session, request, capture),
   );
   await makeRoom(workspace, checkpoint);
   return checkpoint;
@@ -60,15 +58,15 @@ export async function checkpointAnythingNewer(
   const sameEnds = Object.entries(streams).every(([name, key]) => newest?.covers.streams[name] === key);
   if (newest && sameEnds && newest.covers.entries >= entries) return newest;
   const capture = await prepare(workspace, session, isHappeningNow(workspace, session));
-  const checkpoint = await transaction(workspace, session, () =>
-    writeCheckpoint(workspace, session, { reason }, capture),
+  const checkpoint = await transaction(workspace, session, (tx) =>
+    writeCheckpoint(tx, tx.session, { reason }, capture),
   );
   await makeRoom(workspace, checkpoint);
   return checkpoint;
 }
 
-/** The slow parts, done before the lock is taken. */
-async function prepare(workspace: Workspace, session: Session, withFiles: boolean): Promise<Capture> {
+/** The snapshot and the first read of the log are slow, so they happen before the lock is taken. */
+async function prepare(workspace: Workspace, session: Session, withFiles: boolean): Promise<CapturedFiles> {
   workspace.store.create();
   const capture = withFiles ? await captureFiles(workspace, session.checkout) : { ...TOO_LATE };
   await workspace.log(session);

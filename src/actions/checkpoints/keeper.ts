@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { pacer } from '../../disk/pace';
 import { isBlocked } from '../../session/ranking';
 import type { Session } from '../../session/session';
@@ -7,7 +8,7 @@ import { bestEffort } from '../bestEffort';
 import { isHappeningNow } from './create';
 import { archiveIfNeeded, upkeep, wrapUp } from './upkeep';
 
-/** Lets a burst of writes pass. It also outlasts a folder being deleted, which must not be answered by writing to it. */
+/** This wait lets a burst of writes pass. It also outlasts a folder's deletion, so no write brings the folder back. */
 const QUIET_MS = 250;
 const LONGEST_WAIT_MS = 1000;
 
@@ -28,7 +29,7 @@ export class Keeper {
   private readonly chores = new Map<string, Set<Chore>>();
   private timer?: NodeJS.Timeout;
   private waitingSince?: number;
-  private running: Promise<void> = Promise.resolve();
+  private readonly queue = pLimit(1);
   private started = false;
   private stopped = false;
 
@@ -39,7 +40,7 @@ export class Keeper {
     private readonly events: KeeperEvents,
   ) {}
 
-  /** After a refresh, with the sessions that changed. Without `keys`, the clock has moved. */
+  /** Call this after a refresh, with the sessions that changed. Without `keys`, only the clock has moved. */
   observe(keys?: Iterable<string>): void {
     const live = (): string[] =>
       [...this.known].filter(([, { session }]) => isLive(session.status)).map(([key]) => key);
@@ -48,7 +49,7 @@ export class Keeper {
     this.schedule();
   }
 
-  /** For when writing has just become possible. */
+  /** Call this when writing has just become possible, to archive what could not be archived before. */
   catchUp(): void {
     for (const key of this.known.keys()) this.add(key, archiveIfNeeded);
     this.schedule();
@@ -58,7 +59,7 @@ export class Keeper {
   stop(): Promise<void> {
     this.stopped = true;
     clearTimeout(this.timer);
-    return this.running;
+    return this.queue(() => this.chores.clear());
   }
 
   private compare(key: string): void {
@@ -94,7 +95,7 @@ export class Keeper {
     const delay = Math.min(QUIET_MS, this.waitingSince + LONGEST_WAIT_MS - Date.now());
     this.timer = setTimeout(() => {
       this.waitingSince = undefined;
-      this.running = this.running.then(() => this.work());
+      void this.queue(() => this.work());
     }, delay);
   }
 

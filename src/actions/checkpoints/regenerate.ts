@@ -16,15 +16,14 @@ import { bestEffort } from '../bestEffort';
 import { checkpointAnythingNewer } from './create';
 import type { Found } from '../find';
 import { checkpointsUpTo, memoryOf } from '../memory';
-import { exportNewest } from '../traceFiles/exports';
-import { transaction } from '../transaction';
+import { archiveSharedFiles, transaction } from '../transaction';
 
 export interface Regenerated extends Checkpoint {
   /** The file that keeps the text as it was. */
   replacedPath: string | null;
-  /** The entries are gone, so the state that it stored was used. */
+  /** The checkpoint's entries are gone, so its stored state was used. */
   fromStoredState: boolean;
-  /** What the user should know. They are in the checkpoint's text too. */
+  /** The user should see these remarks. They are in the checkpoint's text too. */
   remarks: string[];
 }
 
@@ -41,9 +40,9 @@ export async function regenerate(
 ): Promise<Regenerated> {
   const { session } = found;
   const { id, covers, reason } = found.checkpoint ?? (await checkpointAnythingNewer(workspace, session, 'regenerated'));
-  const shelf = workspace.store.session(session).checkpoints;
+  const checkpointStore = workspace.store.session(session).checkpoints;
   // An imported checkpoint has its files only once it is archived.
-  await transaction(workspace, session, () => undefined);
+  await archiveSharedFiles(workspace, session);
 
   const hadEntries = covers.entries > 0 || reason !== 'imported';
   const revised =
@@ -53,9 +52,12 @@ export async function regenerate(
   const replayed =
     hadEntries && !revised ? await replay(workspace.logs.stream(session), covers, options.signal) : undefined;
   const stored = replayed
-    ? await bestEffort(workspace, 'Reading the stored state', () => shelf.data(id))
-    : shelf.data(id);
-  const state = withContextWindow(replayed?.state ?? shelf.data(id).state, stored?.state.context?.total ?? undefined);
+    ? await bestEffort(workspace, 'Reading the stored state', () => checkpointStore.data(id))
+    : checkpointStore.data(id);
+  const state = withContextWindow(
+    replayed?.state ?? checkpointStore.data(id).state,
+    stored?.state.context?.total ?? undefined,
+  );
   const remarks = replayed ? [] : ['Its entries are gone, so this was regenerated from the state that it stored.'];
   // Prose about entries that are gone cannot be written again.
   const summary =
@@ -64,8 +66,8 @@ export async function regenerate(
 
   const memory = await memoryOf(workspace, session, { state, checkpoints: checkpointsUpTo(workspace, session, id) });
 
-  return transaction(workspace, session, async () => {
-    const checkpoint = shelf.list().find((candidate) => candidate.id === id);
+  return transaction(workspace, session, (tx) => {
+    const checkpoint = checkpointStore.list().find((candidate) => candidate.id === id);
     if (!checkpoint) throw new Error(`Checkpoint ${id} has been cleared.`);
     const sessionTitle = stored?.sessionTitle ?? session.title;
     const asThen = { ...session, title: sessionTitle };
@@ -75,15 +77,16 @@ export async function regenerate(
       memory,
       summary,
       remarks,
-      notes: shelf.notes(id),
+      notes: checkpointStore.notes(id),
     });
-    const replacedPath = shelf.replace(
-      id,
-      { state, sessionTitle, git: stored?.git, summary, regeneratedAt: isoTime(Date.now()) },
-      markdown,
-    );
-    workspace.store.session(session).markChanged();
-    await exportNewest(workspace, session);
+    const replacedPath = tx
+      .writer(session)
+      .replaceCheckpoint(
+        id,
+        { state, sessionTitle, git: stored?.git, summary, regeneratedAt: isoTime(Date.now()) },
+        markdown,
+      );
+    tx.noteCheckpointChange(session);
     return { ...checkpoint, replacedPath: replacedPath ?? null, fromStoredState: !replayed, remarks };
   });
 }

@@ -1,20 +1,19 @@
 import type { Checkpoint, CheckpointReason } from '../../session/checkpoint';
 import type { StopReason } from '../../session/entry';
-import { sessionKey, UNATTRIBUTED, type Session, type SessionRef } from '../../session/session';
+import { isOwnSession, sessionKey, UNATTRIBUTED, type Session, type SessionRef } from '../../session/session';
 import { isContextFull } from '../../session/state';
 import { isLive } from '../../session/status';
 import { sourceById } from '../../sources';
-import { SOURCE_ID } from '../../sources/agent-trace/files';
-import type { CheckpointShelf } from '../../store/checkpointShelf';
+import type { CheckpointStore } from '../../store/checkpointStore';
 import type { SessionLog } from '../../workspace/sessionLog';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
-import { needsArchiving } from '../traceFiles/archive';
+import { wrapUpOwnSession } from '../sessions/ownSession';
+import { needsArchiving } from '../traceBridge/archive';
+import { eventsPerCheckpoint } from '../traceBridge/traceFolder';
+import { archiveSharedFiles } from '../transaction';
 import { recordBaseline } from './baseline';
-import { captureFiles, TOO_LATE } from './capture';
 import { areFilesCurrent, checkpointOnce, isHappeningNow } from './create';
-import { closeSession, closingTrigger } from '../sessions/close';
-import { transaction } from '../transaction';
 
 // The automatic checkpoints. Hooks, the command line and any number of windows may all call these for the same moment:
 // each moment has a trigger, and a trigger fires once. None of it runs in a workspace that is not enabled.
@@ -33,18 +32,18 @@ interface Due {
 }
 
 /** A turn can go on after it seemed to end. If it changes more files then, its real end is a moment of its own. */
-function turnEnded(shelf: CheckpointShelf, log: SessionLog, stop: StopReason): Due {
+function turnEnded(checkpointStore: CheckpointStore, log: SessionLog, stop: StopReason): Due {
   const reason = REASONS[stop];
   const trigger = `${reason}:${log.tally.turn?.key ?? ''}`;
   const { events } = log.coverage();
-  const earlier = shelf.everMade().find((record) => record.trigger === trigger);
+  const earlier = checkpointStore.everMade().find((record) => record.trigger === trigger);
   return { reason, trigger: earlier && earlier.covers.events < events ? `${trigger}+${events}` : trigger };
 }
 
 /** Copies what the `agent-trace` program has written, if anything is new. */
 export async function archiveIfNeeded(workspace: Workspace, session: Session): Promise<void> {
   if (workspace.store.isEnabled() && (await needsArchiving(workspace, session))) {
-    await transaction(workspace, session, () => undefined);
+    await archiveSharedFiles(workspace, session);
   }
 }
 
@@ -63,46 +62,46 @@ export async function upkeep(workspace: Workspace, session: Session): Promise<vo
 }
 
 function dueCheckpoint(workspace: Workspace, session: Session, log: SessionLog): Due | undefined {
-  const shelf = workspace.store.session(session).checkpoints;
+  const checkpointStore = workspace.store.session(session).checkpoints;
   const { stop, context, eventCount } = log.state();
   const hasTurns = sourceById(session.source)?.hasTurns ?? false;
-  const every = workspace.trace.settings.checkpointEvery;
+  const every = eventsPerCheckpoint(workspace);
   const round = Math.floor(eventCount / every) * every;
   const candidates = [
-    stop && (hasTurns || REASONS[stop.reason] !== 'turn') && turnEnded(shelf, log, stop.reason),
+    stop && (hasTurns || REASONS[stop.reason] !== 'turn') && turnEnded(checkpointStore, log, stop.reason),
     isContextFull(context) && { reason: 'context' as const, trigger: `context:${log.tally.compactions}` },
     !hasTurns &&
       round > 0 &&
-      !shelf.everMade().some(({ covers }) => covers.events >= round) && {
+      !checkpointStore.everMade().some(({ covers }) => covers.events >= round) && {
         reason: 'events' as const,
         trigger: `events:${round}`,
       },
   ];
   return candidates
     .filter((due) => typeof due === 'object' && due !== null)
-    .find(({ trigger }) => !shelf.hasFired(trigger));
+    .find(({ trigger }) => !checkpointStore.hasFired(trigger));
 }
 
-/** For a session that was live and has now ended or gone stale. */
+/** Makes the last checkpoint of a session that was live and has now ended or gone stale. */
 export async function wrapUp(workspace: Workspace, session: Session): Promise<void> {
   if (!workspace.store.isEnabled() || isLive(session.status) || session.id === UNATTRIBUTED.id) return;
+  if (isOwnSession(session)) return wrapUpOwnSession(workspace, session, isHappeningNow(workspace, session));
   const how = session.status === 'stale' ? 'stale' : 'ended';
-  const shelf = workspace.store.session(session).checkpoints;
-  if (session.source === SOURCE_ID) {
-    if (shelf.hasFired(await closingTrigger(workspace, session))) return;
-    const capture = isHappeningNow(workspace, session) ? await captureFiles(workspace, session.checkout) : TOO_LATE;
-    await transaction(workspace, session, () => closeSession(workspace, session, how, capture));
-    return;
-  }
+  const checkpointStore = workspace.store.session(session).checkpoints;
   const log = await workspace.log(session);
   const { stop } = log.state();
   const { entries } = log.coverage();
-  const covered = shelf.everMade().some(({ covers }) => covers.entries >= entries);
-  if (entries === 0 || covered || (stop && shelf.hasFired(turnEnded(shelf, log, stop.reason).trigger))) return;
+  const covered = checkpointStore.everMade().some(({ covers }) => covers.entries >= entries);
+  if (
+    entries === 0 ||
+    covered ||
+    (stop && checkpointStore.hasFired(turnEnded(checkpointStore, log, stop.reason).trigger))
+  )
+    return;
   await checkpointOnce(workspace, session, { reason: how, trigger: `end:${entries}` });
 }
 
-/** For a hook that runs before the agent sees a prompt. The session need not be listed yet. */
+/** A hook calls this before the agent sees a prompt. The session need not be listed yet. */
 export async function beginTurn(
   workspace: Workspace,
   session: SessionRef,
@@ -119,13 +118,13 @@ export async function beginTurn(
 /** No hook tells of a turn that was cancelled or ended in an error, so the next hook looks. */
 export async function endUnreportedTurn(workspace: Workspace, session: Session): Promise<void> {
   if (!workspace.store.isEnabled() || !session.stop || session.stop.reason === 'completed') return;
-  const shelf = workspace.store.session(session).checkpoints;
-  const due = turnEnded(shelf, await workspace.log(session), session.stop.reason);
-  // By the transcript's time: this very hook has just given a sign of life.
+  const checkpointStore = workspace.store.session(session).checkpoints;
+  const due = turnEnded(checkpointStore, await workspace.log(session), session.stop.reason);
+  // The transcript's time decides, because this hook's own signal has just made the session look active.
   await checkpointOnce(workspace, session, due, areFilesCurrent(session.updatedAt));
 }
 
-/** For a hook, which may know of the end before the transcript does. */
+/** A hook calls this, since it may know of a turn's end before the transcript does. */
 export async function endTurn(
   workspace: Workspace,
   session: Session,
@@ -133,8 +132,8 @@ export async function endTurn(
 ): Promise<Checkpoint | undefined> {
   if (!workspace.store.isEnabled()) return undefined;
   const log = await workspace.log(session);
-  const shelf = workspace.store.session(session).checkpoints;
-  return checkpointOnce(workspace, session, turnEnded(shelf, log, log.state().stop?.reason ?? stop), true);
+  const checkpointStore = workspace.store.session(session).checkpoints;
+  return checkpointOnce(workspace, session, turnEnded(checkpointStore, log, log.state().stop?.reason ?? stop), true);
 }
 
 export async function beforeCompaction(workspace: Workspace, session: Session): Promise<Checkpoint | undefined> {

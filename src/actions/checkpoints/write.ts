@@ -5,14 +5,13 @@ import type { Session } from '../../session/session';
 import { emptyState } from '../../session/state';
 import { oneLine } from '../../session/text';
 import { isoTime } from '../../session/time';
-import type { CheckpointShelf } from '../../store/checkpointShelf';
+import type { CheckpointStore } from '../../store/checkpointStore';
 import type { CheckpointRecord } from '../../store/schemas';
 import type { Workspace } from '../../workspace/workspace';
 import { bestEffort } from '../bestEffort';
-import type { Capture } from './capture';
+import type { CapturedFiles } from './capture';
 import { memoryOf } from '../memory';
-import { remember } from '../remember';
-import { exportNewest } from '../traceFiles/exports';
+import type { Transaction } from '../transaction';
 
 /** A generator or a checkout of another branch can change thousands of files, which nobody reads as a list. */
 const RECORDED_FILES = 200;
@@ -23,24 +22,24 @@ export interface CheckpointRequest {
   trigger?: string;
 }
 
-/** In a transaction. */
 export async function writeCheckpoint(
-  workspace: Workspace,
+  tx: Transaction,
   session: Session,
   { reason, label, trigger }: CheckpointRequest,
-  { snapshot, filesNote, git }: Capture,
+  { snapshot, filesNote, git }: CapturedFiles,
 ): Promise<Checkpoint> {
-  const shelf = workspace.store.session(session).checkpoints;
+  const { workspace } = tx;
+  const checkpointStore = workspace.store.session(session).checkpoints;
   const log = await workspace.log(session);
   const [state, covers] = [log.state(), log.coverage()];
-  const previous = shelf.list().at(-1);
+  const previous = checkpointStore.list().at(-1);
   const before =
-    previous && (await bestEffort(workspace, 'Reading the last checkpoint', () => shelf.data(previous.id)));
-  const base = snapshot === null ? null : currentBase(shelf);
+    previous && (await bestEffort(workspace, 'Reading the last checkpoint', () => checkpointStore.data(previous.id)));
+  const base = snapshot === null ? null : currentBase(checkpointStore);
   const snapshotDiffers = base !== null && snapshot !== (previous?.snapshot ?? base.snapshot);
   const record: CheckpointRecord = {
     type: 'checkpoint',
-    id: shelf.newId(),
+    id: checkpointStore.newId(),
     createdAt: isoTime(Date.now()),
     reason,
     label: oneLine(mask(label ?? '')) || null,
@@ -52,15 +51,16 @@ export async function writeCheckpoint(
     changed: await changedFiles(workspace, base?.snapshot, snapshot),
     trigger,
   };
-  const checkpoint = shelf.describe(record);
-  remember(workspace, session);
-  const memory = await memoryOf(workspace, session, { state, checkpoints: [...shelf.everMade(), record] });
-  shelf.add(record, { state, git, sessionTitle: session.title }, renderCheckpoint({ checkpoint, session, memory }));
-  await exportNewest(workspace, session);
+  const checkpoint = checkpointStore.describe(record);
+  tx.saveHead(session);
+  const memory = await memoryOf(workspace, session, { state, checkpoints: [...checkpointStore.everMade(), record] });
+  const markdown = renderCheckpoint({ checkpoint, session, memory });
+  tx.writer(session).addCheckpoint(record, { state, git, sessionTitle: session.title }, markdown);
+  tx.noteCheckpointChange(session);
   return checkpoint;
 }
 
-/** The record keeps these, so that a working memory knows of a command's edits without running git. */
+/** The record keeps the changed files, so that a working memory knows of a command's edits without running git. */
 async function changedFiles(
   workspace: Workspace,
   base: string | undefined,
@@ -76,11 +76,11 @@ async function changedFiles(
     .map(({ path, change }) => ({ path: mask(path), deleted: change === 'deleted' }));
 }
 
-/** The start of the turn under way, else the session's previous snapshot, cleared or not. */
-export function currentBase(shelf: CheckpointShelf): Checkpoint['base'] {
+/** The base is the start of the turn under way, else the session's previous snapshot, even a cleared one. */
+export function currentBase(checkpointStore: CheckpointStore): Checkpoint['base'] {
   let base: Checkpoint['base'] = null;
   let inTurn = false;
-  for (const record of shelf.ledger.read().records) {
+  for (const record of checkpointStore.ledger.read().records) {
     if (record.type === 'baseline') {
       base = { snapshot: record.snapshot, at: record.at, late: record.late };
       inTurn = record.turn;

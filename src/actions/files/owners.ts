@@ -1,4 +1,4 @@
-import { isFileChange, type Entry } from '../../session/entry';
+import { isFileChange, isMeasurement, type Entry } from '../../session/entry';
 import { sessionKey, UNATTRIBUTED, type Session } from '../../session/session';
 import { isLive } from '../../session/status';
 import { clip, listOf, oneLine } from '../../session/text';
@@ -16,7 +16,7 @@ export interface Owner {
 }
 
 export interface Ownership {
-  /** Null where no other session was at work. */
+  /** The owner is null where no other session was at work. */
   owner: Owner | null;
   /** Whether the file is included unless the user says otherwise. */
   ticked: boolean;
@@ -24,14 +24,14 @@ export interface Ownership {
 
 export interface Period {
   since: string;
-  /** Left out, it reaches to the present. */
+  /** A period with no end reaches to the present. */
   until?: string;
 }
 
 interface Activity {
   session: Session;
   paths: Set<string>;
-  /** It could have changed files, whether or not it says which. */
+  /** The session could have changed files, whether or not it says which. */
   busy: boolean;
 }
 
@@ -91,7 +91,7 @@ async function activityOf(workspace: Workspace, session: Session, { since, until
   const entry = (entry: Entry): void => {
     if (entry.at !== null && entry.at < since) return;
     if (entry.at !== null && until !== undefined && entry.at > until) {
-      if (entry.kind !== 'usage') seen.next ??= entry;
+      if (!isMeasurement(entry)) seen.next ??= entry;
       return;
     }
     seen.busy ||= mayWrite(entry);

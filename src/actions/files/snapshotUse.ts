@@ -1,8 +1,9 @@
 import { FileError } from '../../disk/fileError';
 import { pacer } from '../../disk/pace';
 import type { Checkpoint } from '../../session/checkpoint';
-import type { CheckpointShelf } from '../../store/checkpointShelf';
+import type { CheckpointStore } from '../../store/checkpointStore';
 import { SessionIndex } from '../../store/sessionIndex';
+import type { LockedStore } from '../../store/store';
 import type { Workspace } from '../../workspace/workspace';
 import { currentBase } from '../checkpoints/write';
 
@@ -12,7 +13,7 @@ const UNRECORDED_MS = 5 * 60_000;
 /** What the store's records want of its snapshots, at one moment. */
 export interface SnapshotUse {
   at: number;
-  /** Those in the trash too. */
+  /** The list includes the checkpoints in the trash. */
   checkpoints: Pick<Checkpoint, 'id' | 'snapshot' | 'base'>[];
   /** The starts of the turns that have no closing checkpoint yet. */
   baselines: string[];
@@ -24,37 +25,43 @@ export interface SnapshotUse {
   expendable(): Checkpoint[];
 }
 
-/** Reads the store itself, since a workspace may list only some sources. The caller holds the store's lock. */
-export async function readSnapshotUse({ root, store }: Workspace): Promise<SnapshotUse> {
+/** Reads the store itself, since a workspace may list only some sources. The lock holds the records still. */
+export async function readSnapshotUse(
+  { root, store }: Workspace,
+  locked: Pick<LockedStore, 'trash'>,
+): Promise<SnapshotUse> {
   const index = new SessionIndex(root);
   await index.refresh();
   if (index.refusal) throw new FileError(index.refusal.file, index.refusal.cause);
-  const trashed = new Set(store.trash.list().batches.flatMap((batch) => batch.checkpoints));
-  const unpinned: CheckpointShelf[] = [];
+  const trash = locked.trash.list();
+  const trashed = new Set(trash.batches.flatMap((batch) => batch.checkpoints));
+  // A batch that cannot be read may hold any checkpoint.
+  const mayBeTrashed = (id: string): boolean => trashed.has(id) || trash.problems.length > 0;
+  const unpinned: CheckpointStore[] = [];
   const use: SnapshotUse = {
     at: Date.now(),
     checkpoints: [],
     baselines: [],
     recordedAt: new Map(),
-    damaged: false,
-    expendable: () => unpinned.flatMap(expendableOn).sort((one, other) => one.createdAt.localeCompare(other.createdAt)),
+    damaged: store.snapshots().problems().length > 0,
+    expendable: () => unpinned.flatMap(expendableIn).sort((one, other) => one.createdAt.localeCompare(other.createdAt)),
   };
   const pace = pacer();
   for (const { record: session } of index.all()) {
     use.damaged ||= !session;
     if (!session) continue;
-    const shelf = store.session(session).checkpoints;
-    const { records, problems } = shelf.ledger.read();
-    const present = new Set(shelf.list().map(({ id }) => id));
-    const nextBase = currentBase(shelf);
+    const checkpointStore = store.session(session).checkpoints;
+    const { records, problems } = checkpointStore.ledger.read();
+    const present = new Set(checkpointStore.list().map(({ id }) => id));
+    const nextBase = currentBase(checkpointStore);
     use.damaged ||= problems.length > 0;
-    if (!session.pinned) unpinned.push(shelf);
+    if (!session.pinned) unpinned.push(checkpointStore);
     for (const record of records) {
       if (record.type === 'export' || record.snapshot === null) continue;
       const at = record.type === 'baseline' ? record.at : record.createdAt;
       use.recordedAt.set(record.snapshot, Math.max(Date.parse(at), use.recordedAt.get(record.snapshot) ?? 0));
       if (record.type === 'baseline' && at === nextBase?.at) use.baselines.push(record.snapshot);
-      if (record.type === 'checkpoint' && (present.has(record.id) || trashed.has(record.id)))
+      if (record.type === 'checkpoint' && (present.has(record.id) || mayBeTrashed(record.id)))
         use.checkpoints.push(record);
     }
     await pace();
@@ -83,11 +90,11 @@ export function neededSnapshots(
   ];
 }
 
-/** Never the last with files, nor one that the user made, labelled or annotated. */
-function expendableOn(shelf: CheckpointShelf): Checkpoint[] {
-  return shelf
+/** Thinning spares the last checkpoint with files, and any that the user made, labelled or annotated. */
+function expendableIn(checkpointStore: CheckpointStore): Checkpoint[] {
+  return checkpointStore
     .list()
     .filter(({ hasSnapshot }) => hasSnapshot)
     .slice(0, -1)
-    .filter(({ id, reason, label }) => reason !== 'manual' && label === null && !shelf.isAnnotated(id));
+    .filter(({ id, reason, label }) => reason !== 'manual' && label === null && !checkpointStore.isAnnotated(id));
 }

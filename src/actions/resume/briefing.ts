@@ -10,11 +10,9 @@ import { describeDrift } from '../../session/drift';
 import { handoffTag } from '../../session/handoff';
 import { workingMemory } from '../../session/memory/memory';
 import { UsageError } from '../../session/problem';
-import type { Session } from '../../session/session';
+import { isOwnSession, type Session } from '../../session/session';
 import type { State } from '../../session/state';
 import { sourceById } from '../../sources';
-import { SOURCE_ID } from '../../sources/agent-trace/files';
-import { planLines } from '../../sources/agent-trace/settings';
 import { sessionDigest } from '../../workspace/listing';
 import { replay } from '../../workspace/sessionLog';
 import type { Workspace } from '../../workspace/workspace';
@@ -23,6 +21,7 @@ import { capturePosition } from '../checkpoints/capture';
 import { checkpointData } from '../checkpoints/contents';
 import type { Found } from '../find';
 import { chainOf, checkpointsUpTo, lastAskedAt, linksOf, type SessionLink } from '../memory';
+import { sharedPlan } from '../traceBridge/traceFolder';
 import { driftOf } from './drift';
 
 /** Everything that the next agent, and the user, should hear about a session. */
@@ -111,7 +110,7 @@ async function withUncutTurns(
   return replayed ? { ...stored, turns: replayed.state.turns, excerpts: [] } : stored;
 }
 
-/** Newest first, of links that are given oldest first. */
+/** Gives the Notes newest first. The links come oldest first. */
 async function notesOfAll(workspace: Workspace, links: readonly SessionLink[]): Promise<string[]> {
   const each = links.toReversed().map(({ session }) => notesOf(workspace, session, workspace.checkpoints(session)));
   return (await Promise.all(each)).flat();
@@ -119,10 +118,12 @@ async function notesOfAll(workspace: Workspace, links: readonly SessionLink[]): 
 
 /** Newest first. */
 async function notesOf(workspace: Workspace, session: Session, checkpoints: readonly Checkpoint[]): Promise<string[]> {
-  const shelf = workspace.store.session(session).checkpoints;
+  const checkpointStore = workspace.store.session(session).checkpoints;
   const notes: string[] = [];
   for (const { id } of checkpoints.toReversed()) {
-    notes.push((await bestEffort(workspace, 'Reading a checkpoint’s Notes', () => shelf.notes(id).trim())) ?? '');
+    notes.push(
+      (await bestEffort(workspace, 'Reading a checkpoint’s Notes', () => checkpointStore.notes(id).trim())) ?? '',
+    );
   }
   return notes.filter(Boolean);
 }
@@ -135,18 +136,14 @@ async function backgroundOf(
 ): Promise<string[]> {
   const data =
     last && (await bestEffort(workspace, 'Reading the checkpoint', () => checkpointData(workspace, session, last)));
-  const { root, trace } = workspace;
-  const plan =
-    today && session.source === SOURCE_ID
-      ? await bestEffort(workspace, 'Reading the plan', () => planLines(root, trace.settings))
-      : [];
-  return [...(data?.summary ? [`Summary by ${data.summary.by}: ${data.summary.text}`] : []), ...(plan ?? [])];
+  const plan = today ? await sharedPlan(workspace, session) : [];
+  return [...(data?.summary ? [`Summary by ${data.summary.by}: ${data.summary.text}`] : []), ...plan];
 }
 
 function fullRecordOf(workspace: Workspace, session: Session, chosen?: Checkpoint, last?: Checkpoint): string {
   const listing = workspace.listing(session.key);
   if (chosen) return chosen.path;
   if (session.transcriptGone && last) return last.path;
-  const journalHasAll = session.source === SOURCE_ID && listing?.stored?.hasJournal;
+  const journalHasAll = isOwnSession(session) && listing?.stored?.hasJournal;
   return journalHasAll || !listing ? workspace.store.session(session).journal.locate() : listing.head.file;
 }

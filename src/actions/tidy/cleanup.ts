@@ -2,23 +2,23 @@ import { existsSync } from 'node:fs';
 import { pacer } from '../../disk/pace';
 import { sizeOnDisk } from '../../disk/read';
 import { isFileChange } from '../../session/entry';
-import type { Session } from '../../session/session';
+import { isOwnSession, type Session } from '../../session/session';
 import { isLive } from '../../session/status';
 import { plural } from '../../session/text';
 import { DAY_MS } from '../../session/time';
-import { SOURCE_ID } from '../../sources/agent-trace/files';
 import type { TrashBatch } from '../../store/trash';
 import type { Workspace } from '../../workspace/workspace';
 import { checkpointAnythingNewer } from '../checkpoints/create';
 import { savedBriefings } from '../resume/briefingFile';
-import { currentExport } from '../traceFiles/exports';
-import { transaction } from '../transaction';
+import { keysInSharedLog } from '../traceBridge/eventLog';
+import { currentExport } from '../traceBridge/exports';
+import { storeTransaction } from '../transaction';
 
 /** What a clean-up would take of one session. */
 export interface CleanupItem {
   session: Session;
   checkpoints: string[];
-  /** Annotated ones, and the last of a session that survives nowhere else. */
+  /** A clean-up spares annotated checkpoints, and the last one where nothing else records the session. */
   spared: string[];
   files: string[];
   bytes: number;
@@ -54,7 +54,8 @@ export async function cleanup(
       !(await survivesElsewhere(workspace, session)) && (await workspace.log(session)).coverage().entries > 0;
     if (needsState) await checkpointAnythingNewer(workspace, session, 'cleanup');
   }
-  const batch = await transaction(workspace, undefined, async () => {
+  return storeTransaction(workspace, async (tx) => {
+    // Another process may have pinned or continued one of the sessions since the preview.
     await workspace.refresh([workspace.store.folder]);
     const items: CleanupItem[] = [];
     for (const { session } of previewed) {
@@ -62,7 +63,7 @@ export async function cleanup(
       if (now?.updatedAt === session.updatedAt && !now.pinned) items.push(await itemFor(workspace, now));
     }
     if (items.length === 0) return undefined;
-    const moved = workspace.store.trash.put(
+    const moved = tx.trash.put(
       {
         kind: 'cleanup',
         description: `old data of ${plural(items.length, 'session')}`,
@@ -74,26 +75,24 @@ export async function cleanup(
       },
       items.flatMap((item) => item.files),
     );
-    for (const { session } of items) workspace.store.session(session).update({ cleanedThrough: session.updatedAt });
+    for (const { session } of items) tx.writer(session).update({ cleanedThrough: session.updatedAt });
     return moved;
   });
-  await workspace.refresh([workspace.store.folder]);
-  return batch;
 }
 
 async function itemFor(workspace: Workspace, session: Session): Promise<CleanupItem> {
   const folder = workspace.store.session(session);
-  const shelf = folder.checkpoints;
-  const all = shelf.list();
+  const checkpointStore = folder.checkpoints;
+  const all = checkpointStore.list();
   const last = (await survivesElsewhere(workspace, session)) ? undefined : all.at(-1);
-  const spared = all.filter(({ id }) => id === last?.id || shelf.isAnnotated(id)).map(({ id }) => id);
+  const spared = all.filter(({ id }) => id === last?.id || checkpointStore.isAnnotated(id)).map(({ id }) => id);
   const checkpoints = all.filter(({ id }) => !spared.includes(id));
   // The program's own checkpoint file is not Baton's data; a copy that Baton exported is.
   const shared = currentExport(workspace, session);
   const exported = shared && checkpoints.some(({ id, reason }) => id === shared.owner && reason !== 'imported');
   const ids = checkpoints.map(({ id }) => id);
   const files = [
-    ...shelf.filesOf(ids),
+    ...checkpointStore.filesOf(ids),
     ...[folder.journal.locate(), folder.path('originals')].filter((path) => existsSync(path)),
     ...savedBriefings(workspace, session),
     ...(exported ? [shared.file] : []),
@@ -101,12 +100,12 @@ async function itemFor(workspace: Workspace, session: Session): Promise<CleanupI
   return { session, checkpoints: ids, spared, files, bytes: files.reduce((sum, file) => sum + sizeOnDisk(file), 0) };
 }
 
-/** The shared log holds no notes and drops old events, and a successor will need it after its transcript has gone. */
+/** Tells whether a transcript or the shared log holds the whole session. One that was continued needs Baton's copy. */
 async function survivesElsewhere(workspace: Workspace, session: Session): Promise<boolean> {
   if (workspace.chain(session.key).later.length > 0) return false;
-  if (session.source !== SOURCE_ID) return !session.transcriptGone;
+  if (!isOwnSession(session)) return !session.transcriptGone;
   if (workspace.listing(session.key)?.stored?.record?.cleanedThrough !== undefined) return false;
-  const shared = new Set(workspace.trace.events(session.id).map(({ key }) => key));
+  const shared = keysInSharedLog(workspace, session);
   const entries = (await workspace.entries(session)).filter((entry) => isFileChange(entry) || entry.kind === 'note');
   return shared.size > 0 && entries.every(({ key }) => shared.has(key));
 }

@@ -2,7 +2,7 @@ import type { Problem } from '../../session/problem';
 import type { TrashBatch } from '../../store/trash';
 import type { Workspace } from '../../workspace/workspace';
 import { collectSnapshots } from '../files/space';
-import { transaction } from '../transaction';
+import { storeTransaction } from '../transaction';
 
 export type { TrashBatch };
 
@@ -11,13 +11,13 @@ export function listTrash(workspace: Workspace): { batches: TrashBatch[]; bytes:
   return { ...trash.list(), bytes: trash.size() };
 }
 
-/** Final. Returns how many bytes it freed, snapshots included. */
+/** Emptying the trash is final. It returns how many bytes it freed, snapshots included. */
 export async function emptyTrash(workspace: Workspace): Promise<number> {
   const { store } = workspace;
   if (!store.isEnabled()) return 0;
-  const used = async (): Promise<number> => store.trash.size() + (await store.snapshots().size());
-  const before = await used();
-  await transaction(workspace, undefined, () => store.trash.empty());
+  const used = (): number => store.trash.size() + store.snapshots().size();
+  const before = used();
+  await storeTransaction(workspace, (tx) => tx.trash.empty());
   await collectSnapshots(workspace);
-  return Math.max(before - (await used()), 0);
+  return Math.max(before - used(), 0);
 }

@@ -1,23 +1,24 @@
 import { Option, type Command } from 'commander';
-import { VIEW_FORMATS } from '../../engine';
-import type { Hit, ViewFormat } from '../../engine/api';
+import { runDetached, startDetached, VIEW_FORMATS } from '../../engine';
+import type { ViewFormat } from '../../engine/api';
 import { formatProblem } from '../../session/problem';
-import { oneLine } from '../../session/text';
-import { wholeNumber, type Context } from '../context';
+import { timeAgo, wholeNumber } from '../arguments';
+import type { Context } from '../context';
+import { HitPrinter } from '../hitPrinter';
 import { detailText, sessionTable } from '../text';
+
+const INDEX_COMMAND = 'index-for-search';
 
 export function addLookCommands(program: Command, context: Context): void {
   program
     .command('list')
     .description('list every agent’s sessions in this workspace, newest first')
-    .action(async () => {
+    .option('--since <duration>', 'only those active in the last 30m, 12h, 7d or 2w', timeAgo)
+    .action(async ({ since = '' }: { since?: string }) => {
       const engine = await context.open();
-      const sessions = await engine.sessions();
-      context.print(sessions, () =>
-        sessions.length > 0
-          ? sessionTable(sessions, Date.now())
-          : 'No sessions here yet. baton doctor tells where Baton looked.',
-      );
+      const sessions = (await engine.sessions()).filter(({ updatedAt }) => updatedAt >= since);
+      const none = since ? 'No sessions in that time.' : 'No sessions here yet. baton doctor tells where Baton looked.';
+      context.print(sessions, () => (sessions.length > 0 ? sessionTable(sessions, Date.now()) : none));
       const problems = [
         ...(await engine.problems()).map(formatProblem),
         ...sessions.flatMap((session) => session.problems),
@@ -59,22 +60,22 @@ export function addLookCommands(program: Command, context: Context): void {
 
   program
     .command('search')
-    .description('find text in the content of every session, ignoring case')
-    .argument('<text>')
-    .action(async (text: string) => {
-      const hits: Hit[] = [];
-      const onHit = (hit: Hit): void => {
-        const heading =
-          hits.at(-1)?.sessionKey === hit.sessionKey
-            ? ''
-            : `${oneLine(`${hit.sessionId} ${hit.agent}: ${hit.title}`)}\n`;
-        hits.push(hit);
-        if (!context.json) context.print(hit, `${heading}  ${hit.kind}: ${hit.snippet}`);
-      };
+    .description('find words in any order, or a "quoted phrase", in the content of every session, newest first')
+    .argument('<text...>')
+    .option('--since <duration>', 'only what happened in the last 30m, 12h, 7d or 2w', timeAgo)
+    .action(async (words: string[], { since }: { since?: string }) => {
+      const printer = new HitPrinter(context);
       const engine = await context.open();
-      await engine.searchSessions(text, { onHit });
-      context.print(hits, hits.length === 0 ? 'Nothing found.' : '');
+      await engine.searchSessions(words.join(' '), {
+        since,
+        onHit: (hit) => printer.print({ ...hit, project: undefined }),
+        startIndexer: (warn) =>
+          startDetached([...process.argv.slice(1, 2), INDEX_COMMAND], context.engineOptions(), warn),
+      });
+      printer.end();
     });
+
+  program.command(INDEX_COMMAND, { hidden: true }).action(() => runDetached(context.engineOptions()));
 
   program
     .command('doctor')

@@ -3,7 +3,8 @@ import { Argument, Option, type Command } from 'commander';
 import { FILE_ACTIONS, NOTE_KINDS, type FileAction, type Note, type NoteKind } from '../../session/entry';
 import { maskAll } from '../../session/mask';
 import { isLive } from '../../session/status';
-import { wholeNumber, type Context } from '../context';
+import { wholeNumber } from '../arguments';
+import type { Context } from '../context';
 
 type NoteFlags = Omit<Note, 'kind' | 'text'> & { session?: string; agent?: string };
 

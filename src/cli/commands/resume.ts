@@ -5,7 +5,8 @@ import { DEFAULT_BUDGET, LAUNCH_BUDGET } from '../../session/briefing/compose';
 import { idsOf } from '../../session/ids';
 import { UsageError } from '../../session/problem';
 import { COPY_BUDGET } from '../../session/story/copy';
-import { wholeNumber, type Context } from '../context';
+import { wholeNumber } from '../arguments';
+import type { Context } from '../context';
 
 interface Flags {
   in?: string;

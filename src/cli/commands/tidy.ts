@@ -3,7 +3,8 @@ import { DEFAULT_CLEANUP_DAYS } from '../../session/checkpoint';
 import { formatProblem, UsageError } from '../../session/problem';
 import { formatBytes, plural } from '../../session/text';
 import { relativeTime } from '../../session/time';
-import { wholeNumber, type Context } from '../context';
+import { wholeNumber } from '../arguments';
+import type { Context } from '../context';
 import { table } from '../text';
 
 export function addTidyCommands(program: Command, context: Context): void {

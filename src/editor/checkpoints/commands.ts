@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Checkpoint } from '../../session/checkpoint';
-import { quotedName } from '../../session/fileWording';
+import { quotedName } from '../../session/wording';
 import { idsOf } from '../../session/ids';
 import type { Commands } from '../commandIds';
 import { saveNotesOf } from '../files/unsaved';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Against, Comparison, Side } from '../../engine/api';
 import type { Checkpoint, FileDiff } from '../../session/checkpoint';
-import { quotedName } from '../../session/fileWording';
+import { quotedName } from '../../session/wording';
 import { idsOf } from '../../session/ids';
 import { describeStateDiff } from '../../session/stateDiff';
 import { baseName, clip, oneLine } from '../../session/text';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Preview, PreviewFile } from '../../engine/api';
-import { CHANGE_VERBS, describeLines } from '../../session/fileWording';
+import { CHANGE_VERBS, describeLines } from '../../session/wording';
 import { messageOf } from '../../session/problem';
 import { notify, withoutIcons } from '../messages';
 import { openDiff } from './compare';

@@ -1,6 +1,6 @@
 import type { Preview, UndoRecord } from '../../engine/api';
 import type { Checkpoint } from '../../session/checkpoint';
-import { listReasons, quotedName } from '../../session/fileWording';
+import { listReasons, quotedName } from '../../session/wording';
 import { idsOf } from '../../session/ids';
 import { plural } from '../../session/text';
 import { relativeTime } from '../../session/time';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Hit } from '../../engine/api';
+import type { EngineWorker, Hit } from '../../engine/api';
 import { messageOf } from '../../session/problem';
 import { baseName } from '../../session/text';
 import { relativeTime } from '../../session/time';
@@ -12,7 +12,7 @@ import { targetOf, type Target } from './target';
 
 const TYPING_PAUSE_MS = 200;
 const REDRAW_MS = 100;
-const HITS_PER_SESSION = 5;
+const HITS_PER_SESSION = 20;
 const MOST_HITS = 300;
 
 type Result = vscode.QuickPickItem & { target: Target };
@@ -27,11 +27,12 @@ class Results {
     Object.assign(this.pick, { title, keepScrollPosition: true, sortByLabel: false });
   }
 
-  start(search: (add: (result: Result) => void, signal: AbortSignal) => Promise<void>): void {
+  /** `search` may resolve with how many it found, where that is more than it added. */
+  start(search: (add: (result: Result) => void, signal: AbortSignal) => Promise<unknown>): void {
     this.cancel();
     const running = (this.running = new AbortController());
     const results: Result[] = [];
-    const full = new AbortController();
+    let added = 0;
     let redraw: NodeJS.Timeout | undefined;
     const show = (): void => {
       clearTimeout(redraw);
@@ -39,19 +40,20 @@ class Results {
       if (!running.signal.aborted) setItems(this.pick, [...results]);
     };
     const add = (result: Result): void => {
-      // The engine hears of the abort a moment later, and its hits keep coming until then.
-      if (full.signal.aborted) return;
-      if (results.push(result) >= MOST_HITS) full.abort();
+      if (++added > MOST_HITS) return;
+      results.push(result);
       redraw ??= setTimeout(show, REDRAW_MS);
     };
     this.pick.busy = true;
-    void search(add, AbortSignal.any([running.signal, full.signal]))
+    void search(add, running.signal)
       .catch((error: unknown) => isCancellation(error) || notify('error', `Baton: ${messageOf(error)}`))
-      .then(() => {
+      .then((count) => {
         show();
         if (running.signal.aborted) return;
         this.pick.busy = false;
-        this.pick.title = `${this.title}: ${full.signal.aborted ? 'the first ' : ''}${results.length || 'none'} found`;
+        const found = typeof count === 'number' ? count : added;
+        const shown = found > results.length ? `, ${results.length} shown` : '';
+        this.pick.title = `${this.title}: ${found || 'none'} found${shown}`;
       });
   }
 
@@ -65,7 +67,11 @@ class Results {
   }
 }
 
-export function searchCommands(folders: OpenFolders, timeline: TimelinePanel): Commands<'search'> {
+export function searchCommands(
+  folders: OpenFolders,
+  worker: EngineWorker,
+  timeline: TimelinePanel,
+): Commands<'search'> {
   return {
     'baton.searchSessions': async () => {
       await folders.ready();
@@ -73,11 +79,9 @@ export function searchCommands(folders: OpenFolders, timeline: TimelinePanel): C
       results.pick.placeholder = 'Text in any prompt, reply, command, output or note';
       let pause: NodeJS.Timeout | undefined;
       const search = (text: string): void =>
-        results.start(async (add, signal) => {
-          for (const folder of folders.all()) {
-            const onHit = (hit: Hit): void => add(resultOf(folder.root, text, hit));
-            await folder.engine.searchSessions(text, { onHit, signal, perSession: HITS_PER_SESSION });
-          }
+        results.start((add, signal) => {
+          const onHit = (hit: Hit): void => add(resultOf(text, hit));
+          return worker.searchSessions(text, { onHit, signal, perSession: HITS_PER_SESSION });
         });
       results.pick.onDidChangeValue((text) => {
         clearTimeout(pause);
@@ -113,9 +117,8 @@ export function searchCommands(folders: OpenFolders, timeline: TimelinePanel): C
 }
 
 function resultOf(
-  root: string,
   found: string,
-  { sessionKey, entry, checkpoint, snippet, agent, title, kind, at }: Hit,
+  { project: root, sessionKey, entry, checkpoint, snippet, agent, title, kind, at }: Hit,
 ): Result {
   return {
     label: withoutIcons(snippet),

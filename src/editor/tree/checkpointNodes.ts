@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { REASON_LABELS, type Checkpoint, type FileDiff } from '../../session/checkpoint';
-import { describeLines } from '../../session/fileWording';
+import { describeLines } from '../../session/wording';
 import { idsOf } from '../../session/ids';
 import { plural } from '../../session/text';
 import { relativeTime } from '../../session/time';

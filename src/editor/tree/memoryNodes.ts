@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import type { ListedSession, SessionContents } from '../../engine/api';
-import { placeOf, SECTION_ICONS } from '../../session/memory/sections';
+import { fileAndLine, SECTION_ICONS } from '../../session/memory/sections';
 import type { MemoryItem, MemorySection, SectionId } from '../../session/memory/sections';
 import { baseName, clip, listOf, plural } from '../../session/text';
 import { describeCounters } from '../../session/wording';
@@ -35,7 +35,7 @@ export function memoryNodes(
   };
   const listItem = (item: MemoryItem): Row => ({
     label: item.text,
-    description: item.detail ?? placeOf(item),
+    description: item.detail ?? fileAndLine(item),
     icon: item.status && TODO_ICONS[item.status],
     target: { ...target, path: item.file?.path, line: item.file?.line },
     command: item.file && 'baton.openFile',

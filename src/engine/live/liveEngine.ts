@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { FileRef, InspectQuery, ListQuery } from '../../webview/protocol';
-import { Workspace } from '../../workspace/workspace';
-import { engineOf, type Engine, type EngineOptions } from '../engine';
+import type { Workspace } from '../../workspace/workspace';
+import { engineOf, type Engine } from '../engine';
 import { bind, type Methods } from '../lookup';
 import { FolderWatch, type Policy, type WatchListener } from './folderWatch';
 import { Presenter, type Reveal, type TimelineView } from './presenter';
@@ -66,8 +66,7 @@ const LIVE_ACTIONS = {
 /** The engine, with what only a process that stays can use. */
 export type LiveEngine = Engine & Methods<typeof LIVE_ACTIONS>;
 
-export function createLiveEngine(options: EngineOptions): LiveEngine {
-  const workspace = new Workspace(options);
+export function liveEngineOf(workspace: Workspace): LiveEngine {
   const live: Live = { workspace, presenters: new Map() };
   return { ...engineOf(workspace), ...bind(live, LIVE_ACTIONS) };
 }

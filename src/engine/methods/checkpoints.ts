@@ -26,5 +26,5 @@ export const tidyActions = {
   cleanup,
   listTrash,
   emptyTrash,
-  snapshotBytes: (workspace: Workspace): Promise<number> => workspace.store.snapshots().size(),
+  snapshotBytes: (workspace: Workspace): number => workspace.store.snapshots().size(),
 };

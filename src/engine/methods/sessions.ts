@@ -1,6 +1,6 @@
 import { findSession, findSessionOrCheckpoint, findSessionToSaveIn } from '../../actions/find';
 import { describeDiagnosis, diagnose, type Diagnosis } from '../../actions/look/doctor';
-import { searchSessions, sessionsThatChanged } from '../../actions/look/search';
+import { searchSessions, sessionsThatChanged, type SearchOptions } from '../../actions/look/search';
 import { detailOf, problemsOf, sessionFile, viewOf } from '../../actions/look/show';
 import { storyOf, turnInFull } from '../../actions/look/turns';
 import { memoryOf } from '../../actions/memory';
@@ -81,7 +81,8 @@ export const sessionActions = {
   storyOf: onSession(storyOf),
   turnInFull: onSession(turnInFull),
   sessionFile: onSession((_workspace: Workspace, session: Session, path: string) => sessionFile(session, path)),
-  searchSessions,
+  searchSessions: (workspace: Workspace, text: string, options: SearchOptions): Promise<number> =>
+    searchSessions([workspace], text, options),
   sessionsThatChanged,
   diagnose: doctor,
 

@@ -1,5 +1,6 @@
 import { SHARE_ENV, Worker } from 'node:worker_threads';
 import type { Installation } from '../../actions/agents/launcher';
+import type { SearchOptions } from '../../actions/look/search';
 import { releaseLock } from '../../disk/lock';
 import { messageOf } from '../../session/problem';
 import type { LiveEngine } from '../live/liveEngine';
@@ -68,6 +69,11 @@ export class EngineWorker {
     // With a `then`, or a member that a symbol names, the engine would be taken for a promise or an iterable.
     const isMethod = (name: string | symbol): name is keyof LiveEngine => typeof name === 'string' && name !== 'then';
     return new Proxy({} as LiveEngine, { get: (_target, name) => (isMethod(name) ? method(name) : undefined) });
+  }
+
+  /** Searches all open folders as one, so that the hits come newest first and a shared session counts once. */
+  searchSessions(text: string, options: SearchOptions): Promise<number> {
+    return this.call('searchSessions', text, options);
   }
 
   /** Puts a `baton` command in `folder`. */

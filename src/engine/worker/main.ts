@@ -5,10 +5,12 @@ import { homedir } from 'node:os';
 import { parentPort } from 'node:worker_threads';
 import { installLauncher, refreshLauncher, type Installation } from '../../actions/agents/launcher';
 import { claimOnce } from '../../actions/claim';
+import { searchSessions, type SearchOptions } from '../../actions/look/search';
 import { LOCK_CHANNEL, type LockEvent } from '../../disk/lock';
 import { messageOf } from '../../session/problem';
+import { Workspace } from '../../workspace/workspace';
 import type { EngineOptions } from '../engine';
-import { createLiveEngine, whenAborted, type LiveEngine } from '../live/liveEngine';
+import { liveEngineOf, whenAborted, type LiveEngine } from '../live/liveEngine';
 import { Connection } from './connection';
 
 /** The home folder and the environment are the process's own unless they are given. */
@@ -17,20 +19,26 @@ export type RemoteOptions = Pick<EngineOptions, 'root'> & Partial<EngineOptions>
 /** What the worker tells the thread that started it. */
 export type WorkerNotice = { type: 'lock'; event: LockEvent } | { type: 'failure'; message: string };
 
-const engines = new Map<number, LiveEngine>();
+const engines = new Map<number, { workspace: Workspace; engine: LiveEngine }>();
 
 const service = {
   /** Keeps an engine until `signal` aborts. */
   open: async (id: number, options: RemoteOptions, signal: AbortSignal): Promise<void> => {
-    engines.set(id, createLiveEngine({ home: homedir(), env: process.env, ...options }));
+    const workspace = new Workspace({ home: homedir(), env: process.env, ...options });
+    engines.set(id, { workspace, engine: liveEngineOf(workspace) });
     await whenAborted(signal);
     engines.delete(id);
   },
 
   engine: (id: number, method: keyof LiveEngine, args: unknown[]): unknown => {
-    const engine = engines.get(id);
+    const engine = engines.get(id)?.engine;
     if (!engine) throw new Error('That folder is no longer open.');
     return Reflect.apply(engine[method], engine, args);
+  },
+
+  searchSessions: (text: string, options: SearchOptions): Promise<number> => {
+    const workspaces = [...engines.values()].map(({ workspace }) => workspace);
+    return searchSessions(workspaces, text, options);
   },
 
   // These belong to no folder, and a window needs them even with none open.

@@ -2,7 +2,6 @@ import { parseJson } from '../../disk/parseJson';
 import { TODO_STATUSES, type EntryBody, type FileEvent, type Prompt, type Todo } from '../../session/entry';
 import { asCount, asObject, asObjects, asOneOf, asString, type Json } from '../../session/json';
 import type { Liveness } from '../../session/status';
-import { jsonText } from '../jsonText';
 import { responseIn } from './content';
 
 const QUESTIONS = new Map<unknown, string>([
@@ -50,28 +49,32 @@ export function workOf(call: Json): EntryBody {
   const output = unwrap(asString(response.error) ?? asString(response.output) ?? asString(call.resultDisplay) ?? '');
   const failed = call.status !== 'success' || response.error !== undefined;
   const work = failed ? undefined : successOf(name, args, asObject(call.resultDisplay), output);
-  return work ?? { kind: 'tool', name, input: asString(args.command) ?? jsonText(call.args), output, failed };
+  if (work) return work;
+  const json = call.args === undefined ? '' : JSON.stringify(call.args);
+  return { kind: 'tool', name, input: asString(args.command) ?? json, output, failed };
 }
 
 function successOf(name: string, args: Readonly<Json>, display: Readonly<Json>, output: string): EntryBody | undefined {
   const path = asString(display.filePath) ?? asString(args.file_path) ?? asString(args.absolute_path);
   if (name === 'read_file' && path) return { kind: 'file', action: 'read', path };
-  if ((name === 'replace' || name === 'write_file') && path) return changeOf(path, display, output);
+  if ((name === 'replace' || name === 'write_file') && path) return changeOf(path, args, display, output);
   if (name === 'write_todos' && Array.isArray(args.todos)) return { kind: 'plan', todos: todosOf(args.todos) };
   // A command sent to the background has no result yet.
   if (name !== 'run_shell_command' || typeof args.command !== 'string' || args.is_background === true) return undefined;
   return commandOf(args.command, output);
 }
 
-function changeOf(path: string, display: Readonly<Json>, output: string): FileEvent {
+function changeOf(path: string, args: Readonly<Json>, display: Readonly<Json>, output: string): FileEvent {
   const isNew = display.isNewFile === true || /^(?:Successfully created|Created new file)/.test(output);
   const stat = asObject(display.diffStat);
+  const written = asString(args.content ?? args.new_string);
   return {
     kind: 'file',
     action: isNew ? 'create' : 'modify',
     path,
     added: asCount(stat.model_added_lines),
     removed: asCount(stat.model_removed_lines),
+    ...(written && { written }),
   };
 }
 

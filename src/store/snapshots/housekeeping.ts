@@ -1,6 +1,3 @@
-import * as fs from 'node:fs';
-import { join } from 'node:path';
-import { ifPresent } from '../../disk/fileError';
 import { pacer } from '../../disk/pace';
 import { listFolder } from '../../disk/read';
 import { remove } from '../../disk/write';
@@ -10,21 +7,6 @@ import { isObjectId, type Repository } from './repository';
 import { UndoLog } from './undoLog';
 
 const LOOSE_OBJECTS = 3000;
-
-export async function folderSize(root: string): Promise<number> {
-  const pace = pacer();
-  const folders = [root];
-  let bytes = 0;
-  for (const folder of folders) {
-    for (const entry of listFolder(folder)) {
-      const path = join(folder, entry.name);
-      if (entry.isDirectory()) folders.push(path);
-      else bytes += ifPresent(path, () => fs.lstatSync(path).size) ?? 0;
-    }
-    await pace();
-  }
-  return bytes;
-}
 
 /** Whether enough single objects have piled up to be worth packing. Like git, it judges by one of their 256 folders. */
 export const needsPacking = (repository: Repository): boolean =>
@@ -70,8 +52,8 @@ export async function bytesNeededBy(repository: Repository, snapshots: Iterable<
     .reduce((sum, size) => sum + Number(size), 0);
 }
 
-/** Adds those that an undo needs, and leaves out those that are not there. */
+/** Adds the snapshots that an undo needs, and leaves out any that the repository does not have. */
 async function withUndo(repository: Repository, snapshots: Iterable<string>): Promise<Set<string>> {
-  const wanted = new Set([...snapshots, ...new UndoLog(repository).snapshots()].filter(isObjectId));
+  const wanted = new Set([...snapshots, ...new UndoLog(repository).survey().snapshots].filter(isObjectId));
   return new Set((await objectSizes(repository, [...wanted])).keys());
 }
