@@ -2,15 +2,14 @@ import { join } from 'node:path';
 import { digest } from '../disk/digest';
 import { relativeInside } from '../disk/paths';
 import { isProcessAlive } from '../disk/processes';
-import { handedOver } from '../session/handoff';
+import { handedOver, isHandoff } from '../session/handoff';
 import { quote } from '../session/mask';
 import { formatProblem } from '../session/problem';
 import { titleFrom } from '../session/prompts';
-import { sessionKey, UNATTRIBUTED, type Session, type SessionHead } from '../session/session';
+import { isOwnSession, sessionKey, UNATTRIBUTED, type Session, type SessionHead } from '../session/session';
 import { isLive, statusOf, withSignal, type Liveness } from '../session/status';
 import { baseName, clip, oneLine } from '../session/text';
 import { latest } from '../session/time';
-import { SOURCE_ID as AGENT_TRACE } from '../sources/agent-trace/files';
 import type { Scope } from '../sources/scope';
 import type { StoredSession } from '../store/sessionIndex';
 
@@ -38,28 +37,24 @@ export class Listing {
     scope: Scope,
   ) {
     const record = stored?.record;
-    const remembered = record?.head;
-    const own = head.source === AGENT_TRACE;
-    // The shared log does not say which worktree a session is in.
-    const cwd = (own && remembered && scope.checkoutOf(join(scope.root, remembered.cwd))) || head.cwd;
-    const checkout = scope.checkoutOf(cwd) ?? (inSource ? scope.root : cwd);
+    const own = isOwnSession(head);
+    const facts = own ? ownFacts(head, record, scope) : toolFacts(head, record);
+    const checkout = scope.checkoutOf(facts.cwd) ?? (inSource ? scope.root : facts.cwd);
+    const title = record?.name ?? facts.title;
     this.key = sessionKey(head);
     this.handedOver = head.firstPrompt === null ? undefined : handedOver(head.firstPrompt);
-    const prompt = this.handedOver === undefined && head.firstPrompt !== null ? titleFrom(head.firstPrompt) : null;
-    const task = head.id === UNATTRIBUTED.id ? undefined : record?.task;
-    const title = record?.name ?? (own ? (task ?? head.title ?? remembered?.title) : (head.title ?? task ?? prompt));
     this.ownTitle = (title && shown(title)) || undefined;
     this.fixed = {
       key: this.key,
       id: head.id,
       source: head.source,
-      agent: shown(own && remembered && head.id !== UNATTRIBUTED.id ? remembered.agent : head.agent),
-      startedAt: (own ? remembered?.startedAt : null) ?? head.startedAt,
-      updatedAt: latest(head.updatedAt, record?.activeAt, own ? remembered?.updatedAt : null),
-      cwd,
+      agent: shown(facts.agent),
+      startedAt: facts.startedAt,
+      updatedAt: latest(facts.updatedAt, record?.activeAt),
+      cwd: facts.cwd,
       checkout,
       worktree: checkout === scope.root ? null : baseName(checkout),
-      stop: maskedStop(own && !head.current ? (remembered?.stop ?? null) : head.stop),
+      stop: maskedStop(facts.stop),
       current: head.current ?? false,
       pinned: record?.pinned ?? false,
       transcriptGone: !inSource && !own,
@@ -79,6 +74,30 @@ export class Listing {
     const activity = isLive(status) && liveness.detail ? shown(liveness.detail) : null;
     return { ...this.fixed, title, status, activity, continues };
   }
+}
+
+type Facts = Pick<SessionHead, 'agent' | 'title' | 'cwd' | 'startedAt' | 'updatedAt' | 'stop'>;
+
+/** A tool's own record says most of its session, and Baton's store can add only a task. */
+function toolFacts(head: SessionHead, record: StoredSession['record']): Facts {
+  const { firstPrompt } = head;
+  const request = firstPrompt === null || isHandoff(firstPrompt) ? null : titleFrom(firstPrompt);
+  return { ...head, title: head.title ?? record?.task ?? request };
+}
+
+/** The store is the record of Baton's own session. The shared log knows less, such as which worktree it is in. */
+function ownFacts(head: SessionHead, record: StoredSession['record'], scope: Scope): Facts {
+  const saved = record?.head;
+  const isUnattributed = head.id === UNATTRIBUTED.id;
+  const task = isUnattributed ? undefined : record?.task;
+  return {
+    agent: saved && !isUnattributed ? saved.agent : head.agent,
+    title: task ?? head.title ?? saved?.title ?? null,
+    cwd: (saved && scope.checkoutOf(join(scope.root, saved.cwd))) || head.cwd,
+    startedAt: saved?.startedAt ?? head.startedAt,
+    updatedAt: latest(head.updatedAt, saved?.updatedAt),
+    stop: head.current ? head.stop : (saved?.stop ?? null),
+  };
 }
 
 const maskedStop = (stop: Session['stop']): Session['stop'] =>

@@ -4,9 +4,8 @@ import { digest } from '../disk/digest';
 import { SETTLED_MS } from '../disk/jsonLines';
 import { signatureOf, statIfPresent } from '../disk/read';
 import { attempt, type Problem } from '../session/problem';
-import type { Session } from '../session/session';
+import { isOwnSession, type Session } from '../session/session';
 import { CopyReader } from '../session/story/copy';
-import { agentTrace } from '../sources/agent-trace';
 import type { SessionReader } from '../sources/source';
 import { LinesReader } from '../sources/readers/linesReader';
 import type { Store } from '../store/store';
@@ -64,7 +63,7 @@ export class SessionLogs {
   private partsOf(session: Session): SessionParts {
     const { journal } = this.store.session(session);
     const listing = this.list.get(session.key);
-    const archived = session.source === agentTrace.id;
+    const archived = isOwnSession(session);
     const joined = this.list.annotationOf(session.id);
     const readerOf = (head = listing?.head): SessionReader | undefined => head && this.catalog.reader(head);
     return {
@@ -130,7 +129,7 @@ export class SessionLogs {
   /** Its transcript was deleted, or its journal was cleaned up. */
   private needsSeed({ key, source }: Session): boolean {
     const listing = this.list.get(key);
-    return source === agentTrace.id
+    return isOwnSession({ source })
       ? listing?.stored?.record?.cleanedThrough !== undefined
       : listing?.inSource === false;
   }

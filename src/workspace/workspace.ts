@@ -6,10 +6,9 @@ import type { Env } from '../disk/processes';
 import type { Checkpoint } from '../session/checkpoint';
 import type { Entry } from '../session/entry';
 import { attempt, type Problem } from '../session/problem';
-import type { Session } from '../session/session';
+import { OWN_SOURCE, type Session } from '../session/session';
 import { isLive, statusOf } from '../session/status';
 import { SOURCES } from '../sources';
-import { agentTrace } from '../sources/agent-trace';
 import { Trace } from '../sources/agent-trace/trace';
 import { Scope } from '../sources/scope';
 import type { WatchTarget } from '../sources/source';
@@ -62,7 +61,7 @@ export class Workspace {
   ) {
     const { env, sources, warn, parent } = options;
     this.warn = warn;
-    const wanted = SOURCES.filter((source) => !sources || source === agentTrace || sources.includes(source.id));
+    const wanted = SOURCES.filter((source) => !sources || source.id === OWN_SOURCE || sources.includes(source.id));
     this.catalog = new Catalog(this.readScope(), wanted, parent);
     this.trace = new Trace(this.root);
     this.store = new Store(this.root, env);
