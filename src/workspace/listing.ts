@@ -8,6 +8,7 @@ import { formatProblem } from '../session/problem';
 import { titleFrom } from '../session/prompts';
 import { isOwnSession, sessionKey, UNATTRIBUTED, type Session, type SessionHead } from '../session/session';
 import { isLive, statusOf, withSignal, type Liveness } from '../session/status';
+import { copiedTitle } from '../session/story/copy';
 import { baseName, clip, oneLine } from '../session/text';
 import { latest } from '../session/time';
 import type { Scope } from '../sources/scope';
@@ -80,9 +81,9 @@ type Facts = Pick<SessionHead, 'agent' | 'title' | 'cwd' | 'startedAt' | 'update
 
 /** A tool's own record says most of its session, and Baton's store can add only a task. */
 function toolFacts(head: SessionHead, record: StoredSession['record']): Facts {
-  const { firstPrompt } = head;
-  const request = firstPrompt === null || isHandoff(firstPrompt) ? null : titleFrom(firstPrompt);
-  return { ...head, title: head.title ?? record?.task ?? request };
+  const prompt = head.firstPrompt ?? '';
+  const request = isHandoff(prompt) ? copiedTitle(prompt) : titleFrom(prompt);
+  return { ...head, title: head.title ?? record?.task ?? request ?? null };
 }
 
 /** The store is the record of Baton's own session. The shared log knows less, such as which worktree it is in. */

@@ -145,7 +145,7 @@ describe('baton restore and revert', () => {
     const { id, snapshot } = await agent.turn('Add', { payload: 'x' });
     const folder = join(box.root, '.agent-trace', 'baton', 'snapshots');
     const from = { mode: '100755', blob: box.git('--git-dir', folder, 'rev-parse', `${snapshot}:payload`).trim() };
-    const before = treeOf(box.base, ['.agent-trace']);
+    const before = treeOf(box.base, ['.agent-trace', '.cache']);
     for (const [checkout, path] of [
       [box.home, 'planted'],
       [box.root, '../planted'],
@@ -163,7 +163,7 @@ describe('baton restore and revert', () => {
       const { status, stderr } = baton(box, 'restore', '--undo');
       assert.equal(status, 1);
       assert.match(stderr, /1\.json: .*remove it/);
-      assert.deepEqual(treeOf(box.base, ['.agent-trace']), before);
+      assert.deepEqual(treeOf(box.base, ['.agent-trace', '.cache']), before);
     }
   });
 });

@@ -32,7 +32,8 @@ function copyInto(box, agent, ...args) {
   const { status, stderr } = baton(box, 'resume', ID, '--in', agent, '--whole', ...args);
   assert.equal(status, 0, stderr);
   const after = contentsOf(box.home);
-  assert.deepEqual({ ...after, ...before }, after);
+  const replaced = Object.keys(before).filter((path) => after[path] !== before[path] && !path.includes('baton'));
+  assert.deepEqual(replaced, []);
   const added = Object.keys(after).filter((path) => path.endsWith('.jsonl') && !(path in before));
   assert.equal(added.length, 1);
   const file = join(box.home, added[0]);

@@ -306,13 +306,13 @@ describe('Claude Code: who is at work', () => {
 
 describe('Claude Code: command lines', () => {
   const { cli } = claudeCode;
-  const briefing = { file: join('/briefs', 'b.md'), prompt: 'Read b.md', outsideCwd: false };
+  const briefing = { file: join('/briefs', 'b.md'), tag: 'b', prompt: 'Read b.md', outsideCwd: false };
 
-  it('puts the prompt before the file that it may read', () => {
+  it('puts the prompt before the files that it may read', () => {
     assert.deepEqual(cli.start(briefing), ['Read b.md']);
     const outside = (file) => cli.start({ ...briefing, file, outsideCwd: true });
-    assert.deepEqual(outside('/briefs/b.md'), ['Read b.md', '--allowedTools', 'Read(//briefs/b.md)']);
-    assert.equal(outside('C:\\My files (1),x\\b.md')[2], 'Read(//c/My*files*1*x/b.md)');
+    assert.deepEqual(outside('/briefs/b.md'), ['Read b.md', '--allowedTools', 'Read(//briefs/b*)']);
+    assert.equal(outside('C:\\My files (1),x\\b.md')[2], 'Read(//c/My*files*1*x/b*)');
   });
 
   it('resumes by id, and never lets one pass as an option', () => {

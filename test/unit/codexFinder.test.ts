@@ -212,7 +212,7 @@ describe('Codex: finding sessions', () => {
       const recordedFinder = catalogOf(codex, new Scope('/home/dev/shop', [], box.home, {}));
       const [head] = (await recordedFinder.scan()).sessions;
       assert.deepEqual([head.firstPrompt, head.stop], ['hi', { reason: 'completed' }]);
-      assert.equal((await readAll(recordedFinder, head)).state().recent.at(-1).text, 'OK.');
+      assert.equal((await readAll(recordedFinder, head)).state().turns.at(-1).messages.at(-1).text, 'OK.');
     });
 
     it('gives the entries of the plain file, and prefers that while both exist', async () => {

@@ -20,7 +20,7 @@ describe('Codex and Gemini CLI sessions under a watch', () => {
     await until(() => only()?.title === 'Go', 'the session');
 
     fs.appendFileSync(path, jsonLines(rollouts.answered('Gone.')));
-    await until(async () => only().stop && (await state()).recent.at(-1).text === 'Gone.', 'the answer');
+    await until(async () => only().stop && (await state()).turns.at(-1).messages.at(-1).text === 'Gone.', 'the answer');
 
     writeFile(join(home, 'session_index.jsonl'), jsonLines([{ id: only().id, thread_name: 'Named' }]));
     await until(() => only().title === 'Named', 'the name');
@@ -33,7 +33,7 @@ describe('Codex and Gemini CLI sessions under a watch', () => {
     fs.mkdirSync(dirname(archived));
     fs.renameSync(path, archived);
     await until(() => head().file === archived, 'the archived file');
-    assert.equal((await state()).recent.length, 2);
+    assert.equal((await state()).turns.flatMap(({ messages }) => messages).length, 2);
   });
 
   it('follows Gemini from its first run: a turn, a sub-agent and the clean-up', async () => {

@@ -21,7 +21,7 @@ function copyOf(bodies, budget = 50_000) {
   const input = inputOf(bodies, { budget: 1024 });
   const grouped = entriesByTurn(input.memory.turns, entriesOf(bodies));
   const turns = input.memory.turns.map((turn) => ({ ...turn, entries: grouped.get(turn.key) }));
-  return copyConversation(input.tag, turns, composeClosing(input).text, budget);
+  return copyConversation({ tag: input.tag, title: input.session.title }, turns, composeClosing(input).text, budget);
 }
 const textOf = (exchanges) => exchanges.map(({ prompt, reply }) => prompt + reply).join('');
 const longWork = many(100, (n) => [

@@ -106,7 +106,9 @@ describe('g3: finding sessions', () => {
     box.write('logs/g3_session_two_b2.json', transcript('Task: two'));
     const finder = catalogOf(g3, scopeOf(box));
     const legacy = (await finder.scan()).sessions.filter(({ id }) => /^(one|two)_/.test(id));
-    const prompts = await Promise.all(legacy.map(async (head) => (await readAll(finder, head)).state().firstPrompt));
+    const prompts = await Promise.all(
+      legacy.map(async (head) => (await readAll(finder, head)).state().turns[0].messages[0].text),
+    );
     assert.deepEqual(prompts, ['one', 'two']);
     assert.equal(g3.cli.resume(legacy[0], scopeOf(box)), undefined);
   });

@@ -40,7 +40,12 @@ export async function wholeConversation(
   const share = Math.floor(budget * CLOSING_SHARE);
   const briefing = composeClosing({ ...input, story: files.saveStory(), budget: Math.min(share, DEFAULT_BUDGET) });
   const closing = briefing.text + clipBytes(mask(addedWords), share);
-  const exchanges = copyConversation(input.tag, await fullTurns(workspace, handoff), closing, budget);
+  const exchanges = copyConversation(
+    { tag: input.tag, title: input.session.title },
+    await fullTurns(workspace, handoff),
+    closing,
+    budget,
+  );
   const conversation = {
     id: randomUUID(),
     title: input.session.title,

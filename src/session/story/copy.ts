@@ -43,9 +43,14 @@ type Part = Message & { step?: Entry };
  * Prompts and replies in at most `budget` bytes, masked, and closed by the `closing` briefing. The user's words and each
  * turn's outcome come first. Tool calls fill the rest from the newest back, and the newer half keep their output.
  */
-export function copyConversation(tag: string, turns: readonly FullTurn[], closing: string, budget: number): Exchange[] {
+export function copyConversation(
+  { tag, title }: { tag: string; title: string },
+  turns: readonly FullTurn[],
+  closing: string,
+  budget: number,
+): Exchange[] {
   const framed = (parts: readonly Part[]): Exchange[] => [
-    { prompt: sealed(`${HEADING} (${tag})\n${EXPLANATION}\n`), reply: OPENING_REPLY },
+    { prompt: sealed(`${HEADING} (${tag})\nTitle: ${oneLine(mask(title))}\n${EXPLANATION}\n`), reply: OPENING_REPLY },
     ...exchangesOf(parts),
     { prompt: closing, reply: CLOSING_REPLY },
   ];
@@ -109,6 +114,10 @@ function exchangesOf(parts: readonly Part[]): Exchange[] {
     reply: replies.join(SEPARATOR) || NO_REPLY,
   }));
 }
+
+/** The title that a copy's first prompt carries, for the agents whose sessions have no place for one. */
+export const copiedTitle = (prompt: string): string | undefined =>
+  prompt.startsWith(HEADING) ? /^Title: (.+)/m.exec(prompt)?.[1] : undefined;
 
 /** Follows a session's main thread, and turns what Baton wrote there into system text, so that it counts once. */
 export class CopyReader {
