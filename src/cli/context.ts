@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { findRoot, openEngine, openFolderEngine } from '../engine';
-import type { Engine, EngineOptions } from '../engine/api';
+import { findRoot, openAllProjectsEngine, openEngine, openFolderEngine } from '../engine';
+import type { AllProjectsEngine, Engine, EngineOptions } from '../engine/api';
 import { mask } from '../session/mask';
 import { printable } from '../session/text';
 
@@ -29,6 +29,10 @@ export class Context {
   /** `about` is the id of the only session or checkpoint that the command concerns. */
   open(about?: string): Promise<Engine> {
     return openEngine(this.engineOptions(), about);
+  }
+
+  openAllProjects(): Promise<AllProjectsEngine> {
+    return openAllProjectsEngine(this.engineOptions());
   }
 
   /** For a command about this very folder, which needs no agent's transcripts. */

@@ -10,9 +10,10 @@ export class HitPrinter {
 
   print(hit: Omit<Hit, 'project'> & { project?: string }): void {
     const isFirst = this.lastSession === undefined;
-    const name = oneLine(`${hit.sessionId} ${hit.agent}: ${hit.title}`);
-    const heading = this.lastSession === hit.sessionKey ? '' : `${name}\n`;
-    this.lastSession = hit.sessionKey;
+    const place = hit.project === undefined ? '' : ` in ${hit.project}`;
+    const name = oneLine(`${hit.sessionId} ${hit.agent}${place}: ${hit.title}`);
+    const heading = this.lastSession === hit.sessionKey + place ? '' : `${name}\n`;
+    this.lastSession = hit.sessionKey + place;
     if (this.context.json)
       process.stdout.write(`${isFirst ? '[' : ','}\n  ${printableJson(hit).replaceAll('\n', '\n  ')}`);
     else this.context.print(hit, `${heading}  ${hit.kind}: ${hit.snippet}`);

@@ -24,7 +24,7 @@ export function table(rows: readonly (readonly string[])[]): string {
     .join('\n');
 }
 
-export function sessionTable(sessions: readonly Session[], now: number): string {
+export function sessionTable(sessions: readonly (Session & { project?: string })[], now: number): string {
   const remarks = (session: Session): string =>
     [
       session.stop && isBlocked(session) && describeStop(session.stop, now),
@@ -38,9 +38,11 @@ export function sessionTable(sessions: readonly Session[], now: number): string 
     session.agent,
     session.status,
     relativeTime(session.updatedAt, now),
+    ...(session.project === undefined ? [] : [session.project]),
     session.title + remarks(session),
   ]);
-  return table([['ID', 'AGENT', 'STATUS', 'UPDATED', 'TITLE'], ...rows]);
+  const projectHeading = sessions[0]?.project === undefined ? [] : ['PROJECT'];
+  return table([['ID', 'AGENT', 'STATUS', 'UPDATED', ...projectHeading, 'TITLE'], ...rows]);
 }
 
 export function checkpointTable(checkpoints: readonly Checkpoint[], now: number): string {

@@ -13,6 +13,7 @@ export type { Hit } from '../actions/look/search';
 export type { ViewFormat } from '../actions/look/show';
 export type { Launch } from '../actions/resume/launch';
 export type { TrashBatch } from '../actions/tidy/trash';
+export type { AllProjectsEngine } from './allProjects';
 export type { Engine, EngineOptions } from './engine';
 export type { ClientGuide } from './methods/agents';
 export type { Against } from './methods/files';

@@ -1,6 +1,7 @@
 // What the CLI and the MCP server run in their own process. It leaves out the watcher and the timeline, which would
 // slow the start of every command.
 
+export { openAllProjectsEngine } from './allProjects';
 export { createEngine, openEngine, openFolderEngine } from './engine';
 
 // These choose a folder, or describe and check arguments, before there is an engine.

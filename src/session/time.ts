@@ -30,6 +30,12 @@ export function latest(first: string, ...others: (string | null | undefined)[]):
   return others.reduce<string>((best, time) => (time && time > best ? time : best), first);
 }
 
+/** Sorts times from the newest to the oldest. */
+export function byNewest(a: string, b: string): number {
+  if (a === b) return 0;
+  return a < b ? 1 : -1;
+}
+
 /** A time in text that has to read the same on every machine. */
 export const utcTime = (time: string): string => `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`;
 

@@ -2,6 +2,8 @@ import { isAbsolute } from 'node:path';
 import { findWorktrees } from '../disk/gitFolders';
 import { realPath } from '../disk/paths';
 import { attempt, formatProblem, type Problem } from '../session/problem';
+import type { Session } from '../session/session';
+import { byNewest } from '../session/time';
 import { SOURCES } from '../sources';
 import { Scope } from '../sources/scope';
 import type { FoundSession } from '../sources/source';
@@ -36,6 +38,18 @@ export async function openAllProjects(options: WorkspaceOptions): Promise<Worksp
   for (const [root, sessions] of projects)
     workspaces.push(await Workspace.open({ ...options, root, parent: { catalog, sessions } }));
   return workspaces;
+}
+
+/** The sessions of several workspaces, newest first. One that two of them list, as nested projects can, comes once. */
+export function sessionsAcross(workspaces: readonly Workspace[]): { workspace: Workspace; session: Session }[] {
+  const found = new Map<string, { workspace: Workspace; session: Session }>();
+  for (const workspace of workspaces) {
+    for (const session of workspace.sessions()) {
+      const identity = `${session.key}\n${session.cwd}`;
+      if (!found.has(identity)) found.set(identity, { workspace, session });
+    }
+  }
+  return [...found.values()].sort((a, b) => byNewest(a.session.updatedAt, b.session.updatedAt));
 }
 
 /** A worktree belongs to its main checkout. A path of another system is a project of its own. */

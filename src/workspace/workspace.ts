@@ -8,6 +8,7 @@ import type { Entry } from '../session/entry';
 import { attempt, type Problem } from '../session/problem';
 import { OWN_SOURCE, type Session } from '../session/session';
 import { isLive, statusOf } from '../session/status';
+import { byNewest } from '../session/time';
 import { SOURCES } from '../sources';
 import { Trace } from '../sources/agent-trace/trace';
 import { Scope } from '../sources/scope';
@@ -127,9 +128,7 @@ export class Workspace {
   /** Newest first. */
   sessions(now = Date.now()): Session[] {
     const sessions = this.list.all().map((listing) => this.list.session(listing, now));
-    return sessions.sort((a, b) =>
-      a.updatedAt === b.updatedAt ? (a.key < b.key ? 1 : -1) : a.updatedAt < b.updatedAt ? 1 : -1,
-    );
+    return sessions.sort((a, b) => byNewest(a.updatedAt, b.updatedAt) || (a.key < b.key ? 1 : -1));
   }
 
   session(key: string, now = Date.now()): Session | undefined {

@@ -48,6 +48,23 @@ describe('baton search', () => {
     }
   });
 
+  it('takes --all, as list does, and then names each result’s project', () => {
+    const box = repository();
+    const other = join(box.base, 'another project');
+    fs.mkdirSync(join(other, 'sub'), { recursive: true });
+    box.git('-C', other, 'init', '--quiet');
+    writeSession(box, 1, { hoursAgo: 3 });
+    writeSession({ ...box, root: join(other, 'sub') }, 2, { hoursAgo: 2 });
+    writeSession({ ...box, root: join(box.base, 'deleted') }, 3);
+    for (const command of [['list'], ['search', 'quokka']]) {
+      const projects = (...flags) => batonJson(box, ...command, ...flags).map(({ project }) => project);
+      assert.deepEqual(projects(), [undefined]);
+      assert.deepEqual(projects('--all'), [join(box.base, 'deleted'), other, box.root]);
+      assert.deepEqual(projects('--all', '--since', '150m'), [join(box.base, 'deleted'), other]);
+      assert.ok(baton(box, ...command, '--all').stdout.includes(other));
+    }
+  });
+
   it('builds a private index in the background, which holds no text and forgets deleted files', async () => {
     const box = repository();
     const [first] = [1, 2].map((number) => writeSession(box, number, { bytes: 17 * MB }));

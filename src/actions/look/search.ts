@@ -3,10 +3,11 @@ import { isFileChange, type Entry } from '../../session/entry';
 import { attempt, formatProblem, UsageError } from '../../session/problem';
 import { SearchQuery } from '../../session/searchQuery';
 import type { Session } from '../../session/session';
+import { sessionsAcross } from '../../workspace/allProjects';
 import { pathInCheckout } from '../../workspace/sessionStream';
 import type { Workspace } from '../../workspace/workspace';
 import { indexFolder, leaveJob, startInProcess } from './searchIndexer';
-import { byNewest, checkpointMatches, entryMatches, newestFirst, titleMatches, type Match } from './searchSession';
+import { checkpointMatches, entryMatches, newestFirst, titleMatches, type Match } from './searchSession';
 import { Sieve } from './searchSieve';
 
 export interface Hit extends Match {
@@ -33,12 +34,6 @@ export interface SearchOptions {
 /** Fewer bytes are scanned in the blink of an eye, so an index of them is not worth its room. */
 const WORTH_INDEXING_BYTES = 32 * 1024 * 1024;
 
-interface Searched {
-  workspace: Workspace;
-  sessions: Session[];
-  sieve: Sieve;
-}
-
 /** Looks through the content of every session, newest first, and gives the number of matches. */
 export async function searchSessions(
   workspaces: readonly Workspace[],
@@ -49,16 +44,16 @@ export async function searchSessions(
   const { perSession, since = '', signal } = options;
   const query = new SearchQuery(text);
   const pace = pacer(signal);
-  const searched = workspaces.map((workspace) => ({
-    workspace,
-    sessions: workspace.sessions(),
-    sieve: new Sieve(workspace, indexFolder(workspace.scope), query.terms, pace),
-  }));
+  const sieves = new Map(
+    workspaces.map((workspace) => [workspace, new Sieve(workspace, indexFolder(workspace.scope), query.terms, pace)]),
+  );
   let found = 0;
   try {
-    for (const { workspace, sieve, session } of newestSessions(searched, since)) {
+    for (const { workspace, session } of sessionsAcross(workspaces)) {
+      if (session.updatedAt < since) break;
       await pace();
-      const entries = (await sieve.mayMatch(session)) ? await entryMatches(workspace, session, query, signal) : [];
+      const mayMatch = await sieves.get(workspace)?.mayMatch(session);
+      const entries = mayMatch ? await entryMatches(workspace, session, query, signal) : [];
       const own = [...entries, ...checkpointMatches(workspace, session, query)];
       const matches = (own.length > 0 ? own : titleMatches(session, query)).filter(
         ({ at }) => at === null || at >= since,
@@ -69,29 +64,18 @@ export async function searchSessions(
         options.onHit({ sessionId, source, sessionKey, agent, title, ...match, project: workspace.root });
     }
   } finally {
-    updateIndex(searched, options);
+    updateIndex(sieves, options);
   }
   return found;
 }
 
-/** The worktrees of one repository list the same sessions, and each is searched once. */
-function newestSessions(searched: readonly Searched[], since: string): (Searched & { session: Session })[] {
-  const places = new Map<string, Searched & { session: Session }>();
-  for (const place of searched) {
-    for (const session of place.sessions.filter(({ updatedAt }) => updatedAt >= since)) {
-      const identity = `${session.key}\n${session.cwd}`;
-      if (!places.has(identity)) places.set(identity, { ...place, session });
-    }
-  }
-  return [...places.values()].sort((a, b) => byNewest(a.session.updatedAt, b.session.updatedAt));
-}
-
-function updateIndex(searched: readonly Searched[], { startIndexer }: SearchOptions): void {
+function updateIndex(sieves: ReadonlyMap<Workspace, Sieve>, { startIndexer }: SearchOptions): void {
+  const searched = Array.from(sieves, ([workspace, sieve]) => ({ workspace, sieve }));
   const [first] = searched;
   if (!first) return;
   const index = indexFolder(first.workspace.scope);
   const warn = (message: string): void => first.workspace.warn?.(`Searching may be slow: ${message}`);
-  for (const { sieve, sessions } of searched) sieve.forgetDeleted(sessions);
+  for (const { workspace, sieve } of searched) sieve.forgetDeleted(workspace.sessions());
   const problems = searched.flatMap(({ sieve }) => sieve.problems);
   const bytes = searched.flatMap(({ sieve }) => [...sieve.unindexed.values()]).reduce((sum, size) => sum + size, 0);
   attempt(problems, index, () => {

@@ -4,6 +4,7 @@ import { entryText, type Entry } from '../../session/entry';
 import { attempt, formatProblem, type Problem } from '../../session/problem';
 import type { SearchQuery } from '../../session/searchQuery';
 import type { Session } from '../../session/session';
+import { byNewest } from '../../session/time';
 import type { Workspace } from '../../workspace/workspace';
 import { checkpointMarkdown } from '../checkpoints/contents';
 
@@ -92,5 +93,3 @@ export function newestFirst(matches: readonly Match[]): Match[] {
     .sort((a, b) => byNewest(a.time, b.time))
     .map(({ match }) => match);
 }
-
-export const byNewest = (a: string, b: string): number => Number(a < b) - Number(a > b);

@@ -9,13 +9,19 @@ import { detailText, sessionTable } from '../text';
 
 const INDEX_COMMAND = 'index-for-search';
 
+interface Reach {
+  all?: boolean;
+  since?: string;
+}
+
 export function addLookCommands(program: Command, context: Context): void {
   program
     .command('list')
     .description('list every agent’s sessions in this workspace, newest first')
+    .option('--all', 'those of every project on this machine')
     .option('--since <duration>', 'only those active in the last 30m, 12h, 7d or 2w', timeAgo)
-    .action(async ({ since = '' }: { since?: string }) => {
-      const engine = await context.open();
+    .action(async ({ all, since = '' }: Reach) => {
+      const engine = await (all ? context.openAllProjects() : context.open());
       const sessions = (await engine.sessions()).filter(({ updatedAt }) => updatedAt >= since);
       const none = since ? 'No sessions in that time.' : 'No sessions here yet. baton doctor tells where Baton looked.';
       context.print(sessions, () => (sessions.length > 0 ? sessionTable(sessions, Date.now()) : none));
@@ -62,13 +68,14 @@ export function addLookCommands(program: Command, context: Context): void {
     .command('search')
     .description('find words in any order, or a "quoted phrase", in the content of every session, newest first')
     .argument('<text...>')
+    .option('--all', 'in every project on this machine')
     .option('--since <duration>', 'only what happened in the last 30m, 12h, 7d or 2w', timeAgo)
-    .action(async (words: string[], { since }: { since?: string }) => {
+    .action(async (words: string[], { all, since }: Reach) => {
       const printer = new HitPrinter(context);
-      const engine = await context.open();
+      const engine = await (all ? context.openAllProjects() : context.open());
       await engine.searchSessions(words.join(' '), {
         since,
-        onHit: (hit) => printer.print({ ...hit, project: undefined }),
+        onHit: (hit) => printer.print(all ? hit : { ...hit, project: undefined }),
         startIndexer: (warn) =>
           startDetached([...process.argv.slice(1, 2), INDEX_COMMAND], context.engineOptions(), warn),
       });
