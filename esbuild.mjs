@@ -30,7 +30,7 @@ const node = {
  */
 const CLI_PARTS = {
   './program': { in: 'src/cli/program.ts', out: 'cli-program' },
-  '../actions/agents/hookJob': { in: 'src/actions/agents/hookJob.ts', out: 'cli-hook-job' },
+  '../engine/agents/hookJob': { in: 'src/engine/agents/hookJob.ts', out: 'cli-hook-job' },
   '../../mcp/server': { in: 'src/mcp/server.ts', out: 'cli-mcp' },
 };
 const loadPartsOnDemand = {

@@ -3,20 +3,22 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
 
+/** These folders touch no disk and no clock, so they run in a browser too. Each may import those before it. */
+const PURE = ['base', 'model', 'analysis', 'render'];
+
 /** Which folders of src/ each may import. docs/architecture.md gives the reasons. */
 const LAYERS = {
-  session: [],
+  ...Object.fromEntries(PURE.map((layer, position) => [layer, PURE.slice(0, position)])),
   disk: [],
-  sources: ['session', 'disk'],
-  store: ['session', 'disk'],
-  summaries: ['session'],
-  workspace: ['session', 'disk', 'sources', 'store'],
-  actions: ['session', 'disk', 'sources', 'store', 'summaries', 'workspace'],
-  engine: ['session', 'disk', 'sources', 'store', 'summaries', 'workspace', 'actions', 'webview'],
-  editor: ['session', 'summaries', 'engine', 'webview'],
-  webview: ['session'],
-  cli: ['session', 'engine', 'mcp'],
-  mcp: ['session', 'engine'],
+  sources: [...PURE, 'disk'],
+  store: [...PURE, 'disk'],
+  summaries: PURE,
+  catalog: [...PURE, 'disk', 'sources', 'store'],
+  engine: [...PURE, 'disk', 'sources', 'store', 'summaries', 'catalog', 'webview'],
+  editor: [...PURE, 'summaries', 'engine', 'webview'],
+  webview: PURE,
+  cli: [...PURE, 'engine', 'mcp'],
+  mcp: [...PURE, 'engine'],
 };
 
 const ENGINE_FRONT_DOOR = { regex: '/engine/(?!api$)', message: 'Import the engine itself, or types from engine/api.' };
@@ -25,12 +27,15 @@ const noNode = (layer) => ({ regex: '^node:', message: `${layer}/ runs in a brow
 
 /** What a folder may not import even of the folders that it may use. */
 const NARROWED = {
-  session: [noNode('session')],
+  ...Object.fromEntries(PURE.map((layer) => [layer, [noNode(layer)]])),
   webview: [
     noNode('webview'),
     { regex: '/protocol$', allowTypeImports: true, message: 'Its validation would end up in the page’s bundle.' },
   ],
-  engine: [PROTOCOL_ONLY],
+  engine: [
+    PROTOCOL_ONLY,
+    { regex: '/tools/agent-trace', message: 'Only engine/traceBridge/ knows that program’s files.' },
+  ],
   editor: [
     PROTOCOL_ONLY,
     { regex: '/engine(?!/api$)(/|$)', message: 'The engine runs in a worker. Import its types from engine/api.' },
@@ -39,18 +44,17 @@ const NARROWED = {
   mcp: [ENGINE_FRONT_DOOR],
 };
 
-function importRule(layer, allowed, files = `src/${layer}/**`) {
+function importRule(layer, { files = `src/${layer}/**`, narrowed = NARROWED[layer] ?? [] } = {}) {
+  const allowed = LAYERS[layer];
   const forbidden = Object.keys(LAYERS).filter((other) => other !== layer && !allowed.includes(other));
   const patterns = [
     {
       regex: `^(\\.\\./)+(${forbidden.join('|')})(/|$)`,
       message: `${layer}/ may import: ${allowed.join(', ') || 'nothing'}.`,
     },
-    ...(NARROWED[layer] ?? []),
+    ...narrowed,
   ];
   if (layer !== 'editor') patterns.push({ regex: '^vscode$', message: 'Only editor/ knows the editor.' });
-  if (files === 'src/actions/**')
-    patterns.push({ regex: '/sources/agent-trace', message: 'Only actions/traceBridge/ knows that program’s files.' });
   return { files: [files], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }
 
@@ -71,8 +75,8 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     },
   },
-  Object.entries(LAYERS).map(([layer, allowed]) => importRule(layer, allowed)),
-  // An agent waits for every hook, so a hook goes round the engine, which takes longer to load.
-  importRule('cli', ['session', 'actions'], 'src/cli/hook.ts'),
-  importRule('actions', LAYERS.actions, 'src/actions/traceBridge/**'),
+  Object.keys(LAYERS).map((layer) => importRule(layer)),
+  // An agent waits for every hook, so a hook imports only its own part of the engine, which loads sooner.
+  importRule('cli', { files: 'src/cli/hook.ts', narrowed: [] }),
+  importRule('engine', { files: 'src/engine/traceBridge/**', narrowed: [PROTOCOL_ONLY] }),
 );

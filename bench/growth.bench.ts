@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { Workspace } from '../src/workspace/workspace';
+import { Workspace } from '../src/catalog/workspace';
 import { claudeProjectFolder } from '../test/support/claudeRows';
 import { CLI } from '../test/support/cli';
 import { jsonLines, sandbox } from '../test/support/sandbox';

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { cacheFolder } from '../src/disk/cacheFolder';
 import { sizeOnDisk } from '../src/disk/read';
-import { formatBytes } from '../src/session/text';
+import { formatBytes } from '../src/base/text';
 import { batonAsync } from '../test/support/cli';
 import { AGENTSVIEW, besideAgentsview, withAgentsview } from './support/agentsview';
 import { corpus, RARE_SESSIONS, RARE_WORD, type Place } from './support/corpus';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { appendFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatBytes } from '../src/session/text';
+import { formatBytes } from '../src/base/text';
 import { Snapshots } from '../src/store/snapshots/snapshots';
 import { sandbox } from '../test/support/sandbox';
 import { sideBySide, timed } from './support/measure';

@@ -4,8 +4,8 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { findRoot, openAllProjectsEngine, openEngine, openFolderEngine } from '../engine';
 import type { AllProjectsEngine, Engine, EngineOptions } from '../engine/api';
-import { mask } from '../session/mask';
-import { printable } from '../session/text';
+import { mask } from '../analysis/secrets/mask';
+import { printable } from '../base/text';
 
 const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 

@@ -1,7 +1,7 @@
 import type { Comparison, Ownership, Preview, Skipped, Undone } from '../engine/api';
-import { CHANGE_LETTERS, CHANGE_VERBS, describeLines } from '../session/wording';
-import { describeStateDiff } from '../session/stateDiff';
-import { clip, oneLine, plural } from '../session/text';
+import { CHANGE_LETTERS, CHANGE_VERBS, describeLines } from '../render/wording';
+import { describeStateDiff } from '../model/stateDiff';
+import { clip, oneLine, plural } from '../base/text';
 import { table } from './text';
 
 const LINE_CHARS = 300;

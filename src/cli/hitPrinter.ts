@@ -1,5 +1,5 @@
 import type { Hit } from '../engine/api';
-import { oneLine } from '../session/text';
+import { oneLine } from '../base/text';
 import { printableJson, type Context } from './context';
 
 /** Prints hits as they come and keeps none, since a common word can have more of them than memory should hold. */

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
-import { answerHook, type HookJob } from '../actions/agents/hook';
-import { isObject, type Json } from '../session/json';
+import { answerHook, type HookJob } from '../engine/agents/hook';
+import { isObject, type Json } from '../base/json';
 
 const INPUT_LIMIT_MS = 2000;
 const INPUT_LIMIT_BYTES = 64 * 1024 * 1024;
@@ -13,7 +13,7 @@ export async function runHook([agent = '', job]: string[]): Promise<void> {
   const host = { home: homedir(), env: process.env };
   if (agent === JOB_OPTION && job !== undefined) {
     setTimeout(() => process.exit(1), JOB_LIMIT_MS).unref();
-    const { runHookJob } = await import('../actions/agents/hookJob');
+    const { runHookJob } = await import('../engine/agents/hookJob');
     finish(await runHookJob(JSON.parse(job) as HookJob, host));
     return;
   }

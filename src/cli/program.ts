@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
-import { messageOf, UsageError } from '../session/problem';
+import { messageOf, UsageError } from '../base/problem';
 import { addAgentCommands } from './commands/agents';
 import { addCheckpointCommands } from './commands/checkpoints';
 import { addFileCommands } from './commands/files';

@@ -1,10 +1,10 @@
-import { REASON_LABELS, type Checkpoint } from '../session/checkpoint';
-import { itemText, type MemorySection } from '../session/memory/sections';
-import { isBlocked } from '../session/ranking';
-import type { Detail, Session } from '../session/session';
-import { clip, oneLine, plural } from '../session/text';
-import { relativeTime } from '../session/time';
-import { describeContext, describeCounters, describeStop } from '../session/wording';
+import { REASON_LABELS, type Checkpoint } from '../model/checkpoint';
+import { itemText, type MemorySection } from '../render/memory/sections';
+import { isBlocked } from '../model/ranking';
+import type { Detail, Session } from '../model/session';
+import { clip, oneLine, plural } from '../base/text';
+import { relativeTime } from '../base/time';
+import { describeContext, describeCounters, describeStop } from '../render/wording';
 
 const LINE_CHARS = 300;
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../session/problem';
+import { messageOf } from '../base/problem';
 import type { CommandId, Commands } from './commandIds';
 import { isCancellation, notify } from './messages';
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { mask } from '../session/mask';
-import { messageOf } from '../session/problem';
-import { oneLine } from '../session/text';
+import { mask } from '../analysis/secrets/mask';
+import { messageOf } from '../base/problem';
+import { oneLine } from '../base/text';
 
 /** For a status bar item or a quick pick, where `$(name)` would become an icon. */
 export const withoutIcons = (text: string): string => oneLine(text).replaceAll('$(', '\\$(');

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { LAUNCH_BUDGET } from '../session/briefing/compose';
-import { asCount, asObject, asString } from '../session/json';
+import { LAUNCH_BUDGET } from '../render/briefing/compose';
+import { asCount, asObject, asString } from '../base/json';
 
 const MB = 1024 * 1024;
 

@@ -1,8 +1,8 @@
-import { searchSessions } from '../actions/look/search';
-import type { Problem } from '../session/problem';
-import type { Session } from '../session/session';
-import { openAllProjects, sessionsAcross } from '../workspace/allProjects';
-import type { Workspace, WorkspaceOptions } from '../workspace/workspace';
+import { searchSessions } from './search/search';
+import type { Problem } from '../base/problem';
+import type { Session } from '../model/session';
+import { openAllProjects, sessionsAcross } from '../catalog/allProjects';
+import type { Workspace, WorkspaceOptions } from '../catalog/workspace';
 import { bind, type Methods } from './lookup';
 
 const ACTIONS = {

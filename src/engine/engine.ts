@@ -1,5 +1,5 @@
-import { openWhereKept } from '../actions/openWhereKept';
-import { Workspace, type WorkspaceOptions } from '../workspace/workspace';
+import { openWhereKept } from './openWhereKept';
+import { Workspace, type WorkspaceOptions } from '../catalog/workspace';
 import { bind, type Methods } from './lookup';
 import { agentActions, callerActions } from './methods/agents';
 import { checkpointActions, tidyActions } from './methods/checkpoints';

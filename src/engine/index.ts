@@ -5,16 +5,16 @@ export { openAllProjectsEngine } from './allProjects';
 export { createEngine, openEngine, openFolderEngine } from './engine';
 
 // These choose a folder, or describe and check arguments, before there is an engine.
-export { enabledCheckout } from '../actions/agents/enabledRoot';
-export { AGENT_INSTRUCTIONS, RECOGNISED_AGENTS } from '../actions/agents/otherClients';
-export { CONNECTABLE_AGENTS } from '../actions/agents/setup';
-export { withTicked } from '../actions/files/restore';
-export { VIEW_FORMATS } from '../actions/look/show';
-export { AGENT_NAMES } from '../actions/resume/options';
-export { checkAgentName } from '../actions/sessions/connect';
-export { workspacePath } from '../actions/sessions/record';
-export { summarizerFromEnv } from '../actions/summarizers';
-export { findRoot } from '../workspace/folders';
+export { enabledCheckout } from './agents/enabledRoot';
+export { AGENT_INSTRUCTIONS, RECOGNISED_AGENTS } from './agents/otherClients';
+export { CONNECTABLE_AGENTS } from './agents/setup';
+export { withTicked } from './files/restore';
+export { VIEW_FORMATS } from './look/show';
+export { AGENT_NAMES } from './resume/options';
+export { checkAgentName } from './sessions/connect';
+export { workspacePath } from './sessions/record';
+export { summarizerFromEnv } from './checkpoints/summarizers';
+export { findRoot } from '../disk/gitFolders';
 
 // A command that ends after its search leaves the indexing to a process of its own.
-export { runDetached, startDetached } from '../actions/look/searchIndexer';
+export { runDetached, startDetached } from './search/indexer';

@@ -1,7 +1,7 @@
-import { unattributed, type Found } from '../actions/find';
-import type { Ids } from '../session/ids';
-import { sessionKey, UNATTRIBUTED, type Session } from '../session/session';
-import type { Workspace } from '../workspace/workspace';
+import { unattributed, type Found } from './sessions/find';
+import type { Ids } from '../model/ids';
+import { sessionKey, UNATTRIBUTED, type Session } from '../model/session';
+import type { Workspace } from '../catalog/workspace';
 
 type Action<Args extends unknown[], Result> = (workspace: Workspace, ...args: Args) => Result;
 

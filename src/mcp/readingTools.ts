@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { DEFAULT_BUDGET, MIN_BUDGET } from '../session/briefing/compose';
-import { idsOf } from '../session/ids';
-import { UsageError } from '../session/problem';
-import { STOP_LABELS, type Session } from '../session/session';
-import { oneLine, plural, splitBytes } from '../session/text';
-import { utcTime } from '../session/time';
+import { DEFAULT_BUDGET, MIN_BUDGET } from '../render/briefing/compose';
+import { idsOf } from '../model/ids';
+import { UsageError } from '../base/problem';
+import { STOP_LABELS, type Session } from '../model/session';
+import { oneLine, plural, splitBytes } from '../base/text';
+import { utcTime } from '../base/time';
 import { defineTool, MAX_REPLY_BYTES } from './tool';
 
 const DEFAULT_ROWS = 20;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { RECOGNISED_AGENTS } from '../engine';
-import { FILE_ACTIONS, NOTE_KINDS } from '../session/entry';
+import { FILE_ACTIONS, NOTE_KINDS } from '../model/entry';
 import { defineTool } from './tool';
 
 const MAX_TEXT_CHARS = 100_000;

@@ -7,10 +7,10 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { version } from '../../package.json';
 import { AGENT_INSTRUCTIONS, createEngine } from '../engine';
 import type { CallerOptions, Engine, EngineOptions } from '../engine/api';
-import { asObject, asString } from '../session/json';
-import { quote } from '../session/mask';
-import { messageOf } from '../session/problem';
-import { clipBytes } from '../session/text';
+import { asObject, asString } from '../base/json';
+import { maskAndClip } from '../analysis/secrets/mask';
+import { messageOf } from '../base/problem';
+import { clipBytes } from '../base/text';
 import { READING_TOOLS } from './readingTools';
 import { SAVING_TOOLS } from './savingTools';
 import { MAX_REPLY_BYTES } from './tool';
@@ -40,7 +40,7 @@ export async function serveMcp(
   const transport = new StdioServerTransport(input.pipe(new PassThrough(), { end: false }), output);
   const connection = serveStdio(() => createServer(engine, inTurn), {
     transport,
-    onerror: (error) => place.warn?.(quote(error.message, ERROR_CHARS)),
+    onerror: (error) => place.warn?.(maskAndClip(error.message, ERROR_CHARS)),
   });
   const { onmessage, onclose } = transport;
   transport.onmessage = (message) => {
@@ -78,7 +78,7 @@ function createServer(engine: Engine, inTurn: LimitFunction): McpServer {
           const text = await tool.run(input, { engine, call, signal: mcpReq.signal });
           return { content: [{ type: 'text', text: clipBytes(text, MAX_REPLY_BYTES) }] };
         } catch (error) {
-          return { content: [{ type: 'text', text: quote(messageOf(error), ERROR_CHARS) }], isError: true };
+          return { content: [{ type: 'text', text: maskAndClip(messageOf(error), ERROR_CHARS) }], isError: true };
         }
       });
     });

@@ -1,7 +1,7 @@
 import type { Env } from '../disk/processes';
-import type { StopReason } from '../session/entry';
-import { asString, type Json } from '../session/json';
-import type { SessionHead } from '../session/session';
+import type { StopReason } from '../model/entry';
+import { asString, type Json } from '../base/json';
+import type { SessionHead } from '../model/session';
 import type { SettingsFile } from './settings/settingsFile';
 
 /** What agents call Baton's MCP server. */

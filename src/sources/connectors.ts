@@ -1,4 +1,4 @@
-import { UsageError } from '../session/problem';
+import { UsageError } from '../base/problem';
 import { SOURCES } from '.';
 import type { Connector } from './connector';
 

@@ -1,7 +1,7 @@
 import type { Dirent, Stats } from 'node:fs';
-import { handedOver, handoffTag } from '../session/handoff';
-import { quote } from '../session/mask';
-import type { Problem } from '../session/problem';
+import { handedOver, handoffTag } from '../model/handoff';
+import { maskAndClip } from '../analysis/secrets/mask';
+import type { Problem } from '../base/problem';
 
 /** A list shows a line of a prompt or title, and a plan's heading may follow a long wrapper. */
 const LISTED_CHARS = 400;
@@ -49,7 +49,7 @@ export interface Files {
 
 /** A title or a first prompt as a list needs it: masked and short, with the tag of a handoff kept. */
 export function listedText(text: string): string {
-  const listed = quote(text, LISTED_CHARS);
+  const listed = maskAndClip(text, LISTED_CHARS);
   const digest = handedOver(text);
   return digest === undefined || handedOver(listed) === digest ? listed : handoffTag(digest);
 }

@@ -1,10 +1,10 @@
-import { agentTrace } from './agent-trace';
-import { attribution } from './attribution';
-import { claudeCode } from './claude-code';
-import { codex } from './codex';
-import { g3 } from './g3';
-import { geminiCli } from './gemini-cli';
-import { leanCtx } from './lean-ctx';
+import { agentTrace } from './tools/agent-trace';
+import { attribution } from './tools/attribution';
+import { claudeCode } from './tools/claude-code';
+import { codex } from './tools/codex';
+import { g3 } from './tools/g3';
+import { geminiCli } from './tools/gemini-cli';
+import { leanCtx } from './tools/lean-ctx';
 import type { AgentCli, Source } from './source';
 
 export const SOURCES: readonly Source[] = [agentTrace, claudeCode, codex, geminiCli, g3, leanCtx, attribution];

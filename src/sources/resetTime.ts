@@ -1,4 +1,4 @@
-import { DAY_MS, parseTime } from '../session/time';
+import { DAY_MS, parseTime } from '../base/time';
 
 const UNIT_MS: Record<string, number> = { d: DAY_MS, h: 3_600_000, m: 60_000, s: 1000 };
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];

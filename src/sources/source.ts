@@ -1,9 +1,9 @@
 import type { ReadOutcome } from '../disk/jsonLines';
-import type { Entry } from '../session/entry';
-import type { Json } from '../session/json';
-import type { Problem } from '../session/problem';
-import type { SessionHead } from '../session/session';
-import type { Exchange } from '../session/story/copy';
+import type { Entry } from '../model/entry';
+import type { Json } from '../base/json';
+import type { Problem } from '../base/problem';
+import type { SessionHead } from '../model/session';
+import type { Exchange } from '../render/story/copy';
 import type { Connector } from './connector';
 import type { Files } from './files';
 import type { Scope } from './scope';

@@ -2,10 +2,10 @@ import { basename, join } from 'node:path';
 import { digest, randomHex } from '../disk/digest';
 import { FileError } from '../disk/fileError';
 import { listFolder, readBytes, readText } from '../disk/read';
-import type { Checkpoint } from '../session/checkpoint';
-import { notesIn } from '../session/checkpointText';
-import { attempt } from '../session/problem';
-import { sessionKey, type SessionRef } from '../session/session';
+import type { Checkpoint } from '../model/checkpoint';
+import { notesIn } from '../render/formats/checkpointText';
+import { attempt } from '../base/problem';
+import { sessionKey, type SessionRef } from '../model/session';
 import { RecordLog } from './recordLog';
 import {
   checkpointData,

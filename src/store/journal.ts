@@ -1,7 +1,7 @@
 import { JsonLinesFollower } from '../disk/jsonLines';
 import type { RecordSink } from '../disk/lineSplitter';
-import type { Entry } from '../session/entry';
-import { asString, type Json } from '../session/json';
+import type { Entry } from '../model/entry';
+import { asString, type Json } from '../base/json';
 import { journalEntry, parseWith } from './schemas';
 
 /** The journal holds the entries that only Baton keeps: a session's notes, and the events of Baton's own sessions. */

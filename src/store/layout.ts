@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { FileError } from '../disk/fileError';
 import { confined, safeName } from '../disk/paths';
 import { readJson } from '../disk/read';
-import { asCount, asObject } from '../session/json';
-import type { SessionRef } from '../session/session';
+import { asCount, asObject } from '../base/json';
+import type { SessionRef } from '../model/session';
 
 export const FORMAT_VERSION = 1;
 

@@ -1,8 +1,8 @@
 import { readEnds } from '../disk/jsonLines';
 import { appendLines } from '../disk/write';
-import { asString } from '../session/json';
-import { mask } from '../session/mask';
-import { isoTime } from '../session/time';
+import { asString } from '../base/json';
+import { mask } from '../analysis/secrets/mask';
+import { isoTime } from '../base/time';
 import { checkFormat, isEnabled, storePath } from './layout';
 
 /** A failure in work that nobody was watching, such as a hook. */

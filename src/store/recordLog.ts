@@ -1,7 +1,7 @@
 import type { ZodMiniType } from 'zod/mini';
 import { LineSplitter } from '../disk/lineSplitter';
 import { readText, signatureOf, statIfPresent } from '../disk/read';
-import { problemFrom, type Problem } from '../session/problem';
+import { problemFrom, type Problem } from '../base/problem';
 import { parseWith } from './schemas';
 
 /** Reads a small append-only file of records, and reads it again only when it has changed. */

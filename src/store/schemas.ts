@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import { FileError } from '../disk/fileError';
 import { readJson } from '../disk/read';
-import { CHECKPOINT_REASONS } from '../session/checkpoint';
-import { FILE_ACTIONS, NOTE_KINDS, STOP_REASONS, TODO_STATUSES, type Entry } from '../session/entry';
+import { CHECKPOINT_REASONS } from '../model/checkpoint';
+import { FILE_ACTIONS, NOTE_KINDS, STOP_REASONS, TODO_STATUSES, type Entry } from '../model/entry';
 import { fromStoredState, type StoredState } from './storedState';
 
 // The stored format, version 1. A cloned repository can bring a store of its own, so everything is checked on reading.

@@ -2,10 +2,10 @@ import { existsSync, rmSync } from 'node:fs';
 import { FileError, onFile } from '../disk/fileError';
 import { quickWrite } from '../disk/quickWrite';
 import { readJson, readText } from '../disk/read';
-import { asCount, asObject, asOneOf, asString } from '../session/json';
-import type { SessionRef } from '../session/session';
-import { PRESENCES, TURNS, type Signal } from '../session/status';
-import { parseTime } from '../session/time';
+import { asCount, asObject, asOneOf, asString } from '../base/json';
+import type { SessionRef } from '../model/session';
+import { PRESENCES, TURNS, type Signal } from '../model/status';
+import { parseTime } from '../base/time';
 import { checkFormat, isEnabled, sessionFolderName, storePath } from './layout';
 
 // Processes signal to each other through these small files. Hooks wait for this module, so it loads no schema library

@@ -1,6 +1,6 @@
-import type { State } from '../session/state';
-import { turnsWithin } from '../session/story/shorten';
-import { isUsers, type Message, type Turn } from '../session/story/turns';
+import type { State } from '../model/state';
+import { turnsWithin } from '../render/story/shorten';
+import { isUsers, type Message, type Turn } from '../model/turns';
 
 /** Every checkpoint repeats the story, so it keeps a bounded part. The transcript has the rest. */
 const END_TURN_BYTES = 16_000;

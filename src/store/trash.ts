@@ -4,8 +4,8 @@ import { randomHex } from '../disk/digest';
 import { ifPresent } from '../disk/fileError';
 import { listFolder, readText, sizeOnDisk } from '../disk/read';
 import { appendLines, move, remove, writeJson } from '../disk/write';
-import { problemFrom, type Problem } from '../session/problem';
-import { isoTime } from '../session/time';
+import { problemFrom, type Problem } from '../base/problem';
+import { isoTime } from '../base/time';
 import { storePath } from './layout';
 import { readWith, trashManifest, type TrashManifest } from './schemas';
 

@@ -1,7 +1,7 @@
-import { asArray, asObject, asObjects, asString, type Json } from '../session/json';
-import { quote } from '../session/mask';
-import { messageOf } from '../session/problem';
-import { oneLine } from '../session/text';
+import { asArray, asObject, asObjects, asString, type Json } from '../base/json';
+import { maskAndClip } from '../analysis/secrets/mask';
+import { messageOf } from '../base/problem';
+import { oneLine } from '../base/text';
 import type { SummaryRequest } from './request';
 import type { Summarizer } from './summarizer';
 
@@ -72,7 +72,8 @@ export function httpSummarizer(choice: HttpChoice): Summarizer {
   const api = APIS[choice.backend];
   const apiKey = choice.apiKey?.trim() || undefined;
   // Servers, and fetch itself, repeat a key that they turn down.
-  const safe = (text: string): string => oneLine(quote(apiKey ? text.replaceAll(apiKey, '[key]') : text, ERROR_CHARS));
+  const safe = (text: string): string =>
+    oneLine(maskAndClip(apiKey ? text.replaceAll(apiKey, '[key]') : text, ERROR_CHARS));
 
   async function post(request: SummaryRequest, signal: AbortSignal): Promise<[Response, string | undefined]> {
     const url = urlOf(endpointOf(choice), api.path);

@@ -1,8 +1,8 @@
-import { entryText, isMeasurement, type Entry } from '../session/entry';
-import { quote } from '../session/mask';
-import type { State } from '../session/state';
-import { byteLength, oneLine, plural } from '../session/text';
-import { prioritySnapshot } from '../session/views/prioritySnapshot';
+import { entryText, isMeasurement, type Entry } from '../model/entry';
+import { maskAndClip } from '../analysis/secrets/mask';
+import type { State } from '../model/state';
+import { byteLength, oneLine, plural } from '../base/text';
+import { prioritySnapshot } from '../render/formats/prioritySnapshot';
 
 /** With the reply, this fits the 4,096-token window that small local models start with. */
 const PROMPT_BYTES = 10_000;
@@ -28,7 +28,7 @@ export interface SummaryRequest {
 
 /** All that leaves the machine: the working memory, then as many of the newest events as fit, masked. */
 export function summaryRequest({ title, state, entries }: SummaryInput): SummaryRequest {
-  const opening = `${ASK}\n\nSession: ${oneLine(quote(title, EVENT_CHARS))}\n\n${prioritySnapshot(state)}\n\nEvents, oldest first:`;
+  const opening = `${ASK}\n\nSession: ${oneLine(maskAndClip(title, EVENT_CHARS))}\n\n${prioritySnapshot(state)}\n\nEvents, oldest first:`;
   const events = entries.filter((entry) => entry.kind !== 'system' && !isMeasurement(entry));
   const leftOut = (count: number): string => `(${plural(count, 'earlier event')} left out)`;
   const lines: string[] = [];
@@ -45,7 +45,7 @@ export function summaryRequest({ title, state, entries }: SummaryInput): Summary
 
 function eventLine(entry: Entry): string {
   const time = entry.at ? `[${entry.at}] ` : '';
-  return `${time}${labelOf(entry)}: ${oneLine(quote(textOf(entry), EVENT_CHARS))}`;
+  return `${time}${labelOf(entry)}: ${oneLine(maskAndClip(textOf(entry), EVENT_CHARS))}`;
 }
 
 function labelOf(entry: Entry): string {

@@ -1,6 +1,6 @@
-import { mask } from '../session/mask';
-import { messageOf } from '../session/problem';
-import { clip, printable } from '../session/text';
+import { mask } from '../analysis/secrets/mask';
+import { messageOf } from '../base/problem';
+import { clip, printable } from '../base/text';
 import { summaryRequest, type SummaryInput, type SummaryRequest } from './request';
 
 const DEFAULT_TIMEOUT_MS = 120_000;

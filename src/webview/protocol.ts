@@ -4,14 +4,14 @@
  * The page imports only types from here, which keeps the validation out of its bundle.
  */
 import * as z from 'zod/mini';
-import type { Checkpoint, FileDiff } from '../session/checkpoint';
-import type { Counters } from '../session/entry';
-import type { MemorySection } from '../session/memory/sections';
-import type { ContextUse, Session } from '../session/session';
-import type { Chart } from '../session/timeline/activity';
-import { CONTEXT_ORDERS, type ContextSummary } from '../session/timeline/contextSummary';
-import { FILTER_KINDS } from '../session/timeline/filter';
-import type { Row } from '../session/timeline/rows';
+import type { Checkpoint, FileDiff } from '../model/checkpoint';
+import type { Counters } from '../model/entry';
+import type { MemorySection } from '../render/memory/sections';
+import type { ContextUse, Session } from '../model/session';
+import type { Chart } from '../render/timeline/activity';
+import { CONTEXT_ORDERS, type ContextSummary } from '../render/timeline/contextSummary';
+import { FILTER_KINDS } from '../render/timeline/filter';
+import type { Row } from '../render/timeline/rows';
 
 const subject = z.object({ root: z.string(), session: z.string() });
 

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { idIn, rowId } from '../session/timeline/items';
+import { idIn, rowId } from '../render/timeline/items';
 import { ActivityChart } from './chart/activityChart';
 import { Banners } from './header/banners';
 import { SessionHeader } from './header/sessionHeader';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
-import { pinSession } from '../../src/actions/sessions/label';
-import { Workspace } from '../../src/workspace/workspace';
+import { pinSession } from '../../src/engine/sessions/label';
+import { Workspace } from '../../src/catalog/workspace';
 import { baton, batonJson } from '../support/cli';
 import { sandbox } from '../support/sandbox';
 import { claudeSession, LOG, traceEvents } from '../support/trace';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { filterFolder, indexFolder } from '../../src/actions/look/searchIndexer';
+import { filterFolder, indexFolder } from '../../src/engine/search/indexer';
 import { cacheFolder } from '../../src/disk/cacheFolder';
 import { claudeProjectFolder, claudeRows } from '../support/claudeRows';
 import { baton, batonJson } from '../support/cli';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { writeImported } from '../../src/actions/resume/wholeConversation';
+import { writeImported } from '../../src/engine/resume/wholeConversation';
 import { assertHolds, assertLacks, many, timesIn } from '../support/briefings';
 import { baton, batonJson } from '../support/cli';
 import { chatsFolder } from '../support/geminiChats';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { handoffTag } from '../../src/session/handoff';
-import { sessionDigest } from '../../src/workspace/listing';
+import { handoffTag } from '../../src/model/handoff';
+import { sessionDigest } from '../../src/catalog/listing';
 import { claudeProjectFolder, claudeRows } from '../support/claudeRows';
 import { baton, batonJson } from '../support/cli';
 import { jsonLines, writeFile } from '../support/sandbox';

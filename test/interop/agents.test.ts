@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { codex } from '../../src/sources/codex';
+import { codex } from '../../src/sources/tools/codex';
 import { baton, batonJson } from '../support/cli';
 import { until } from '../support/sandbox';
 import { catalogOf, scopeOf } from '../support/sources';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { composeBriefing } from '../../src/session/briefing/compose';
-import { handoffTag } from '../../src/session/handoff';
-import { workingMemory } from '../../src/session/memory/memory';
-import { StateBuilder } from '../../src/session/stateBuilder';
-import { isUsers } from '../../src/session/story/turns';
+import { composeBriefing } from '../../src/render/briefing/compose';
+import { handoffTag } from '../../src/model/handoff';
+import { workingMemory } from '../../src/render/memory/memory';
+import { StateBuilder } from '../../src/analysis/stateBuilder';
+import { isUsers } from '../../src/model/turns';
 
 export const DIGEST = '0123456789ab';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { claudeCode } from '../../src/sources/claude-code';
+import { claudeCode } from '../../src/sources/tools/claude-code';
 import { claudeProjectFolder, claudeRows } from './claudeRows';
 import { jsonLines, sandbox, writeFile } from './sandbox';
 import { catalogOf, readAll, scopeOf } from './sources';

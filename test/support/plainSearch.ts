@@ -1,4 +1,4 @@
-import { searchSessions } from '../../src/actions/look/search';
+import { searchSessions } from '../../src/engine/search/search';
 
 export async function hitsIn(workspaces, text, options = {}) {
   const hits = [];

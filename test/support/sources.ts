@@ -1,6 +1,6 @@
-import { StateBuilder } from '../../src/session/stateBuilder';
+import { StateBuilder } from '../../src/analysis/stateBuilder';
 import { Scope } from '../../src/sources/scope';
-import { Catalog } from '../../src/workspace/catalog';
+import { Catalog } from '../../src/catalog/catalog';
 
 export const scopeOf = (box, env = {}, worktrees = []) =>
   new Scope(box.root, worktrees, box.home, { ...box.env, ...env });

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { beginTurn, endTurn } from '../../src/actions/checkpoints/upkeep';
-import { Workspace } from '../../src/workspace/workspace';
+import { beginTurn, endTurn } from '../../src/engine/checkpoints/upkeep';
+import { Workspace } from '../../src/catalog/workspace';
 import { claudeProjectFolder, claudeRows } from './claudeRows';
 import { jsonLines } from './sandbox';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { WorkspaceWatcher } from '../../src/workspace/watcher';
-import { Workspace } from '../../src/workspace/workspace';
+import { WorkspaceWatcher } from '../../src/catalog/watcher';
+import { Workspace } from '../../src/catalog/workspace';
 import { sandbox } from './sandbox';
 
 /** Call in a `describe`: before each test, `ready` gets a new sandbox and its workspace, which a watcher keeps current. */

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { attribution } from '../../src/sources/attribution';
-import { claudeCode } from '../../src/sources/claude-code';
+import { attribution } from '../../src/sources/tools/attribution';
+import { claudeCode } from '../../src/sources/tools/claude-code';
 import { claudeProjectFolder, claudeRows } from '../support/claudeRows';
 import { describeReaderProperties } from '../support/readerProperties';
 import { jsonLines, sandbox, writeFile } from '../support/sandbox';

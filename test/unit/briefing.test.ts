@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { composeBriefing, composeNews } from '../../src/session/briefing/compose';
-import { describeDrift } from '../../src/session/drift';
+import { composeBriefing, composeNews } from '../../src/render/briefing/compose';
+import { describeDrift } from '../../src/render/drift';
 import {
   agent,
   assertHolds,

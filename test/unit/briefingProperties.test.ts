@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
-import { composeBriefing, composeClosing, composeNews, MIN_BUDGET } from '../../src/session/briefing/compose';
-import { describeDrift } from '../../src/session/drift';
-import { handedOver, handoffTag, isEdited, userWordsIn } from '../../src/session/handoff';
-import { byteLength, printable } from '../../src/session/text';
+import { composeBriefing, composeClosing, composeNews, MIN_BUDGET } from '../../src/render/briefing/compose';
+import { describeDrift } from '../../src/render/drift';
+import { handedOver, handoffTag, isEdited, userWordsIn } from '../../src/model/handoff';
+import { byteLength, printable } from '../../src/base/text';
 import { agent, DIGEST, edit, failing, inputOf, note, plan, user } from '../support/briefings';
 
 const TRICKS = [

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { handoffTag } from '../../src/session/handoff';
-import { claudeCode } from '../../src/sources/claude-code';
-import { sessionDigest } from '../../src/workspace/listing';
+import { handoffTag } from '../../src/model/handoff';
+import { claudeCode } from '../../src/sources/tools/claude-code';
+import { sessionDigest } from '../../src/catalog/listing';
 import { written, writeSession } from '../support/claudeSession';
 import { describeReaderProperties } from '../support/readerProperties';
 

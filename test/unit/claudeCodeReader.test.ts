@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { claudeCode } from '../../src/sources/claude-code';
-import { resetTime } from '../../src/sources/claude-code/resetTime';
+import { claudeCode } from '../../src/sources/tools/claude-code';
+import { resetTime } from '../../src/sources/tools/claude-code/resetTime';
 import { promptsOf } from '../support/briefings';
 import { claudeProjectFolder, claudeRows } from '../support/claudeRows';
 import { readSession, written } from '../support/claudeSession';

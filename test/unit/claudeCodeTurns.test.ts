@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { statusOf } from '../../src/session/status';
-import { claudeCode } from '../../src/sources/claude-code';
-import { connector } from '../../src/sources/claude-code/connector';
+import { statusOf } from '../../src/model/status';
+import { claudeCode } from '../../src/sources/tools/claude-code';
+import { connector } from '../../src/sources/tools/claude-code/connector';
 import { claudeRows } from '../support/claudeRows';
 import { readSession, written, writeSession } from '../support/claudeSession';
 import { jsonLines, sandbox, writeFile } from '../support/sandbox';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { codex } from '../../src/sources/codex';
+import { codex } from '../../src/sources/tools/codex';
 import {
   answered,
   asked,

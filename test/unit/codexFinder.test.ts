@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { codex } from '../../src/sources/codex';
+import { codex } from '../../src/sources/tools/codex';
 import { Scope } from '../../src/sources/scope';
 import {
   asked,

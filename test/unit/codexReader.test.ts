@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { codex } from '../../src/sources/codex';
-import { Script } from '../../src/sources/codex/script';
+import { codex } from '../../src/sources/tools/codex';
+import { Script } from '../../src/sources/tools/codex/script';
 import { resetTimeIn } from '../../src/sources/resetTime';
 import { promptsOf } from '../support/briefings';
 import {

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { composeClosing } from '../../src/session/briefing/compose';
-import { carryOnPrompt } from '../../src/session/handoff';
-import { copyConversation, CopyReader } from '../../src/session/story/copy';
-import { entriesByTurn } from '../../src/session/story/turns';
-import { byteLength } from '../../src/session/text';
+import { composeClosing } from '../../src/render/briefing/compose';
+import { carryOnPrompt } from '../../src/model/handoff';
+import { copyConversation, CopyReader } from '../../src/render/story/copy';
+import { entriesByTurn } from '../../src/model/turns';
+import { byteLength } from '../../src/base/text';
 import {
   agent,
   assertHolds,

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { g3 } from '../../src/sources/g3';
-import { leanCtx } from '../../src/sources/lean-ctx';
+import { g3 } from '../../src/sources/tools/g3';
+import { leanCtx } from '../../src/sources/tools/lean-ctx';
 import { followSession } from '../support/followedSession';
 import { G3_SAMPLES, g3Path, installG3 } from '../support/g3Sessions';
 import { describeReaderProperties } from '../support/readerProperties';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { describeDrift } from '../../src/session/drift';
+import { describeDrift } from '../../src/render/drift';
 import { many } from '../support/briefings';
 
 const NO_DRIFT = { newCommits: [], changed: [], gone: [], testOutdated: false };

@@ -5,7 +5,7 @@ import { FileError } from '../../src/disk/fileError';
 import { withLock } from '../../src/disk/lock';
 import { openEngine } from '../../src/engine';
 import { EngineWorker } from '../../src/engine/worker/engineWorker';
-import { UsageError } from '../../src/session/problem';
+import { UsageError } from '../../src/base/problem';
 import { REPOSITORY, sandbox, until, writeFile } from '../support/sandbox';
 import { claudeSession } from '../support/trace';
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { statusOf } from '../../src/session/status';
-import { g3 } from '../../src/sources/g3';
+import { statusOf } from '../../src/model/status';
+import { g3 } from '../../src/sources/tools/g3';
 import { editJson, G3_SAMPLES as IDS, g3Path, installG3 } from '../support/g3Sessions';
 import { sandbox, writeFile } from '../support/sandbox';
 import { catalogOf, readAll, scopeOf } from '../support/sources';

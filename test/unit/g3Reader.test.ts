@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
-import { entryText } from '../../src/session/entry';
-import { g3 } from '../../src/sources/g3';
+import { entryText } from '../../src/model/entry';
+import { g3 } from '../../src/sources/tools/g3';
 import { promptsOf } from '../support/briefings';
 import { editJson, G3_SAMPLES as IDS, g3Path, installG3 } from '../support/g3Sessions';
 import { sandbox, writeFile } from '../support/sandbox';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { geminiCli } from '../../src/sources/gemini-cli';
+import { geminiCli } from '../../src/sources/tools/gemini-cli';
 import {
   called,
   chatsFolder,

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { geminiCli } from '../../src/sources/gemini-cli';
+import { geminiCli } from '../../src/sources/tools/gemini-cli';
 import { chatName, chatsFolder, exchange, header, sessionId, timeAt, user, writeChat } from '../support/geminiChats';
 import { jsonLines, sandbox, writeFile } from '../support/sandbox';
 import { catalogOf, collector, readAll, scopeOf } from '../support/sources';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { geminiCli } from '../../src/sources/gemini-cli';
+import { geminiCli } from '../../src/sources/tools/gemini-cli';
 import {
   called,
   chatName,

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { carryOnPrompt, handedOver, handoffTag, isEdited, pointerPrompt, userWordsIn } from '../../src/session/handoff';
+import { carryOnPrompt, handedOver, handoffTag, isEdited, pointerPrompt, userWordsIn } from '../../src/model/handoff';
 import { agent, assertHolds, brief, DIGEST, many, memoryOf, timesIn, user } from '../support/briefings';
 
 const WORK = [user('Add retries.'), agent('They are in.'), user('Fix the last test.'), agent('It is fixed.')];

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { compactView } from '../../src/session/views/compact';
-import { leanCtx } from '../../src/sources/lean-ctx';
+import { compactView } from '../../src/render/formats/compact';
+import { leanCtx } from '../../src/sources/tools/lean-ctx';
 import { sandbox, writeFile } from '../support/sandbox';
 import { catalogOf, readAll, scopeOf } from '../support/sources';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { countMasked, mask, maskAll, quote } from '../../src/session/mask';
-import { clip } from '../../src/session/text';
+import { countMasked, mask, maskAll, maskAndClip } from '../../src/analysis/secrets/mask';
+import { clip } from '../../src/base/text';
 import { fakeSecret, fakeSecrets, seededRandom } from '../support/secrets';
 
 const SECRETS = fakeSecrets(seededRandom(1));
@@ -127,7 +127,7 @@ describe('masking', () => {
     fc.assert(
       fc.property(mixture, fc.integer({ min: 1, max: 300 }), (text, max) => {
         const long = `${text}\n`.repeat(80);
-        assert.equal(quote(long, max), clip(mask(long), max));
+        assert.equal(maskAndClip(long, max), clip(mask(long), max));
       }),
       { ...seeded, numRuns: 60 },
     );
@@ -135,12 +135,12 @@ describe('masking', () => {
 
   it('never shows half a secret, wherever the cut falls', () => {
     for (const { text, value } of SECRETS) {
-      for (let max = 1; max <= text.length; max++) assert.ok(!quote(text, max).includes(value.slice(0, 5)), text);
+      for (let max = 1; max <= text.length; max++) assert.ok(!maskAndClip(text, max).includes(value.slice(0, 5)), text);
     }
   });
 
   it('reads on past a secret that is longer than the quote', () => {
-    assert.equal(quote(`API_KEY=${'a1'.repeat(50_000)} then this`, 40), 'API_KEY=[masked] then this');
+    assert.equal(maskAndClip(`API_KEY=${'a1'.repeat(50_000)} then this`, 40), 'API_KEY=[masked] then this');
   });
 
   // Quadratic time on any of these would take many minutes.

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { mask } from '../../src/session/mask';
+import { mask } from '../../src/analysis/secrets/mask';
 import { DEVELOPMENT_HARMLESS, DEVELOPMENT_SECRETS } from '../support/maskingDevelopmentSet';
 import { FIFTH_HARMLESS, FIFTH_SECRETS } from '../support/maskingFifthSet';
 import { FOURTH_HARMLESS, FOURTH_SECRETS } from '../support/maskingFourthSet';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { rowOf } from '../../src/session/timeline/rows';
-import { Timeline } from '../../src/session/timeline/timeline';
+import { rowOf } from '../../src/render/timeline/rows';
+import { Timeline } from '../../src/render/timeline/timeline';
 import {
   agent,
   assertHolds,

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { searchSessions } from '../../src/actions/look/search';
-import { SearchQuery } from '../../src/session/searchQuery';
-import { Workspace } from '../../src/workspace/workspace';
+import { searchSessions } from '../../src/engine/search/search';
+import { SearchQuery } from '../../src/analysis/searchQuery';
+import { Workspace } from '../../src/catalog/workspace';
 import { claudeProjectFolder, claudeRows } from '../support/claudeRows';
 import * as codex from '../support/codexRollouts';
 import * as gemini from '../support/geminiChats';

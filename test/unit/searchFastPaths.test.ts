@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
-import { filterFolder, indexFolder, leaveJob, runIndexer } from '../../src/actions/look/searchIndexer';
-import { Sieve } from '../../src/actions/look/searchSieve';
-import { entryText } from '../../src/session/entry';
-import { pointerPrompt, sealed } from '../../src/session/handoff';
-import { Workspace } from '../../src/workspace/workspace';
+import { filterFolder, indexFolder, leaveJob, runIndexer } from '../../src/engine/search/indexer';
+import { Prefilter } from '../../src/engine/search/prefilter';
+import { entryText } from '../../src/model/entry';
+import { pointerPrompt, sealed } from '../../src/model/handoff';
+import { Workspace } from '../../src/catalog/workspace';
 import { claudeProjectFolder, claudeRows } from '../support/claudeRows';
 import * as codex from '../support/codexRollouts';
 import * as gemini from '../support/geminiChats';
@@ -17,7 +17,7 @@ const ID = '00000001-0000-4000-8000-000000000000';
 const noPause = async () => undefined;
 const padding = (bytes) => ({ type: 'api-request', padding: '.'.repeat(bytes) });
 const transcriptOf = (box) => join(claudeProjectFolder(box.home, box.root), `${ID}.jsonl`);
-const sieveFor = (workspace, ...terms) => new Sieve(workspace, indexFolder(workspace.scope), terms, noPause);
+const prefilterFor = (workspace, ...terms) => new Prefilter(workspace, indexFolder(workspace.scope), terms, noPause);
 
 async function index(box, paths) {
   assert.ok(leaveJob(indexFolder(box), new Map([[box.root, paths]])));
@@ -123,7 +123,7 @@ describe('the fast paths of a search', () => {
         const entries = (await workspace.entries(session)).filter(({ kind }) => kind !== 'system');
         for (const word of new Set(entries.flatMap((entry) => entryText(entry).match(/[\p{L}\p{N}]+/gu) ?? []))) {
           words++;
-          assert.ok(await sieveFor(workspace, word).mayMatch(session), `${word} in ${session.key}`);
+          assert.ok(await prefilterFor(workspace, word).mayMatch(session), `${word} in ${session.key}`);
         }
       }
     }
@@ -136,8 +136,11 @@ describe('the fast paths of a search', () => {
     const path = writeFile(transcriptOf(box), jsonLines([rows.prompt('Begin'), padding(200_000)]));
     const look = async () => {
       const workspace = await Workspace.open(box);
-      const sieve = sieveFor(workspace, 'quokka');
-      return { mayMatch: await sieve.mayMatch(workspace.sessions()[0]), unindexed: sieve.unindexed.get(path) ?? 0 };
+      const prefilter = prefilterFor(workspace, 'quokka');
+      return {
+        mayMatch: await prefilter.mayMatch(workspace.sessions()[0]),
+        unindexed: prefilter.unindexed.get(path) ?? 0,
+      };
     };
     assert.deepEqual(await look(), { mayMatch: false, unindexed: fs.statSync(path).size });
     await index(box, [path]);

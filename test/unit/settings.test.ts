@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
-import { batonCommands } from '../../src/actions/agents/launcher';
+import { batonCommands } from '../../src/engine/agents/launcher';
 import { connectorFor } from '../../src/sources/connectors';
 import { findTheirs, hasBaton, withBaton, withoutBaton } from '../../src/sources/settings/edit';
 

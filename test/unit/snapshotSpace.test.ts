@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
-import { createCheckpoint } from '../../src/actions/checkpoints/create';
-import { clearCheckpoints, undoClear } from '../../src/actions/tidy/clear';
-import { checkpointChanges } from '../../src/actions/files/diff';
-import { collectSnapshots } from '../../src/actions/files/space';
-import { enable } from '../../src/actions/transaction';
-import { emptyTrash } from '../../src/actions/tidy/trash';
+import { createCheckpoint } from '../../src/engine/checkpoints/create';
+import { clearCheckpoints, undoClear } from '../../src/engine/tidy/clear';
+import { checkpointChanges } from '../../src/engine/files/diff';
+import { collectSnapshots } from '../../src/engine/files/space';
+import { enable } from '../../src/engine/transaction';
+import { emptyTrash } from '../../src/engine/tidy/trash';
 import { sandbox } from '../support/sandbox';
 import { openWorkspace, SESSION_IDS, workingAgent } from '../support/turns';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { readTranscript } from '../../src/sources/g3/transcript';
-import { ChatLog } from '../../src/sources/gemini-cli/chatLog';
+import { readTranscript } from '../../src/sources/tools/g3/transcript';
+import { ChatLog } from '../../src/sources/tools/gemini-cli/chatLog';
 import { written } from '../support/claudeSession';
 import { answered, asked, event, item, threadId, writeRollout } from '../support/codexRollouts';
 import { sandbox } from '../support/sandbox';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { emptyState } from '../../src/session/state';
-import { describeStateDiff, stateDiff } from '../../src/session/stateDiff';
+import { emptyState } from '../../src/model/state';
+import { describeStateDiff, stateDiff } from '../../src/model/stateDiff';
 
 const rows = (before, after) =>
   describeStateDiff(stateDiff({ ...emptyState(), ...before }, { ...emptyState(), ...after })).map(

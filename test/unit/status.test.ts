@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { groupSessions, sessionsInView } from '../../src/session/overview';
-import { rankForResume } from '../../src/session/ranking';
-import { nextStatusChange, statusOf, withSignal } from '../../src/session/status';
-import { clip, clipBytes } from '../../src/session/text';
-import { parseTime, relativeTime, shortAge } from '../../src/session/time';
+import { groupSessions, sessionsInView } from '../../src/model/overview';
+import { rankForResume } from '../../src/model/ranking';
+import { nextStatusChange, statusOf, withSignal } from '../../src/model/status';
+import { clip, clipBytes } from '../../src/base/text';
+import { parseTime, relativeTime, shortAge } from '../../src/base/time';
 
 const NOW = new Date(2026, 2, 20, 12).getTime();
 const MINUTE = 60_000;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { workingMemory } from '../../src/session/memory/memory';
-import { emptyState } from '../../src/session/state';
+import { workingMemory } from '../../src/render/memory/memory';
+import { emptyState } from '../../src/model/state';
 import { checkpointData } from '../../src/store/schemas';
 import { toStoredState } from '../../src/store/storedState';
 import {

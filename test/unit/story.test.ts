@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { byteLength } from '../../src/session/text';
+import { byteLength } from '../../src/base/text';
 import { agent, assertHolds, assertLacks, brief, edit, many, sectionOf, user } from '../support/briefings';
 
 const log = (lines) => many(lines, (n) => `    at größe${n} (src/app/module${n}.ts:${n}:7)`).join('\n');

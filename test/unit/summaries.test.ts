@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { summarizerFromEnv } from '../../src/actions/summarizers';
-import { UsageError } from '../../src/session/problem';
+import { summarizerFromEnv } from '../../src/engine/checkpoints/summarizers';
+import { UsageError } from '../../src/base/problem';
 import { httpSummarizer } from '../../src/summaries/backends';
 import { summarize } from '../../src/summaries/summarizer';
 import { stateOf, user } from '../support/briefings';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { readTestRun } from '../../src/session/testRun';
+import { readTestRun } from '../../src/analysis/testRuns/testRun';
 import { fakeSecrets, seededRandom } from '../support/secrets';
 
 /** What the real runners printed for three tests, of which "rounds the total" expects 1100 and gets 1099. */

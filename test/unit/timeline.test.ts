@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { Activity } from '../../src/session/timeline/activity';
-import { summarizeContext } from '../../src/session/timeline/contextSummary';
-import { NO_FILTER } from '../../src/session/timeline/filter';
-import { rowIdOf } from '../../src/session/timeline/items';
-import { rowOf } from '../../src/session/timeline/rows';
-import { Timeline } from '../../src/session/timeline/timeline';
+import { Activity } from '../../src/render/timeline/activity';
+import { summarizeContext } from '../../src/render/timeline/contextSummary';
+import { NO_FILTER } from '../../src/render/timeline/filter';
+import { rowIdOf } from '../../src/render/timeline/items';
+import { rowOf } from '../../src/render/timeline/rows';
+import { Timeline } from '../../src/render/timeline/timeline';
 import { parseToHost } from '../../src/webview/protocol';
 
 const START = Date.parse('2026-03-02T09:00:00Z');

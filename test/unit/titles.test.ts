@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { isBareCommand, titleFrom } from '../../src/session/prompts';
-import { goalOf } from '../../src/session/state';
+import { isBareCommand, titleFrom } from '../../src/model/prompts';
+import { goalOf } from '../../src/model/state';
 import { note, stateOf, user } from '../support/briefings';
 
 describe('titles', () => {

@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { emptyState } from '../../src/session/state';
-import { compactView } from '../../src/session/views/compact';
-import { ContextBreakdown, contextRow, contextView, estimateTokens, sizeBand } from '../../src/session/views/context';
-import { prioritySnapshot } from '../../src/session/views/prioritySnapshot';
-import { leanCtx } from '../../src/sources/lean-ctx';
+import { emptyState } from '../../src/model/state';
+import { compactView } from '../../src/render/formats/compact';
+import { ContextBreakdown, contextRow, contextView, estimateTokens, sizeBand } from '../../src/render/formats/context';
+import { prioritySnapshot } from '../../src/render/formats/prioritySnapshot';
+import { leanCtx } from '../../src/sources/tools/lean-ctx';
 import { FIXTURES, sandbox } from '../support/sandbox';
 import { catalogOf, collector, readAll, scopeOf } from '../support/sources';
 

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { Argument, type Command } from 'commander';
 import { checkAgentName, CONNECTABLE_AGENTS, enabledCheckout, findRoot } from '../../engine';
 import type { Installation, SetupPlan } from '../../engine/api';
-import { UsageError } from '../../session/problem';
+import { UsageError } from '../../base/problem';
 import type { Context } from '../context';
 
 const OTHER = 'other';

@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { summarizerFromEnv } from '../../engine';
-import { idsOf } from '../../session/ids';
-import { UsageError } from '../../session/problem';
+import { idsOf } from '../../model/ids';
+import { UsageError } from '../../base/problem';
 import type { Context } from '../context';
 import { checkpointTable } from '../text';
 

@@ -2,9 +2,9 @@ import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { withTicked, workspacePath } from '../../engine';
 import type { Preview } from '../../engine/api';
-import { idsOf } from '../../session/ids';
-import { UsageError } from '../../session/problem';
-import { plural } from '../../session/text';
+import { idsOf } from '../../model/ids';
+import { UsageError } from '../../base/problem';
+import { plural } from '../../base/text';
 import type { Context } from '../context';
 import { comparisonText, leftText, previewText, undoneText } from '../fileText';
 

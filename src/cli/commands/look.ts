@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { runDetached, startDetached, VIEW_FORMATS } from '../../engine';
 import type { ViewFormat } from '../../engine/api';
-import { formatProblem } from '../../session/problem';
+import { formatProblem } from '../../base/problem';
 import { timeAgo, wholeNumber } from '../arguments';
 import type { Context } from '../context';
 import { HitPrinter } from '../hitPrinter';

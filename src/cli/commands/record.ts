@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { Argument, Option, type Command } from 'commander';
-import { FILE_ACTIONS, NOTE_KINDS, type FileAction, type Note, type NoteKind } from '../../session/entry';
-import { maskAll } from '../../session/mask';
-import { isLive } from '../../session/status';
+import { FILE_ACTIONS, NOTE_KINDS, type FileAction, type Note, type NoteKind } from '../../model/entry';
+import { maskAll } from '../../analysis/secrets/mask';
+import { isLive } from '../../model/status';
 import { wholeNumber } from '../arguments';
 import type { Context } from '../context';
 

@@ -1,10 +1,10 @@
 import { Option, type Command } from 'commander';
 import { AGENT_NAMES } from '../../engine';
 import type { Engine, Found, HandoffSummary, Launch, ResumeWay } from '../../engine/api';
-import { DEFAULT_BUDGET, LAUNCH_BUDGET } from '../../session/briefing/compose';
-import { idsOf } from '../../session/ids';
-import { UsageError } from '../../session/problem';
-import { COPY_BUDGET } from '../../session/story/copy';
+import { DEFAULT_BUDGET, LAUNCH_BUDGET } from '../../render/briefing/compose';
+import { idsOf } from '../../model/ids';
+import { UsageError } from '../../base/problem';
+import { COPY_BUDGET } from '../../render/story/copy';
 import { wholeNumber } from '../arguments';
 import type { Context } from '../context';
 

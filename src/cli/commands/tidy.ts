@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { DEFAULT_CLEANUP_DAYS } from '../../session/checkpoint';
-import { formatProblem, UsageError } from '../../session/problem';
-import { formatBytes, plural } from '../../session/text';
-import { relativeTime } from '../../session/time';
+import { DEFAULT_CLEANUP_DAYS } from '../../model/checkpoint';
+import { formatProblem, UsageError } from '../../base/problem';
+import { formatBytes, plural } from '../../base/text';
+import { relativeTime } from '../../base/time';
 import { wholeNumber } from '../arguments';
 import type { Context } from '../context';
 import { table } from '../text';

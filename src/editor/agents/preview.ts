@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { SetupPlan } from '../../engine/api';
-import { listOf } from '../../session/text';
+import { listOf } from '../../base/text';
 import { editorUri } from '../folders/uris';
 import type { Reports } from '../reports';
 

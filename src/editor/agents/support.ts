@@ -1,7 +1,7 @@
 import { delimiter, join } from 'node:path';
 import * as vscode from 'vscode';
 import type { EngineWorker, Installation } from '../../engine/api';
-import { messageOf } from '../../session/problem';
+import { messageOf } from '../../base/problem';
 import type { OpenFolders } from '../folders/openFolders';
 import { isCancellation } from '../messages';
 import { offerMcpServer } from './mcpServer';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { Checkpoint } from '../../session/checkpoint';
-import { quotedName } from '../../session/wording';
-import { idsOf } from '../../session/ids';
+import type { Checkpoint } from '../../model/checkpoint';
+import { quotedName } from '../../render/wording';
+import { idsOf } from '../../model/ids';
 import type { Commands } from '../commandIds';
 import { saveNotesOf } from '../files/unsaved';
 import type { OpenFolders } from '../folders/openFolders';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { asOneOf, asString } from '../../session/json';
+import { asOneOf, asString } from '../../base/json';
 import {
   endpointFault,
   endpointOf,

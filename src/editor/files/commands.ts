@@ -1,4 +1,4 @@
-import type { Checkpoint } from '../../session/checkpoint';
+import type { Checkpoint } from '../../model/checkpoint';
 import type { Commands } from '../commandIds';
 import type { OpenFolders } from '../folders/openFolders';
 import { chooseCheckpoint, chooseFolder } from '../sessions/pick';

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { Against, Comparison, Side } from '../../engine/api';
-import type { Checkpoint, FileDiff } from '../../session/checkpoint';
-import { quotedName } from '../../session/wording';
-import { idsOf } from '../../session/ids';
-import { describeStateDiff } from '../../session/stateDiff';
-import { baseName, clip, oneLine } from '../../session/text';
+import type { Checkpoint, FileDiff } from '../../model/checkpoint';
+import { quotedName } from '../../render/wording';
+import { idsOf } from '../../model/ids';
+import { describeStateDiff } from '../../model/stateDiff';
+import { baseName, clip, oneLine } from '../../base/text';
 import { editorUri } from '../folders/uris';
 import { notify, withBusyStatus } from '../messages';
 import { checkpointItem, checkpointsOf, mayHaveCheckpoints, pickSession, type Chosen } from '../sessions/pick';

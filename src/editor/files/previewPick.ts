@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Preview, PreviewFile } from '../../engine/api';
-import { CHANGE_VERBS, describeLines } from '../../session/wording';
-import { messageOf } from '../../session/problem';
+import { CHANGE_VERBS, describeLines } from '../../render/wording';
+import { messageOf } from '../../base/problem';
 import { notify, withoutIcons } from '../messages';
 import { openDiff } from './compare';
 import { snapshotUri } from './snapshotFiles';

@@ -1,9 +1,9 @@
 import type { Preview, UndoRecord } from '../../engine/api';
-import type { Checkpoint } from '../../session/checkpoint';
-import { listReasons, quotedName } from '../../session/wording';
-import { idsOf } from '../../session/ids';
-import { plural } from '../../session/text';
-import { relativeTime } from '../../session/time';
+import type { Checkpoint } from '../../model/checkpoint';
+import { listReasons, quotedName } from '../../render/wording';
+import { idsOf } from '../../model/ids';
+import { plural } from '../../base/text';
+import { relativeTime } from '../../base/time';
 import { runCommand } from '../commands';
 import type { FolderModel } from '../folders/folderModel';
 import { confirm, notify, withBusyStatus } from '../messages';

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import * as vscode from 'vscode';
-import { asObject, asString } from '../../session/json';
+import { asObject, asString } from '../../base/json';
 import type { OpenFolders } from '../folders/openFolders';
 
 const SCHEME = 'baton-snapshot';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { asObject } from '../../session/json';
-import { listOf, plural } from '../../session/text';
+import { asObject } from '../../base/json';
+import { listOf, plural } from '../../base/text';
 import type { FolderModel } from '../folders/folderModel';
 import { editorUri } from '../folders/uris';
 import { confirm } from '../messages';

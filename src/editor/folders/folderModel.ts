@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { EngineWorker, FolderChange, FolderState, ListedSession, LiveEngine, Policy } from '../../engine/api';
-import type { Session } from '../../session/session';
+import type { Session } from '../../model/session';
 import { settings } from '../settings';
 import { editorUri, realFolder } from './uris';
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { EngineWorker } from '../../engine/api';
-import { messageOf } from '../../session/problem';
-import { plural } from '../../session/text';
+import { messageOf } from '../../base/problem';
+import { plural } from '../../base/text';
 import { isCancellation, isWorkerDeath, notify } from '../messages';
 import type { Listed, Located, Target } from '../sessions/target';
 import { FolderModel } from './folderModel';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { HandoffSummary, LiveEngine, ResumeWay } from '../../engine/api';
-import { isBlocked } from '../../session/ranking';
+import { isBlocked } from '../../model/ranking';
 import { withoutIcons } from '../messages';
 import { settings } from '../settings';
 

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { HandoffSummary, Launch, LiveEngine, ResumeWay } from '../../engine/api';
-import { isEdited } from '../../session/handoff';
-import { idsOf } from '../../session/ids';
-import { rankForResume } from '../../session/ranking';
-import type { Session } from '../../session/session';
-import { describeStop } from '../../session/wording';
+import { isEdited } from '../../model/handoff';
+import { idsOf } from '../../model/ids';
+import { rankForResume } from '../../model/ranking';
+import type { Session } from '../../model/session';
+import { describeStop } from '../../render/wording';
 import type { Commands } from '../commandIds';
 import { runCommand } from '../commands';
 import { saveAllNotes } from '../files/unsaved';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { ViewFormat } from '../../engine/api';
-import { asString } from '../../session/json';
-import { sessionsInView } from '../../session/overview';
+import { asString } from '../../base/json';
+import { sessionsInView } from '../../model/overview';
 import type { CommandId, Commands } from '../commandIds';
 import type { OpenFolders } from '../folders/openFolders';
 import { editorUri } from '../folders/uris';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { NOTE_KINDS, type Note, type NoteKind } from '../../session/entry';
-import { oneLine } from '../../session/text';
+import { NOTE_KINDS, type Note, type NoteKind } from '../../model/entry';
+import { oneLine } from '../../base/text';
 import type { Commands } from '../commandIds';
 import type { OpenFolders } from '../folders/openFolders';
 import { withoutIcons } from '../messages';

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import { REASON_LABELS, type Checkpoint } from '../../session/checkpoint';
-import { asObject, asString } from '../../session/json';
-import { messageOf } from '../../session/problem';
-import { UNATTRIBUTED } from '../../session/session';
-import { isLive } from '../../session/status';
-import { plural } from '../../session/text';
-import { relativeTime } from '../../session/time';
+import { REASON_LABELS, type Checkpoint } from '../../model/checkpoint';
+import { asObject, asString } from '../../base/json';
+import { messageOf } from '../../base/problem';
+import { UNATTRIBUTED } from '../../model/session';
+import { isLive } from '../../model/status';
+import { plural } from '../../base/text';
+import { relativeTime } from '../../base/time';
 import { runCommand } from '../commands';
 import type { FolderModel } from '../folders/folderModel';
 import type { OpenFolders } from '../folders/openFolders';

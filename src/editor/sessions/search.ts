@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { EngineWorker, Hit } from '../../engine/api';
-import { messageOf } from '../../session/problem';
-import { baseName } from '../../session/text';
-import { relativeTime } from '../../session/time';
+import { messageOf } from '../../base/problem';
+import { baseName } from '../../base/text';
+import { relativeTime } from '../../base/time';
 import type { Commands } from '../commandIds';
 import type { OpenFolders } from '../folders/openFolders';
 import { isCancellation, notify, withoutIcons } from '../messages';

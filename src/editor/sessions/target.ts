@@ -1,6 +1,6 @@
 import type { ListedSession } from '../../engine/api';
-import { asCount, asObject, asString } from '../../session/json';
-import type { Session } from '../../session/session';
+import { asCount, asObject, asString } from '../../base/json';
+import type { Session } from '../../model/session';
 import type { FolderModel } from '../folders/folderModel';
 
 /** What a command acts on. Ids only, so that it is looked up afresh. */

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { EngineWorker } from '../../engine/api';
-import { messageOf } from '../../session/problem';
-import { describeStop } from '../../session/wording';
+import { messageOf } from '../../base/problem';
+import { describeStop } from '../../render/wording';
 import { runCommand } from '../commands';
 import type { Blocked, OpenFolders } from '../folders/openFolders';
 import { notify } from '../messages';

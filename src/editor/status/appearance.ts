@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { isBlocked } from '../../session/ranking';
-import type { ContextUse, Session } from '../../session/session';
-import { isContextFull } from '../../session/state';
-import type { Status } from '../../session/status';
-import { describeContext, describeStop, statusWord } from '../../session/wording';
+import { isBlocked } from '../../model/ranking';
+import type { ContextUse, Session } from '../../model/session';
+import { isContextFull } from '../../model/state';
+import type { Status } from '../../model/status';
+import { describeContext, describeStop, statusWord } from '../../render/wording';
 
 interface Look {
   icon: string;

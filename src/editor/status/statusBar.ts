@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { needsUser, sessionsInView } from '../../session/overview';
-import { isContextFull } from '../../session/state';
-import { isLive } from '../../session/status';
-import { clip } from '../../session/text';
-import { shortAge } from '../../session/time';
+import { needsUser, sessionsInView } from '../../model/overview';
+import { isContextFull } from '../../model/state';
+import { isLive } from '../../model/status';
+import { clip } from '../../base/text';
+import { shortAge } from '../../base/time';
 import type { OpenFolders } from '../folders/openFolders';
 import { withoutIcons } from '../messages';
 import type { Listed } from '../sessions/target';

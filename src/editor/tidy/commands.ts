@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { TrashBatch } from '../../engine/api';
-import { DEFAULT_CLEANUP_DAYS } from '../../session/checkpoint';
-import { idsOf } from '../../session/ids';
-import { formatBytes, plural } from '../../session/text';
+import { DEFAULT_CLEANUP_DAYS } from '../../model/checkpoint';
+import { idsOf } from '../../model/ids';
+import { formatBytes, plural } from '../../base/text';
 import type { Commands } from '../commandIds';
 import { saveNotesOf } from '../files/unsaved';
 import type { FolderModel } from '../folders/folderModel';

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import type { LiveEngine, TimelineView } from '../../engine/api';
-import { asObject } from '../../session/json';
-import { LastSent } from '../../session/lastSent';
-import { messageOf } from '../../session/problem';
-import { clip } from '../../session/text';
-import { rowId } from '../../session/timeline/items';
-import { line } from '../../session/timeline/rows';
+import { asObject } from '../../base/json';
+import { LastSent } from '../../base/lastSent';
+import { messageOf } from '../../base/problem';
+import { clip } from '../../base/text';
+import { rowId } from '../../render/timeline/items';
+import { line } from '../../render/timeline/rows';
 import { parseSubject, parseToHost } from '../../webview/protocol';
 import type { PageParts, Request, Subject, ToPage } from '../../webview/protocol';
 import { runCommand } from '../commands';

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { REASON_LABELS, type Checkpoint, type FileDiff } from '../../session/checkpoint';
-import { describeLines } from '../../session/wording';
-import { idsOf } from '../../session/ids';
-import { plural } from '../../session/text';
-import { relativeTime } from '../../session/time';
+import { REASON_LABELS, type Checkpoint, type FileDiff } from '../../model/checkpoint';
+import { describeLines } from '../../render/wording';
+import { idsOf } from '../../model/ids';
+import { plural } from '../../base/text';
+import { relativeTime } from '../../base/time';
 import { editorUri } from '../folders/uris';
 import { targetOf, type Located } from '../sessions/target';
 import { fileNode } from './memoryNodes';

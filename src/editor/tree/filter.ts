@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Session } from '../../session/session';
-import { STATUSES } from '../../session/status';
+import type { Session } from '../../model/session';
+import { STATUSES } from '../../model/status';
 import { withoutIcons } from '../messages';
 
 /** An empty list lets everything through. */

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import type { ListedSession, SessionContents } from '../../engine/api';
-import { fileAndLine, SECTION_ICONS } from '../../session/memory/sections';
-import type { MemoryItem, MemorySection, SectionId } from '../../session/memory/sections';
-import { baseName, clip, listOf, plural } from '../../session/text';
-import { describeCounters } from '../../session/wording';
+import { fileAndLine, SECTION_ICONS } from '../../render/memory/sections';
+import type { MemoryItem, MemorySection, SectionId } from '../../render/memory/sections';
+import { baseName, clip, listOf, plural } from '../../base/text';
+import { describeCounters } from '../../render/wording';
 import type { Target } from '../sessions/target';
 import type { TreeNode } from './node';
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { oneLine } from '../../session/text';
+import { oneLine } from '../../base/text';
 import type { CommandId } from '../commandIds';
 import type { Target } from '../sessions/target';
 import { themeIcon } from '../status/appearance';

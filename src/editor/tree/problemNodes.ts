@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { formatProblem, type Problem } from '../../session/problem';
-import { baseName } from '../../session/text';
+import { formatProblem, type Problem } from '../../base/problem';
+import { baseName } from '../../base/text';
 import { editorUri } from '../folders/uris';
 import type { TreeNode } from './node';
 

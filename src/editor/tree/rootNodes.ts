@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { groupSessions } from '../../session/overview';
-import type { Session } from '../../session/session';
+import { groupSessions } from '../../model/overview';
+import type { Session } from '../../model/session';
 import type { FolderModel } from '../folders/folderModel';
 import type { TreeNode } from './node';
 import { problemNodes } from './problemNodes';

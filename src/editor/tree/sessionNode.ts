@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import type { ListedSession } from '../../engine/api';
-import type { Checkpoint } from '../../session/checkpoint';
-import { isBlocked } from '../../session/ranking';
-import type { Session } from '../../session/session';
-import { isLive } from '../../session/status';
-import { listOf } from '../../session/text';
-import { relativeTime } from '../../session/time';
+import type { Checkpoint } from '../../model/checkpoint';
+import { isBlocked } from '../../model/ranking';
+import type { Session } from '../../model/session';
+import { isLive } from '../../model/status';
+import { listOf } from '../../base/text';
+import { relativeTime } from '../../base/time';
 import type { FolderModel } from '../folders/folderModel';
 import { editorUri } from '../folders/uris';
 import { targetOf, type Located } from '../sessions/target';

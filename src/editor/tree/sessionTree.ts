@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { messageOf, problemFrom } from '../../session/problem';
-import { rerunner } from '../../session/rerun';
-import { plural } from '../../session/text';
+import { messageOf, problemFrom } from '../../base/problem';
+import { rerunner } from '../../base/rerun';
+import { plural } from '../../base/text';
 import type { OpenFolders } from '../folders/openFolders';
 import type { Target } from '../sessions/target';
 import { describeFilter, NO_FILTER, passes, type Filter } from './filter';

@@ -1,9 +1,9 @@
-import { LastSent } from '../../session/lastSent';
-import { sharedFiles } from '../../session/overview';
-import type { Problem } from '../../session/problem';
-import type { ContextUse, Session } from '../../session/session';
-import type { State } from '../../session/state';
-import type { Workspace } from '../../workspace/workspace';
+import { LastSent } from '../../base/lastSent';
+import { sharedFiles } from '../../model/overview';
+import type { Problem } from '../../base/problem';
+import type { ContextUse, Session } from '../../model/session';
+import type { State } from '../../model/state';
+import type { Workspace } from '../../catalog/workspace';
 
 /** Receiving one message of this many sessions takes the extension host about a millisecond. */
 const BATCH_SESSIONS = 200;

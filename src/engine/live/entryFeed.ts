@@ -1,13 +1,13 @@
 import { pacer } from '../../disk/pace';
-import type { Entry } from '../../session/entry';
-import { Activity } from '../../session/timeline/activity';
-import { isFiltering } from '../../session/timeline/filter';
-import { rowIdOf, type Item } from '../../session/timeline/items';
-import { rowOf, type Row } from '../../session/timeline/rows';
-import { Timeline } from '../../session/timeline/timeline';
-import { ContextBreakdown, type ContextRow } from '../../session/views/context';
+import type { Entry } from '../../model/entry';
+import { Activity } from '../../render/timeline/activity';
+import { isFiltering } from '../../render/timeline/filter';
+import { rowIdOf, type Item } from '../../render/timeline/items';
+import { rowOf, type Row } from '../../render/timeline/rows';
+import { Timeline } from '../../render/timeline/timeline';
+import { ContextBreakdown, type ContextRow } from '../../render/formats/context';
 import type { ListQuery, RowWindow } from '../../webview/protocol';
-import type { EntryListener } from '../../workspace/sessionLog';
+import type { EntryListener } from '../../catalog/sessionLog';
 
 const WINDOW_ROWS = 180;
 const SIFT_STEP = 100;

@@ -1,13 +1,13 @@
-import { bestEffort } from '../../actions/bestEffort';
-import { Keeper } from '../../actions/checkpoints/keeper';
-import { messageOf } from '../../session/problem';
-import { rerunner } from '../../session/rerun';
-import type { Session } from '../../session/session';
-import type { State } from '../../session/state';
-import { isLive } from '../../session/status';
+import { bestEffort } from '../bestEffort';
+import { AutoCheckpointer } from '../checkpoints/autoCheckpointer';
+import { messageOf } from '../../base/problem';
+import { rerunner } from '../../base/rerun';
+import type { Session } from '../../model/session';
+import type { State } from '../../model/state';
+import { isLive } from '../../model/status';
 import type { Limits } from '../../store/schemas';
-import { WorkspaceWatcher } from '../../workspace/watcher';
-import type { Workspace } from '../../workspace/workspace';
+import { WorkspaceWatcher } from '../../catalog/watcher';
+import type { Workspace } from '../../catalog/workspace';
 import { ChangeFeed, type ChangeListener } from './changeFeed';
 
 /** What the editor allows in a folder. */
@@ -30,7 +30,7 @@ export class FolderWatch {
   private readonly liveStates = new Map<string, State>();
   private readonly feed: ChangeFeed;
   private readonly watcher: WorkspaceWatcher;
-  private readonly keeper: Keeper;
+  private readonly checkpointer: AutoCheckpointer;
   private readonly stopListening: () => void;
   private readonly publish: () => void;
   private hasLooked = false;
@@ -47,7 +47,7 @@ export class FolderWatch {
       () => this.feed.send(),
       (error) => this.fail(error),
     );
-    this.keeper = new Keeper(workspace, () => this.policy.trusted, {
+    this.checkpointer = new AutoCheckpointer(workspace, () => this.policy.trusted, {
       blocked: (session) => void this.announceBlock(session).catch((error: unknown) => this.fail(error)),
       turnFinished: ({ key }) => this.feed.noteFinished(key),
     });
@@ -72,17 +72,17 @@ export class FolderWatch {
   /** Resolves once a write under way is done. */
   async close(): Promise<void> {
     this.stopListening();
-    await Promise.all([this.watcher.close(), this.keeper.stop()]);
+    await Promise.all([this.watcher.close(), this.checkpointer.stop()]);
   }
 
   private changed(keys: ReadonlySet<string>): void {
     if (this.signal.aborted) return;
     this.hasLooked = true;
-    this.keeper.observe(keys);
+    this.checkpointer.observe(keys);
     const { workspace, policy } = this;
     const writable = policy.trusted && workspace.store.isEnabled();
     if (writable && !this.writable) {
-      this.keeper.catchUp();
+      this.checkpointer.catchUp();
       void bestEffort(workspace, 'Saving the snapshot limits', () => workspace.store.setLimits(policy.snapshotLimits));
     }
     this.writable = writable;

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { FileRef, InspectQuery, ListQuery } from '../../webview/protocol';
-import type { Workspace } from '../../workspace/workspace';
+import type { Workspace } from '../../catalog/workspace';
 import { engineOf, type Engine } from '../engine';
 import { bind, type Methods } from '../lookup';
 import { FolderWatch, type Policy, type WatchListener } from './folderWatch';

@@ -1,17 +1,17 @@
-import { checkpointMarkdown } from '../../actions/checkpoints/contents';
-import { LATE_BASE_NOTE } from '../../actions/files/diff';
-import type { Checkpoint, FileDiff } from '../../session/checkpoint';
-import { mask, quote } from '../../session/mask';
-import type { Memory } from '../../session/memory/memory';
-import { memorySections } from '../../session/memory/sections';
-import { messageOf } from '../../session/problem';
-import { isBlocked } from '../../session/ranking';
-import type { Detail, Session } from '../../session/session';
-import { clip, printable } from '../../session/text';
-import { line } from '../../session/timeline/rows';
-import { statusWord } from '../../session/wording';
+import { checkpointMarkdown } from '../checkpoints/contents';
+import { LATE_BASE_NOTE } from '../files/diff';
+import type { Checkpoint, FileDiff } from '../../model/checkpoint';
+import { mask, maskAndClip } from '../../analysis/secrets/mask';
+import type { Memory } from '../../render/memory/memory';
+import { memorySections } from '../../render/memory/sections';
+import { messageOf } from '../../base/problem';
+import { isBlocked } from '../../model/ranking';
+import type { Detail, Session } from '../../model/session';
+import { clip, printable } from '../../base/text';
+import { line } from '../../render/timeline/rows';
+import { statusWord } from '../../render/wording';
 import type { CheckpointView, Header, MemoryView } from '../../webview/protocol';
-import type { Workspace } from '../../workspace/workspace';
+import type { Workspace } from '../../catalog/workspace';
 
 const MARKDOWN_CHARS = 100_000;
 const ITEM_CHARS = 20_000;
@@ -69,7 +69,7 @@ export async function checkpointViewOf(
     ...{ id, createdAt, reason, hasSnapshot, files, problems },
     title: line(label ?? title),
     filesNote: filesNote && line(filesNote),
-    markdown: quote(printable(markdown).replace(OPENING_LINES, ''), MARKDOWN_CHARS),
+    markdown: maskAndClip(printable(markdown).replace(OPENING_LINES, ''), MARKDOWN_CHARS),
     canRevert: files.length > 0,
     number: index + 1,
     previous: all[index - 1]?.id,

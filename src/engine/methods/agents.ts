@@ -1,12 +1,12 @@
-import { Caller, type CallerOptions, type ToolCall } from '../../actions/agents/caller';
-import { listConnections } from '../../actions/agents/connections';
-import { installLauncher, launcherFolder, type Installation } from '../../actions/agents/launcher';
-import { likelyWork } from '../../actions/agents/likelyWork';
-import { AGENT_INSTRUCTIONS, ONLY_WHEN_CALLED, serverSnippet } from '../../actions/agents/otherClients';
-import { applySetup, planSetup } from '../../actions/agents/setup';
-import { workspacePath } from '../../actions/sessions/record';
-import type { Session } from '../../session/session';
-import type { Workspace } from '../../workspace/workspace';
+import { Caller, type CallerOptions, type ToolCall } from '../agents/caller';
+import { listConnections } from '../agents/connections';
+import { installLauncher, launcherFolder, type Installation } from '../agents/launcher';
+import { likelyWork } from '../agents/likelyWork';
+import { AGENT_INSTRUCTIONS, ONLY_WHEN_CALLED, serverSnippet } from '../agents/otherClients';
+import { applySetup, planSetup } from '../agents/setup';
+import { workspacePath } from '../sessions/record';
+import type { Session } from '../../model/session';
+import type { Workspace } from '../../catalog/workspace';
 import { sessionAt } from '../lookup';
 
 /** What the user needs to connect an MCP client whose settings Baton does not edit. */

@@ -1,11 +1,11 @@
-import { createCheckpoint } from '../../actions/checkpoints/create';
-import { regenerate } from '../../actions/checkpoints/regenerate';
-import { findCheckpoint } from '../../actions/find';
-import { cleanup, planCleanup } from '../../actions/tidy/cleanup';
-import { clearCheckpoints, clearCurrent, undoClear } from '../../actions/tidy/clear';
-import { emptyTrash, listTrash } from '../../actions/tidy/trash';
-import { enable } from '../../actions/transaction';
-import type { Workspace } from '../../workspace/workspace';
+import { createCheckpoint } from '../checkpoints/create';
+import { regenerate } from '../checkpoints/regenerate';
+import { findCheckpoint } from '../sessions/find';
+import { cleanup, planCleanup } from '../tidy/cleanup';
+import { clearCheckpoints, clearCurrent, undoClear } from '../tidy/clear';
+import { emptyTrash, listTrash } from '../tidy/trash';
+import { enable } from '../transaction';
+import type { Workspace } from '../../catalog/workspace';
 import { checkpointAt, onSession, onSessionOrCheckpoint } from '../lookup';
 
 export const checkpointActions = {

@@ -1,13 +1,13 @@
-import { checkpointChanges, compareCheckpoint, patchOf, readFromSnapshot } from '../../actions/files/diff';
-import type { Comparison } from '../../actions/files/diff';
-import { applyPreview, previewChanges, readVersion, withTicked } from '../../actions/files/restore';
-import type { Applied, Preview } from '../../actions/files/restore';
-import { lastRestore, undoRestore } from '../../actions/files/undo';
-import type { Found } from '../../actions/find';
-import type { Ids } from '../../session/ids';
-import type { Session } from '../../session/session';
-import { pathInCheckout } from '../../workspace/sessionStream';
-import type { Workspace } from '../../workspace/workspace';
+import { checkpointChanges, compareCheckpoint, patchOf, readFromSnapshot } from '../files/diff';
+import type { Comparison } from '../files/diff';
+import { applyPreview, previewChanges, readVersion, withTicked } from '../files/restore';
+import type { Applied, Preview } from '../files/restore';
+import { lastRestore, undoRestore } from '../files/undo';
+import type { Found } from '../sessions/find';
+import type { Ids } from '../../model/ids';
+import type { Session } from '../../model/session';
+import { pathInCheckout } from '../../catalog/sessionStream';
+import type { Workspace } from '../../catalog/workspace';
 import { checkpointAt, onCheckpoint } from '../lookup';
 
 /** `base` is what the checkpoint itself changed, and `now` is what has changed since. */

@@ -1,17 +1,17 @@
-import { batchCommand } from '../../actions/agents/launcher';
-import { prepareHandoff, type Handoff, type HandoffOptions } from '../../actions/resume/briefing';
-import { subjectOfBriefing } from '../../actions/resume/briefingFile';
-import { planLaunch, prepareLaunch, runningWarning, saveBriefing, wayOut } from '../../actions/resume/launch';
-import type { LaunchOptions, LaunchPlan } from '../../actions/resume/launch';
-import { isOwnAgent, resumeOptions, type ResumeOption } from '../../actions/resume/options';
-import { findUnfinished, isByAgent } from '../../actions/resume/unfinished';
+import { batchCommand } from '../agents/launcher';
+import { prepareHandoff, type Handoff, type HandoffOptions } from '../resume/briefing';
+import { subjectOfBriefing } from '../resume/briefingFile';
+import { planLaunch, prepareLaunch, runningWarning, saveBriefing, wayOut } from '../resume/launch';
+import type { LaunchOptions, LaunchPlan } from '../resume/launch';
+import { isOwnAgent, resumeOptions, type ResumeOption } from '../resume/options';
+import { findUnfinished, isByAgent } from '../resume/unfinished';
 import { randomHex } from '../../disk/digest';
-import type { Briefing } from '../../session/briefing/compose';
-import type { Ids } from '../../session/ids';
-import { UsageError } from '../../session/problem';
-import type { Session } from '../../session/session';
+import type { Briefing } from '../../render/briefing/compose';
+import type { Ids } from '../../model/ids';
+import { UsageError } from '../../base/problem';
+import type { Session } from '../../model/session';
 import { AGENT_CLIS } from '../../sources';
-import type { Workspace } from '../../workspace/workspace';
+import type { Workspace } from '../../catalog/workspace';
 import { foundAt, onSession } from '../lookup';
 
 /** Names a prepared handoff, and holds enough to prepare it again where the engine no longer has it. */

@@ -1,20 +1,20 @@
-import { findSession, findSessionOrCheckpoint, findSessionToSaveIn } from '../../actions/find';
-import { describeDiagnosis, diagnose, type Diagnosis } from '../../actions/look/doctor';
-import { searchSessions, sessionsThatChanged, type SearchOptions } from '../../actions/look/search';
-import { detailOf, problemsOf, sessionFile, viewOf } from '../../actions/look/show';
-import { storyOf, turnInFull } from '../../actions/look/turns';
-import { memoryOf } from '../../actions/memory';
-import { connect, disconnect } from '../../actions/sessions/connect';
-import { pinSession, renameSession } from '../../actions/sessions/label';
-import { addNote } from '../../actions/sessions/note';
-import { recordEvent, type RecordRequest } from '../../actions/sessions/record';
-import type { Checkpoint } from '../../session/checkpoint';
-import { isOpen, type Todo } from '../../session/entry';
-import type { Memory } from '../../session/memory/memory';
-import { memorySections, type MemorySection } from '../../session/memory/sections';
-import type { Problem } from '../../session/problem';
-import type { Detail, Session } from '../../session/session';
-import type { Workspace } from '../../workspace/workspace';
+import { findSession, findSessionOrCheckpoint, findSessionToSaveIn } from '../sessions/find';
+import { describeDiagnosis, diagnose, type Diagnosis } from '../look/doctor';
+import { searchSessions, sessionsThatChanged, type SearchOptions } from '../search/search';
+import { detailOf, problemsOf, sessionFile, viewOf } from '../look/show';
+import { storyOf, turnInFull } from '../look/turns';
+import { memoryOf } from '../sessions/memory';
+import { connect, disconnect } from '../sessions/connect';
+import { pinSession, renameSession } from '../sessions/label';
+import { addNote } from '../sessions/note';
+import { recordEvent, type RecordRequest } from '../sessions/record';
+import type { Checkpoint } from '../../model/checkpoint';
+import { isOpen, type Todo } from '../../model/entry';
+import type { Memory } from '../../render/memory/memory';
+import { memorySections, type MemorySection } from '../../render/memory/sections';
+import type { Problem } from '../../base/problem';
+import type { Detail, Session } from '../../model/session';
+import type { Workspace } from '../../catalog/workspace';
 import { onSession, sessionAt } from '../lookup';
 
 /** What the sidebar shows under a session. It leaves out the turns, which can be megabytes. */

@@ -1,7 +1,7 @@
 import type { MessagePort, Worker } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import { FileError } from '../../disk/fileError';
-import { messageOf, UsageError } from '../../session/problem';
+import { messageOf, UsageError } from '../../base/problem';
 
 type Callable = (...args: unknown[]) => unknown;
 type Container = Record<string, unknown>;

@@ -1,8 +1,8 @@
 import { SHARE_ENV, Worker } from 'node:worker_threads';
-import type { Installation } from '../../actions/agents/launcher';
-import type { SearchOptions } from '../../actions/look/search';
+import type { Installation } from '../agents/launcher';
+import type { SearchOptions } from '../search/search';
 import { releaseLock } from '../../disk/lock';
-import { messageOf } from '../../session/problem';
+import { messageOf } from '../../base/problem';
 import type { LiveEngine } from '../live/liveEngine';
 import { Connection } from './connection';
 import type { RemoteOptions, WorkerNotice, WorkerService } from './main';

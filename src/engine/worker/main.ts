@@ -3,12 +3,12 @@
 import { subscribe } from 'node:diagnostics_channel';
 import { homedir } from 'node:os';
 import { parentPort } from 'node:worker_threads';
-import { installLauncher, refreshLauncher, type Installation } from '../../actions/agents/launcher';
-import { claimOnce } from '../../actions/claim';
-import { searchSessions, type SearchOptions } from '../../actions/look/search';
+import { installLauncher, refreshLauncher, type Installation } from '../agents/launcher';
+import { claimOnce } from '../live/claim';
+import { searchSessions, type SearchOptions } from '../search/search';
 import { LOCK_CHANNEL, type LockEvent } from '../../disk/lock';
-import { messageOf } from '../../session/problem';
-import { Workspace } from '../../workspace/workspace';
+import { messageOf } from '../../base/problem';
+import { Workspace } from '../../catalog/workspace';
 import type { EngineOptions } from '../engine';
 import { liveEngineOf, whenAborted, type LiveEngine } from '../live/liveEngine';
 import { Connection } from './connection';

@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { digest } from '../../disk/digest';
 import type { ReadOutcome } from '../../disk/jsonLines';
 import { pacer } from '../../disk/pace';
-import type { Entry } from '../../session/entry';
-import type { Problem } from '../../session/problem';
+import type { Entry } from '../../model/entry';
+import type { Problem } from '../../base/problem';
 import type { EntrySink, SessionReader } from '../source';
 
 /** A session's files as they are now. `contents` is called only when the revision is new. */

@@ -3,9 +3,9 @@ import { SETTLED_MS } from '../../disk/jsonLines';
 import { parseJson } from '../../disk/parseJson';
 import { confined } from '../../disk/paths';
 import { readText } from '../../disk/read';
-import { isObject, type Json } from '../../session/json';
-import { attempt, problemFrom, type Problem } from '../../session/problem';
-import { isoTime } from '../../session/time';
+import { isObject, type Json } from '../../base/json';
+import { attempt, problemFrom, type Problem } from '../../base/problem';
+import { isoTime } from '../../base/time';
 import type { FileKind, Files } from '../files';
 
 /** What is known of a file that its tool rewrites whole. */

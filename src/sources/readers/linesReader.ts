@@ -1,8 +1,8 @@
 import { JsonLinesFollower, type ReadOutcome } from '../../disk/jsonLines';
 import type { RecordSink } from '../../disk/lineSplitter';
-import type { Entry } from '../../session/entry';
-import type { Json } from '../../session/json';
-import { messageOf, problemFrom } from '../../session/problem';
+import type { Entry } from '../../model/entry';
+import type { Json } from '../../base/json';
+import { messageOf, problemFrom } from '../../base/problem';
 import type { EntrySink, SessionReader } from '../source';
 
 /** Turns one file's records into entries, in order. It may throw: that costs only the record. */

@@ -1,4 +1,4 @@
-import { asArray, asObject } from '../../session/json';
+import { asArray, asObject } from '../../base/json';
 import { SERVER_NAME } from '../connector';
 import type { Edited } from './edit';
 import { JsonText, type JsonPath } from './jsonText';

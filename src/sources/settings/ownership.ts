@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { asArray, asObject, asString } from '../../session/json';
+import { asArray, asObject, asString } from '../../base/json';
 import { SERVER_NAME } from '../connector';
 import type { ServerEntry } from './settingsFile';
 

@@ -1,4 +1,4 @@
-import type { Json } from '../../session/json';
+import type { Json } from '../../base/json';
 
 /** Baton's part of one of an agent's settings files, as data. The path is relative to the project. */
 export type SettingsFile = (JsonSettings | TomlSettings) & {

@@ -1,5 +1,5 @@
 import { parse, stringify, TomlError } from 'smol-toml';
-import { asObject, type Json } from '../../session/json';
+import { asObject, type Json } from '../../base/json';
 import { SERVER_NAME } from '../connector';
 import { isOwnServer, isServerCurrent } from './ownership';
 import type { TomlSettings } from './settingsFile';

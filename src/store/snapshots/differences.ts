@@ -1,5 +1,5 @@
 import { FileError } from '../../disk/fileError';
-import type { FileDiff } from '../../session/checkpoint';
+import type { FileDiff } from '../../model/checkpoint';
 import { readManifests, unheldIn, type Manifest } from './manifest';
 import type { Repository } from './repository';
 import { covers, isOrdinaryPath, splitAtNul } from './treePaths';

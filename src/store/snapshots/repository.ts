@@ -7,7 +7,7 @@ import { confined } from '../../disk/paths';
 import type { Env } from '../../disk/processes';
 import { listFolder, readText, statIfPresent } from '../../disk/read';
 import { makeFolder, remove, writeAtomic } from '../../disk/write';
-import { messageOf } from '../../session/problem';
+import { messageOf } from '../../base/problem';
 
 const NO_HEAD = 'ref: refs/heads/none\n';
 /** These attributes outrank every `.gitattributes`, so bytes are stored as they are. */

@@ -6,7 +6,7 @@ import { repositoryAt, type UserRepository } from '../../disk/gitFolders';
 import { pacer } from '../../disk/pace';
 import { realPath } from '../../disk/paths';
 import { signatureOf, statIfPresent } from '../../disk/read';
-import { formatBytes } from '../../session/text';
+import { formatBytes } from '../../base/text';
 import type { CheckoutMemory } from './checkoutCache';
 import { ignoreRules } from './ignoreRules';
 import { commitText, type Manifest, type Skipped } from './manifest';

@@ -4,7 +4,7 @@ import { FileError } from '../../disk/fileError';
 import { parseJson } from '../../disk/parseJson';
 import { listFolder, readText } from '../../disk/read';
 import { remove, writeJson } from '../../disk/write';
-import { attempt, type Problem } from '../../session/problem';
+import { attempt, type Problem } from '../../base/problem';
 import { time } from '../schemas';
 import { isKnownMode, type Change } from './differences';
 import { isObjectId, type Repository } from './repository';

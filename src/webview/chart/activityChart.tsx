@@ -1,8 +1,8 @@
 import './chart.css';
 import type { VNode } from 'preact';
-import { ACTIVITY_KINDS, columnAt } from '../../session/timeline/activity';
-import type { ActivityKind, Chart, Column, Marker } from '../../session/timeline/activity';
-import { rowId } from '../../session/timeline/items';
+import { ACTIVITY_KINDS, columnAt } from '../../render/timeline/activity';
+import type { ActivityKind, Chart, Column, Marker } from '../../render/timeline/activity';
+import { rowId } from '../../render/timeline/items';
 import { request } from '../host';
 import { moveFocus } from '../parts/controls';
 import { capitalized, counted, dayAndTime, duration, timeNear } from '../parts/format';

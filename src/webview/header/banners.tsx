@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Stop } from '../../session/entry';
-import { STOP_LABELS } from '../../session/session';
-import { plural } from '../../session/text';
+import type { Stop } from '../../model/entry';
+import { STOP_LABELS } from '../../model/session';
+import { plural } from '../../base/text';
 import { act, request } from '../host';
 import { Button, Icon } from '../parts/controls';
 import { capitalized, duration, timeNear } from '../parts/format';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import type { ContextUse } from '../../session/session';
-import { isContextFull } from '../../session/state';
-import { describeContext } from '../../session/wording';
+import type { ContextUse } from '../../model/session';
+import { isContextFull } from '../../model/state';
+import { describeContext } from '../../render/wording';
 import { Icon } from '../parts/controls';
 import { compactNumber } from '../parts/format';
 

@@ -1,6 +1,6 @@
 import './header.css';
 import type { VNode } from 'preact';
-import { relativeTime } from '../../session/time';
+import { relativeTime } from '../../base/time';
 import { act, request } from '../host';
 import { Button, Icon, IconButton } from '../parts/controls';
 import { capitalized, exactTime } from '../parts/format';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { REASON_LABELS, type FileDiff } from '../../session/checkpoint';
+import { REASON_LABELS, type FileDiff } from '../../model/checkpoint';
 import { act } from '../host';
 import { Button, Empty, Icon, IconButton } from '../parts/controls';
 import { FileLink, LineCounts } from '../parts/files';

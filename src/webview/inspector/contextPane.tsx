@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
-import type { ContextUse } from '../../session/session';
-import { isContextFull } from '../../session/state';
-import { CONTEXT_ORDERS, type ContextOrder, type ContextSummary } from '../../session/timeline/contextSummary';
-import { rowId } from '../../session/timeline/items';
-import type { ContextRow } from '../../session/views/context';
-import { describeContext } from '../../session/wording';
+import type { ContextUse } from '../../model/session';
+import { isContextFull } from '../../model/state';
+import { CONTEXT_ORDERS, type ContextOrder, type ContextSummary } from '../../render/timeline/contextSummary';
+import { rowId } from '../../render/timeline/items';
+import type { ContextRow } from '../../render/formats/context';
+import { describeContext } from '../../render/wording';
 import { request } from '../host';
 import { Empty, Icon, moveFocus } from '../parts/controls';
 import { capitalized, counted, compactNumber } from '../parts/format';

@@ -1,7 +1,7 @@
 import './inspector.css';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { ContextOrder } from '../../session/timeline/contextSummary';
+import type { ContextOrder } from '../../render/timeline/contextSummary';
 import { request, useRemembered } from '../host';
 import type { Header, Inspection, InspectQuery } from '../protocol';
 import { CheckpointPane } from './checkpointPane';

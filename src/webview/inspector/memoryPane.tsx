@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Counters } from '../../session/entry';
-import { SECTION_ICONS, type MemoryItem, type MemorySection } from '../../session/memory/sections';
+import type { Counters } from '../../model/entry';
+import { SECTION_ICONS, type MemoryItem, type MemorySection } from '../../render/memory/sections';
 import { request } from '../host';
 import { Icon, TodoItem } from '../parts/controls';
 import { FileLink } from '../parts/files';

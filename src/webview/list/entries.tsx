@@ -1,11 +1,11 @@
 import './list.css';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { SearchQuery } from '../../session/searchQuery';
-import { isLive } from '../../session/status';
-import { isFiltering, NO_FILTER, textPattern, type Filter } from '../../session/timeline/filter';
-import { idIn } from '../../session/timeline/items';
-import type { Row } from '../../session/timeline/rows';
+import { SearchQuery } from '../../analysis/searchQuery';
+import { isLive } from '../../model/status';
+import { isFiltering, NO_FILTER, textPattern, type Filter } from '../../render/timeline/filter';
+import { idIn } from '../../render/timeline/items';
+import type { Row } from '../../render/timeline/rows';
 import { request, useMessages, useRemembered } from '../host';
 import { Button, Empty } from '../parts/controls';
 import type { Header, RowWindow } from '../protocol';

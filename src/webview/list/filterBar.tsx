@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { FILTER_KINDS, NO_FILTER, type Filter, type FilterKind } from '../../session/timeline/filter';
+import { FILTER_KINDS, NO_FILTER, type Filter, type FilterKind } from '../../render/timeline/filter';
 import { Icon, moveFocus } from '../parts/controls';
 
 const KINDS: Record<FilterKind, { icon: string; label: string }> = {

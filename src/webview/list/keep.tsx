@@ -1,7 +1,7 @@
 import './keep.css';
 import type { RefObject, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Row } from '../../session/timeline/rows';
+import type { Row } from '../../render/timeline/rows';
 import { request } from '../host';
 
 /** The button stands this far under a selection, and keeps this much room to its right and below. */

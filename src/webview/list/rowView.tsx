@@ -1,7 +1,7 @@
 import './row.css';
 import './message.css';
 import type { VNode } from 'preact';
-import type { Row, RowKind } from '../../session/timeline/rows';
+import type { Row, RowKind } from '../../render/timeline/rows';
 import { request } from '../host';
 import { Icon, TodoItem } from '../parts/controls';
 import { FileLink, LineCounts } from '../parts/files';

@@ -1,4 +1,4 @@
-import type { Anchor } from '../../session/timeline/timeline';
+import type { Anchor } from '../../render/timeline/timeline';
 import type { RowWindow } from '../protocol';
 
 /** What stays put while rows come and go: the end, or a row at its distance from the top of the view. */

@@ -1,6 +1,6 @@
 import type { RefObject } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { isFiltering, type Filter } from '../../session/timeline/filter';
+import { isFiltering, type Filter } from '../../render/timeline/filter';
 import { recall, remember, request } from '../host';
 import type { RowWindow } from '../protocol';
 import { anchorOf, ScrollKeeper, type Hold } from './scrollKeeper';

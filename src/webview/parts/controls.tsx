@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Todo } from '../../session/entry';
+import type { Todo } from '../../model/entry';
 
 export const Icon = ({ name, label }: { name: string; label?: string }): VNode =>
   label === undefined ? (

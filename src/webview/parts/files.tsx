@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { baseName } from '../../session/text';
+import { baseName } from '../../base/text';
 
 interface FileLinkProps {
   path: string;

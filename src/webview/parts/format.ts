@@ -1,4 +1,4 @@
-import { plural } from '../../session/text';
+import { plural } from '../../base/text';
 
 type Time = string | number;
 

@@ -1,0 +1,78 @@
+import { mask } from './secrets/mask';
+import { oneLine } from '../base/text';
+
+/** Quotes make a phrase only around whole words. Those in `"name":"x"` are part of the word. */
+const TERMS = /(?<=^|\s)"(\s*[^"\s][^"]*)"(?=\s|$)|\S+/g;
+const BEFORE_CHARS = 40;
+const SNIPPET_CHARS = 160;
+/** A bound keeps a match linear in text that is all marks. */
+const MOST_MARKS = 4;
+/** A longer term is matched only as typed, since its pattern would be too large to compile. */
+const MOST_SHOWN_CHARS = 600;
+/** What may stand between two words of a sentence on screen: Markdown's marks, a quotation's, and colour codes. */
+const BETWEEN_WORDS = String.raw`(?:[\x60*_~]|\x1b\[[\d;]*m){0,8}\s(?:[\s\x60*_~]|(?<=\n[> ]{0,8})>|\x1b\[[\d;]*m)*?`;
+
+const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** The marks that the timeline hides. One star or an underscore between two letters is code, and shows. */
+function marksBetween(before: string, after: string): string {
+  const inWord = /^[\p{L}\p{N}]+$/u.test(before + after);
+  const closing = /[.,:;!?)]/.test(after) ? ['_', '~'] : [];
+  const marks = inWord ? ['`', '**'] : ['`', '*', ...closing];
+  // A mark that the query itself has there is matched as typed.
+  const hidden = marks.filter((mark) => mark !== before && mark !== after);
+  return hidden.length === 0 ? '' : `(?:${hidden.map(escaped).join('|')}){0,${MOST_MARKS}}`;
+}
+
+function wordPattern(word: string): string {
+  const characters = Array.from(word);
+  const lead = (index: number): string =>
+    index === 0 ? '' : marksBetween(characters[index - 1] ?? '', characters[index] ?? '');
+  return characters.map((character, index) => lead(index) + escaped(character)).join('');
+}
+
+const termPattern = (term: string): string =>
+  term.length > MOST_SHOWN_CHARS ? escaped(term) : term.split(/\s+/).map(wordPattern).join(BETWEEN_WORDS);
+
+/** Words in any order and quoted phrases, in any case, as written or as the timeline shows them. */
+export class SearchQuery {
+  /** The words and phrases, which must all occur. */
+  readonly terms: string[];
+  private readonly patterns: RegExp[];
+  private readonly whole: RegExp;
+
+  constructor(text: string) {
+    this.terms = [...new Set(Array.from(text.matchAll(TERMS), ([word, phrase]) => phrase?.trim() ?? word))];
+    this.patterns = this.terms.map((term) => new RegExp(termPattern(term), 'i'));
+    this.whole = new RegExp(escaped(text.trim()), 'i');
+  }
+
+  /** A masked line from around the match, if the texts hold every term between them. */
+  snippetIn(texts: readonly string[]): string | undefined {
+    if (!this.isIn(texts)) return undefined;
+    // The masked texts must match too, or a search could spell a secret out letter by letter.
+    const masked = texts.filter((text) => this.patterns.some((pattern) => pattern.test(text))).map(mask);
+    if (!this.isIn(masked)) return undefined;
+    const longest = this.patterns.toSorted((a, b) => b.source.length - a.source.length);
+    for (const pattern of [this.whole, ...longest]) {
+      const text = masked.find((candidate) => pattern.test(candidate));
+      if (text !== undefined) return snippetAt(text, text.search(pattern));
+    }
+    return undefined;
+  }
+
+  /** A global pattern that finds each term, to mark them. */
+  anyTerm(): RegExp {
+    return new RegExp([this.whole, ...this.patterns].map(({ source }) => source).join('|'), 'gi');
+  }
+
+  private isIn(texts: readonly string[]): boolean {
+    return this.patterns.every((pattern) => texts.some((text) => pattern.test(text)));
+  }
+}
+
+function snippetAt(text: string, index: number): string {
+  const start = Math.max(index - BEFORE_CHARS, 0);
+  // A slice would keep the whole text alive for as long as the hit, and a clone does not.
+  return structuredClone(`${start > 0 ? '…' : ''}${oneLine(text.slice(start, start + SNIPPET_CHARS))}`);
+}

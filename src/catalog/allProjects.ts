@@ -1,0 +1,60 @@
+import { isAbsolute } from 'node:path';
+import { findRoot, findWorktrees } from '../disk/gitFolders';
+import { realPath } from '../disk/paths';
+import { attempt, formatProblem, type Problem } from '../base/problem';
+import type { Session } from '../model/session';
+import { byNewest } from '../base/time';
+import { SOURCES } from '../sources';
+import { Scope } from '../sources/scope';
+import type { FoundSession } from '../sources/source';
+import { Catalog } from './catalog';
+import { Workspace, type WorkspaceOptions } from './workspace';
+
+/**
+ * One workspace for each project on this machine. A project is known by a session in an agent's own folder, or by being
+ * the one of `options.root`. The workspaces share one scan, and do not follow later changes.
+ */
+export async function openAllProjects(options: WorkspaceOptions): Promise<Workspace[]> {
+  const sources = SOURCES.filter(({ keptInProject }) => !keptInProject);
+  const catalog = new Catalog(Scope.ofAllProjects(options.root, options.home, options.env), sources);
+  await catalog.scan();
+  const problems: Problem[] = catalog.reports().flatMap((report) => report.problems);
+  const roots = new Map<string, string>();
+  const rootOf = (cwd: string): string => {
+    const root = roots.get(cwd) ?? attempt(problems, cwd, () => projectOf(cwd)) ?? cwd;
+    roots.set(cwd, root);
+    return root;
+  };
+  const projects = new Map<string, FoundSession[]>([[rootOf(options.root), []]]);
+  for (const head of catalog.reports().flatMap((report) => report.sessions)) {
+    const root = rootOf(head.cwd);
+    if (!projects.has(root)) projects.set(root, []);
+    projects.get(root)?.push(head);
+  }
+  for (const problem of problems) options.warn?.(formatProblem(problem));
+
+  const workspaces: Workspace[] = [];
+  for (const [root, sessions] of projects)
+    workspaces.push(await Workspace.open({ ...options, root, parent: { catalog, sessions } }));
+  return workspaces;
+}
+
+/** The sessions of several workspaces, newest first. One that two of them list, as nested projects can, comes once. */
+export function sessionsAcross(workspaces: readonly Workspace[]): { workspace: Workspace; session: Session }[] {
+  const found = new Map<string, { workspace: Workspace; session: Session }>();
+  for (const workspace of workspaces) {
+    for (const session of workspace.sessions()) {
+      const identity = `${session.key}\n${session.cwd}`;
+      if (!found.has(identity)) found.set(identity, { workspace, session });
+    }
+  }
+  return [...found.values()].sort((a, b) => byNewest(a.session.updatedAt, b.session.updatedAt));
+}
+
+/** A worktree belongs to its main checkout. A path of another system is a project of its own. */
+function projectOf(cwd: string): string {
+  if (!isAbsolute(cwd)) return cwd;
+  const root = findRoot(realPath(cwd));
+  const [main = root] = findWorktrees(root).folders;
+  return realPath(main);
+}

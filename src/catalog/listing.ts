@@ -1,0 +1,124 @@
+import { join } from 'node:path';
+import { digest } from '../disk/digest';
+import { relativeInside } from '../disk/paths';
+import { isProcessAlive } from '../disk/processes';
+import { handedOver, isHandoff } from '../model/handoff';
+import { maskAndClip } from '../analysis/secrets/mask';
+import { formatProblem } from '../base/problem';
+import { titleFrom } from '../model/prompts';
+import { isOwnSession, sessionKey, UNATTRIBUTED, type Session, type SessionHead } from '../model/session';
+import { isLive, statusOf, withSignal, type Liveness } from '../model/status';
+import { copiedTitle } from '../render/story/copy';
+import { baseName, clip, oneLine } from '../base/text';
+import { latest } from '../base/time';
+import type { Scope } from '../sources/scope';
+import type { StoredSession } from '../store/sessionIndex';
+
+const TITLE_CHARS = 80;
+
+const shown = (text: string): string => clip(oneLine(maskAndClip(text, 4 * TITLE_CHARS)), TITLE_CHARS);
+
+/** What a briefing's tag calls a session. */
+export const sessionDigest = (key: string): string => digest(key, 12);
+
+/** One session, as its tool and Baton's store describe it together. Replaced whenever either changes. */
+export class Listing {
+  readonly key: string;
+  /** The digest of the session that its first prompt hands over. */
+  readonly handedOver: string | undefined;
+  /** Undefined where it has nothing to be called by but the session that it continues. */
+  readonly ownTitle: string | undefined;
+  private readonly fixed: Omit<Session, 'status' | 'activity' | 'title' | 'continues'>;
+
+  /** `head` is the source's, or what Baton remembers of it where `inSource` is false. */
+  constructor(
+    readonly head: SessionHead,
+    readonly inSource: boolean,
+    readonly stored: StoredSession | undefined,
+    scope: Scope,
+  ) {
+    const record = stored?.record;
+    const own = isOwnSession(head);
+    const facts = own ? ownFacts(head, record, scope) : toolFacts(head, record);
+    const checkout = scope.checkoutOf(facts.cwd) ?? (inSource ? scope.root : facts.cwd);
+    const title = record?.name ?? facts.title;
+    this.key = sessionKey(head);
+    this.handedOver = head.firstPrompt === null ? undefined : handedOver(head.firstPrompt);
+    this.ownTitle = (title && shown(title)) || undefined;
+    this.fixed = {
+      key: this.key,
+      id: head.id,
+      source: head.source,
+      agent: shown(facts.agent),
+      startedAt: facts.startedAt,
+      updatedAt: latest(facts.updatedAt, record?.activeAt),
+      cwd: facts.cwd,
+      checkout,
+      worktree: checkout === scope.root ? null : baseName(checkout),
+      stop: maskedStop(facts.stop),
+      current: head.current ?? false,
+      pinned: record?.pinned ?? false,
+      transcriptGone: !inSource && !own,
+      problems: [...head.problems, ...(stored?.problems ?? [])].map(formatProblem),
+    };
+  }
+
+  liveness(): Liveness {
+    const signal = this.stored?.signal;
+    if (!signal) return this.head.liveness;
+    return withSignal(this.head.liveness, signal, signal.pid === undefined ? undefined : isProcessAlive(signal.pid));
+  }
+
+  session(now: number, title: string, continues: string | null): Session {
+    const liveness = this.liveness();
+    const status = statusOf(liveness, now);
+    const activity = isLive(status) && liveness.detail ? shown(liveness.detail) : null;
+    return { ...this.fixed, title, status, activity, continues };
+  }
+}
+
+type Facts = Pick<SessionHead, 'agent' | 'title' | 'cwd' | 'startedAt' | 'updatedAt' | 'stop'>;
+
+/** A tool's own record says most of its session, and Baton's store can add only a task. */
+function toolFacts(head: SessionHead, record: StoredSession['record']): Facts {
+  const prompt = head.firstPrompt ?? '';
+  const request = isHandoff(prompt) ? copiedTitle(prompt) : titleFrom(prompt);
+  return { ...head, title: head.title ?? record?.task ?? request ?? null };
+}
+
+/** The store is the record of Baton's own session. The shared log knows less, such as which worktree it is in. */
+function ownFacts(head: SessionHead, record: StoredSession['record'], scope: Scope): Facts {
+  const saved = record?.head;
+  const isUnattributed = head.id === UNATTRIBUTED.id;
+  const task = isUnattributed ? undefined : record?.task;
+  return {
+    agent: saved && !isUnattributed ? saved.agent : head.agent,
+    title: task ?? head.title ?? saved?.title ?? null,
+    cwd: (saved && scope.checkoutOf(join(scope.root, saved.cwd))) || head.cwd,
+    startedAt: saved?.startedAt ?? head.startedAt,
+    updatedAt: latest(head.updatedAt, saved?.updatedAt),
+    stop: head.current ? head.stop : (saved?.stop ?? null),
+  };
+}
+
+const maskedStop = (stop: Session['stop']): Session['stop'] =>
+  stop?.message ? { ...stop, message: oneLine(maskAndClip(stop.message, 300)) } : stop;
+
+/** A session that its tool no longer has, or that only Baton ever knew. */
+export function rememberedHead({ record }: StoredSession, scope: Scope, storeFolder: string): SessionHead | undefined {
+  if (!record?.head) return undefined;
+  const cwd = join(scope.root, record.head.cwd);
+  // A worktree may have been removed since, but a stored path never leads to just anywhere.
+  const known = relativeInside(scope.root, cwd) !== undefined || scope.checkoutOf(cwd) !== undefined;
+  return {
+    ...record.head,
+    source: record.source,
+    id: record.id,
+    cwd: known ? cwd : scope.root,
+    firstPrompt: null,
+    liveness: { turn: 'unknown', presence: 'closed', seenAt: record.head.updatedAt },
+    file: storeFolder,
+    revision: '',
+    problems: [],
+  };
+}

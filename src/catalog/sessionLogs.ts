@@ -1,0 +1,146 @@
+import type { Stats } from 'node:fs';
+import { LRUCache } from 'lru-cache';
+import { digest } from '../disk/digest';
+import { SETTLED_MS } from '../disk/jsonLines';
+import { signatureOf, statIfPresent } from '../disk/read';
+import { attempt, type Problem } from '../base/problem';
+import { isOwnSession, type Session } from '../model/session';
+import { CopyReader } from '../render/story/copy';
+import type { SessionReader } from '../sources/source';
+import { LinesReader } from '../sources/readers/linesReader';
+import type { Store } from '../store/store';
+import { wordsAddedToBriefing } from './briefingFolders';
+import type { Catalog } from './catalog';
+import type { SessionList } from './sessionList';
+import { SessionLog, type EntryListener, type SavedResult } from './sessionLog';
+import { SessionStream, type SessionParts } from './sessionStream';
+import type { Seed, TallyResult } from './tally';
+
+/** A log holds a state and no entries, so this many are cheap to keep. */
+const KEPT_LOGS = 64;
+/** A smaller session is read again sooner than its result is worth saving. */
+const SAVED_FROM_BYTES = 4 * 1024 * 1024;
+
+/** Opens sessions for reading, and keeps the logs used last so that the next look reads only what is new. */
+export class SessionLogs {
+  private readonly kept = new LRUCache<string, SessionLog>({ max: KEPT_LOGS });
+
+  constructor(
+    private readonly list: SessionList,
+    private readonly catalog: Catalog,
+    private readonly store: Store,
+  ) {}
+
+  shared(session: Session): SessionLog {
+    const log = this.kept.get(session.key) ?? this.open(session);
+    this.kept.set(session.key, log);
+    return log;
+  }
+
+  open(session: Session, listener?: EntryListener): SessionLog {
+    const context = {
+      shape: () => this.shapeOf(session),
+      seed: (problems: Problem[]) => this.seedOf(session, problems),
+      contextWindow: () => this.list.get(session.key)?.stored?.signal?.contextWindow,
+      savedResult: () => this.savedResultOf(session),
+    };
+    return new SessionLog(this.stream(session), context, listener);
+  }
+
+  stream(session: Session): SessionStream {
+    return new SessionStream(session, () => this.partsOf(session));
+  }
+
+  /** Every file that the session's stream reads but briefings. Undefined where a part has no files of its own. */
+  filesOf(session: Session): string[] | undefined {
+    const listing = this.list.get(session.key);
+    const joined = this.list.annotationOf(session.id);
+    if (!listing?.inSource || !listing.head.files || (joined && !joined.files)) return undefined;
+    const journal = listing.stored?.hasJournal ? [this.store.session(session).journal.locate()] : [];
+    return [...journal, ...listing.head.files, ...(joined?.files ?? [])];
+  }
+
+  private partsOf(session: Session): SessionParts {
+    const { journal } = this.store.session(session);
+    const listing = this.list.get(session.key);
+    const archived = isOwnSession(session);
+    const joined = this.list.annotationOf(session.id);
+    const readerOf = (head = listing?.head): SessionReader | undefined => head && this.catalog.reader(head);
+    return {
+      journal: new LinesReader(() =>
+        this.list.get(session.key)?.stored?.hasJournal
+          ? [{ path: journal.locate(), createParser: () => (record, emit) => emit(journal.parse(record)) }]
+          : [],
+      ),
+      transcript: archived || listing?.inSource ? readerOf() : undefined,
+      archived,
+      annotation: joined && readerOf(joined),
+      copy: new CopyReader(this.hasPredecessor(session)),
+      addedWords: (prompt, report) => {
+        const problems: Problem[] = [];
+        const words = attempt(problems, this.store.folder, () =>
+          wordsAddedToBriefing(prompt, this.store, this.catalog.scope),
+        );
+        problems.forEach(report);
+        return words ?? '';
+      },
+    };
+  }
+
+  private savedResultOf(session: Session): SavedResult | undefined {
+    const listing = this.list.get(session.key);
+    const { file = '', files = [], revision } = listing?.head ?? {};
+    const paths = listing?.stored?.hasJournal ? [...files, this.store.session(session).journal.locate()] : files;
+    const statsNow = (): (Stats | undefined)[] => paths.map((path) => attempt([], path, () => statIfPresent(path)));
+    const stats = statsNow();
+    const bytes = stats.reduce((sum, one) => sum + (one?.size ?? 0), 0);
+    const isSettled = stats.every((one) => Date.now() - (one?.mtimeMs ?? 0) > SETTLED_MS);
+    if (bytes < SAVED_FROM_BYTES || !isSettled || files.length === 0 || this.list.annotationOf(session.id))
+      return undefined;
+    const signatureWith = (all: (Stats | undefined)[]): string =>
+      digest(JSON.stringify([revision, session.checkout, this.shapeOf(session), all.map(signatureOf)]));
+    const signature = signatureWith(stats);
+    const { index } = this.catalog;
+    const kind = `state-${digest(session.key)}`;
+    return {
+      get: () => index.get(kind, file, signature) as TallyResult | undefined,
+      set(result) {
+        // A session that was briefed also reads its briefing's file, which has no place in the signature.
+        if (signatureWith(statsNow()) !== signature || result.state.turns.some(({ briefed }) => briefed)) return;
+        index.set(kind, file, signature, result);
+        index.save(false);
+      },
+    };
+  }
+
+  private shapeOf(session: Session): string {
+    const listing = this.list.get(session.key);
+    const seeded = this.needsSeed(session) && this.store.session(session).checkpoints.list().length > 0;
+    const joined = this.list.annotationOf(session.id) !== undefined;
+    const transcript = listing?.inSource && listing.head.file;
+    return [transcript, joined, seeded, this.hasPredecessor(session), this.catalog.scope.checkouts.length].join();
+  }
+
+  private hasPredecessor({ key }: Session): boolean {
+    const listing = this.list.get(key);
+    return listing !== undefined && this.list.ancestors(listing).length > 0;
+  }
+
+  /** Its transcript was deleted, or its journal was cleaned up. */
+  private needsSeed({ key, source }: Session): boolean {
+    const listing = this.list.get(key);
+    return isOwnSession({ source })
+      ? listing?.stored?.record?.cleanedThrough !== undefined
+      : listing?.inSource === false;
+  }
+
+  /** The newest checkpoint that can be read. */
+  private seedOf(session: Session, problems: Problem[]): Seed | undefined {
+    const checkpointStore = this.store.session(session).checkpoints;
+    for (const { id, path, covers, createdAt } of this.needsSeed(session) ? checkpointStore.list().toReversed() : []) {
+      const data = attempt(problems, path, () => checkpointStore.data(id));
+      if (data) return { state: data.state, covers, at: createdAt };
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,163 @@
+import { existsSync, statSync } from 'node:fs';
+import { watch, type FSWatcher } from 'chokidar';
+import { isLive, nextStatusChange, statusOf } from '../model/status';
+import type { WatchTarget } from '../sources/source';
+import type { Workspace } from './workspace';
+
+/** A file that looked half written gets one more look after this long, to report it if it stayed so. */
+const SETTLE_MS = 6000;
+/** A process can die, and a turn can be over, without a file being touched. */
+const PROCESS_CHECK_MS = 10_000;
+/** macOS sends no event for a file that stays open, and many mounts send none at all, so live sessions are also polled. */
+const POLL_MS = 2000;
+/** Where a watch could not be set, as at the system's limit, everything is looked at this often. */
+const RESCAN_MS = 10_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface WatcherEvents {
+  /** The clock alone may have changed a status. */
+  tick(): void;
+  failed(error: unknown): void;
+}
+
+/** Keeps a workspace current: by file events, and by the clock where a status is about to change. */
+export class WorkspaceWatcher {
+  private readonly watchers = new Map<string, { watcher: FSWatcher; target: WatchTarget }>();
+  private readonly pending = new Set<string>();
+  private readonly unsettled = new Set<string>();
+  private readonly timers: Partial<Record<'settle' | 'clock' | 'process' | 'poll' | 'rescan', NodeJS.Timeout>> = {};
+  private readonly stopListening: () => void;
+  /** The folders whose watch has failed. */
+  private readonly unwatched = new Set<string>();
+  private draining = false;
+  private closed = false;
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly events: WatcherEvents,
+  ) {
+    this.stopListening = workspace.onDidRefresh(() => {
+      this.followTargets();
+      this.setTimers();
+    });
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    this.stopListening();
+    Object.values(this.timers).forEach(clearTimeout);
+    await Promise.all([...this.watchers.values()].map(({ watcher }) => watcher.close()));
+  }
+
+  private followTargets(): void {
+    const targets = new Map(
+      this.workspace.watchTargets().map((target, _, all) => {
+        const twins = all.filter(({ folder }) => folder === target.folder);
+        return [`${twins.indexOf(target)} ${target.depth} ${identityOf(target.folder)}`, target];
+      }),
+    );
+    for (const key of this.watchers.keys()) if (!targets.has(key)) this.stopWatching(key);
+    for (const [key, target] of targets) {
+      const known = this.watchers.get(key);
+      if (known) known.target = target;
+      else this.startWatching(key, target);
+    }
+  }
+
+  private startWatching(key: string, target: WatchTarget): void {
+    const watcher = watch(target.folder, {
+      depth: target.depth,
+      ignoreInitial: true,
+      followSymlinks: false,
+      // Its handling of atomic saves holds events back, and they are only hints here.
+      atomic: false,
+      ignored: (path) => (this.watchers.get(key)?.target ?? target).ignored?.(path) ?? false,
+    })
+      .on('all', (event, path) => {
+        // A folder that is deleted and made again at once can get its old inode back.
+        if (event === 'unlinkDir' && path === target.folder) this.stopWatching(key);
+        this.unsettled.add(path);
+        this.enqueue([path]);
+      })
+      // Covers whatever was written between the scan and the start of the watch.
+      .on('ready', () => this.enqueue([target.folder]))
+      .on('error', (error) => {
+        if (!this.unwatched.has(target.folder)) this.events.failed(error);
+        this.unwatched.add(target.folder);
+        this.setTimers();
+      });
+    this.watchers.set(key, { watcher, target });
+  }
+
+  private stopWatching(key: string): void {
+    this.watchers
+      .get(key)
+      ?.watcher.close()
+      .catch((error: unknown) => this.events.failed(error));
+    this.watchers.delete(key);
+  }
+
+  /** Events that arrive during a refresh collapse into one more. */
+  private enqueue(paths: Iterable<string>): void {
+    for (const path of paths) this.pending.add(path);
+    if (this.draining) return;
+    this.draining = true;
+    setImmediate(() => void this.drain());
+  }
+
+  private async drain(): Promise<void> {
+    while (this.pending.size > 0 && !this.closed) {
+      const changed = [...this.pending];
+      this.pending.clear();
+      await this.workspace.refresh(changed).catch((error: unknown) => this.events.failed(error));
+    }
+    this.draining = false;
+  }
+
+  private setTimers(): void {
+    const now = Date.now();
+    const listings = this.workspace.listings().map((listing) => ({ listing, liveness: listing.liveness() }));
+    const next = listings.reduce(
+      (soonest, { liveness }) => Math.min(soonest, nextStatusChange(liveness, now) ?? Infinity),
+      Infinity,
+    );
+    const live = listings.filter(({ listing, liveness }) => listing.inSource && isLive(statusOf(liveness, now)));
+    const mayEndSilently = live.filter(
+      ({ liveness }) => liveness.presence === 'running' || liveness.turn === 'unknown',
+    );
+    const running = mayEndSilently.map(({ listing }) => listing.head.file);
+    this.poll(live.flatMap(({ listing: { head } }) => head.files ?? head.file));
+    this.setTimer('rescan', this.unwatched.size > 0 ? RESCAN_MS : Infinity, () => this.enqueue(this.unwatched));
+    this.setTimer('clock', next - now, () => {
+      this.events.tick();
+      this.setTimers();
+    });
+    this.setTimer('process', running.length > 0 ? PROCESS_CHECK_MS : Infinity, () => this.enqueue(running));
+    this.setTimer('settle', this.unsettled.size > 0 ? SETTLE_MS : Infinity, () => {
+      this.enqueue(this.unsettled);
+      this.unsettled.clear();
+    });
+  }
+
+  private poll(files: readonly string[]): void {
+    this.setTimer('poll', files.length > 0 ? POLL_MS : Infinity, () => {
+      const changed = files.filter((file) => this.workspace.catalog.files.hasChanged(file));
+      if (changed.length > 0) this.enqueue(changed);
+      else this.poll(files);
+    });
+  }
+
+  private setTimer(name: keyof WorkspaceWatcher['timers'], delayMs: number, fire: () => void): void {
+    clearTimeout(this.timers[name]);
+    if (delayMs !== Infinity && !this.closed) this.timers[name] = setTimeout(fire, Math.min(delayMs, LONGEST_TIMER_MS));
+  }
+}
+
+/**
+ * Differs once a folder has appeared or been replaced, which starts a new watch. Chokidar reports that much, but then
+ * misses what happens in the folder's own sub-folders.
+ */
+function identityOf(folder: string): string {
+  const stats = existsSync(folder) ? statSync(folder, { throwIfNoEntry: false }) : undefined;
+  return stats ? `${folder} ${stats.ino}` : folder;
+}

@@ -1,0 +1,123 @@
+import type { StopReason } from '../../model/entry';
+import { asString, type Json } from '../../base/json';
+import { maskAndClip } from '../../analysis/secrets/mask';
+import { messageOf } from '../../base/problem';
+import type { SessionRef } from '../../model/session';
+import type { Signal } from '../../model/status';
+import { isoTime } from '../../base/time';
+import { hookReply, type HookEvent, type HookHost } from '../../sources/connector';
+import { connectorFor } from '../../sources/connectors';
+import { checkFormat } from '../../store/layout';
+import { isBriefingDue, readSignal, setBriefingDue, signalFile, writeSignal } from '../../store/signals';
+import { findEnabledRoot } from './enabledRoot';
+
+// The agent waits for this on every tool call, so it imports little and reads no session. hookJob.ts does the rest.
+
+/** The part of a hook that needs the whole workspace. Plain data, for another process. */
+export interface HookJob {
+  root: string;
+  session: SessionRef;
+  cwd: string;
+  kind: HookEvent['kind'];
+  stop?: StopReason;
+  brief: boolean;
+  /** At this time, in milliseconds since 1970, the agent goes on without waiting for the job. */
+  deadline: number;
+}
+
+export interface HookRunner extends HookHost {
+  cwd: string;
+  /** When the hook began. */
+  startedAt: number;
+  readPayload(): Promise<Json>;
+  /** Resolves with the text for the model. Rejects at the job's deadline, and lets the job go on. */
+  runJob(job: HookJob): Promise<string>;
+  warn(message: string): void;
+}
+
+const LIMIT_MS = 4000;
+/** Agents wait less long while they stop. */
+const STOPPING_LIMIT_MS = 2500;
+/** Other work can finish late; a late briefing is lost. */
+const BRIEFING_LIMIT_MS = 10_000;
+const DETAIL_CHARS = 300;
+
+const TURN_AFTER: Partial<Record<HookEvent['kind'], Signal['turn']>> = {
+  opened: 'finished',
+  turn_started: 'open',
+  working: 'open',
+  waiting: 'waiting',
+  turn_ended: 'finished',
+  closed: 'finished',
+};
+const NEED_A_JOB: readonly HookEvent['kind'][] = ['turn_started', 'turn_ended', 'compacting', 'closed'];
+
+/** Resolves with the hook's output. It never rejects: a failure is kept for `doctor`. */
+export async function answerHook(agent: string, runner: HookRunner): Promise<Json> {
+  const known: { folders: string[]; event?: string } = { folders: [runner.cwd] };
+  const findRoot = (): string | undefined =>
+    known.folders.reduce<string | undefined>((root, folder) => root ?? findEnabledRoot(folder), undefined);
+  try {
+    const payload = await runner.readPayload();
+    const cwd = asString(payload.cwd) ?? runner.cwd;
+    known.folders = [cwd];
+    known.event = asString(payload.hook_event_name);
+    const connector = connectorFor(agent);
+    const id = asString(payload.session_id);
+    if (!id || !known.event) throw new Error('its input has no "session_id" or no "hook_event_name"');
+    const event = connector.readHook(payload, runner);
+    if (!event) return {};
+    if (event.projectFolder) known.folders.unshift(event.projectFolder);
+    const root = findRoot();
+    if (root === undefined) return {};
+    checkFormat(root);
+    return hookReply(payload, await act({ root, session: { source: connector.source, id }, cwd }, event, runner));
+  } catch (error) {
+    const during = maskAndClip(['Hook', agent, known.event].filter(Boolean).join(' '), DETAIL_CHARS);
+    runner.warn(`${during}: ${messageOf(error)}`);
+    try {
+      const { logProblem } = await import('../../store/problemLog');
+      const root = findRoot();
+      if (root !== undefined) logProblem(root, during, messageOf(error));
+    } catch (logError) {
+      runner.warn(messageOf(logError));
+    }
+    return {};
+  }
+}
+
+async function act(
+  place: Pick<HookJob, 'root' | 'session' | 'cwd'>,
+  event: HookEvent,
+  runner: HookRunner,
+): Promise<string> {
+  const { root, session } = place;
+  const { kind, stop } = event;
+  if (event.subagent) {
+    // A sub-agent can outlive the turn, so all that it says of its session is whether it needs the user.
+    const answered = kind === 'working' && readSignal(signalFile(root, session))?.turn === 'waiting';
+    if (kind === 'waiting' || answered) signal(root, session, event);
+    return '';
+  }
+  signal(root, session, event);
+  if (kind === 'compacting') setBriefingDue(root, session, true);
+  const brief = event.takesContext === true && (kind === 'compacted' || isBriefingDue(root, session));
+  if (!brief && !NEED_A_JOB.includes(kind)) return '';
+  // A briefing gets one attempt, or one that cannot be made would delay every tool call.
+  if (brief) setBriefingDue(root, session, false);
+  const stopping = kind === 'closed' || stop === 'interrupted';
+  const limit = stopping ? STOPPING_LIMIT_MS : brief ? BRIEFING_LIMIT_MS : LIMIT_MS;
+  return runner.runJob({ ...place, kind, stop, brief, deadline: runner.startedAt + limit });
+}
+
+function signal(root: string, session: SessionRef, { kind, detail, contextWindow }: HookEvent): void {
+  const turn = TURN_AFTER[kind];
+  if (!turn) return;
+  writeSignal(root, session, {
+    turn,
+    presence: kind === 'closed' ? 'closed' : 'unknown',
+    at: isoTime(Date.now()),
+    detail: detail && maskAndClip(detail, DETAIL_CHARS),
+    contextWindow,
+  });
+}

@@ -1,0 +1,57 @@
+import { TURN_CLOSING_REASONS } from '../../model/checkpoint';
+import type { Session, SessionRef } from '../../model/session';
+import { isoTime } from '../../base/time';
+import type { CheckpointStore } from '../../store/checkpointStore';
+import type { Workspace } from '../../catalog/workspace';
+import { captureFiles } from './capture';
+import { storeTransaction } from '../transaction';
+
+/** An agent needs at least this long from a prompt to its first edit. */
+const FIRST_EDIT_MS = 1500;
+/** A hook runs before its prompt is written, and may take a while. */
+const HOOK_LEAD_MS = 60_000;
+
+type Place = SessionRef & Pick<Session, 'checkout'>;
+
+interface Start {
+  turn: boolean;
+  /** The prompt is set where a transcript showed it. A hook runs before the agent does, and passes none. */
+  prompt?: { key: string; at: string; hasWorked(): Promise<boolean> };
+  /** At this time a hook lets the agent go on, whether or not the snapshot is done. */
+  heldUntil?: number;
+}
+
+/** Keeps the files as they are before an agent works: the base that tells its changes from the user's. */
+export async function recordBaseline(
+  workspace: Workspace,
+  session: Place,
+  { turn, prompt, heldUntil = Infinity }: Start,
+): Promise<void> {
+  const folder = workspace.store.session(session);
+  const covered = (): boolean => prompt !== undefined && hasBaseline(folder.checkpoints, prompt);
+  if (covered()) return;
+  const { snapshot } = await captureFiles(workspace, session.checkout);
+  if (snapshot === null) return;
+  const now = Date.now();
+  const late =
+    now - (prompt ? Date.parse(prompt.at) : heldUntil) > FIRST_EDIT_MS || (await prompt?.hasWorked()) === true;
+  await storeTransaction(workspace, (tx) => {
+    if (covered()) return;
+    // The record makes the folder findable, which keeps the snapshot from being collected.
+    const writer = tx.writer(session);
+    writer.update();
+    writer.appendToLedger({ type: 'baseline', snapshot, at: isoTime(now), late, turn, prompt: prompt?.key });
+  });
+}
+
+function hasBaseline(checkpointStore: CheckpointStore, prompt: { key: string; at: string }): boolean {
+  const { records } = checkpointStore.ledger.read();
+  if (records.some((record) => record.type === 'baseline' && record.prompt === prompt.key)) return true;
+  const last = records.findLast(
+    (record) =>
+      record.type === 'baseline' || (record.type === 'checkpoint' && TURN_CLOSING_REASONS.includes(record.reason)),
+  );
+  return (
+    last?.type === 'baseline' && last.prompt === undefined && Date.parse(prompt.at) - Date.parse(last.at) < HOOK_LEAD_MS
+  );
+}

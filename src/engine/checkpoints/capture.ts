@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs';
+import { GitMissingError } from '../../disk/git';
+import { mask } from '../../analysis/secrets/mask';
+import { messageOf } from '../../base/problem';
+import { listOf } from '../../base/text';
+import type { Workspace } from '../../catalog/workspace';
+import { bestEffort } from '../bestEffort';
+import { gitPosition, type GitPosition } from './gitPosition';
+
+/** The workspace as a checkpoint found it. */
+export interface CapturedFiles {
+  snapshot: string | null;
+  filesNote: string | null;
+  git?: GitPosition;
+}
+
+export const TOO_LATE: CapturedFiles = {
+  snapshot: null,
+  filesNote: 'No snapshot: the work was over before this checkpoint was made.',
+};
+
+const NAMED_FILES = 20;
+
+/** A capture never throws, as a checkpoint without files beats none. It is slow, so call it outside a transaction. */
+export async function captureFiles(workspace: Workspace, checkout: string): Promise<CapturedFiles> {
+  if (!existsSync(checkout)) return { snapshot: null, filesNote: 'No snapshot: the session’s folder is gone.' };
+  const capture: CapturedFiles = { snapshot: null, filesNote: null };
+  const position = capturePosition(workspace, checkout);
+  await bestEffort(workspace, 'Taking a snapshot', async () => {
+    try {
+      const { id, skipped } = await workspace.store.snapshots().take(checkout);
+      const names = skipped.map(({ path, reason }) => `${path} (${reason})`);
+      capture.snapshot = id;
+      if (names.length > 0) capture.filesNote = mask(`Left out: ${listOf(names, NAMED_FILES)}.`);
+    } catch (error) {
+      capture.filesNote = mask(`No snapshot: ${messageOf(error)}.`);
+      if (!(error instanceof GitMissingError)) throw error;
+    }
+  });
+  return { ...capture, git: await position };
+}
+
+export async function capturePosition(workspace: Workspace, checkout: string): Promise<GitPosition | undefined> {
+  if (!existsSync(checkout)) return undefined;
+  return bestEffort(workspace, 'Reading the branch', () => gitPosition(checkout, workspace.scope.env));
+}

@@ -1,0 +1,126 @@
+import { FileError } from '../../disk/fileError';
+import type { Checkpoint, FileDiff } from '../../model/checkpoint';
+import { mask } from '../../analysis/secrets/mask';
+import { stateDiff, type StateDiff } from '../../model/stateDiff';
+import { emptyState, type State } from '../../model/state';
+import type { Workspace } from '../../catalog/workspace';
+import { checkpointData } from '../checkpoints/contents';
+import type { Found } from '../sessions/find';
+
+type Target = Required<Found>;
+
+export const LATE_BASE_NOTE = 'The snapshot at the start of this turn came late, and may have missed its first edit.';
+
+/** `base`: what the checkpoint itself changed. `now`: what has changed since. */
+export type Against = 'base' | 'previous' | 'now' | Target;
+
+export interface Side {
+  label: string;
+  snapshot: string | null;
+  /** The checkout is set where this side is the present. That side's snapshot is not stored, and cannot be read. */
+  checkout?: string;
+}
+
+export interface Comparison {
+  from: Side;
+  to: Side;
+  files: FileDiff[];
+  meaning: StateDiff;
+  /** The notes say why files are missing from the comparison, or may be. */
+  notes: string[];
+}
+
+/** Lists what a checkpoint changed against its base. The list is empty where either snapshot is missing. */
+export async function checkpointChanges(workspace: Workspace, checkpoint: Checkpoint): Promise<FileDiff[]> {
+  const base = await baseOf(workspace, checkpoint);
+  return base && checkpoint.snapshot ? workspace.store.snapshots().compare(base, checkpoint.snapshot) : [];
+}
+
+/** Where `against` is a checkpoint, it becomes the `to` side, even if it is the older of the two. */
+export async function compareCheckpoint(workspace: Workspace, target: Target, against: Against): Promise<Comparison> {
+  const own = await sideOf(workspace, target);
+  if (against === 'now') return compareWithPresent(workspace, target, own);
+  const from = typeof against === 'object' ? own : await sideBefore(workspace, target, against);
+  const to = typeof against === 'object' ? await sideOf(workspace, against) : own;
+  const files =
+    from.snapshot && to.snapshot ? await workspace.store.snapshots().compare(from.snapshot, to.snapshot) : [];
+  return comparisonOf(from, to, files);
+}
+
+async function compareWithPresent(workspace: Workspace, { session }: Target, from: FullSide): Promise<Comparison> {
+  const { snapshot } = from;
+  const state = (await workspace.log(session)).state();
+  const now = { label: 'now', state, notes: [] };
+  if (snapshot === null) return comparisonOf(from, { ...now, snapshot, checkout: session.checkout }, []);
+  const checkout = await checkoutOf(workspace, snapshot);
+  return workspace.store
+    .snapshots()
+    .lookAtPresent(checkout, async (snapshots, present) =>
+      comparisonOf(from, { ...now, snapshot: present, checkout }, await snapshots.compare(snapshot, present)),
+    );
+}
+
+const comparisonOf = (from: FullSide, to: FullSide, files: FileDiff[]): Comparison => ({
+  from: { label: from.label, snapshot: from.snapshot },
+  to: { label: to.label, snapshot: to.snapshot, checkout: to.checkout },
+  files,
+  meaning: stateDiff(from.state, to.state),
+  notes: [...new Set([...from.notes, ...to.notes])],
+});
+
+/** The changed lines of a comparison's files, masked. */
+export async function patchOf(workspace: Workspace, { from, to, files }: Comparison): Promise<string> {
+  const paths = files.map(({ path }) => path);
+  const before = from.snapshot;
+  if (before === null || to.snapshot === null || paths.length === 0) return '';
+  const stored = workspace.store.snapshots();
+  if (to.checkout === undefined) return mask(await stored.patch(before, to.snapshot, paths));
+  return mask(await stored.lookAtPresent(to.checkout, (snapshots, present) => snapshots.patch(before, present, paths)));
+}
+
+export const readFromSnapshot = (workspace: Workspace, snapshot: string, path: string): Promise<Buffer | undefined> =>
+  workspace.store.snapshots().read(snapshot, path);
+
+/** Gives the recorded base, or null where that snapshot was deleted with an earlier checkpoint. */
+export async function baseOf(workspace: Workspace, { base }: Checkpoint): Promise<string | null> {
+  return base && (await workspace.store.snapshots().has(base.snapshot)) ? base.snapshot : null;
+}
+
+/** Finds the worktree that a snapshot was taken of, since its session may have moved to another one. */
+export async function checkoutOf(workspace: Workspace, snapshot: string): Promise<string> {
+  const checkout = await workspace.store.snapshots().checkoutOf(snapshot);
+  if (workspace.scope.checkouts.includes(checkout)) return checkout;
+  throw new FileError(checkout, 'the snapshot was taken here, and this is no longer a checkout of the workspace');
+}
+
+type FullSide = Side & { state: State; notes: string[] };
+
+async function sideOf(workspace: Workspace, { session, checkpoint }: Target): Promise<FullSide> {
+  const { id, snapshot, filesNote } = checkpoint;
+  const note = filesNote ?? (snapshot === null ? 'No snapshot.' : undefined);
+  const { state } = await checkpointData(workspace, session, checkpoint);
+  return { label: id, snapshot, state, notes: note === undefined ? [] : [`${id}: ${note}`] };
+}
+
+async function sideBefore(
+  workspace: Workspace,
+  { session, checkpoint }: Target,
+  against: 'base' | 'previous',
+): Promise<FullSide> {
+  const all = workspace.checkpoints(session);
+  const earlier = all.slice(
+    0,
+    all.findIndex(({ id }) => id === checkpoint.id),
+  );
+  const { base } = checkpoint;
+  const useBase = base !== null && (against === 'base' || earlier.length === 0);
+  const previous = useBase ? earlier.findLast(({ createdAt }) => createdAt <= base.at) : earlier.at(-1);
+  const side = previous && (await sideOf(workspace, { session, checkpoint: previous }));
+  if (side && (!useBase || side.snapshot === base.snapshot)) return side;
+
+  const snapshot = await baseOf(workspace, checkpoint);
+  const missing =
+    checkpoint.hasSnapshot && !snapshot ? ['There is no earlier snapshot to compare its files with.'] : [];
+  const notes = base?.late ? [LATE_BASE_NOTE, ...missing] : missing;
+  return { label: 'its start', snapshot, state: side?.state ?? emptyState(), notes };
+}

@@ -1,0 +1,104 @@
+import { isFileChange, isMeasurement, type Entry } from '../../model/entry';
+import { sessionKey, UNATTRIBUTED, type Session } from '../../model/session';
+import { isLive } from '../../model/status';
+import { clip, listOf, oneLine } from '../../base/text';
+import type { Workspace } from '../../catalog/workspace';
+
+const TITLE_CHARS = 40;
+
+/** Who changed a file, as far as the sessions' own records tell. */
+export interface Owner {
+  /** `shared`: this session and another. `unknown`: no record names it, and another session could have changed it. */
+  kind: 'own' | 'other' | 'shared' | 'unknown';
+  /** The keys of the sessions whose records name the file. */
+  sessions: string[];
+  label: string;
+}
+
+export interface Ownership {
+  /** The owner is null where no other session was at work. */
+  owner: Owner | null;
+  /** Whether the file is included unless the user says otherwise. */
+  ticked: boolean;
+}
+
+export interface Period {
+  since: string;
+  /** A period with no end reaches to the present. */
+  until?: string;
+}
+
+interface Activity {
+  session: Session;
+  paths: Set<string>;
+  /** The session could have changed files, whether or not it says which. */
+  busy: boolean;
+}
+
+/** Tells for each file that changed in a period whether that was this session's doing. */
+export async function ownersIn(
+  workspace: Workspace,
+  session: Session,
+  period: Period,
+): Promise<(path: string) => Ownership> {
+  const others: Activity[] = [];
+  for (const other of workspace.sessions()) {
+    const near = other.checkout === session.checkout && other.key !== session.key && isAgent(other);
+    const inTime = (other.updatedAt >= period.since || other.status === 'working') && startedBy(other, period.until);
+    const activity = near && inTime ? await activityOf(workspace, other, period) : undefined;
+    if (activity?.busy) others.push(activity);
+  }
+  if (others.length === 0) return () => ({ owner: null, ticked: true });
+
+  // Going back to a checkpoint is meant to take back the work of sessions that merely came after it.
+  const heirs = new Set(workspace.chain(session.key).later.map(({ key }) => key));
+  const end = isLive(session.status) ? undefined : session.updatedAt;
+  const rivals = others.filter(
+    ({ session: other }) => isAgent(session) && !heirs.has(other.key) && startedBy(other, end),
+  );
+  const own = await activityOf(workspace, session, period);
+  return (path) => {
+    const named = [own, ...others].filter(({ paths }) => paths.has(path));
+    const sessions = named.map((activity) => activity.session.key);
+    if (named.length === 0) {
+      const label = `someone unknown, perhaps ${listOf(others.map((other) => nameOf(other.session)))}`;
+      return { owner: { kind: 'unknown', sessions, label }, ticked: rivals.length === 0 };
+    }
+    const kind = named[0] !== own ? 'other' : named.length === 1 ? 'own' : 'shared';
+    const label = listOf(named.map((activity) => (activity === own ? 'this session' : nameOf(activity.session))));
+    return { owner: { kind, sessions, label }, ticked: !named.some((activity) => rivals.includes(activity)) };
+  };
+}
+
+/** The sessions that may write to a checkout at any moment. */
+export const workingIn = (workspace: Workspace, checkout: string): Session[] =>
+  workspace
+    .sessions()
+    .filter((session) => session.checkout === checkout && session.status === 'working' && isAgent(session));
+
+export const nameOf = ({ agent, title }: Session): string => oneLine(`${agent} (${clip(title, TITLE_CHARS)})`);
+
+const isAgent = ({ key }: Session): boolean => key !== sessionKey(UNATTRIBUTED);
+
+const startedBy = ({ startedAt }: Session, time: string | undefined): boolean =>
+  time === undefined || startedAt === null || startedAt <= time;
+
+const mayWrite = (entry: Entry): boolean => entry.kind === 'command' || entry.kind === 'tool' || isFileChange(entry);
+
+async function activityOf(workspace: Workspace, session: Session, { since, until }: Period): Promise<Activity> {
+  const start = (): { paths: Set<string>; busy: boolean; next?: Entry } => ({ paths: new Set(), busy: false });
+  let seen = start();
+  const entry = (entry: Entry): void => {
+    if (entry.at !== null && entry.at < since) return;
+    if (entry.at !== null && until !== undefined && entry.at > until) {
+      if (!isMeasurement(entry)) seen.next ??= entry;
+      return;
+    }
+    seen.busy ||= mayWrite(entry);
+    if (isFileChange(entry) && !entry.outside) seen.paths.add(entry.path);
+  };
+  await workspace.openLog(session, { entry, reset: () => (seen = start()) }).update();
+  // A command is recorded when it ends, so one that was under way shows only afterwards, or not yet.
+  const underWay = seen.next ? mayWrite(seen.next) : session.status === 'working';
+  return { session, paths: seen.paths, busy: seen.busy || underWay };
+}

@@ -1,0 +1,123 @@
+import { existsSync } from 'node:fs';
+import { pacer } from '../../disk/pace';
+import { findProgram } from '../../disk/programs';
+import { attemptAsync, formatProblem } from '../../base/problem';
+import { formatBytes, oneLine, plural } from '../../base/text';
+import { AGENT_CLIS } from '../../sources';
+import { recentProblems, type LoggedProblem } from '../../store/problemLog';
+import type { Workspace } from '../../catalog/workspace';
+import { checkConnections, listConnections } from '../agents/connections';
+import { problemsOf } from './show';
+
+const RECENT_FAILURES = 20;
+const LISTED_SKIPS = 30;
+
+export interface Diagnosis {
+  root: string;
+  checkouts: readonly string[];
+  enabled: boolean;
+  sources: {
+    source: string;
+    label: string;
+    looked: { path: string; exists: boolean }[];
+    found: number;
+    skipped: string[];
+  }[];
+  problems: string[];
+  /** Failures in hooks and other work that nobody was watching, newest first. */
+  failures: LoggedProblem[];
+  programs: Record<string, string | null>;
+  connections: Awaited<ReturnType<typeof checkConnections>>;
+  store: { snapshotBytes: number; capBytes: number; trashBytes: number } | null;
+}
+
+/** Reads every session and checkpoint in full, to find all damage. Unless `trusted`, it starts no program. */
+export async function diagnose(
+  workspace: Workspace,
+  { trusted = true, signal }: { trusted?: boolean; signal?: AbortSignal } = {},
+): Promise<Diagnosis> {
+  const { store, scope, root } = workspace;
+  const problems = [...workspace.problems(), ...workspace.catalog.index.problems, ...store.problems()];
+  const check = <T>(look: () => Promise<T> | T): Promise<T | undefined> => attemptAsync(problems, root, look, signal);
+  const pace = pacer(signal);
+  for (const session of workspace.sessions()) {
+    const log = await check(() => workspace.log(session, signal));
+    if (log) await check(() => problems.push(...problemsOf(workspace, session, log)));
+    const stored = workspace.listing(session.key)?.stored?.record;
+    const checkpointStore = store.session(session).checkpoints;
+    for (const { id } of (stored && (await check(() => checkpointStore.list()))) ?? []) {
+      await check(() => checkpointStore.data(id));
+      await pace();
+    }
+  }
+  const sizes = (): Diagnosis['store'] => ({
+    snapshotBytes: store.snapshots().size(),
+    capBytes: store.limits().maxStoreBytes,
+    trashBytes: store.trash.size(),
+  });
+  const names = ['git', ...AGENT_CLIS.map((cli) => cli.name)];
+  return {
+    root,
+    checkouts: scope.checkouts,
+    enabled: store.isEnabled(),
+    sources: workspace.catalog.reports().map(({ source, looked, sessions, skipped }) => ({
+      source: source.id,
+      label: source.label,
+      looked: looked.map((path) => ({ path, exists: existsSync(path) })),
+      found: sessions.length,
+      skipped: skipped.map(formatProblem),
+    })),
+    failures: (await check(() => recentProblems(root, RECENT_FAILURES))) ?? [],
+    programs: Object.fromEntries(names.map((name) => [name, findProgram(name, scope.env) ?? null])),
+    connections: (await check(() => (trusted ? checkConnections : listConnections)(workspace))) ?? [],
+    store: (store.isEnabled() ? await check(sizes) : null) ?? null,
+    problems: [...new Set(problems.map(formatProblem))],
+  };
+}
+
+export function describeDiagnosis(diagnosis: Diagnosis): string {
+  const { root, checkouts, enabled, sources, problems, failures, programs, connections, store } = diagnosis;
+  const block = (title: string, lines: readonly string[]): string =>
+    [title, ...lines.map((line) => `  ${oneLine(line)}`)].join('\n');
+  const sourceBlocks = sources.map(({ label, looked, found, skipped }) =>
+    block(`${label}: ${plural(found, 'session')}`, [
+      ...looked.map(({ path, exists }) => `looked in ${path}${exists ? '' : ' (not there)'}`),
+      ...skipped.slice(0, LISTED_SKIPS).map((line) => `skipped ${line}`),
+      ...(skipped.length > LISTED_SKIPS
+        ? [`skipped ${skipped.length - LISTED_SKIPS} more; baton doctor --json lists them all`]
+        : []),
+    ]),
+  );
+  return [
+    block(`Workspace: ${root}`, [
+      ...checkouts.slice(1).map((checkout) => `also its worktree ${checkout}`),
+      enabled ? 'checkpoints are on' : 'checkpoints are off; Enable (baton init) turns them on',
+      ...(store
+        ? [
+            `snapshots ${formatBytes(store.snapshotBytes)} of ${formatBytes(store.capBytes)}, trash ${formatBytes(store.trashBytes)}`,
+          ]
+        : []),
+    ]),
+    ...sourceBlocks,
+    block(
+      'Programs',
+      Object.entries(programs).map(([name, path]) => `${name}: ${path ?? 'not on PATH'}`),
+    ),
+    block(
+      'Connected agents',
+      connections.flatMap(({ agent, connected, problems }) => [
+        `${agent}: ${connected ? 'connected' : 'not connected'}`,
+        ...problems.map((problem) => `${agent}: ${problem}`),
+      ]),
+    ),
+    block(problems.length === 0 ? 'No damaged files' : 'Could not be read', problems),
+    ...(failures.length > 0
+      ? [
+          block(
+            'Recent failures',
+            failures.map(({ at, during, message }) => `${at} ${during}: ${message}`),
+          ),
+        ]
+      : []),
+  ].join('\n\n');
+}

@@ -1,0 +1,27 @@
+import type { Session } from '../../model/session';
+import { ensureMinimalStore } from '../../sources/tools/agent-trace/minimalStore';
+import { bestEffort } from '../bestEffort';
+import type { Transaction } from '../transaction';
+import { archiveShared } from './archive';
+import { exportNewest, writeRecap } from './exports';
+
+// This folder is the only part of the actions that knows the files of the `agent-trace` program.
+
+/** Makes the folder fit for the program, and archives what the program wrote before Baton can replace any of it. */
+export async function beforeWrite(tx: Transaction): Promise<void> {
+  const { workspace } = tx;
+  await bestEffort(workspace, 'Preparing the folder for agent-trace', () => ensureMinimalStore(workspace.root));
+  await tx.refresh();
+  await archiveShared(tx);
+}
+
+/** Gives the program a copy of the newest checkpoint of each session whose checkpoints have changed. */
+export async function afterWrite(tx: Transaction): Promise<void> {
+  for (const session of tx.takeCheckpointChanges()) await exportNewest(tx, session);
+}
+
+/** The header of the export and of the recap comes from the session's lock, so both are written before that goes. */
+export async function afterClose(tx: Transaction, session: Session, how: 'stale' | 'ended'): Promise<void> {
+  await afterWrite(tx);
+  await writeRecap(tx, session, how);
+}

@@ -1,0 +1,23 @@
+import { dirname, join } from 'node:path';
+import { isOwnSession, type Session } from '../../model/session';
+import { lockFile, traceFolder } from '../../sources/tools/agent-trace/files';
+import { planLines } from '../../sources/tools/agent-trace/settings';
+import type { Workspace } from '../../catalog/workspace';
+import { bestEffort } from '../bestEffort';
+
+/** The program's config sets how many file changes lie between the checkpoints of any session without turns. */
+export const eventsPerCheckpoint = (workspace: Workspace): number => workspace.trace.settings.checkpointEvery;
+
+/** The program's plan document is background for the briefings of Baton's own sessions. */
+export async function sharedPlan(workspace: Workspace, session: Session): Promise<string[]> {
+  if (!isOwnSession(session)) return [];
+  const { settings } = workspace.trace;
+  return (await bestEffort(workspace, 'Reading the plan', () => planLines(workspace.root, settings))) ?? [];
+}
+
+/** Of the program's files, Baton moves only the lock and the exported checkpoints to the trash. */
+export const isTrashableSharedFile = (root: string, path: string): boolean =>
+  path === lockFile(root) || dirname(path) === join(traceFolder(root), 'session_checkpoints');
+
+/** The program points `.git` at its private repository, whose commits are not the user's. */
+export const isTraceRepository = (gitDir: string): boolean => /\.agent-trace[\\/]repo/.test(gitDir);

@@ -1,0 +1,165 @@
+import { relative, sep } from 'node:path';
+import { attempt, formatProblem, type Problem } from '../base/problem';
+import { sessionKey, UNTITLED, type Session, type SessionRef } from '../model/session';
+import type { SessionRecord } from '../store/schemas';
+import type { SessionWriter } from '../store/sessionFolder';
+import type { LockedStore } from '../store/store';
+import type { Trash } from '../store/trash';
+import type { Workspace } from '../catalog/workspace';
+import { afterWrite, beforeWrite } from './traceBridge/aroundWrite';
+
+export type { SessionTransaction, Transaction };
+
+/** A transaction holds the store's lock, and has the only methods that write. A function that writes takes one. */
+class Transaction {
+  private readonly checkpointChanges = new Map<string, Session>();
+
+  /** Every refresh reads `subject` again, whether or not it was written to. */
+  constructor(
+    readonly workspace: Workspace,
+    private readonly locked: LockedStore,
+    private readonly subject?: SessionRef,
+  ) {}
+
+  get trash(): Trash {
+    return this.locked.trash;
+  }
+
+  writer(session: SessionRef): SessionWriter {
+    return this.locked.writer(session);
+  }
+
+  /** Shows the workspace what was written so far, and what other processes wrote for these sessions. */
+  refresh(...sessions: SessionRef[]): Promise<void> {
+    const { workspace } = this;
+    const others = sessions.map((session) => workspace.store.session(session).path());
+    return workspace.refresh([...workspace.ownPaths(this.subject), ...others, ...this.locked.takeWritten()]);
+  }
+
+  /** Reads a session again, with what was written so far. */
+  async find(session: SessionRef): Promise<Session | undefined> {
+    await this.refresh(session);
+    return this.workspace.session(sessionKey(session));
+  }
+
+  async reload(session: Session): Promise<Session> {
+    await this.refresh(session);
+    return this.latest(session);
+  }
+
+  /** Updates a session's record, with enough to list the session after its tool has forgotten it. */
+  saveHead(session: Session, changes: Partial<SessionRecord> = {}): void {
+    const { workspace } = this;
+    const writer = this.writer(session);
+    const unreadable: Problem[] = [];
+    const record = attempt(unreadable, writer.folder.path(), () => writer.folder.record());
+    if (!record) {
+      // A damaged record is never overwritten, and the session's journal and checkpoints work without it.
+      for (const problem of unreadable) workspace.warn?.(formatProblem(problem));
+      return;
+    }
+    const head = workspace.listing(session.key)?.head;
+    const hasOwnTitle = record.name === undefined && session.title !== UNTITLED;
+    writer.update({
+      continues: session.continues ?? record.continues,
+      head: {
+        agent: session.agent,
+        title: hasOwnTitle ? session.title : (record.head?.title ?? null),
+        cwd: storedFolder(workspace, session.cwd),
+        startedAt: session.startedAt,
+        updatedAt: session.updatedAt,
+        stop: session.stop,
+        transport: head?.transport ?? record.head?.transport,
+        startStamp: head?.startStamp ?? record.head?.startStamp,
+      },
+      ...changes,
+    });
+  }
+
+  /** Notes that the session's newest checkpoint may be another now, so that `afterWrite` exports it. */
+  noteCheckpointChange(session: Session): void {
+    this.checkpointChanges.set(session.key, session);
+  }
+
+  takeCheckpointChanges(): Session[] {
+    const sessions = [...this.checkpointChanges.values()];
+    this.checkpointChanges.clear();
+    return sessions;
+  }
+
+  /** A session with no content is not listed, as Unattributed is before its first write, so the caller's copy stands. */
+  protected latest(session: Session): Session {
+    return this.workspace.session(session.key) ?? session;
+  }
+}
+
+class SessionTransaction extends Transaction {
+  constructor(
+    workspace: Workspace,
+    locked: LockedStore,
+    private readonly given: Session,
+  ) {
+    super(workspace, locked, given);
+  }
+
+  /** The session is as the last refresh found it, and the first refresh runs under the lock. */
+  get session(): Session {
+    return this.latest(this.given);
+  }
+}
+
+type Work<Tx, T> = (tx: Tx) => Promise<T> | T;
+
+/** Runs `work` on one session as the workspace's only writer. It enables the workspace, and is not re-entrant. */
+export function transaction<T>(workspace: Workspace, session: Session, work: Work<SessionTransaction, T>): Promise<T> {
+  return underLock(
+    workspace,
+    (locked) => new SessionTransaction(workspace, locked, session),
+    (tx) => withBridge(tx, work),
+  );
+}
+
+/** Runs a transaction that is about several sessions, or about one that is not listed yet. */
+export function storeTransaction<T>(workspace: Workspace, work: Work<Transaction, T>): Promise<T> {
+  return underLock(
+    workspace,
+    (locked) => new Transaction(workspace, locked),
+    (tx) => withBridge(tx, work),
+  );
+}
+
+/** Copies into the store what the `agent-trace` program has written. Every transaction starts with the same step. */
+export function archiveSharedFiles(workspace: Workspace, session?: SessionRef): Promise<void> {
+  return underLock(workspace, (locked) => new Transaction(workspace, locked, session), beforeWrite);
+}
+
+/** Creates the store, which turns checkpoints on. */
+export async function enable(workspace: Workspace): Promise<void> {
+  await archiveSharedFiles(workspace);
+  await workspace.refresh([workspace.store.folder]);
+}
+
+/** A stored folder is relative to the workspace, which may move. */
+export const storedFolder = (workspace: Workspace, folder: string): string =>
+  relative(workspace.root, folder).split(sep).join('/');
+
+async function withBridge<Tx extends Transaction, T>(tx: Tx, work: Work<Tx, T>): Promise<T> {
+  await beforeWrite(tx);
+  const result = await work(tx);
+  await afterWrite(tx);
+  return result;
+}
+
+async function underLock<Tx extends Transaction, T>(
+  workspace: Workspace,
+  begin: (locked: LockedStore) => Tx,
+  work: Work<Tx, T>,
+): Promise<T> {
+  workspace.store.create();
+  const done = await workspace.store.exclusive(async (locked) => {
+    const tx = begin(locked);
+    return { tx, result: await work(tx) };
+  });
+  await done.tx.refresh();
+  return done.result;
+}

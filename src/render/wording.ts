@@ -1,0 +1,75 @@
+import type { Checkpoint, FileDiff } from '../model/checkpoint';
+import type { Counters, Stop } from '../model/entry';
+import { isBlocked } from '../model/ranking';
+import { STOP_LABELS, type ContextUse, type Session } from '../model/session';
+import type { TestRun } from '../model/state';
+import { clip, listOf, oneLine, plural } from '../base/text';
+
+// The checkpoint, the tree, the status bar and the command line share these phrases.
+
+const NAME_CHARS = 48;
+
+const thousands = (count: number): string => count.toLocaleString('en-US');
+
+const BLOCKED_WORDS: Record<string, string> = { rate_limit: 'at its limit', context_full: 'out of context' };
+
+/** A session's status in one to three words. */
+export function statusWord(session: Session): string {
+  if (!isBlocked(session)) return session.status;
+  return BLOCKED_WORDS[session.stop?.reason ?? ''] ?? 'failed';
+}
+
+export function describeTest({ result, passed, failed, total }: TestRun): string {
+  const counts = total === undefined ? '' : ` (${passed ?? total - (failed ?? 0)} of ${total} passed)`;
+  return (result === 'pass' ? 'passed' : 'failed') + counts;
+}
+
+export function describeContext({ used, total, percent }: ContextUse): string {
+  if (used === null) return percent === null ? 'use unknown' : `${Math.floor(percent)}%`;
+  if (total === null || percent === null) return `${thousands(used)} tokens, window size unknown`;
+  return `${Math.floor(percent)}% (${thousands(used)} of ${thousands(total)} tokens)`;
+}
+
+export function describeCounters(counters: Counters): string[] {
+  const { toolCalls, commands, filesRead, tokensIn, tokensSaved, cacheHits } = counters;
+  return [
+    toolCalls && plural(toolCalls, 'tool call'),
+    commands && plural(commands, 'command'),
+    filesRead && plural(filesRead, 'file read'),
+    tokensIn && `${thousands(tokensIn)} tokens in`,
+    tokensSaved && `${thousands(tokensSaved)} tokens saved`,
+    cacheHits && plural(cacheHits, 'cache hit'),
+  ].filter((phrase) => typeof phrase === 'string');
+}
+
+/** Describes a stop for people, in their own time zone. */
+export function describeStop({ reason, resetsAt }: Stop, now: number): string {
+  if (!resetsAt) return STOP_LABELS[reason];
+  const reset = new Date(resetsAt);
+  const sameDay = reset.toDateString() === new Date(now).toDateString();
+  const day = sameDay ? {} : ({ month: 'short', day: 'numeric' } as const);
+  const when = reset.toLocaleString(undefined, { ...day, hour: 'numeric', minute: '2-digit' });
+  return `${STOP_LABELS[reason]}, ${reset.getTime() > now ? 'resets' : 'lifted'} ${when}`;
+}
+
+export const CHANGE_LETTERS: Record<FileDiff['change'], string> = { added: 'A', modified: 'M', deleted: 'D' };
+
+/** What a restore, a revert or an undo does to a file. */
+export const CHANGE_VERBS: Record<FileDiff['change'], string> = {
+  added: 'create',
+  modified: 'change',
+  deleted: 'delete',
+};
+
+export const describeLines = ({ added, removed }: Pick<FileDiff, 'added' | 'removed'>): string =>
+  added === null || removed === null ? 'binary' : `+${added} −${removed}`;
+
+/** "a (why) and b (why)". */
+export const listReasons = (files: readonly { path: string; reason: string }[], most: number): string =>
+  listOf(
+    files.map(({ path, reason }) => `${oneLine(path)} (${reason})`),
+    most,
+  );
+
+/** The name is cut short enough for a title. */
+export const quotedName = ({ label, title }: Checkpoint): string => `“${clip(oneLine(label ?? title), NAME_CHARS)}”`;

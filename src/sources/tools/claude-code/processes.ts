@@ -1,0 +1,92 @@
+import { existsSync, readFileSync, readlinkSync } from 'node:fs';
+import { uptime } from 'node:os';
+import { join } from 'node:path';
+import { ifPresent } from '../../../disk/fileError';
+import { isProcessAlive } from '../../../disk/processes';
+import { readJson } from '../../../disk/read';
+import { asCount, asObject, asOneOf, asString, type Json } from '../../../base/json';
+import { attempt, type Problem } from '../../../base/problem';
+import { parseTime } from '../../../base/time';
+import type { FileKind, Files } from '../../files';
+
+const STATUSES = ['busy', 'waiting', 'idle'] as const;
+const OWN_NAMESPACE = '/proc/self/ns/pid';
+/** In `/proc/<pid>/stat`, counted from the field after the program's name. */
+const START_TIME_FIELD = 19;
+
+/** What a Claude Code process says of itself. A crash leaves the file behind. */
+export interface AgentProcess {
+  /** `held`: it runs in another container, where its pid cannot be asked. */
+  presence: 'running' | 'held' | 'gone';
+  status?: (typeof STATUSES)[number];
+  waitingFor?: string;
+  startedAt: string | null;
+  updatedAt: string | null;
+}
+
+interface StateFile {
+  state: Readonly<Json>;
+  writtenAtMs: number;
+}
+
+const STATE_FILE: FileKind<StateFile> = {
+  read(path, { mtimeMs }, previous) {
+    try {
+      return { state: asObject(readJson(path)), writtenAtMs: mtimeMs };
+    } catch (error) {
+      // It is rewritten in place, and may be caught half way.
+      if (previous) return previous;
+      throw error;
+    }
+  },
+};
+
+/** Reads each `<pid>.json`, by session id. Where several have had one session open, a live one counts, and then the latest. */
+export function readProcesses(folder: string, files: Files, problems: Problem[]): Map<string, AgentProcess> {
+  const bySession = new Map<string, AgentProcess>();
+  // A status decides what a transcript's last row means, so the few files are looked at on every scan.
+  files.doubt(folder);
+  for (const { name } of files.list(folder, problems).filter((entry) => /^\d+\.json$/.test(entry.name))) {
+    const path = join(folder, name);
+    files.doubt(path);
+    const file = files.read(STATE_FILE, path, problems)?.value;
+    const id = asString(file?.state.sessionId);
+    const found = file && attempt(problems, path, () => processOf(file));
+    if (!found || id === undefined) continue;
+    const other = bySession.get(id);
+    if (!other || rank(found) > rank(other)) bySession.set(id, found);
+  }
+  return bySession;
+}
+
+const rank = ({ presence, updatedAt }: AgentProcess): string => `${Number(presence !== 'gone')}${updatedAt ?? ''}`;
+
+const processOf = (file: StateFile): AgentProcess => ({
+  presence: presenceOf(file),
+  status: asOneOf(STATUSES, file.state.status),
+  waitingFor: asString(file.state.waitingFor),
+  startedAt: parseTime(file.state.startedAt),
+  updatedAt: parseTime(file.state.updatedAt ?? file.state.startedAt),
+});
+
+/** A live pid is not enough: after a crash or a restart, another program may have been given it. */
+function presenceOf({ state, writtenAtMs }: StateFile): AgentProcess['presence'] {
+  const pid = asCount(state.pid) ?? 0;
+  const namespace = /pid:\[\d+\]/.exec(asString(state.pidDomain) ?? '')?.[0];
+  const ownNamespace = existsSync(OWN_NAMESPACE) ? readlinkSync(OWN_NAMESPACE) : undefined;
+  if (namespace !== undefined && namespace !== ownNamespace) return 'held';
+  if (!isProcessAlive(pid)) return 'gone';
+  // The uptime of a Linux virtual machine stands still while it is paused, so there the process's start time decides.
+  const reused =
+    process.platform === 'linux'
+      ? namespace !== undefined && startedOtherwise(pid, asString(state.procStart))
+      : writtenAtMs < Date.now() - uptime() * 1000;
+  return reused ? 'gone' : 'running';
+}
+
+function startedOtherwise(pid: number, recorded: string | undefined): boolean {
+  const path = `/proc/${pid}/stat`;
+  const stat = ifPresent(path, () => readFileSync(path, 'utf8'));
+  const actual = stat?.slice(stat.lastIndexOf(')') + 2).split(' ')[START_TIME_FIELD];
+  return recorded !== undefined && actual !== undefined && actual !== recorded;
+}

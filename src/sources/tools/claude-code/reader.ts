@@ -1,0 +1,84 @@
+import { JsonLinesFollower, type ReadOutcome } from '../../../disk/jsonLines';
+import { listFolder, signatureOf, statIfPresent } from '../../../disk/read';
+import { asString, type Json } from '../../../base/json';
+import { attempt, type Problem } from '../../../base/problem';
+import { LinesReader, type LinesFile, type RecordParser } from '../../readers/linesReader';
+import type { EntrySink, FoundSession, SessionReader } from '../../source';
+import type { ClaudeParts } from './head';
+import { mayMatter, WARM_UP_PROMPT } from './rows';
+import { subagentsOf } from './subagents';
+import { idOf, Thread } from './thread';
+import { promptOf } from './typedText';
+
+/** Reads a session's transcript and those of its sub-agents. */
+export class ClaudeReader implements SessionReader {
+  /** Shared by the session's files: resumes, compactions and forked sub-agents all write earlier rows again. */
+  private readonly seen = new Set<string>();
+  private readonly main: Thread;
+  private readonly transcripts = new LinesReader(() => this.transcriptFiles());
+  /** The transcript's signature when its last turn was ended with no row that says so. */
+  private endedAt: string | undefined;
+
+  constructor(private readonly head: () => FoundSession<ClaudeParts>) {
+    this.main = new Thread(head().id, this.seen, undefined);
+  }
+
+  async read(sink: EntrySink, signal?: AbortSignal): Promise<ReadOutcome> {
+    if (this.endedAt !== undefined && this.endedAt !== this.presumedEnd(sink)) return 'rewritten';
+    const outcome = await this.transcripts.read(sink, signal);
+    this.endedAt = outcome === 'current' ? this.presumedEnd(sink) : undefined;
+    if (this.endedAt !== undefined) this.main.endAtLastWords((entry) => sink.entry(entry));
+    return outcome;
+  }
+
+  /** The head decides that a silent turn is over, and its word holds until the transcript changes. */
+  private presumedEnd(sink: EntrySink): string | undefined {
+    const { file, parts } = this.head();
+    if (parts.presumedOverAt === undefined) return undefined;
+    const problems: Problem[] = [];
+    const signature = attempt(problems, file, () => signatureOf(statIfPresent(file)));
+    for (const problem of problems) sink.problem(problem);
+    return signature === parts.presumedOverAt ? signature : undefined;
+  }
+
+  /** A sub-agent may be newer than the last scan. The head reports a folder that cannot be listed. */
+  private transcriptFiles(): LinesFile[] {
+    const { file, parts } = this.head();
+    const subagents = subagentsOf(file, parts.loose, (folder) => attempt([], folder, () => listFolder(folder)) ?? []);
+    return [
+      transcriptFile(file, () => this.mainParser()),
+      ...subagents.map(({ id, path }) => transcriptFile(path, () => this.subagentParser(id))),
+    ];
+  }
+
+  private subagentParser(subagent: string): RecordParser {
+    const thread = new Thread(this.head().id, this.seen, subagent);
+    return (row, emit) => thread.add(row, emit);
+  }
+
+  private mainParser(): RecordParser {
+    const { id: sessionId } = this.head();
+    const { seen, main } = this;
+    /** Early versions wrote sub-agents into the main file, linked only by `parentUuid`. Null for a warm-up. */
+    const inline = new Map<unknown, Thread | null>();
+
+    function inlineThread(row: Json): Thread | null {
+      const id = asString(row.agentId);
+      const rowId = idOf(row);
+      let thread = inline.get(id ?? rowId);
+      if (thread === undefined && id === undefined) thread = inline.get(row.parentUuid);
+      if (thread === undefined)
+        thread = promptOf(row) === WARM_UP_PROMPT ? null : new Thread(sessionId, seen, id ?? rowId);
+      inline.set(id ?? rowId, thread);
+      return thread;
+    }
+
+    return (row, emit) => (row.isSidechain === true ? inlineThread(row) : main)?.add(row, emit);
+  }
+}
+
+const transcriptFile = (path: string, createParser: () => RecordParser): LinesFile => ({
+  path,
+  createParser,
+  createFollower: () => new JsonLinesFollower(path, mayMatter),
+});
