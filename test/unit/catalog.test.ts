@@ -19,7 +19,7 @@ const indexText = (box) =>
     .join('\n');
 const sessionsOf = async (box) => (await Workspace.open(box)).sessions(0);
 
-function session(box, id, prompt, { cwd = box.root, more = (_) => [], ...options } = {}) {
+function session(box, id, prompt, { cwd = box.root, more = () => [], ...options } = {}) {
   const rows = claudeRows({ id, cwd, ...options });
   const path = join(claudeProjectFolder(box.home, cwd), `${id}.jsonl`);
   writeFile(path, jsonLines([rows.prompt(prompt), ...more(rows), rows.reply('Done.')]));

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { relativeInside } from '../../../disk/paths';
 import type { Json } from '../../../base/json';
 import type { Scope } from '../../scope';
@@ -45,7 +45,8 @@ function importSession({ id, title, cwd, at, exchanges, prompt, folder }: Conver
 
 /** The prompt comes first: `--allowedTools` takes a list, and would swallow it. */
 function briefingArguments({ file, tag, prompt, outsideCwd }: BriefingPointer): string[] {
-  return outsideCwd ? [prompt, '--allowedTools', readRule(join(dirname(file), `${tag}*`))] : [prompt];
+  const folder = file.replace(/[^\\/]*$/, '');
+  return outsideCwd ? [prompt, '--allowedTools', readRule(`${folder}${tag}*`)] : [prompt];
 }
 
 /**
