@@ -44,10 +44,17 @@ async function measure(editor: Editor): Promise<void> {
     table.push({ Job: name, Median: formatMs(median(times)), ...stalls });
   };
 
-  await job('Open it from the palette', 1, async () => {
+  await job('Open it from the palette: the page starts', 1, async () => {
     await window.command('Baton: Show Timeline');
-    await holds(ENTRIES);
+    await page.locator('main').waitFor();
   });
+  await job('Then its last screen shows', 1, () =>
+    page
+      .getByText(`Module ${ENTRIES / ENTRIES_PER_TURN - 1} is`)
+      .first()
+      .waitFor(),
+  );
+  await job('Then all of it is read', 1, () => holds(ENTRIES));
   await job('From an append to its row', REPEATS, (run) => {
     append(rows.reply(`Appended ${run}.`));
     return holds(ENTRIES + run + 1);

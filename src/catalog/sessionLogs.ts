@@ -18,8 +18,8 @@ import type { Seed, TallyResult } from './tally';
 
 /** A log holds a state and no entries, so this many are cheap to keep. */
 const KEPT_LOGS = 64;
-/** A smaller session is read again sooner than its result is worth saving. */
-const SAVED_FROM_BYTES = 4 * 1024 * 1024;
+/** A smaller session is read so soon that neither a saved result nor an early look at its end is worth having. */
+const LONG_SESSION_BYTES = 4 * 1024 * 1024;
 
 /** Opens sessions for reading, and keeps the logs used last so that the next look reads only what is new. */
 export class SessionLogs {
@@ -49,6 +49,18 @@ export class SessionLogs {
 
   stream(session: Session): SessionStream {
     return new SessionStream(session, () => this.partsOf(session));
+  }
+
+  /** Gives `listener` about the last entries of a long session at once. A short session gives none. */
+  readEnd(session: Session, listener: EntryListener): void {
+    // The full read reports a file that cannot be read.
+    attempt([], session.key, () => {
+      const file = this.list.get(session.key)?.head.file;
+      const bytes = file === undefined ? 0 : (statIfPresent(file)?.size ?? 0);
+      if (bytes < LONG_SESSION_BYTES) return;
+      const entry = listener.entry.bind(listener);
+      this.stream(session).readEnd({ entry, problem: () => undefined, reset: () => undefined });
+    });
   }
 
   /** Every file that the session's stream reads but briefings. Undefined where a part has no files of its own. */
@@ -95,7 +107,7 @@ export class SessionLogs {
     const stats = statsNow();
     const bytes = stats.reduce((sum, one) => sum + (one?.size ?? 0), 0);
     const isSettled = stats.every((one) => Date.now() - (one?.mtimeMs ?? 0) > SETTLED_MS);
-    if (bytes < SAVED_FROM_BYTES || !isSettled || files.length === 0 || this.list.annotationOf(session.id))
+    if (bytes < LONG_SESSION_BYTES || !isSettled || files.length === 0 || this.list.annotationOf(session.id))
       return undefined;
     const signatureWith = (all: (Stats | undefined)[]): string =>
       digest(JSON.stringify([revision, session.checkout, this.shapeOf(session), all.map(signatureOf)]));

@@ -59,6 +59,12 @@ export class SessionStream {
     while ((await this.readParts(sink, signal)) === 'rewritten') this.restart(sink);
   }
 
+  /** See `SessionReader.readEnd`. Its keys are set apart, so that none is ever taken for an entry of the full read. */
+  readEnd(sink: StreamSink): void {
+    for (const entry of this.parts.transcript?.readEnd?.() ?? [])
+      this.give(sink, { ...entry, key: `end:${entry.key}` }, 'main');
+  }
+
   /** Starts over, for when the session has gained or lost a part. */
   restart(sink: StreamSink): void {
     this.parts = this.openParts();

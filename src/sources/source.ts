@@ -79,6 +79,11 @@ export interface SessionReader {
    * all that it gave out is void, and a new reader has to take its place.
    */
   read(sink: EntrySink, signal?: AbortSignal): Promise<ReadOutcome>;
+  /**
+   * Guesses the last entries of a long session from the end of its transcript alone, to show while `read` is under way.
+   * Their keys may differ from those of `read`, and this reader is of no further use.
+   */
+  readEnd?(): Entry[];
 }
 
 /** A terminal agent that Baton can start. */

@@ -84,6 +84,27 @@ describe('the engine in a worker', () => {
     assert.deepEqual(new Set(later().map(({ id }) => id)), new Set(['s7']));
   });
 
+  it('shows the end of a long session before it has read the rest', async () => {
+    const box = sandbox();
+    const session = claudeSession(box, 'one');
+    const padding = '.'.repeat(1000);
+    const turns = Array.from({ length: 5000 }, (_, turn) => [session.prompt(`Step ${turn}`), session.reply(padding)]);
+    session.add(...turns.flat(), session.prompt('The last step'));
+    const { engine } = await watched(box);
+    const windows = [];
+    const view = { update: ({ window }) => void (window && windows.push(window)), post() {}, failed: assert.fail };
+    const closing = new AbortController();
+    const open = engine.openTimeline(KEY, view, closing.signal);
+    await engine.listRows(KEY, { serial: 1, filter: { text: '', kinds: [] }, unfolded: [], anchor: 'end' });
+    await until(() => windows.length === 2, 'the preview and the whole session');
+    const [preview, whole] = windows;
+    const withoutIds = ({ rows }) => rows.map((row) => ({ ...row, id: undefined }));
+    assert.deepEqual([preview.total, whole.total], [300, 10_001]);
+    assert.deepEqual(withoutIds(preview), withoutIds(whole));
+    closing.abort();
+    await open;
+  });
+
   it('keeps the kind and the message of an error', async () => {
     const { engine } = await watched(boxWithSession());
     await assert.rejects(

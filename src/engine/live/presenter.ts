@@ -11,7 +11,8 @@ import { messageOf } from '../../base/problem';
 import { rerunner } from '../../base/rerun';
 import { printable } from '../../base/text';
 import { summarizeContext } from '../../render/timeline/contextSummary';
-import { rowIdOf } from '../../render/timeline/items';
+import { isFiltering } from '../../render/timeline/filter';
+import { rowIdOf, type Item } from '../../render/timeline/items';
 import type { FileRef, Inspection, InspectQuery, ListQuery, PageParts, ToPage } from '../../webview/protocol';
 import type { SessionLog } from '../../catalog/sessionLog';
 import type { Workspace } from '../../catalog/workspace';
@@ -36,6 +37,8 @@ export interface Reveal {
 /** Follows one session, and answers what the page last asked whenever either changes. */
 export class Presenter {
   private readonly feed = new EntryFeed();
+  /** The end of a long session, which the page shows until `feed` holds all of it. */
+  private preview?: EntryFeed;
   private log?: SessionLog;
   private memory?: Memory;
   private checkpoints: Checkpoint[] = [];
@@ -46,8 +49,9 @@ export class Presenter {
   /** A checkpoint's files never change, and comparing them starts git. */
   private changes?: { id: string; files: Promise<FileDiff[]> };
 
-  // The list and the inspector are two jobs, so that rows never wait for git.
+  // These are separate jobs, so that rows never wait for git, nor the preview for the full read.
   private readonly updateList = this.job(() => this.sendList());
+  private readonly updatePreview = this.job(() => this.sendPreview());
   private readonly updateInspection = this.job(() => this.sendInspection());
 
   constructor(
@@ -72,6 +76,7 @@ export class Presenter {
 
   list(query: ListQuery): void {
     this.listQuery = query;
+    this.updatePreview();
     this.updateList();
   }
 
@@ -98,7 +103,7 @@ export class Presenter {
       const { path, line } = items.find(({ file }) => file?.path === ref.file && file.line === ref.line)?.file ?? {};
       return { path, line };
     }
-    const item = this.feed.timeline.find(ref.row);
+    const item = this.itemAt(ref.row);
     const entry = item?.type === 'entry' ? item.entry : undefined;
     if (entry?.kind === 'note') return { path: entry.note.file, line: entry.note.line };
     return entry?.kind === 'file' && !entry.outside ? { path: entry.path } : {};
@@ -106,10 +111,14 @@ export class Presenter {
 
   /** What a row says, masked. Escapes go first, since a colour code inside a secret would hide it from the mask. */
   textAt(row: string): string {
-    const item = this.feed.timeline.find(row);
+    const item = this.itemAt(row);
     if (item?.type !== 'entry') return '';
     const text = printable(entryText(item.entry));
     return mask(item.entry.kind === 'prompt' ? userWordsIn(text) : text);
+  }
+
+  private itemAt(row: string): Item | undefined {
+    return this.feed.timeline.find(row) ?? this.preview?.timeline.find(row);
   }
 
   private job(work: () => Promise<void>): () => void {
@@ -132,6 +141,14 @@ export class Presenter {
     this.sendReveal();
   }
 
+  private async sendPreview(): Promise<void> {
+    const { listQuery: query, preview } = this;
+    if (!preview || query?.anchor !== 'end' || isFiltering(query.filter) || this.revealing) return;
+    const isWanted = (): boolean => query === this.listQuery && this.preview === preview;
+    const window = await preview.window(query, isWanted);
+    if (window && window.total > 0 && isWanted()) this.send({ window });
+  }
+
   private async read(): Promise<void> {
     const { feed, workspace, watch, signal } = this;
     await watch.ready;
@@ -144,10 +161,14 @@ export class Presenter {
     if (!this.memory) {
       const notice = { text: 'Reading the session…', failed: false };
       this.send({ header: headerOf(workspace, listed, 0, watch.policy.trusted), notice });
+      this.preview = new EntryFeed();
+      workspace.logs.readEnd(listed, this.preview);
+      this.updatePreview();
     }
     this.log ??= workspace.openLog(listed, feed);
     const log = await this.log.update(signal);
     this.memory = await memoryOf(workspace, listed, { state: log.state(), signal });
+    this.preview = undefined;
     this.checkpoints = workspace.checkpoints(listed);
     feed.timeline.setCheckpoints(this.checkpoints);
     this.send({

@@ -1,9 +1,12 @@
-import { JsonLinesFollower, type ReadOutcome } from '../../disk/jsonLines';
+import { JsonLinesFollower, readEnds, type ReadOutcome } from '../../disk/jsonLines';
 import type { RecordSink } from '../../disk/lineSplitter';
 import type { Entry } from '../../model/entry';
 import type { Json } from '../../base/json';
-import { messageOf, problemFrom } from '../../base/problem';
+import { attempt, messageOf, problemFrom } from '../../base/problem';
 import type { EntrySink, SessionReader } from '../source';
+
+/** Enough records for a few screens of a timeline. */
+const END_RECORDS = 300;
 
 /** Turns one file's records into entries, in order. It may throw: that costs only the record. */
 export type RecordParser = (record: Json, emit: (entry: Entry) => void, line: number) => void;
@@ -16,6 +19,24 @@ export interface LinesFile {
   createParser(): RecordParser;
   /** For a file that is not plain JSON Lines. */
   createFollower?(): Follower;
+}
+
+/** The entries of a file's last records. A record that needs an earlier one may give nothing. */
+export function lastEntriesOf(file: LinesFile): Entry[] {
+  const records: Json[] = [];
+  readEnds(file.path, (ends) => {
+    for (const record of ends.fromEnd()) {
+      records.unshift(record);
+      if (records.length === END_RECORDS) break;
+    }
+  });
+  const entries: Entry[] = [];
+  const parse = file.createParser();
+  // The full read reports a record that cannot be parsed.
+  records.forEach((record, index) =>
+    attempt([], file.path, () => parse(record, (entry) => entries.push(entry), index + 1)),
+  );
+  return entries;
 }
 
 /** Reads a session that is one or more JSON Lines files. `files` is asked on each read, as sub-agents add some. */

@@ -2,7 +2,8 @@ import { JsonLinesFollower, type ReadOutcome } from '../../../disk/jsonLines';
 import { listFolder, signatureOf, statIfPresent } from '../../../disk/read';
 import { asString, type Json } from '../../../base/json';
 import { attempt, type Problem } from '../../../base/problem';
-import { LinesReader, type LinesFile, type RecordParser } from '../../readers/linesReader';
+import type { Entry } from '../../../model/entry';
+import { lastEntriesOf, LinesReader, type LinesFile, type RecordParser } from '../../readers/linesReader';
 import type { EntrySink, FoundSession, SessionReader } from '../../source';
 import type { ClaudeParts } from './head';
 import { mayMatter, WARM_UP_PROMPT } from './rows';
@@ -29,6 +30,10 @@ export class ClaudeReader implements SessionReader {
     this.endedAt = outcome === 'current' ? this.presumedEnd(sink) : undefined;
     if (this.endedAt !== undefined) this.main.endAtLastWords((entry) => sink.entry(entry));
     return outcome;
+  }
+
+  readEnd(): Entry[] {
+    return lastEntriesOf(transcriptFile(this.head().file, () => this.mainParser()));
   }
 
   /** The head decides that a silent turn is over, and its word holds until the transcript changes. */

@@ -1,5 +1,6 @@
 import type { ReadOutcome } from '../../../disk/jsonLines';
-import { LinesReader, type LinesFile } from '../../readers/linesReader';
+import type { Entry } from '../../../model/entry';
+import { lastEntriesOf, LinesReader, type LinesFile } from '../../readers/linesReader';
 import type { EntrySink, SessionReader } from '../../source';
 import { CompressedFollower, isCompressed } from './compressed';
 import { History } from './history';
@@ -24,6 +25,11 @@ export class ThreadReader implements SessionReader {
     const isInOrder = this.mainPaths.every((path, index) => path === mainPaths[index]);
     this.mainPaths = mainPaths;
     return isInOrder ? this.files.read(sink, signal) : 'rewritten';
+  }
+
+  readEnd(): Entry[] {
+    const last = this.parts().findLast(({ stretch }) => !stretch.isSubagent);
+    return last && !isCompressed(last.path) ? lastEntriesOf(this.transcript(last)) : [];
   }
 
   private transcript({ path, stretch }: Part): LinesFile {
