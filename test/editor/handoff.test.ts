@@ -174,7 +174,7 @@ describe('a handoff', () => {
     assert.equal(back.args[back.args.indexOf('--resume') + 1], 'first');
   });
 
-  it('sends an edited briefing after a reload, and passes the added line along the chain', async () => {
+  it('sends an edited briefing after a reload, and passes the added line along the chain @long', async () => {
     const box = editor.sandbox();
     startWork(box);
     const window = await editor.open(box.root);
@@ -199,7 +199,7 @@ describe('a handoff', () => {
     for (const words of [TASK, ADDED, 'Keep it short.', 'Carrying on.']) assert.ok(briefing.includes(words), words);
   });
 
-  it('takes unsaved Notes, and remembers after a reload that a briefing is of a checkpoint', async () => {
+  it('takes unsaved Notes, and remembers after a reload that a briefing is of a checkpoint @long', async () => {
     const box = editor.sandbox();
     const session = startWork(box);
     batonJson(box, 'checkpoint', 'first', '--label', 'Codes work');
