@@ -12,7 +12,10 @@ import { makeFolder, remove } from './write';
 const REFRESH_MS = 2000;
 /** Without a refresh, a holder that cannot be asked by pid is taken for dead after this long. */
 const ABANDONED_MS = 15_000;
-/** A live pid may have been reused. Longer, because its owner may only be busy or suspended. */
+/**
+ * A holder whose pid is alive loses the lock after this long without a refresh, since the pid may have been reused. The
+ * limit is longer than `ABANDONED_MS` because the holder may only be busy or suspended.
+ */
 const STUCK_MS = 45_000;
 const WAIT_MS = 120_000;
 

@@ -9,7 +9,7 @@ export const isAbsolutePath = (path: string): boolean => path.startsWith('/') ||
 
 /** `path` relative to `folder` with forward slashes: '' for the folder itself, undefined for anything outside it. */
 export function relativeInside(folder: string, path: string): string | undefined {
-  // A watcher asks this of every file that it meets, and nearly all are plain.
+  // This shortcut serves the watcher, which asks about every file. Nearly all of its paths are already normalised.
   if (folder.startsWith('/') && path.startsWith(`${folder}/`) && process.platform !== 'darwin') {
     const rest = path.slice(folder.length + 1);
     if (!/(?:^|\/)\.{0,2}(?:\/|$)/.test(rest)) return rest;

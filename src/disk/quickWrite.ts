@@ -4,15 +4,15 @@ import { retryWhileBusy } from './busy';
 import { onFile } from './fileError';
 
 /**
- * For passing state, such as a status. Readers see the old content or the new, as with `writeAtomic`, but it loads no
- * library and does not wait for the disk, so a power cut may leave the file empty.
+ * Writes short-lived state, such as a status. Readers see the old content or the new, as with `writeAtomic`, but this
+ * function loads no library and does not wait for the disk, so a power cut may leave the file empty.
  */
 export function quickWrite(path: string, content: string, mode?: number): void {
   const temporary = `${path}.${process.pid}.tmp`;
   onFile(path, () => {
     fs.mkdirSync(dirname(path), { recursive: true });
     try {
-      // Never through a link that was left under that name.
+      // The `wx` flag fails if the name exists, so the write cannot follow a link that was left there.
       fs.writeFileSync(temporary, content, { flag: 'wx', mode });
       retryWhileBusy(() => fs.renameSync(temporary, path));
     } catch (error) {

@@ -24,7 +24,8 @@ export function writeAtomic(path: string, content: string | Buffer, mode?: numbe
   const write = (): void =>
     writeFileAtomic.sync(path, Buffer.alloc(0), {
       mode,
-      // The library makes one write call and would accept a short one, as a nearly full disk gives.
+      // The bytes are written here because the library makes one write call and does not notice a partial write, which
+      // a nearly full disk causes.
       tmpfileCreated: (temporary) => fs.writeFileSync(temporary, bytes),
     });
   onFile(path, () => retryWhileBusy(write));

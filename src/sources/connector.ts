@@ -46,9 +46,9 @@ export interface HookEvent {
   contextWindow?: number;
   /** It comes from a sub-agent, under the id of the session that started it. */
   subagent?: boolean;
-  /** The reply can put text before the model. */
+  /** The hook's reply to this event can add text to the model's context. */
   takesContext?: boolean;
-  /** Where the agent was started, if it says so: its working folder may have wandered. */
+  /** The folder that the agent was started in, if it reports one. Its working folder may have changed since. */
   projectFolder?: string;
 }
 

@@ -2,7 +2,7 @@ import { UsageError } from '../base/problem';
 import { SOURCES } from '.';
 import type { Connector } from './connector';
 
-/** For the command, the build replaces `SOURCES` here by the connectors alone, so that a hook loads no transcript reader. */
+/** In the command's build, `SOURCES` here holds only the connectors, so that a hook loads no transcript reader. */
 export const CONNECTORS: readonly Connector[] = SOURCES.flatMap((source) => source.connector ?? []);
 
 export function connectorFor(name: string): Connector {

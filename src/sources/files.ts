@@ -3,7 +3,10 @@ import { handedOver, handoffTag } from '../model/handoff';
 import { maskAndClip } from '../analysis/secrets/mask';
 import type { Problem } from '../base/problem';
 
-/** A list shows a line of a prompt or title, and a plan's heading may follow a long wrapper. */
+/**
+ * A list shows only one line of a prompt or title, but more is kept because a plan's heading may follow a long
+ * preamble.
+ */
 const LISTED_CHARS = 400;
 
 /** Why a transcript that is not empty gave nothing at all. */
@@ -17,7 +20,9 @@ export interface FileKind<T, Result = T> {
   large?: boolean;
   /** Reading again costs next to nothing, so the file is read whenever it is doubted, whatever its signature. */
   cheap?: boolean;
-  /** `previous` is what this process last made of the file, to go on from or to fall back on. It may throw. */
+  /**
+   * `previous` is this process's last result for the file, which `read` may extend or fall back on. `read` may throw.
+   */
   read(path: string, stats: Stats, previous: T | undefined): Result;
 }
 
@@ -30,8 +35,8 @@ export interface KnownFile<T> {
 }
 
 /**
- * The disk as the catalog remembers it, which is why a source can ask for everything on every scan and keep nothing.
- * No method throws: a failure is added to `problems`, and what was known of the file before it stands.
+ * The catalog's cached view of the disk. The cache lets a source ask for every file on every scan and keep nothing
+ * itself. No method throws: a failure is added to `problems`, and the file's last known value is still used.
  */
 export interface Files {
   list(folder: string, problems: Problem[]): readonly Dirent[];

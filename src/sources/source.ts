@@ -12,7 +12,7 @@ import type { Scope } from './scope';
 export interface Source<Parts = unknown> {
   id: string;
   label: string;
-  /** Its entries mark where turns end, so that is when it is checkpointed, in place of every few events. */
+  /** Its entries mark where turns end, so its sessions get a checkpoint after each turn instead of every few events. */
   hasTurns: boolean;
   /** Its tool updates earlier entries in place, so reading them again does not give an earlier state. */
   revisesEntries?: boolean;
@@ -20,7 +20,7 @@ export interface Source<Parts = unknown> {
   joinsParts?: boolean;
   /** Its records lie in each project's own folder, so they are found only for a project that is known. */
   keptInProject?: boolean;
-  /** Its records add file changes to another source's session with the same id, and stand alone only if there is none. */
+  /** Its records add file changes to another source's session with the same id. Without one, they form a session. */
   annotates?: boolean;
   /** Its sessions. It may leave out those that `scope` does not include, and the catalog removes the rest of them. */
   find(scope: Scope, files: Files): Promise<Found<Parts>>;
@@ -51,7 +51,7 @@ export interface Found<Parts = unknown> {
   skipped: Problem[];
   /** Damage that belongs to no listed session. */
   problems: Problem[];
-  /** Where a change would change any of this. */
+  /** The folders to watch, because a change in them may change this result. */
   watch: WatchTarget[];
 }
 
@@ -61,7 +61,7 @@ export const inAnotherProject = (file: string, cwd: string): Problem => ({
 });
 
 export interface WatchTarget {
-  /** It need not exist yet. A link is not followed, so resolve one that the user may have made. */
+  /** The folder need not exist yet. The watcher follows no link, so resolve a path that the user may have linked. */
   folder: string;
   /** 0 watches the folder's own children. */
   depth: number;
@@ -95,9 +95,15 @@ export interface AgentCli {
   readsIgnoredFiles: boolean;
   /** Arguments for a new session. */
   start(briefing: BriefingPointer): string[];
-  /** Its own resume, with news for the agent if there is any. Undefined where it cannot resume this session. */
+  /**
+   * Builds the agent's own resume command, which passes on the briefing `news` if there is one. Undefined where the
+   * agent cannot resume this session.
+   */
   resume(head: SessionHead, scope: Scope, news: BriefingPointer | undefined, files: Files): NativeResume | undefined;
-  /** A conversation as a new session of its own, and how to go on in that. It writes nothing itself. */
+  /**
+   * Converts a conversation to a new session in the agent's format, with the arguments that resume it. The caller
+   * writes the file.
+   */
   importSession?: (conversation: Conversation, scope: Scope) => ImportedSession;
 }
 

@@ -49,7 +49,7 @@ export class CheckpointStore {
     return this.everMade().some((record) => record.trigger === trigger);
   }
 
-  /** The id of the checkpoint that a shared checkpoint file belongs to, if Baton has met that content. */
+  /** Returns the id of the checkpoint that the ledger records for a shared checkpoint file with this digest, if any. */
   ownerOfExport(contentDigest: string): string | undefined {
     const exports = this.ledger.read().records.filter((record) => record.type === 'export');
     return exports.findLast((record) => record.digest === contentDigest)?.checkpoint;

@@ -192,9 +192,9 @@ export type SessionRecord = z.infer<typeof sessionRecord>;
 
 export const ledgerRecord = z.discriminatedUnion('type', [
   checkpointRecord,
-  /** The files as a turn, or a session without turns, began. */
+  /** A baseline is the snapshot of the files at the start of a turn, or at the start of a session without turns. */
   z.object({ type: z.literal('baseline'), ...baseline, turn: z.boolean(), prompt: maybeText }),
-  /** The shared checkpoint file with this digest is this checkpoint's. */
+  /** An export record ties the shared checkpoint file that has this digest to one of Baton's checkpoints. */
   z.object({ type: z.literal('export'), digest: text, checkpoint: checkpointId }),
 ]);
 export type LedgerRecord = z.infer<typeof ledgerRecord>;

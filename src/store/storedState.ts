@@ -5,7 +5,10 @@ import { isUsers, type Message, type Turn } from '../model/turns';
 /** Every checkpoint repeats the story, so it keeps a bounded part. The transcript has the rest. */
 const END_TURN_BYTES = 16_000;
 const OTHER_TURNS_BYTES = 24_000;
-/** The latest messages were cut after this many characters, and the first and last prompt much later. */
+/**
+ * Only this much of a prompt is compared, because a state without turns cut its `recent` messages at this length and
+ * kept much more of its first and last prompt.
+ */
 const COMPARED_CHARS = 1000;
 
 /** A state that was stored without turns holds these quotations in their place. */
@@ -20,7 +23,10 @@ interface Quotations {
 
 export type StoredState = Omit<State, 'turns'> & Quotations & { turns?: Turn[] };
 
-/** Format 1 requires the fields of a state without turns. A release that knows no turns briefs from the two prompts. */
+/**
+ * Format 1 requires the `Quotations` fields even beside `turns`. The first and last prompt are filled in, because a
+ * release that predates turns builds its briefing from them.
+ */
 export function toStoredState(state: State): StoredState {
   const { turns } = state;
   const kept = [

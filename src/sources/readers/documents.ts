@@ -18,7 +18,7 @@ export interface Document<T> {
   revision: string;
 }
 
-/** Takes what it can from a text. It reports a part that it cannot use, and throws where the whole is unsound. */
+/** A parser for one file format. It reports each part that it cannot use, and throws if the whole text is invalid. */
 export interface DocumentFormat<T> {
   parse(text: string, report: (cause: string) => void): T;
   /** What can still be had from a text that `parse` turned down. */
@@ -95,7 +95,7 @@ function parseObject(text: string): Json {
 }
 
 function objectBeforeCut(text: string): Json | undefined {
-  // Half a value could pass for a whole one, so the last line goes.
+  // The last line or member is dropped, because a value that was cut short could be mistaken for a whole one.
   const end = text.includes('\n') ? text.lastIndexOf('\n') : text.lastIndexOf(',"');
   try {
     const json: unknown = parseLeniently(text.slice(0, Math.max(end, 0)));

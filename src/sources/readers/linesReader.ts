@@ -8,7 +8,7 @@ import type { EntrySink, SessionReader } from '../source';
 /** Enough records for a few screens of a timeline. */
 const END_RECORDS = 300;
 
-/** Turns one file's records into entries, in order. It may throw: that costs only the record. */
+/** Turns one file's records into entries, in order. If it throws, the reader reports that record and goes on. */
 export type RecordParser = (record: Json, emit: (entry: Entry) => void, line: number) => void;
 
 export type Follower = Pick<JsonLinesFollower, 'read'>;

@@ -2,7 +2,7 @@ import { addToJson, hasOwnJson, removeFromJson, theirsInJson } from './jsonSetti
 import type { SettingsFile } from './settingsFile';
 import { addToToml, hasOwnToml, removeFromToml } from './tomlSettings';
 
-// Text in, text out. The empty text stands for a file that is not there.
+// These functions take a settings file's text and do no I/O. An empty text stands for a missing file.
 
 export interface Edited {
   text: string;
@@ -15,7 +15,10 @@ export const withBaton = (text: string, file: SettingsFile): Edited =>
 export const withoutBaton = (text: string, file: SettingsFile, theirs: readonly string[] | undefined): string =>
   file.format === 'json' ? removeFromJson(text, file, theirs) : removeFromToml(text);
 
-/** What `withoutBaton` must leave because the user had it first. `known` is the answer from the setup before. */
+/**
+ * Lists the settings that `withoutBaton` must leave because the user had them first. `known` is the list from the
+ * previous setup.
+ */
 export const findTheirs = (text: string, file: SettingsFile, known: readonly string[] | undefined): string[] =>
   file.format === 'json' ? theirsInJson(removeFromJson(text, file, known), file) : [];
 

@@ -24,7 +24,11 @@ export function addToJson(text: string, settings: JsonSettings): Edited {
   return { text: json.text, notes };
 }
 
-/** `theirs` is what `theirsInJson` found before Baton came. Unknown, it leaves every extra and no empty container. */
+/**
+ * Removes Baton's settings. `theirs` lists the containers and extras that the user had before setup, as `theirsInJson`
+ * found them, and those stay. If it is undefined, every extra stays, since it may be the user's, and every container
+ * that the removal empties is deleted.
+ */
 export function removeFromJson(text: string, settings: JsonSettings, theirs: readonly string[] | undefined): string {
   if (text.trim() === '') return text;
   const json = new JsonText(text);
@@ -49,7 +53,10 @@ export function removeFromJson(text: string, settings: JsonSettings, theirs: rea
   return json.text !== text && json.isEmpty([]) && !theirs?.includes('') ? '' : json.text;
 }
 
-/** Names what a file without Baton's part already has, of all that Baton would otherwise create. */
+/**
+ * Lists the containers and extras that Baton would create but the user already has. `text` must not hold Baton's
+ * settings.
+ */
 export function theirsInJson(text: string, settings: JsonSettings): string[] {
   if (text.trim() === '') return [];
   const json = new JsonText(text);

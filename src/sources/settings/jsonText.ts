@@ -63,7 +63,7 @@ export class JsonText {
     const previous = siblings[siblings.indexOf(member) - 1];
     const comma = this.commaAfter(member) ?? (previous && this.commaAfter(previous));
     const lead = this.source.slice(0, member.offset).trimEnd().length;
-    // The line break before it may be all that ends a comment.
+    // If more text follows on the member's line, the line break before the member stays, as it may end a comment.
     const sharesLine = !/^,?[ \t]*\r?\n/.test(this.source.slice(endOf(member)));
     const start = sharesLine && this.source.slice(lead, member.offset).includes('\n') ? member.offset : lead;
     const cuts: Edit[] = [[start, endOf(member), '']];

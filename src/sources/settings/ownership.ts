@@ -3,7 +3,10 @@ import { asArray, asObject, asString } from '../../base/json';
 import { SERVER_NAME } from '../connector';
 import type { ServerEntry } from './settingsFile';
 
-/** In the home folder. Commands that start the launcher there are Baton's, whichever machine they were written on. */
+/**
+ * The launcher's folder, relative to the home folder. A command that starts a launcher in such a folder counts as
+ * Baton's, whichever machine it was written on.
+ */
 export const LAUNCHER_FOLDER = ['.baton', 'bin'] as const;
 const LAUNCHER = /[\\/]\.baton[\\/]bin[\\/]baton(?:\.cmd)?'?(?: hook \w+| mcp\b.*)$/;
 

@@ -27,7 +27,8 @@ export async function collect(repository: Repository, needed: () => Iterable<str
     const pack = await repository.gitId(['pack-objects', '--revs', '--delta-base-offset', '-q', 'objects/pack/pack'], {
       input: asLines([...kept]),
     });
-    // Git only adds. Were it to delete too, it could outlive a killed Baton and its lock, and take a new snapshot along.
+    // Git only writes the new pack, and Baton deletes the old objects itself. A git process can outlive a killed Baton
+    // and its lock, so a git that deleted could remove a snapshot that was taken in the meantime.
     const pace = pacer();
     for (const { name } of listFolder(repository.path('objects', 'pack'))) {
       if (!name.startsWith(`pack-${checkedId(pack)}.`)) remove(repository.path('objects', 'pack', name));

@@ -35,6 +35,6 @@ export async function readManifests(repository: Repository, snapshots: readonly 
   });
 }
 
-/** The files and folders of which a snapshot cannot say what they held. */
+/** Lists the files and folders that existed when the snapshot was taken but were left out of it. */
 export const unheldIn = (manifest: Manifest | undefined): Set<string> =>
   new Set(manifest && [...manifest.ignored, ...manifest.worktrees, ...manifest.skipped.map(({ path }) => path)]);

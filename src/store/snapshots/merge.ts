@@ -10,7 +10,10 @@ const MOST_CONFLICTS = 127;
 /** How far git looks for the zero byte that makes a file binary. */
 const BINARY_PROBE_BYTES = 8000;
 
-/** Takes one change out of a file that has changed again since, by three-way merge. A text says why it cannot. */
+/**
+ * Reverts one change by three-way merge in a file that has changed again since. If it cannot, it returns the reason as
+ * a string.
+ */
 export async function mergeBack(
   repository: Repository,
   scratch: string,

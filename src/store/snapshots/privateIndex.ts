@@ -30,7 +30,7 @@ export class PrivateIndex {
     readonly file: string,
   ) {}
 
-  /** One walk of the checkout finds all three kinds, which only `git status` can do. */
+  /** Uses `git status`, the only command that finds changed, deleted and ignored files in one walk of the checkout. */
   async survey(): Promise<Survey> {
     const flags = ['--untracked-files=all', '--ignored=matching', '--no-renames', '--ignore-submodules=all'];
     // Git may write the index here, or a file that was only touched would be read again every time.
@@ -55,8 +55,8 @@ export class PrivateIndex {
   }
 
   /**
-   * Git does not look inside another repository, unless the index already has an entry there. The next survey finds
-   * the files, and reports this entry as gone.
+   * Adds a placeholder entry for each nested repository, because git looks inside one only if the index already has an
+   * entry there. The next survey finds the repository's files, and reports the placeholder as gone.
    */
   enter(folders: readonly string[]): Promise<void> {
     const entries = folders.map((folder) => `100644 ${EMPTY_BLOB}\t${folder}.baton-placeholder`);

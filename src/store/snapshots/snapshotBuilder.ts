@@ -21,7 +21,7 @@ import {
   trackedFiles,
 } from './userRepositories';
 
-/** Git may compare whole seconds only, and FAT counts in twos. */
+/** Git may compare times in whole seconds only, and FAT stores them in steps of two seconds. */
 const TIMESTAMP_GRAIN_MS = 2000;
 
 const isRuleFile = (path: string): boolean => path === '.gitignore' || path.endsWith('/.gitignore');

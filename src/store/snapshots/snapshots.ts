@@ -96,7 +96,10 @@ export class Snapshots {
     return patch;
   }
 
-  /** A look stores nothing: the present goes into a temporary repository that borrows the snapshots. */
+  /**
+   * Runs `look` on the checkout's current files without writing to the store. They are captured in a temporary
+   * repository that can also read the stored snapshots.
+   */
   async lookAtPresent<T>(checkout: string, look: Look<T>): Promise<T> {
     this.checkCanCapture(checkout);
     const packs = (): string => signatureOf(statIfPresent(this.repository.path('objects', 'pack')));
@@ -162,7 +165,10 @@ export class Snapshots {
     if (!statIfPresent(checkout)?.isDirectory()) throw new FileError(checkout, 'the folder no longer exists');
   }
 
-  /** A file that changes while git reads it fails an attempt. The last does without the cache, which may be damaged. */
+  /**
+   * Takes a snapshot, with retries, because an attempt fails if a file changes while git reads it. The last attempt
+   * does not use the cache, which may be damaged.
+   */
   private async capture(checkout: string, scratch: string, repository = this.repository): Promise<Snapshot> {
     const { maxFileBytes } = this;
     const cache = CheckoutCache.of(this.repository, checkout);

@@ -9,7 +9,7 @@ import { isoTime } from '../../../base/time';
 import { summaryOf } from './events';
 import { shortStamp, stampOf } from './stamps';
 
-// The program's checkpoint and recap files, to the byte.
+// This module reads the `agent-trace` program's checkpoint and recap files, and writes them in exactly its format.
 
 export interface DocumentHeader {
   agent: string;

@@ -94,7 +94,7 @@ function headOf(id: string, root: string, trace: Trace): FoundSession {
   };
 }
 
-/** From the first events, so that the title holds still. */
+/** The title uses only the first events, so that it stops changing as the session grows. */
 function titleOf(events: readonly FileEntry[]): string | null {
   const names = new Set(events.slice(0, TITLE_EVENTS).map((event) => baseName(event.path)));
   return names.size === 0 ? null : `Work on ${listOf([...names].slice(0, 3), 3)}`;

@@ -24,7 +24,7 @@ const OUR_NAMES = [
  */
 export function ensureMinimalStore(root: string): void {
   if (existsSync(tracePath(root, 'config.toml'))) return;
-  // By name, and only what is not there yet: other tools' files stay visible to git.
+  // The `.gitignore` lists only Baton's names that do not exist yet, so other tools' files stay visible to git.
   const ours = OUR_NAMES.filter((name) => !existsSync(tracePath(root, name)));
   createExclusive(tracePath(root, '.gitignore'), ours.map((name) => `/${name}\n`).join(''));
   createRepository(root);

@@ -6,7 +6,7 @@ export function stampOf(ms: number, micros = 0): string {
   return `${isoTime(ms).slice(0, 19)}${fraction.replace(/\.000000$|000$/, '')}+00:00`;
 }
 
-/** Now, with microseconds, so that two like events of one millisecond stay two. */
+/** The current time, with microseconds added so that two identical events in one millisecond get different keys. */
 export const stampNow = (): string => stampOf(Date.now(), Number((process.hrtime.bigint() / 1000n) % 1000n));
 
 /** The part of a stamp that the program's Markdown lists show. */

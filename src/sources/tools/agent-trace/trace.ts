@@ -9,7 +9,7 @@ import { eventFile, lockFile, traceFolder, tracePath, type DocumentKind } from '
 import { readLock, type Lock } from './lock';
 import { readSettings, type TraceSettings } from './settings';
 
-/** An unreadable lock this fresh is the program halfway through a heartbeat. */
+/** If an unreadable lock is younger than this, the `agent-trace` program is taken to be still writing its heartbeat. */
 const REWRITE_MS = 2000;
 
 const rootOf = (path: string): string => path.slice(0, path.lastIndexOf('.agent-trace') - 1);

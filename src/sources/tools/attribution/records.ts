@@ -15,7 +15,7 @@ const AGENT_NAMES = new Map([
 ]);
 const RANGES_SHOWN = 4;
 
-/** One record's share in one session. */
+/** What one record adds to one session. */
 export interface Contribution {
   sessionId: string;
   agent: string;
@@ -24,7 +24,10 @@ export interface Contribution {
   endsSession: boolean;
 }
 
-/** The specification has no sessions, and one record may credit several conversations. A string says what is wrong. */
+/**
+ * Splits a record by session: the Agent Trace specification has no sessions, and one record may credit several
+ * conversations. For an invalid record it returns a string that says what is wrong.
+ */
 export function readRecord(record: Json, checkout: string): Contribution[] | string {
   const id = asString(record.id);
   if (!id || typeof record.version !== 'string' || !Array.isArray(record.files)) {
@@ -89,7 +92,7 @@ function bodyOf(
   };
 }
 
-/** 1-1 stands for "somewhere". */
+/** Formats a range of lines. The range 1-1 is left out, because writers use it when the position is unknown. */
 function linesOf(range: Json): string | undefined {
   const [start, end] = [asCount(range.start_line), asCount(range.end_line)];
   if (!start || !end || end === 1 || end < start) return undefined;

@@ -36,7 +36,7 @@ export class Branches {
     this.places.set(id, this.tip);
   }
 
-  /** Says that the row just added opens a turn. Gives the key of the first prompt that it takes back, if any. */
+  /** Records that the row just added opens a turn. Returns the key of the first prompt that this takes back, if any. */
   open(row: Json, key: string): string | undefined {
     const { standing, tip } = this;
     if (standing.length === 1) this.mayStartOver = row.parentUuid === null;
@@ -50,7 +50,8 @@ export class Branches {
 
   private parentPlace({ parentUuid }: Json): Place | undefined {
     if (typeof parentUuid === 'string') return this.places.get(parentUuid);
-    // A resume that lost its chain has no parent either, so only a lone first prompt counts as replaced.
+    // A prompt with no parent may also come from a resume that lost its link to the earlier rows. It therefore counts
+    // as a replacement only while the conversation holds exactly one prompt.
     return parentUuid === null && this.mayStartOver && this.standing.length === 2 ? START : undefined;
   }
 }

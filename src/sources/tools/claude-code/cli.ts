@@ -50,8 +50,9 @@ function briefingArguments({ file, tag, prompt, outsideCwd }: BriefingPointer): 
 }
 
 /**
- * Permission to read the briefing and its story; `--add-dir` would first ask whether to trust its folder. A rule spells a path the
- * POSIX way on every system, and has no escape for commas or brackets, so a wildcard stands in for anything unusual.
+ * Builds the rule that allows reading the briefing and its story. `--add-dir` is not used, because it would first ask
+ * whether to trust the folder. A rule spells a path the POSIX way on every system and has no escape for commas or
+ * brackets, so a wildcard replaces any unusual character.
  */
 function readRule(pattern: string): string {
   const path = pattern.replaceAll('\\', '/').replace(/^([a-z]):/i, (_, drive: string) => `/${drive.toLowerCase()}`);

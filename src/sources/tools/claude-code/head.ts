@@ -14,9 +14,9 @@ import type { Transcript } from './transcript';
 
 /** What a reader needs beyond the head. */
 export interface ClaudeParts {
-  /** Its sub-agents that lie beside it. */
+  /** The session's sub-agent files that older versions keep in the same folder as its transcript. */
   loose: SubagentFile[];
-  /** The transcript's signature, while the head takes its last turn for over with no row that says so. */
+  /** Set to the transcript's signature when the head presumes that the last turn is over, though no row says so. */
   presumedOverAt?: string;
 }
 

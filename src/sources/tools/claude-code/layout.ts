@@ -15,7 +15,10 @@ const SIDE_CALL = /^a(?:compact|prompt_suggestion)-/;
 export const configFolder = (scope: Scope): string =>
   resolve(scope.root, scope.variable('CLAUDE_CONFIG_DIR') ?? join(scope.home, '.claude'));
 
-/** Where Claude Code keeps the sessions that run in `cwd`. It looks in every folder that starts like a cut name. */
+/**
+ * The folder where Claude Code keeps the sessions that run in `cwd`. A long name needs no hash here, because Claude
+ * Code looks in every folder that starts with the shortened name.
+ */
 export const projectFolderFor = (scope: Scope, cwd: string): string =>
   join(
     configFolder(scope),

@@ -30,7 +30,7 @@ export function turnIn({ stop, lastRow, pending }: Ending): Turn {
   return { turn: waits ? 'waiting' : 'open', detail: describe(call) };
 }
 
-/** The process's own word counts for more than what the transcript suggests. */
+/** The status that a live process reports overrides the one inferred from the transcript. */
 export function livenessOf(recorded: Turn, exited: boolean, updatedAt: string, agent?: AgentProcess): Liveness {
   if (!agent || agent.presence === 'gone') {
     return { ...recorded, presence: exited ? 'closed' : (agent?.presence ?? 'unknown'), seenAt: updatedAt };
@@ -57,7 +57,10 @@ export function withSubagents(liveness: Liveness, atWork: number): Liveness {
   return { ...liveness, turn: 'open', detail: atWork === 1 ? '1 sub-agent' : `${atWork} sub-agents` };
 }
 
-/** A headless run has nobody to ask. */
+/**
+ * Whether a call without a `call-started` row can be taken to await approval. That needs a version that writes such
+ * rows, and a run that is not headless, since a headless run has no user to ask.
+ */
 function marksCalls({ version, entrypoint }: Json): boolean {
   const parts = (asString(version) ?? '').split('.').map((part) => parseInt(part));
   const difference = MARKS_CALLS_SINCE.map((since, index) => (parts[index] || 0) - since).find(Boolean) ?? 0;

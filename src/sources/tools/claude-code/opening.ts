@@ -10,11 +10,14 @@ import { SOURCE_ID } from './layout';
 import { isSummary } from './rows';
 import { promptOf } from './typedText';
 
-/** A handoff may follow a greeting or two. */
+/** This many prompts are searched for a handoff, because the user may send a greeting or two before it. */
 const FIRST_FEW_PROMPTS = 3;
 /** A list reads this far past the first real prompt, for a handoff or for a prompt that replaces it. */
 const LOOK_AHEAD_BYTES = 512 * 1024;
-/** Once the agent works on that prompt, neither is likely, and a list has thousands of files to read. */
+/**
+ * The look-ahead shrinks to this after a tool result. A handoff or a replacement is unlikely by then, and a list has
+ * thousands of files to read.
+ */
 const LOOK_AHEAD_AT_WORK_BYTES = 4 * 1024;
 /** A list reads no further than this for a prompt that says more than a bare command. */
 const SEARCHED_BYTES = 8 * 1024 * 1024;
@@ -85,7 +88,10 @@ function addPrompt(prompts: EarlyPrompt[], text: string, row: Json): void {
   prompts.push({ text, parent, handsOver: handsOver(text, row) });
 }
 
-/** A native resume brings news under the session's own tag, which links nothing. */
+/**
+ * Whether the prompt hands over from another session. A native resume also brings a briefing, but with the session's
+ * own tag, so it links no sessions.
+ */
 function handsOver(text: string, row: Json): boolean {
   const tag = handedOver(text);
   const ownKey = sessionKey({ source: SOURCE_ID, id: asString(row.sessionId) ?? '' });

@@ -41,7 +41,10 @@ const STATE_FILE: FileKind<StateFile> = {
   },
 };
 
-/** Reads each `<pid>.json`, by session id. Where several have had one session open, a live one counts, and then the latest. */
+/**
+ * Reads each `<pid>.json` into a map by session id. If several processes have had one session open, a live one is
+ * preferred, and then the latest.
+ */
 export function readProcesses(folder: string, files: Files, problems: Problem[]): Map<string, AgentProcess> {
   const bySession = new Map<string, AgentProcess>();
   // A status decides what a transcript's last row means, so the few files are looked at on every scan.

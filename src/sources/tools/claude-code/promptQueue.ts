@@ -53,7 +53,10 @@ export class PromptQueue {
     return this.removed.splice(0);
   }
 
-  /** A prompt that did not come from the queue shows it to be empty, whatever a killed process left in it. */
+  /**
+   * A turn whose prompt did not come from the queue proves that the queue is empty, so any prompts that a killed
+   * process left in it are dropped.
+   */
   turnOpened(): void {
     if (!this.feedsNextTurn) this.waiting = [];
     this.feedsNextTurn = false;
@@ -68,13 +71,19 @@ export class PromptQueue {
     this.known.add(key);
   }
 
-  /** The turn is over, so the last removals cleared away notices and took none of the user's prompts. */
+  /**
+   * A dequeue means that the turn is over, so the latest removals were of background notices and not of the user's
+   * prompts. Those prompts go back into the queue before its first one is taken.
+   */
   private dequeue(): void {
     this.waiting = [...this.removed.splice(0), ...this.waiting].slice(1);
     this.feedsNextTurn = true;
   }
 
-  /** Older versions do not say what they took. It is never a slash command, which waits for the turn's end. */
+  /**
+   * Takes the prompt that the row names out of the queue. Older versions name none, so the first prompt that is not a
+   * slash command is taken: slash commands wait for the end of the turn.
+   */
   private take(row: Json): Queued | undefined {
     const named = textIn(row.content) !== '';
     const text = typedText({}, row.content);

@@ -36,7 +36,7 @@ export class ClaudeReader implements SessionReader {
     return lastEntriesOf(transcriptFile(this.head().file, () => this.mainParser()));
   }
 
-  /** The head decides that a silent turn is over, and its word holds until the transcript changes. */
+  /** Returns the transcript's signature if the head presumes the last turn over and the file has not changed since. */
   private presumedEnd(sink: EntrySink): string | undefined {
     const { file, parts } = this.head();
     if (parts.presumedOverAt === undefined) return undefined;
@@ -46,7 +46,10 @@ export class ClaudeReader implements SessionReader {
     return signature === parts.presumedOverAt ? signature : undefined;
   }
 
-  /** A sub-agent may be newer than the last scan. The head reports a folder that cannot be listed. */
+  /**
+   * Lists the sub-agents from the disk, because one may have started since the last scan. A folder that cannot be
+   * listed is ignored here, since the head reports it.
+   */
   private transcriptFiles(): LinesFile[] {
     const { file, parts } = this.head();
     const subagents = subagentsOf(file, parts.loose, (folder) => attempt([], folder, () => listFolder(folder)) ?? []);

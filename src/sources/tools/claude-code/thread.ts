@@ -41,7 +41,7 @@ export class Thread {
   /** Why the last turn ended; null while one is open. */
   private stopped: StopReason | null | undefined;
   private lastReply: string | undefined;
-  /** Ends the turn at its last reply, while that has no stop reason and may be its last words. */
+  /** Set while the latest reply has no stop reason and may be the turn's last. Calling it ends the turn there. */
   private lastWords: ((emit: Emit) => void) | undefined;
   /** What the user ran with `!`. Its output is the next row. */
   private shellInput: string | undefined;

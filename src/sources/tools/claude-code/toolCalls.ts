@@ -88,7 +88,7 @@ function fileUse({ name, input, written }: Call, { block, row }: Outcome): FileE
   if (READ_TOOLS.has(name)) return { kind: 'file', action: 'read', path };
   if (!EDIT_TOOLS.has(name)) return undefined;
   const result = asObject(row.toolUseResult);
-  // A sub-agent's rows have only the words.
+  // A sub-agent's rows have no structured result, so there only the result's text shows that the file is new.
   const created = result.type === 'create' || textIn(block.content).startsWith('File created successfully');
   return {
     kind: 'file',

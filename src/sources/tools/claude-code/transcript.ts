@@ -20,7 +20,7 @@ export interface Transcript {
   updatedAt: string;
   stop: Stop | null;
   turn: Turn;
-  /** The time of the row that gave the last word on the turn. */
+  /** The time of the last row that says whether the turn is open or has ended. */
   turnAt: string | null;
   /** The open turn ends in a reply that has no stop reason, so it may be over. */
   mayBeOver: boolean;

@@ -10,7 +10,7 @@ import { turnMark } from './turns';
 export interface Ending {
   updatedAt: string | null;
   stop: Stop | null;
-  /** The row that gave the last word on the turn. */
+  /** The last row that says whether the turn is open or why it ended. */
   lastRow?: Json;
   /** The calls of the last reply that have no result yet, oldest first. */
   pending: (Call & { started: boolean })[];

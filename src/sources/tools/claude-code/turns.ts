@@ -6,7 +6,9 @@ import { blocksOf, contentOf, isSynthetic, textIn } from './rows';
 import { promptOf } from './typedText';
 
 const USAGE_LIMIT = /\b429\b|(?:rate|usage)[ _]limit|(?:hour|weekly|session|opus) limit reached|^You've hit your/i;
-/** These pass by themselves, although they come with the status, and even the words, of a spent allowance. */
+/**
+ * These errors are temporary throttling, although they can have the status code and even the words of a usage limit.
+ */
 const THROTTLE =
   /not your usage limit|temporarily limiting|temporary capacity|overloaded|high (?:load|demand)|(?:tokens|requests) per minute/i;
 const CONTEXT_FULL = /(?:prompt|input) is too long|context (?:window|limit)/i;
@@ -33,7 +35,7 @@ function replyMark(row: Json): TurnMark | undefined {
   const reason = asObject(row.message).stop_reason;
   if (reason === 'model_context_window_exceeded') return { reason: 'context_full' };
   if (reason === 'refusal') return { reason: 'error', message: 'The model declined to answer.' };
-  // Every row of a reply repeats its stop reason, so the thinking before the last words has it too.
+  // Every row of a reply repeats its stop reason, even a thinking row, so only a row with text ends the turn.
   const ends = (reason === 'end_turn' || reason === 'stop_sequence') && textIn(contentOf(row)) !== '';
   return ends && blocksOf(row, 'tool_use').length === 0 ? { reason: 'completed' } : 'open';
 }

@@ -78,10 +78,11 @@ export class Calls {
     return call.plan ? [{ kind: 'plan', todos: call.plan }] : [];
   }
 
-  /** An item has told what a call did, so its output adds nothing. */
+  /** Forgets the pending call that a finished item describes, because the call's output would add nothing. */
   explain(itemId: unknown): void {
     if (typeof itemId !== 'string' || this.pending.delete(itemId) || !itemId.startsWith('exec-')) return;
-    // The items of a script have ids of their own. One that also runs a command may have more to tell.
+    // A script's items do not carry the call's id, so they are matched to the latest pending call. A script that also
+    // runs a command stays pending, because its output may say more.
     const script = [...this.pending.values()].at(-1);
     if (script && script.command === undefined) this.pending.delete(script.id);
   }

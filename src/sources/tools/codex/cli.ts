@@ -19,7 +19,7 @@ export const codexCli: AgentCli = {
   importSession,
 };
 
-/** The model is sent only the `response_item` rows and the screen shows only the `event_msg` rows, so both are written. */
+/** Each message is written twice, because the model gets only `response_item` rows and the screen only `event_msg`. */
 function importSession({ id, cwd, at, exchanges, prompt }: Conversation, scope: Scope): ImportedSession {
   const row = (type: string, payload: Json): Json => ({ timestamp: at, type, payload });
   const said = (role: string, part: string, event: string, text: string): Json[] => [

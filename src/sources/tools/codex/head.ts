@@ -46,14 +46,17 @@ export function headOf(family: Family, name: string | undefined, locks: WriterLo
   };
 }
 
-/** One that a fork inherited works for the parent, and one that fell silent long before the thread did was cut off. */
+/**
+ * Whether a sub-agent is still working for this thread. One that a fork inherited works for the parent instead, and one
+ * that stopped writing long before the thread did was cut off.
+ */
 function outlasts(subagent: Rollout, first: Rollout, last: Rollout): boolean {
   const isInherited = (subagent.startedAt ?? '') < (first.startedAt ?? '');
   const isCutOff = Date.parse(last.updatedAt) - Date.parse(subagent.updatedAt) > STALE_AFTER_MS;
   return subagent.progress.turn === 'open' && !isInherited && !isCutOff;
 }
 
-/** A prompt that a later rollout replaced names the session only until there is another. */
+/** Finds the prompt that names the session. Prompts that a later rollout replaced are considered after all others. */
 function firstPromptOf(rollouts: readonly Rollout[]): string | null {
   const standing = rollouts.filter(({ firstPrompt }, index) =>
     rollouts.slice(index + 1).every(({ base }) => (firstPrompt?.ordinal ?? -1) < (base?.endOrdinal ?? 0)),

@@ -13,7 +13,7 @@ interface Said {
   objective: string | undefined;
 }
 
-/** What still stands of all that was said to a thread, over all its rollouts. */
+/** Tracks the messages of a thread that have not been taken back, across all its rollouts. */
 export class History {
   /** These running totals of tokens have been reported. A rewind takes none back, since the tokens were spent. */
   readonly tokenTotals = new Set<string>();

@@ -149,7 +149,10 @@ async function readRollouts(
   return { rollouts, foreign };
 }
 
-/** An old day's folder changes only when one of its threads is resumed, so it matters only if one is ours. */
+/**
+ * Finds the day folders that need no watch. An old day's folder changes only when one of its threads is resumed, so it
+ * is watched only if it holds a rollout of this workspace.
+ */
 function quietDaysAmong(paths: readonly string[], ours: readonly RolloutFile[]): Set<string> {
   const days = [...new Set(paths.map((path) => path.slice(0, path.lastIndexOf(sep))))].sort();
   const quiet = new Set(days.slice(0, -RECENT_DAYS).filter((day) => /\d{4}[\\/]\d\d[\\/]\d\d$/.test(day)));

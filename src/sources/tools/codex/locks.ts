@@ -8,7 +8,7 @@ import type { Rollout } from './rollout';
 
 const KERNEL_LOCKS = '/proc/locks';
 
-/** The catalog keeps this with a lock's file, so it lasts until Codex makes a new one. */
+/** Remembers whether a lock file was ever seen locked. The catalog caches the flag until Codex replaces the file. */
 const LOCK_FILE: FileKind<{ wasSeenLocked: boolean }> = { read: () => ({ wasSeenLocked: false }) };
 
 /** One look at the locked files that Codex keeps, one for each thread that a process has open. */

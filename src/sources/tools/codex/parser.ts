@@ -31,7 +31,7 @@ export function rolloutParser(stretch: Stretch, history: History): RecordParser 
   const thread = new Thread(isSubagent, history);
   const meter = new SpendMeter(history.tokenTotals);
   const owner = isSubagent ? { subagent: rolloutId } : {};
-  // The start of an id is a time, which threads can share.
+  // Keys use the end of the rollout's id, because its start is a time that several threads can share.
   const prefix = rolloutId.slice(-12);
   // Records are counted, not lines, so that blank or damaged lines do not change the keys.
   let count = 0;
@@ -45,7 +45,8 @@ export function rolloutParser(stretch: Stretch, history: History): RecordParser 
     const spend = meter.after(row, `${rolloutId}:${count}`);
     if (row.ordinal !== undefined && row.ordinal < firstOrdinal) return;
     if (row.type === 'session_meta') isFork ||= asString(row.payload.forked_from_id) !== undefined;
-    // Without ordinals, only its age tells a turn that a sub-agent or a fork copied from one of its own.
+    // Without ordinals, a turn that a sub-agent or a fork copied from its parent is recognised only by its id, which is
+    // older than the rollout's.
     if ((isSubagent || isFork) && row.type === 'task_started')
       isParentsTurn = isOlder(textOf(row.payload.turn_id), rolloutId);
     if (isParentsTurn && isSubagent) return;
@@ -72,7 +73,10 @@ class Thread {
   private readonly turns = new Turns();
   private readonly calls = new Calls();
   private lastUsage = '';
-  /** The last request, until the agent acts on it. A goal may also come as a message, and a review's comes twice. */
+  /**
+   * The last request, kept until the agent acts on it so that a repeat can be dropped. Codex may record a goal as a
+   * message too, and it records a review's request twice.
+   */
   private fresh: { text: string; isGoal: boolean } | undefined;
 
   constructor(

@@ -11,7 +11,10 @@ export interface Part {
   stretch: Stretch;
 }
 
-/** Reads a session's rollouts. Those of the main thread share a history, as a later one can take back an earlier one's turns. */
+/**
+ * Reads a session's rollouts. The main thread's rollouts share one `History`, because a later one can take back an
+ * earlier one's turns.
+ */
 export class ThreadReader implements SessionReader {
   private mainPaths: string[] = [];
   private readonly history = new History();

@@ -80,7 +80,8 @@ function readBothEnds(ends: FileEnds, outline: OutlineBuilder): true {
     if (outline.knowsStart()) break;
   }
   if (outline.hasOnlyCommand()) seekRequest(ends, outline);
-  // The turns that Codex adds to Baton's copy are marked, which neither end may show.
+  // In a session that Baton imported, the first `task_started` shows that Codex has added turns of its own. That row
+  // may be far from both ends of the file, so it is searched for.
   const [started] = outline.isFromBaton() ? ends.fromStart((line) => line.includes('"task_started"')) : [];
   if (started) outline.see(toRow(started));
   const last = lastRows(ends);
@@ -109,7 +110,7 @@ function lastRows(ends: FileEnds): Row[] {
   return last.reverse();
 }
 
-/** Only the update before them tells whether these rows change the goal or repeat it. */
+/** Finds the goal as it was before the `last` rows, which is needed to tell whether they change it or repeat it. */
 function objectiveBefore(last: readonly Row[], ends: FileEnds): string | undefined {
   let later = last.filter(goalIn).length;
   if (later === 0) return undefined;
@@ -120,7 +121,7 @@ function objectiveBefore(last: readonly Row[], ends: FileEnds): string | undefin
   return undefined;
 }
 
-/** A compressed file has no end to start from. */
+/** Reads a compressed rollout from its start until `enough` is true, because it cannot be read from the end. */
 async function readThrough(path: string, outline: OutlineBuilder, enough: () => boolean): Promise<void> {
   let damage: string | undefined;
   await new CompressedFollower(path, enough).read({

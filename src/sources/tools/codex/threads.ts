@@ -15,7 +15,9 @@ export interface Family {
   problems: Problem[];
 }
 
-/** These rollouts, and all among `all` that their sessions are made of: earlier parts, parents of forks, and sub-agents. */
+/**
+ * Returns `some` with the rest of their sessions' rollouts in `all`: earlier parts, parents of forks and sub-agents.
+ */
 export function withRelatives<T extends KnownFile<Origin>>(some: readonly T[], all: readonly T[]): Set<T> {
   const related = new Set(some);
   if (some.length === 0 || some.length === all.length) return related;
@@ -63,7 +65,10 @@ class Threads {
     for (const segments of this.segments.values()) segments.sort(oldestFirst);
   }
 
-  /** The thread's own rollouts are read whole, with the turns that were edited away. A parent's end at the fork. */
+  /**
+   * Collects a session's rollouts. The thread's own are read whole, including the turns that were edited away. A
+   * parent's rollout is read only up to the fork.
+   */
   familyOf(own: RolloutFile, segments: readonly RolloutFile[]): Family {
     const parts: Family['parts'] = segments.map((file) => ({ file, stretch: { rolloutId: file.value.rolloutId } }));
     const subagents = new Set(this.children.get(own.value.id));
@@ -125,7 +130,10 @@ const gapsIn = (files: readonly RolloutFile[]): Problem[] =>
     return [{ file: path, cause: `its earlier history is in the thread ${base.rolloutId}, which Codex no longer has` }];
   });
 
-/** While Codex packs, unpacks or archives a rollout, there are two of it. */
+/**
+ * Picks between the two copies of a rollout that exist while Codex compresses, decompresses or archives it. The newer
+ * copy wins, and on a tie the uncompressed one.
+ */
 const supersedes = (file: RolloutFile, rival: RolloutFile): boolean =>
   file.value.updatedAt === rival.value.updatedAt
     ? isCompressed(rival.path)

@@ -7,7 +7,10 @@ import { answeredCall, callOf, isCall, QUESTION_TOOL } from './calls';
 import type { Row } from './rows';
 import { promptsIn, replyIn } from './speech';
 
-/** Whether a row says all there is to know of the turn up to it, so that following can start there. */
+/**
+ * Whether a row is a call, a reply or a prompt. Such a row resets the turn's state, so `Turns` can start reading there
+ * without the earlier rows.
+ */
 export const isWork = (row: Row): boolean => isCall(row) || replyIn(row) !== undefined || promptsIn(row).length > 0;
 
 /** Follows where the current turn stands. The list and the entries both use it, so they agree. */
@@ -99,7 +102,10 @@ export class Turns {
   }
 }
 
-/** A bare 429 or a limit per minute passes by itself, unless a usage window is known to be full. */
+/**
+ * Classifies an error. A limit per minute is temporary and is no usage limit. The same goes for a bare 429, unless a
+ * usage window is known to be full.
+ */
 function reasonOf(words: string, isWindowFull: boolean): StopReason {
   if (/context.window/i.test(words)) return 'context_full';
   if (/not your usage limit|per.min/i.test(words)) return 'error';

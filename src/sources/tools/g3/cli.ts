@@ -7,7 +7,7 @@ import { isPlainArgument, type AgentCli } from '../../source';
 import { documentsOf, OUTLINE } from './documents';
 import { chosenProject, placeOf, sessionPlaces } from './layout';
 
-/** With no record, g3 takes a session for an agent's only where the name has this shape. */
+/** Without `latest.json`, g3 treats a session as a named agent's only if the agent's name in its id has this form. */
 const NAME_IN_ID = /^[a-z0-9]+$/;
 
 export const g3Cli: AgentCli = {

@@ -9,7 +9,10 @@ export class Conversation {
   readonly entries: Entry[] = [];
   private readonly keyOf = keyMaker();
   private pending: { call: ToolCall; identity: string }[] = [];
-  /** Counting repeats starts over at a compaction, which must not hand a dropped message's key to a later one. */
+  /**
+   * The digest of the latest compaction, which is part of each key. A compaction drops messages, so without it a later
+   * identical message would get the key of a dropped one.
+   */
   private era = '';
 
   constructor(private readonly around: Surroundings) {}
@@ -34,7 +37,7 @@ export class Conversation {
     for (const body of bodies) this.entries.push({ ...body, at, key: this.keyOf(this.era, identity) });
   }
 
-  /** Calls that will get no result now. */
+  /** Emits the pending calls without results, once it is clear that none will come. */
   abandonCalls(): void {
     for (const { call, identity } of this.pending.splice(0))
       this.emit(toolEntries(call, undefined, this.around), identity);

@@ -131,7 +131,10 @@ function headOf(place: Candidate, files: Files, scope: Scope): FoundSession | st
 const saysAnything = (record: Continuation | undefined): boolean =>
   Boolean(record?.description ?? record?.summary ?? record?.todoSnapshot);
 
-/** A store inside the workspace is its own wherever it was recorded: the project has moved. Any other has to name it. */
+/**
+ * Finds the session's working folder. A session stored inside the workspace belongs to it even if it recorded another
+ * folder, since the project may have moved. One stored elsewhere must have recorded a folder in the workspace.
+ */
 function folderOf({ project }: Place, record: Continuation | undefined, scope: Scope): string | undefined {
   const recorded = record?.workingDirectory;
   const storeCheckout = scope.checkoutOf(project);

@@ -18,7 +18,7 @@ type MessageBody =
   | { type: 'result'; text: string; callId?: string; thinned?: string }
   | { type: 'error'; text: string; detail?: string; at: string | null };
 
-/** A message of any generation, by what it is and not by its role: g3 speaks as the user a great deal. */
+/** A message from any version of g3. It is typed by its content, since g3 gives many of its own the user's role. */
 export type Message = MessageBody & {
   /** What tells it from other messages, whatever g3 does to it later. */
   identity: string;

@@ -46,13 +46,14 @@ export function firstPromptOf(outline: Outline | undefined, record: Continuation
   return isBareCommand(first) ? (outline?.firstRequest ?? first) : first;
 }
 
-/** A record alone has a summary only where its task ran to the end. */
+/** Without a transcript, a summary in `latest.json` shows that the task completed, since g3 writes one only then. */
 export const stopOf = (outline: Outline | undefined, record: Continuation | undefined): Stop | null =>
   outline ? outline.stop : record?.summary ? { reason: 'completed' } : null;
 
 /**
- * The agent of a session that has no record yet. An id starts with the agent's name or else with the first prompt's
- * words, so a start that the prompt does not explain is a name. Several lower-case words are more likely a cleared prompt.
+ * Guesses the agent of a session that has no `latest.json` yet. An id starts with either the agent's name or the first
+ * prompt's words, so a prefix that does not match the prompt is a name. A prefix of several lower-case words is not
+ * taken for a name, because it more likely comes from a prompt that was cleared.
  */
 export function agentInId(id: string, outline: Outline | undefined): string | undefined {
   const prefix = ID.exec(id)?.[1];

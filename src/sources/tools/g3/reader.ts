@@ -64,7 +64,10 @@ function entriesOf(documents: Documents, around: Surroundings): Entry[] {
   return withSavedList(entries, savedList(documents));
 }
 
-/** The record's copy of the TODO list stands until the session goes on without it. */
+/**
+ * Picks the saved todo list. A plan file comes first. The copy in `latest.json` comes before the todo file, unless the
+ * transcript was saved after that copy.
+ */
 function savedList({ transcript, record, todos, plan }: Documents): EntryBody[] {
   const { todoSnapshot, savedAt } = record?.value ?? {};
   const snapshot = todoSnapshot === undefined ? undefined : readTodoList(todoSnapshot);

@@ -23,7 +23,7 @@ const TITLE_LINE = Buffer.from('{"$set":{"summary"');
 
 /** What the ends of one chat file say. */
 export interface ChatFile {
-  /** A stub has none. */
+  /** Undefined for a stub, the file without a header that an interactive resume leaves. */
   sessionId: string | undefined;
   isSubagent: boolean;
   title: string | null;
@@ -105,7 +105,7 @@ const wordsIn = (record: Json): string[] =>
 
 const titleIn = (record: Json): unknown => asObject(record.$set).summary;
 
-/** The title is written after a run, so a resume buries it. */
+/** Searches further back for the title. It is written after a run, so a resumed session adds records after it. */
 function earlierTitle(ends: FileEnds): unknown {
   let passed = 0;
   const [found] = ends.fromEnd(

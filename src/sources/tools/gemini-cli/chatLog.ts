@@ -54,7 +54,7 @@ export class ChatLog {
     return this.out;
   }
 
-  /** At the end of the file, the guess is all there is. */
+  /** Gives out the guessed end of the turn, once. At the end of the file no later record can confirm the guess. */
   settle(): Entry[] {
     if (!this.guess || this.guess.givenOut) return [];
     this.guess.givenOut = true;

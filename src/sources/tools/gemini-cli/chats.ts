@@ -10,7 +10,7 @@ export interface ChatGroup {
   id: string;
   cwd: string;
   main: Chat;
-  /** An interactive resume leaves one, which may hold a turn. */
+  /** The extra files that interactive resumes leave beside the main file. Each may hold a turn. */
   stubs: Chat[];
   subagents: Chat[];
   /** Earlier forms of the main file, which a newer CLI copied from. */

@@ -26,7 +26,8 @@ export const geminiAgent: AgentCli = {
     // A short id comes from a stub whose session is gone, and the CLI would take a number for a position in its list.
     if (!isPlainArgument(head.id) || head.id.length <= 8 || /^\d+$/.test(head.id)) return undefined;
     return {
-      // With a prompt, the CLI would send it without the history. The news has to be pasted, and still be readable.
+      // The CLI would send a prompt argument without the history, so the user has to paste the news. The briefing's
+      // folder is still included, so that the agent can read it.
       args: ['--resume', head.id, ...(news?.outsideCwd ? ['--include-directories', dirname(news.file)] : [])],
       newsLeftOut: news !== undefined,
       hazard: cleansUp(head.cwd, scope) ? { files: filesAtRisk(head), warning: WARNING } : undefined,
@@ -39,7 +40,7 @@ export const geminiAgent: AgentCli = {
 function importSession({ id, at, exchanges, folder }: Conversation): ImportedSession {
   const file = join(folder, `conversation-${id}.jsonl`);
   const messages = exchanges.flatMap(({ prompt, reply }) => [
-    // It would take a prompt that starts like one of its commands for one, and drop it.
+    // Gemini CLI drops a prompt that starts like one of its commands, so such a prompt gets a prefix.
     { type: 'user', content: /^\s*[/?]/.test(prompt) ? `User: ${prompt}` : prompt },
     { type: 'gemini', content: reply },
   ]);

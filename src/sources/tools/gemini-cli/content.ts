@@ -20,7 +20,9 @@ export const textOf = (content: unknown): string =>
 export const isMessage = (record: Readonly<Json>): record is Json & { id: string } =>
   typeof record.id === 'string' && typeof record.type === 'string';
 
-/** A message from the model. The CLI also puts words in its mouth, as parts and under no model's name. */
+/**
+ * Whether the model wrote this message. The CLI writes `gemini` messages too, as a list of parts with no model name.
+ */
 export const isAnswer = ({ type, model, content, toolCalls }: Readonly<Json>): boolean =>
   type === 'gemini' && (model !== undefined || toolCalls !== undefined || !Array.isArray(content));
 

@@ -8,7 +8,7 @@ const ADVICE = /\n(?:Please wait and try again later|Possible quota limitations)
 const DAILY = /daily|per.?day/i;
 const THROTTLE = /per.?minute|no capacity|MODEL_CAPACITY|e\.g\. check quota/i;
 const ALLOWANCE = /quota|usage.limit|exhausted your/i;
-/** The longest wait that the CLI itself takes for a passing one. */
+/** The longest wait that Gemini CLI itself treats as a temporary limit. */
 const PASSES_WITHIN_MS = 5 * 60_000;
 
 /** How a notice ends the turn, if it does. */

@@ -11,7 +11,10 @@ interface Draft {
   identity: string;
 }
 
-/** What has no time comes first, so that the end of the list only grows and a checkpoint can find its place again. */
+/**
+ * Entries without a time come first, so that new ones are added at the end and a checkpoint can find its last entry
+ * again.
+ */
 export function entriesOf(file: Json): Entry[] {
   const json = sessionIn(file);
   const keyOf = keyMaker();

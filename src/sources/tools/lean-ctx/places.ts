@@ -18,7 +18,10 @@ const PROJECT_MARKERS = [
   '.planning',
 ];
 
-/** Every folder that a version of lean-ctx may use. Its server can have other variables than Baton, so all of them count. */
+/**
+ * Lists every folder that some version of lean-ctx may use. All are searched, because its server may run with different
+ * environment variables from Baton's.
+ */
 export function sessionFolders(scope: Scope): string[] {
   const { home } = scope;
   const stores = [
