@@ -5,7 +5,10 @@ import { briefingNamedIn, handedOver, userWordsIn } from '../model/handoff';
 import type { Scope } from '../sources/scope';
 import type { Store } from '../store/store';
 
-/** Where a session's briefings lie outside the workspace. An agent may be given the whole folder, so each has its own. */
+/**
+ * The folder for a session's briefings outside the workspace. Each session has its own, because an agent may be given
+ * access to the whole folder.
+ */
 export const outsideBriefingFolder = (scope: Scope, sessionDigest: string): string =>
   join(cacheFolder(scope), 'briefings', sessionDigest);
 
@@ -13,7 +16,10 @@ export const outsideBriefingFolder = (scope: Scope, sessionDigest: string): stri
 export const hasBriefings = (store: Store, scope: Scope): boolean =>
   [store.path('briefings'), outsideBriefingFolder(scope, '')].some((folder) => listFolder(folder).length > 0);
 
-/** What the user added to the briefing that a prompt points to. Only its name is believed, and only Baton's folders are read. */
+/**
+ * Returns what the user added to the briefing that a prompt points to. Only the file's name is taken from the prompt,
+ * and it is looked up only in Baton's own folders.
+ */
 export function wordsAddedToBriefing(prompt: string, store: Store, scope: Scope): string {
   const { name } = briefingNamedIn(prompt) ?? {};
   const digest = name && handedOver(name);

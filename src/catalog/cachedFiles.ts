@@ -7,7 +7,7 @@ import type { FileKind, Files, KnownFile } from '../sources/files';
 import type { SavedIndex } from './savedIndex';
 
 const KEPT_LARGE_FILES = 16;
-/** A file that changed this lately may change again with no trace in its times, so it is not saved yet. */
+/** A file that changed within this time can change again and keep its timestamps, so its result is not saved yet. */
 const CLOCK_GRAIN_MS = 20;
 
 interface Answer<T> {
@@ -15,7 +15,7 @@ interface Answer<T> {
   failure?: Problem;
 }
 
-/** What was made of one file, and from which look at it. */
+/** The result of reading one file, with the stats that the file had then. */
 interface Result<T> {
   stats: Stats;
   known?: KnownFile<T>;
@@ -73,7 +73,7 @@ export class CachedFiles implements Files {
     this.listings.delete(path);
   }
 
-  /** Doubts all that these changes may concern, or with none, everything. */
+  /** Drops the cached stats and listings that changes to `paths` may affect. Without `paths`, it drops them all. */
   noteChanges(paths?: readonly string[]): void {
     if (!paths) {
       this.stats.clear();

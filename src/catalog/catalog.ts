@@ -50,7 +50,7 @@ export class Catalog {
       if (before && changed && !changed.some((path) => isWatched(path, before.watch))) continue;
       this.found.set(source.id, this.sorted(source, await this.find(source)));
     }
-    // A process that is about one session is a hook, or has a user waiting for one answer.
+    // A process with a `focus` is a hook or has a user waiting for one answer, so it skips the sweep of the index.
     if (!this.parent) this.index.save(this.scope.focus === undefined);
   }
 

@@ -79,7 +79,7 @@ export class Listing {
 
 type Facts = Pick<SessionHead, 'agent' | 'title' | 'cwd' | 'startedAt' | 'updatedAt' | 'stop'>;
 
-/** A tool's own record says most of its session, and Baton's store can add only a task. */
+/** The facts of a tool's session come from the tool. The store adds only its task, as a title where there is none. */
 function toolFacts(head: SessionHead, record: StoredSession['record']): Facts {
   const prompt = head.firstPrompt ?? '';
   const request = isHandoff(prompt) ? copiedTitle(prompt) : titleFrom(prompt);
@@ -108,7 +108,7 @@ const maskedStop = (stop: Session['stop']): Session['stop'] =>
 export function rememberedHead({ record }: StoredSession, scope: Scope, storeFolder: string): SessionHead | undefined {
   if (!record?.head) return undefined;
   const cwd = join(scope.root, record.head.cwd);
-  // A worktree may have been removed since, but a stored path never leads to just anywhere.
+  // A removed worktree inside the workspace keeps its path. A path outside every checkout is replaced by the root.
   const known = relativeInside(scope.root, cwd) !== undefined || scope.checkoutOf(cwd) !== undefined;
   return {
     ...record.head,

@@ -16,7 +16,7 @@ const SHARD_NAME = /\.index$/;
 interface Shard {
   file: string;
   folder: string;
-  /** The folder's signature when the shard last lost its deleted files. */
+  /** The folder's signature when the results of deleted files were last removed from the shard. */
   prunedAt: string | undefined;
   /** Each file's name, with its signature and its result. */
   results: Map<string, [string, unknown]>;
@@ -49,7 +49,10 @@ export class SavedIndex {
     shard.changed = true;
   }
 
-  /** Saves what is new and forgets what was deleted. With `sweep`, it also does so once for the shards that it did not need. */
+  /**
+   * Saves new results and drops those of deleted files. The first call with `sweep` also prunes the shards that this
+   * process has not loaded.
+   */
   save(sweep: boolean): void {
     this.problems = [];
     const unneeded = sweep && !this.swept ? this.outdatedShards() : [];

@@ -25,7 +25,7 @@ export class SessionList {
     const before = this.listings;
     const listings = new Map<string, Listing>();
     const pace = pacer();
-    /** True where that took work. */
+    /** Lists a session. Returns true where it had to build a new `Listing`, so that the caller can pace itself. */
     const add = (key: string, head: SessionHead, inSource: boolean, stored: StoredSession | undefined): boolean => {
       const known = before.get(key);
       const same =

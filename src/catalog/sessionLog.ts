@@ -127,7 +127,7 @@ export async function replay(
         if (entry.kind === 'file') run.events.push(entry);
         if (run.open.get(name) === entry.key) run.open.delete(name);
       },
-      // Damage shows as entries that are missing.
+      // Problems are ignored here, because damage leaves entries missing, which the check below detects.
       problem: () => undefined,
       reset: () => (run = start()),
     },

@@ -138,7 +138,7 @@ export class SessionLogs {
     return listing !== undefined && this.list.ancestors(listing).length > 0;
   }
 
-  /** Its transcript was deleted, or its journal was cleaned up. */
+  /** A session starts from a checkpoint's state where its transcript was deleted or its journal was cleaned up. */
   private needsSeed({ key, source }: Session): boolean {
     const listing = this.list.get(key);
     return isOwnSession({ source })

@@ -43,7 +43,7 @@ function withoutWritten(entry: EntryOf<'file'>): EntryOf<'file'> {
 export class SessionStream {
   private parts: SessionParts;
   private readonly seen = new Set<string>();
-  /** Notes wait here for their place among the transcript's entries, also while a cancelled read is not resumed. */
+  /** Notes wait here to be merged by time with the transcript's entries. They are kept across a cancelled read. */
   private notes: Entry[] = [];
   private readonly paths = new Map<string, string | undefined>();
 
@@ -100,7 +100,7 @@ export class SessionStream {
 
   private give(sink: StreamSink, entry: Entry, stream: string): void {
     if (this.seen.has(entry.key)) return;
-    // A transcript's keys are unique by themselves, and there can be millions.
+    // Keys are remembered only where two streams can share one, because a transcript can have millions.
     if (stream === JOURNAL || this.parts.annotation) this.seen.add(entry.key);
     if (entry.kind === 'file') sink.entry(this.placed(sink.wantsWritten ? entry : withoutWritten(entry)), stream);
     else sink.entry(stream === JOURNAL ? entry : this.cited(entry), stream);
@@ -112,7 +112,10 @@ export class SessionStream {
     for (const note of this.notes.splice(0, later === -1 ? Infinity : later)) this.give(sink, note, JOURNAL);
   }
 
-  /** Copied turns are nobody's words, while lines that were added to a briefing's file are the user's. */
+  /**
+   * Reads the turns that Baton copied as system text, and appends to a handoff prompt the lines that the user added to
+   * its briefing's file.
+   */
   private asSpoken(read: Entry, sink: StreamSink): Entry {
     const entry = this.parts.copy.read(read);
     if (entry.kind !== 'prompt' || !isHandoff(entry.text)) return entry;
@@ -120,7 +123,7 @@ export class SessionStream {
     return added === '' ? entry : { ...entry, text: `${entry.text}\n${added}` };
   }
 
-  /** A note from a transcript names its file as the tool did. */
+  /** Makes a note's file relative to the checkout, since a transcript has the path as the tool wrote it. */
   private cited(entry: Entry): Entry {
     if (entry.kind !== 'note' || entry.note.file === undefined) return entry;
     const file = pathInCheckout(this.session, entry.note.file);

@@ -23,7 +23,7 @@ export class Tally {
   turn?: { key: string; at: string | null; worked: boolean };
   compactions = 0;
 
-  /** A tally that answers as another did. Entries cannot be added to it. */
+  /** Rebuilds a tally from a saved result. Entries cannot be added to it. */
   static showing({ state, covers, turn, compactions }: TallyResult): Tally {
     return Object.assign(new Tally(), { built: state, covered: covers, turn, compactions });
   }

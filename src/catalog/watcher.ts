@@ -69,12 +69,13 @@ export class WorkspaceWatcher {
       depth: target.depth,
       ignoreInitial: true,
       followSymlinks: false,
-      // Its handling of atomic saves holds events back, and they are only hints here.
+      // Chokidar's handling of atomic saves delays events, and is not needed since an event only prompts a refresh.
       atomic: false,
       ignored: (path) => (this.watchers.get(key)?.target ?? target).ignored?.(path) ?? false,
     })
       .on('all', (event, path) => {
-        // A folder that is deleted and made again at once can get its old inode back.
+        // The watch is dropped now, because a folder that is made again at once can get its old inode and look the
+        // same.
         if (event === 'unlinkDir' && path === target.folder) this.stopWatching(key);
         this.unsettled.add(path);
         this.enqueue([path]);

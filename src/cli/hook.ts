@@ -29,7 +29,7 @@ export async function runHook([agent = '', job]: string[]): Promise<void> {
   finish(`${JSON.stringify(reply)}\n`);
 }
 
-/** Whoever was to read the output may have gone, and the input may still be open. */
+/** Prints and exits explicitly, because an open input would keep the process alive. The reader may have gone. */
 function finish(output: string): void {
   process.stdout.on('error', () => process.exit(0)).write(output, () => process.exit(0));
 }

@@ -4,7 +4,7 @@ async function main(args: string[]): Promise<void> {
   else await (await import('./program')).runProgram(args);
 }
 
-// With a listener, a write past the file size limit fails with a cause, where it would kill the process without a word.
+// SIGXFSZ would kill the process silently. With a listener, a write past the file size limit fails with an error.
 if (process.platform !== 'win32') process.on('SIGXFSZ', () => undefined);
 
 void main(process.argv.slice(2));

@@ -45,7 +45,7 @@ export async function runProgram(args: string[]): Promise<void> {
   for (const [heading, addCommands] of Object.entries(groups)) addCommands(program.commandsGroup(heading), context);
 
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    // A reader such as `head` has seen enough.
+    // EPIPE is no failure: it means that a reader such as `head` has stopped reading.
     if (error.code !== 'EPIPE') throw error;
   });
   try {

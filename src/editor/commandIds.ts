@@ -1,4 +1,4 @@
-/** Every command of the manifest, by the feature that handles it. A test holds the two to each other. */
+/** Every command of the manifest, by the feature that handles it. A test checks that the two lists agree. */
 export const COMMAND_IDS = {
   look: [
     'baton.showTimeline',

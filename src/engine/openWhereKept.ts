@@ -3,8 +3,8 @@ import type { Workspace, WorkspaceOptions } from '../catalog/workspace';
 import { enabledCheckout } from './agents/enabledRoot';
 
 /**
- * Hooks keep the sessions of a worktree that has no store in another checkout's. A command in that worktree follows
- * them there, or it would miss their checkpoints, and its first write would split them over two stores.
+ * Where a worktree has no store, hooks keep its sessions in the store of another checkout. A command in that worktree
+ * opens that checkout, or it would miss their checkpoints, and its first write would split them over two stores.
  */
 export async function openWhereKept(
   options: WorkspaceOptions,

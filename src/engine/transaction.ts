@@ -87,7 +87,10 @@ class Transaction {
     return sessions;
   }
 
-  /** A session with no content is not listed, as Unattributed is before its first write, so the caller's copy stands. */
+  /**
+   * Returns the session as it is listed now, or else the caller's copy. A session with no content is not listed, such
+   * as Unattributed before its first write.
+   */
   protected latest(session: Session): Session {
     return this.workspace.session(session.key) ?? session;
   }

@@ -8,7 +8,7 @@ import { utcTime } from '../base/time';
 import { defineTool, MAX_REPLY_BYTES } from './tool';
 
 const DEFAULT_ROWS = 20;
-/** A page leaves room in a reply for the line that tells of the next. */
+/** A page is smaller than a reply, to leave room for the line that says how to get the next page. */
 const PAGE_BYTES = MAX_REPLY_BYTES - 200;
 const HITS_PER_SESSION = 3;
 const NO_SESSIONS = 'There is no earlier work in this workspace.';

@@ -107,7 +107,7 @@ async function run(program: string, { args, cwd, env }: Launch): Promise<number>
   const { default: spawn } = await import('cross-spawn');
   // Ctrl+C is for the agent, which shares this terminal.
   process.on('SIGINT', () => undefined);
-  // Where the editor's runtime is running this command, an agent must not inherit that mode.
+  // ELECTRON_RUN_AS_NODE is set where the editor's runtime runs this command, and the agent must not inherit it.
   const environment = { ...process.env, ...env, ELECTRON_RUN_AS_NODE: undefined };
   return new Promise((resolve, reject) => {
     spawn(program, args, { cwd, env: environment, stdio: 'inherit' })

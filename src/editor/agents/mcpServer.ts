@@ -10,7 +10,7 @@ interface Server {
   server: { command: string; args: string[]; env: Record<string, string> };
 }
 
-/** Cursor's own API. Its copy of the standard one accepts a provider and never asks it. */
+/** Cursor's own MCP API. Cursor also has the standard API, but never calls a provider that is registered there. */
 interface CursorMcp {
   registerServer(config: Pick<Server, 'name' | 'server'>): void;
   unregisterServer(name: string): void;

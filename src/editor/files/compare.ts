@@ -75,7 +75,7 @@ async function openAll(
   else await vscode.commands.executeCommand('vscode.changes', title, entries);
 }
 
-/** The present is the real file, so that it can be edited in the view. */
+/** The addresses of a diff's two sides. A side that shows the present is the real file, so that it can be edited. */
 function sidesOf(
   { folder }: ChosenCheckpoint,
   { from, to }: Comparison,

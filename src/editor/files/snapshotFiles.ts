@@ -19,7 +19,8 @@ export class SnapshotFiles implements vscode.FileSystemProvider, vscode.Disposab
   private readonly inTurn = pLimit(1);
 
   constructor(private readonly folders: OpenFolders) {
-    // This is no field initialiser, because the editor checks for `writeFile` and others, which are set after those.
+    // Registering in a field initialiser would be too early: the editor checks for `writeFile` and other fields that
+    // would not be set yet.
     this.registration = vscode.workspace.registerFileSystemProvider(SCHEME, this, {
       isReadonly: true,
       isCaseSensitive: true,

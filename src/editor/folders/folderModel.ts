@@ -54,7 +54,7 @@ export class FolderModel {
     this.engine.setPolicy(this.policy()).catch((error: unknown) => this.events.failed(error));
   }
 
-  /** What the user saves in the store, such as a checkpoint's Notes, leaves no mark for the watcher. */
+  /** Handles a file that the user saved in the store, such as a checkpoint's Notes, which the watcher would miss. */
   saved({ fsPath }: vscode.Uri): void {
     const { storeFolder } = this.state;
     if (storeFolder === '') return;

@@ -34,7 +34,7 @@ export class OpenFolders implements vscode.Disposable {
     readonly log: vscode.LogOutputChannel,
   ) {
     const updatePolicies = (): void => {
-      // The editor's own key for this sometimes stays false in a window that is trusted from its start.
+      // Baton sets its own context key, as the editor's sometimes stays false in a window that starts out trusted.
       void vscode.commands.executeCommand('setContext', 'baton.trusted', vscode.workspace.isTrusted);
       for (const folder of this.all()) folder.updatePolicy();
     };

@@ -10,7 +10,10 @@ export const localFolders = (): vscode.WorkspaceFolder[] =>
 export const realFolder = ({ uri: { fsPath } }: vscode.WorkspaceFolder): string =>
   existsSync(fsPath) ? realpathSync.native(fsPath) : fsPath;
 
-/** Baton resolves links and the editor does not, so it would take a real path for a second file, outside the folder. */
+/**
+ * Turns a path with links resolved into the editor's spelling. The editor does not resolve links, so it would take the
+ * resolved path for a second file outside the folder.
+ */
 export function editorUri(path: string): vscode.Uri {
   for (const folder of localFolders()) {
     const inside = relative(realFolder(folder), path);

@@ -7,7 +7,10 @@ import { settings } from '../settings';
 export const CHAT_COMMAND = 'workbench.action.chat.open';
 
 export interface Destination extends vscode.QuickPickItem {
-  /** What is remembered: `native`, an agent's name, that with `-whole` or `-back`, `chat` or `clipboard`. */
+  /**
+   * The id under which the choice is remembered: `native`, `chat`, `clipboard`, or an agent's name, which may have
+   * `-whole` or `-back` appended.
+   */
   id: string;
   option?: ResumeWay;
 }
@@ -19,7 +22,7 @@ const CHAT: Destination = {
 };
 const CLIPBOARD: Destination = { id: 'clipboard', label: '$(clippy) Clipboard', description: 'copies the briefing' };
 
-/** Where a session can go on, with the one that Enter should take first, and for the log the reason. */
+/** Lists where a session can be resumed, with the default first. `reason` explains that default in the log. */
 export async function destinationsFor(
   engine: LiveEngine,
   { ref, session }: HandoffSummary,

@@ -51,7 +51,7 @@ export class ResumeFlow {
     };
   }
 
-  /** A briefing's name says what it is of, so it can be sent after the editor has restarted. */
+  /** Finds a briefing's session by the file's name, so that it can still be sent after the editor has restarted. */
   private async subjectOf(file: vscode.Uri): Promise<Chosen | undefined> {
     await this.folders.ready();
     for (const folder of this.folders.all()) {

@@ -91,7 +91,7 @@ async function addOpenTodos(items: readonly SessionItem[], signal: AbortSignal, 
   }
 }
 
-/** What the argument names. Undefined where it names nothing; an error where that is gone. */
+/** Looks up the session or checkpoint that a command's argument names, if any. It throws where that is gone. */
 export async function named(folders: OpenFolders, argument: unknown): Promise<Chosen | undefined> {
   const target = parseTarget(argument);
   if (!target) return undefined;

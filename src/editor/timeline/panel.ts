@@ -56,7 +56,7 @@ export class TimelinePanel implements vscode.Disposable {
   }
 
   show({ root, session, checkpoint, entry, found }: Target): void {
-    // A hidden page loads afresh, and a reveal has to wait for that one.
+    // A hidden page reloads when it is shown. The engine forgets the old page, so that a reveal waits for the new one.
     if (!this.panel?.visible) this.tell((engine, key) => engine.forgetPage(key));
     if (this.panel) this.panel.reveal();
     else this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Timeline', vscode.ViewColumn.Active));
@@ -164,7 +164,7 @@ export class TimelinePanel implements vscode.Disposable {
     }
     this.log.info(`Loading the timeline of ${subject.session} again, because its folder or its engine came or went`);
     this.present(subject);
-    // Only a new page sends its queries again, and the new timeline has none.
+    // The new timeline has none of the page's queries, so the page is reloaded to make it send them again.
     loadPage(panel.webview, this.extensionUri);
   }
 

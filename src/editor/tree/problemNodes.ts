@@ -6,7 +6,10 @@ import type { TreeNode } from './node';
 
 const LISTED_PROBLEMS = 3;
 
-/** Each names its file and the cause, and opens a damaged line. A file that was not read at all may be a link. */
+/**
+ * One row for each problem, with its file and cause. Only a problem with a line opens its file on a click, because a
+ * file that was not read at all may be a link.
+ */
 export function problemNodes(problems: readonly Problem[]): TreeNode[] {
   const nodes = problems.map((problem, index): TreeNode => {
     const line = Math.max((problem.line ?? 1) - 1, 0);

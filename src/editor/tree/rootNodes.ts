@@ -17,7 +17,7 @@ export function folderNodes(folder: FolderModel, passes: (session: Session) => b
     expanded: !group.folded || index === 0,
     children: () => group.sessions.map((session) => sessionNode(folder, session, now)),
   }));
-  // With nothing to show, the welcome view makes the offer.
+  // An empty tree needs no row that offers to turn checkpoints on, because the welcome view offers that.
   const offer = !folder.enabled && sessions.length + problems.length > 0;
   return [...(offer ? [enableNode(folder)] : []), ...problemNodes(problems), ...groups];
 }

@@ -61,7 +61,8 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
   }
 
   async getChildren(parent = this.root): Promise<Row[]> {
-    // Only an expanded row is asked, and the editor drops the event that says so while a refresh is under way.
+    // The editor asks only for an expanded row's children. The expansion is noted here, because the editor drops its
+    // expand event while a refresh is under way.
     this.expanded.set(parent.id, true);
     return (parent.shown = await this.rowsUnder(parent));
   }

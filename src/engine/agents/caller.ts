@@ -56,13 +56,13 @@ export class Caller {
     await workspace.refresh();
     const lock = await TraceLock.read(workspace);
     if (!(lock instanceof TraceLock) || !lock.isLive()) {
-      // A damaged lock, or a faster rival, costs the lock and not the connection.
+      // Where the lock is damaged or another process takes it first, the connection goes on without it.
       const session = await bestEffort(workspace, 'Taking the agent-trace lock', () =>
         connect(workspace, actor, 'mcp'),
       );
       this.held = session && { key: session.key, hasLock: true, endsOnClose: true };
     } else if (lock.agent === actor) {
-      // Whoever ran `connect` also says when that session ends.
+      // A session that `baton connect` started outlasts this connection, since whoever ran that command ends it.
       this.held = {
         key: (await lock.loadSession(workspace)).key,
         hasLock: true,
@@ -92,7 +92,10 @@ export class Caller {
     });
   }
 
-  /** An agent that starts with a briefing continues that work. One that looks it up half-way through its own does not. */
+  /**
+   * Remembers that the caller's session continues `briefed`. That holds only for an agent which asks for the briefing
+   * before it has done any work of its own.
+   */
   async noteBriefing(own: Session | undefined, briefed: Session): Promise<void> {
     if (own?.key === briefed.key || isBusy(this.workspace, briefed)) return;
     if (own && hasDoneWork((await this.workspace.log(own)).state())) return;

@@ -48,7 +48,7 @@ function readConnection(workspace: Workspace, connector: Connector): Connection 
     try {
       const { before, after } = editSettings(workspace, settings.path, (text) => {
         connection.connected ||= hasBaton(text, settings);
-        // An extra that the user took out again is no fault.
+        // The optional `extras` are not checked, because the user may have removed them on purpose.
         return withBaton(text, settings.format === 'json' ? { ...settings, extras: [] } : settings).text;
       });
       if (after !== before) incomplete.push(settings.path);

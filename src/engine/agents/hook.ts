@@ -38,7 +38,7 @@ export interface HookRunner extends HookHost {
 const LIMIT_MS = 4000;
 /** Agents wait less long while they stop. */
 const STOPPING_LIMIT_MS = 2500;
-/** Other work can finish late; a late briefing is lost. */
+/** A briefing gets more time, because it is lost if it is late, while other work can finish in the background. */
 const BRIEFING_LIMIT_MS = 10_000;
 const DETAIL_CHARS = 300;
 
@@ -94,7 +94,7 @@ async function act(
   const { root, session } = place;
   const { kind, stop } = event;
   if (event.subagent) {
-    // A sub-agent can outlive the turn, so all that it says of its session is whether it needs the user.
+    // A sub-agent can outlive the turn, so its events only start or end the session's wait for the user.
     const answered = kind === 'working' && readSignal(signalFile(root, session))?.turn === 'waiting';
     if (kind === 'waiting' || answered) signal(root, session, event);
     return '';

@@ -14,11 +14,14 @@ export interface Installation {
   runtime: string;
 }
 
-/** The entry comes last, so that it is never there without the parts that it loads. */
+/** `cli.js` is copied last, so that it never exists without the bundles that it loads. */
 const BUNDLES = ['cli-program.js', 'cli-hook-job.js', 'cli-mcp.js', 'cli.js'];
 const EXECUTABLE = 0o755;
 
-/** Outside the workspace, where an agent could rewrite it, and the same for every editor and for the command line. */
+/**
+ * The launcher lies in the home folder, because an agent could rewrite it in the workspace. Every editor and the
+ * command line share it.
+ */
 export const launcherFolder = (home: string): string => join(home, ...LAUNCHER_FOLDER);
 
 /** Puts a `baton` command in `folder` that outlives this installation. Files that are up to date are not touched. */

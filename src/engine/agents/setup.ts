@@ -93,7 +93,7 @@ export async function applySetup(workspace: Workspace, plan: SetupPlan, installa
 export const settingsOf = (workspace: Workspace, connector: Connector): SettingsFile[] =>
   connector.settings(batonCommands(connector, workspace.scope.home));
 
-/** Runs `edit` on a file's text and writes nothing. A file with no text left is not there. */
+/** Runs `edit` on a file's text and writes nothing. An edit that empties the file counts as deleting it. */
 export function editSettings(workspace: Workspace, path: string, edit: (text: string) => string): SettingsChange {
   const file = confined(workspace.root, path);
   const before = readSettings(file);

@@ -8,7 +8,7 @@ import { storeTransaction } from '../transaction';
 
 /** An agent needs at least this long from a prompt to its first edit. */
 const FIRST_EDIT_MS = 1500;
-/** A hook runs before its prompt is written, and may take a while. */
+/** A hook's baseline counts for a prompt up to this much later, as the hook runs first and may take a while. */
 const HOOK_LEAD_MS = 60_000;
 
 type Place = SessionRef & Pick<Session, 'checkout'>;
@@ -21,7 +21,7 @@ interface Start {
   heldUntil?: number;
 }
 
-/** Keeps the files as they are before an agent works: the base that tells its changes from the user's. */
+/** Takes a snapshot before an agent works, so that the agent's changes can be told from the user's. */
 export async function recordBaseline(
   workspace: Workspace,
   session: Place,
@@ -37,7 +37,7 @@ export async function recordBaseline(
     now - (prompt ? Date.parse(prompt.at) : heldUntil) > FIRST_EDIT_MS || (await prompt?.hasWorked()) === true;
   await storeTransaction(workspace, (tx) => {
     if (covered()) return;
-    // The record makes the folder findable, which keeps the snapshot from being collected.
+    // Writing the session's record gets its folder listed. Otherwise the snapshot would be deleted as unused.
     const writer = tx.writer(session);
     writer.update();
     writer.appendToLedger({ type: 'baseline', snapshot, at: isoTime(now), late, turn, prompt: prompt?.key });

@@ -59,7 +59,7 @@ export async function regenerate(
     stored?.state.context?.total ?? undefined,
   );
   const remarks = replayed ? [] : ['Its entries are gone, so this was regenerated from the state that it stored.'];
-  // Prose about entries that are gone cannot be written again.
+  // The stored summary is kept where the entries are gone, because it could not be written again.
   const summary =
     (await modelSummary(workspace, session, state, covers.lastKey, options, remarks)) ??
     (replayed ? undefined : stored?.summary);

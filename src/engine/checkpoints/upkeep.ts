@@ -31,7 +31,10 @@ interface Due {
   trigger: string;
 }
 
-/** A turn can go on after it seemed to end. If it changes more files then, its real end is a moment of its own. */
+/**
+ * Names the checkpoint that is due at a turn's end. A turn can go on after it seemed to end, so it gets a new trigger
+ * if it has changed more files since its first checkpoint.
+ */
 function turnEnded(checkpointStore: CheckpointStore, log: SessionLog, stop: StopReason): Due {
   const reason = REASONS[stop];
   const trigger = `${reason}:${log.tally.turn?.key ?? ''}`;
@@ -115,7 +118,10 @@ export async function beginTurn(
   await recordBaseline(workspace, { ...session, checkout }, { turn: true, heldUntil });
 }
 
-/** No hook tells of a turn that was cancelled or ended in an error, so the next hook looks. */
+/**
+ * Makes the checkpoint of a turn that was cancelled or ended in an error. No hook reports those, so the next hook calls
+ * this.
+ */
 export async function endUnreportedTurn(workspace: Workspace, session: Session): Promise<void> {
   if (!workspace.store.isEnabled() || !session.stop || session.stop.reason === 'completed') return;
   const checkpointStore = workspace.store.session(session).checkpoints;

@@ -50,7 +50,7 @@ export async function ownersIn(
   }
   if (others.length === 0) return () => ({ owner: null, ticked: true });
 
-  // Going back to a checkpoint is meant to take back the work of sessions that merely came after it.
+  // Later sessions and those that continue this one are no rivals, since a restore is meant to undo their work.
   const heirs = new Set(workspace.chain(session.key).later.map(({ key }) => key));
   const end = isLive(session.status) ? undefined : session.updatedAt;
   const rivals = others.filter(

@@ -10,7 +10,7 @@ import { currentBase } from '../checkpoints/write';
 /** A snapshot is taken before its checkpoint is written. This is how long that may take. */
 const UNRECORDED_MS = 5 * 60_000;
 
-/** What the store's records want of its snapshots, at one moment. */
+/** Which snapshots the store's records refer to, at one moment. */
 export interface SnapshotUse {
   at: number;
   /** The list includes the checkpoints in the trash. */
@@ -25,7 +25,7 @@ export interface SnapshotUse {
   expendable(): Checkpoint[];
 }
 
-/** Reads the store itself, since a workspace may list only some sources. The lock holds the records still. */
+/** Reads the store itself, since a workspace may list only some sources. The lock keeps the records from changing. */
 export async function readSnapshotUse(
   { root, store }: Workspace,
   locked: Pick<LockedStore, 'trash'>,

@@ -7,7 +7,7 @@ import type { Workspace } from '../../catalog/workspace';
 import { storeTransaction } from '../transaction';
 import { neededSnapshots, readSnapshotUse } from './snapshotUse';
 
-/** Thinning aims this share of the cap below it, so that it is not needed again at once. */
+/** Thinning aims to leave this share of the cap free, so that it is not needed again at once. */
 const HEADROOM = 0.1;
 /** This file holds the size that the last thinning could not get below. */
 const FLOOR_FILE = 'size-after-thinning';
@@ -29,7 +29,7 @@ export async function keepWithinCap(workspace: Workspace): Promise<void> {
   const { maxStoreBytes } = workspace.store.limits(problems);
   for (const problem of problems)
     workspace.warn?.(`${formatProblem(problem)}. The default size for a file applies, and no cap.`);
-  // Thinning is final, and the user's own cap may be far above the default.
+  // No cap applies where the limits cannot be read: thinning is final, and the user's may be far above the default.
   const cap = problems.length === 0 ? maxStoreBytes : Infinity;
   const floor = Number(readText(repository.path(FLOOR_FILE))) || 0;
   const threshold = floor > cap ? floor + cap * HEADROOM : cap;
@@ -61,7 +61,7 @@ async function thin(workspace: Workspace, size: number, cap: number): Promise<bo
 
   const [now, least] = [await bytesWithout(0), await bytesWithout(candidates.length)];
   const overhead = size - now;
-  // Where the cap is out of reach, recent checkpoints that cost little are worth more than the room.
+  // Where the cap cannot be reached, thinning stops early, to spare recent checkpoints that would free little room.
   const target = least + overhead > cap ? least + cap * HEADROOM : Math.max(least, cap * (1 - HEADROOM) - overhead);
   if (now <= target) return false;
   let [tooFew, enough] = [0, candidates.length];

@@ -63,7 +63,7 @@ const LIVE_ACTIONS = {
   ),
 };
 
-/** The engine, with what only a process that stays can use. */
+/** The engine, plus the methods that need a long-running process: the watch and the timeline. */
 export type LiveEngine = Engine & Methods<typeof LIVE_ACTIONS>;
 
 export function liveEngineOf(workspace: Workspace): LiveEngine {

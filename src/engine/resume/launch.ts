@@ -106,7 +106,7 @@ function startBriefed(workspace: Workspace, handoff: Handoff, option: ResumeOpti
   return { args, briefingFile: pointer?.file ?? null, hazard: resumed?.hazard, warnings };
 }
 
-/** A native resume with nothing to tell gives undefined. */
+/** Gives undefined for a native resume where there is no news to tell the agent. */
 function pointerTo(
   workspace: Workspace,
   handoff: Handoff,
@@ -148,7 +148,10 @@ export function runningWarning(workspace: Workspace, { key, status, agent }: Ses
     : undefined;
 }
 
-/** A session of a worktree that was removed is listed as the workspace's own. */
+/**
+ * Warns where the session's folder is gone. It goes by the stored folder, because the session of a removed worktree is
+ * listed as the workspace's own.
+ */
 function movedWarning(workspace: Workspace, { key, cwd }: Session): string | undefined {
   const stored = workspace.listing(key)?.stored?.record?.head?.cwd;
   const then = stored === undefined ? cwd : join(workspace.root, stored);
@@ -157,7 +160,10 @@ function movedWarning(workspace: Workspace, { key, cwd }: Session): string | und
     : `The session’s folder, ${then}, is gone, so the agent starts in ${cwd}. To go on there, bring it back first.`;
 }
 
-/** Just before the next agent starts: keeps what a resume may destroy and the chain will need, and adds a copied session. */
+/**
+ * Runs just before the next agent starts. It copies the files that a resume may destroy, makes the checkpoint that the
+ * chain will need, and writes the new session of a whole conversation.
+ */
 export async function prepareLaunch(
   workspace: Workspace,
   { session, checkpoint }: Handoff,

@@ -16,7 +16,10 @@ import type { Workspace } from '../../catalog/workspace';
 import type { Handoff } from './briefing';
 import type { BriefingFiles } from './briefingFile';
 
-/** The briefing that closes a copy takes at most this share of it, and so do the user's additions to that. */
+/**
+ * The briefing at the end of a copied conversation takes at most this share of the budget. The user's additions to the
+ * briefing may take as much again.
+ */
 const CLOSING_SHARE = 1 / 4;
 
 export interface WholeOptions {

@@ -9,7 +9,10 @@ const FORMAT = 1;
 const GRAM_BYTES = 4;
 const BYTES_PER_FILTER_BYTE = 32;
 const MOST_FILTER_BYTES = 1024 * 1024;
-/** A filter is halved while it stays this sparse. Each gram of a word that is not there then passes one time in five. */
+/**
+ * A filter is halved as long as at most this share of its bits is set. A gram that is not in the file then matches at
+ * most one time in five.
+ */
 const MOST_DENSITY = 0.2;
 const ANCHOR_BYTES = 4096;
 const CHECKSUM_BYTES = 4;
@@ -30,7 +33,7 @@ export interface Filter {
   bits: Buffer;
 }
 
-/** The time of the last change counts too, since a program can set the time of the last write back. */
+/** The signature includes `ctime`, because a program can set `mtime` back after a write. */
 const strictSignature = (stats: Stats): string => `${signatureOf(stats)}-${stats.ctimeMs}`;
 
 function anchorOf(file: OpenFile, size: number): number {
@@ -40,7 +43,7 @@ function anchorOf(file: OpenFile, size: number): number {
 
 export const coversAll = (filter: Filter, stats: Stats): boolean => filter.signature === strictSignature(stats);
 
-/** How many of a changed file's first bytes the filter still covers. Only a log can have just grown. */
+/** How many of a changed file's first bytes the filter still covers. That is none, except for a log that grew. */
 export function coveredBytes(filter: Filter, file: OpenFile): number {
   const grew = filter.path.endsWith('.jsonl') && file.stats.ino === filter.ino && file.stats.size > filter.size;
   return grew && anchorOf(file, filter.size) === filter.anchor ? filter.size - OVERLAP_BYTES : 0;
@@ -84,7 +87,7 @@ export async function buildFilter(path: string, file: OpenFile, pause: () => Pro
   return { path, signature: strictSignature(file.stats), ino, size, anchor, bits: shrunk(bits) };
 }
 
-/** Laying one half over the other gives the filter that half the room would have given. */
+/** Halves a filter while it stays sparse. The OR of its two halves equals a filter built at half the size. */
 function shrunk(bits: Buffer): Buffer {
   if (bits.length === 1) return bits;
   const length = bits.length / 2;

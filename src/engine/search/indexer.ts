@@ -41,7 +41,10 @@ export const filtersIn = (folder: string): string[] =>
     .map(({ name }) => name)
     .filter((name) => DIGEST.test(name));
 
-/** It makes no folder, so that an index that the user deletes stays deleted. The checksum makes up for a sync. */
+/**
+ * Writes a file but makes no folder, so that an index that the user deletes stays deleted. It skips `fsync`, because a
+ * filter's checksum reveals an incomplete write.
+ */
 const writePrivate = (path: string, content: string | Buffer): void =>
   ifPresent(path, () => writeFileAtomic.sync(path, content, { mode: PRIVATE_FILE, fsync: false }));
 

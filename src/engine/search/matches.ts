@@ -65,7 +65,8 @@ export function checkpointMatches(workspace: Workspace, session: Session, query:
   attempt(unreadable, workspace.store.folder, () => {
     const checkpoints = workspace.listing(session.key)?.stored ? workspace.checkpoints(session) : [];
     for (const checkpoint of checkpoints) {
-      // Only its label and Notes are a checkpoint's own, unless it is all that is left of the session.
+      // A checkpoint repeats the session's entries, so only its label and Notes are searched. Where the transcript is
+      // gone, the newest checkpoint is searched in full.
       const whole = session.transcriptGone && checkpoint === checkpoints.at(-1);
       const text = whole
         ? checkpointMarkdown(checkpoint)

@@ -6,7 +6,7 @@ const TOKENS = /(?:[A-Za-z0-9]|[^\0-\x7f\s\ufffd\p{Cs}]){1,24}/gu;
 /** Markdown's marks can stand inside a word, and a script's string can escape any letter. */
 const MARKS = '[`*\\\\]';
 const ALL_MARKS = new RegExp(`${MARKS}+`, 'g');
-/** A parser may join the parts of a message with nothing between them. */
+/** The JSON between two text parts of a message. A parser may join the parts, so a word can span it. */
 const SEAM = /"\},\{"text":"/;
 const ESCAPES = new RegExp(String.raw`\\u([\da-f]{4})|((?:%[89a-f][\da-f])+)|${SEAM.source}`, 'gi');
 const ESCAPED_ASCII = /\\u00[2-7]/;
@@ -17,12 +17,12 @@ const LEAST_QUICK_CHARS = 3;
 
 /** A piece of this size becomes a string that the garbage collector frees cheaply. */
 const PIECE_BYTES = 96 * 1024;
-/** More than a token takes, with every letter escaped and marks between them all. */
+/** Pieces overlap by more than the longest token takes, even with every letter escaped and marks between them. */
 export const OVERLAP_BYTES = 2048;
-/** Shared, so a piece is valid only until the next `await`. */
+/** All reads share this buffer, so a piece is valid only until the next `await`. */
 const pieceBuffer = Buffer.allocUnsafe(PIECE_BYTES);
 
-/** The parts of a term that stand in the file if the term stands in one of its entries. */
+/** Splits a search term into tokens. If an entry holds the term, its raw file holds each of the tokens. */
 export const tokensOf = (term: string): string[] => term.match(TOKENS) ?? [];
 
 /** Upper case, because lower case depends on the neighbours of a Greek sigma. */
@@ -51,7 +51,7 @@ export interface Needle {
   folded: string;
   /** The token in Latin-1 text, spelled with no escapes. */
   plain: RegExp;
-  /** The end of `plain`, from a rare letter on, which a text is searched for in half the time. */
+  /** The end of `plain`, from its rarest letter on. It is tried first, because it scans a text in half the time. */
   quick: RegExp;
   isAscii: boolean;
 }

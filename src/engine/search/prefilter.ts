@@ -17,7 +17,10 @@ const PLAIN_TEXT = ['.jsonl', '.json'];
 const LEAST_INDEXED_BYTES = 64 * 1024;
 /** Each token can cost a pass over the bytes. */
 const MOST_TOKENS = 6;
-/** Every prompt that points to a briefing holds this, and its entry gains the words that the user added there. */
+/**
+ * Every prompt that points to a briefing holds this word. While briefings exist, a file with it is not ruled out,
+ * because the prompt's entry gains what the user added to the briefing, which is not in the transcript.
+ */
 const HANDOFF = 'handoff';
 
 /** What the index says of one file. */
@@ -81,7 +84,10 @@ export class Prefilter {
     attempt(this.problems, this.folder, () => unused.forEach((name) => remove(join(this.folder, name))));
   }
 
-  /** A path in an entry can have parts of the session's folder that the file spells otherwise. */
+  /**
+   * Leaves out the tokens that occur in the session's folder. An entry's path can hold those although the transcript
+   * spells the path differently.
+   */
   private needlesFor({ cwd, checkout }: Session): Needle[] {
     const key = `${cwd}\n${checkout}`;
     const known = this.needlesByFolder.get(key);
@@ -94,7 +100,7 @@ export class Prefilter {
 
   private async mayHoldAll(files: readonly Lookup[], needles: readonly Needle[], hasSeams: boolean): Promise<boolean> {
     const isSuspected = (needle: Needle): boolean => files.some((file) => scanStart(file, needle) === 0);
-    // A token that the filters rule out settles the matter soonest.
+    // Tokens that the filters rule out go first, since they can reject the session with the least scanning.
     const cheapestFirst = [...needles.filter((needle) => !isSuspected(needle)), ...needles.filter(isSuspected)];
     for (const needle of cheapestFirst) {
       if (!(await this.anyHolds(files, [needle, ...this.handoff], hasSeams))) return false;

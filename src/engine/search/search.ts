@@ -31,7 +31,7 @@ export interface SearchOptions {
   signal?: AbortSignal;
 }
 
-/** Fewer bytes are scanned in the blink of an eye, so an index of them is not worth its room. */
+/** Fewer bytes than this are scanned so quickly that an index of them is not worth the disk space. */
 const WORTH_INDEXING_BYTES = 32 * 1024 * 1024;
 
 /** Looks through the content of every session, newest first, and gives the number of matches. */

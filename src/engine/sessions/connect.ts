@@ -34,7 +34,10 @@ export async function connect(workspace: Workspace, agent: string, transport: 'c
   return session;
 }
 
-/** Ends the lock's session with a final checkpoint and a recap. Gives undefined unless there is one, and it is `only`. */
+/**
+ * Ends the lock's session with a final checkpoint and a recap. It does nothing and gives undefined where there is no
+ * lock, or where `only` is given and the lock is another session's.
+ */
 export async function disconnect(workspace: Workspace, only?: Session): Promise<Session | undefined> {
   const held = await TraceLock.read(workspace);
   if (held instanceof FileError) throw unreadable(held);

@@ -13,7 +13,10 @@ import { transaction } from '../transaction';
 import { releaseStaleLock } from './ownSession';
 import { workspacePath } from './record';
 
-/** Returns the note as it was stored. An agent's note is also a sign of life for its lock, unless `caller` is another. */
+/**
+ * Adds a note and returns it. An agent's note also refreshes the heartbeat of the session's `agent-trace` lock, unless
+ * `caller` names an agent other than the lock's.
+ */
 export async function addNote(
   workspace: Workspace,
   session: Session,
@@ -42,7 +45,7 @@ export async function addNote(
   return note;
 }
 
-/** Words that are part of exactly one open todo stand for it, so that nobody has to type it out. */
+/** Expands words to the full text of the one open todo that contains them, so that nobody has to type it out. */
 function todoMeant(todos: readonly Todo[], words: string): string {
   if (todos.some((todo) => todo.text === mask(words))) return words;
   const matches = todos.filter((todo) => isOpen(todo) && todo.text.toLowerCase().includes(words.toLowerCase()));

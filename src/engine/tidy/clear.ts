@@ -89,7 +89,10 @@ export async function undoClear(workspace: Workspace, batchId?: string): Promise
   });
 }
 
-/** A manifest may come with a clone, so a file goes back only to a place that Baton trashes from. */
+/**
+ * Checks that a file goes back only to a place that Baton trashes from. A batch's manifest cannot be trusted, because
+ * it may have come with a cloned repository.
+ */
 function restorable(workspace: Workspace, path: string): string {
   const { root, scope, store } = workspace;
   const inStore = ['sessions', 'briefings'].some((name) => relativeInside(store.path(name), path));

@@ -33,7 +33,10 @@ function unarchivedEvents(workspace: Workspace, session: Session): Promise<Entry
   return folder.journal.missing(workspace.trace.events(session.id).filter(({ at }) => at > cleanedThrough));
 }
 
-/** The answer goes by content, so that a window which only watches takes no lock and writes nothing. */
+/**
+ * Compares the files' content with the store, so that a window with nothing new to archive takes no lock and writes
+ * nothing.
+ */
 export async function needsArchiving(workspace: Workspace, session: Session): Promise<boolean> {
   const listing = workspace.listing(session.key);
   if (!listing || !hasChanged(listing)) return false;

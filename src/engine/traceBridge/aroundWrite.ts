@@ -5,7 +5,7 @@ import type { Transaction } from '../transaction';
 import { archiveShared } from './archive';
 import { exportNewest, writeRecap } from './exports';
 
-// This folder is the only part of the actions that knows the files of the `agent-trace` program.
+// This folder is the only part of the engine that writes the files of the `agent-trace` program.
 
 /** Makes the folder fit for the program, and archives what the program wrote before Baton can replace any of it. */
 export async function beforeWrite(tx: Transaction): Promise<void> {
@@ -20,7 +20,7 @@ export async function afterWrite(tx: Transaction): Promise<void> {
   for (const session of tx.takeCheckpointChanges()) await exportNewest(tx, session);
 }
 
-/** The header of the export and of the recap comes from the session's lock, so both are written before that goes. */
+/** Writes the export and the recap. Call it before the session's lock is removed, as their headers come from it. */
 export async function afterClose(tx: Transaction, session: Session, how: 'stale' | 'ended'): Promise<void> {
   await afterWrite(tx);
   await writeRecap(tx, session, how);

@@ -26,7 +26,7 @@ export function currentExport(workspace: Workspace, session: Session): { file: s
   return bytes && { file, owner: workspace.store.session(session).checkpoints.ownerOfExport(digest(bytes)) };
 }
 
-/** An export is only a copy, so it makes way for the one that comes back from the trash. */
+/** Removes an exported checkpoint where a file from the trash returns to its path. An export is only a copy. */
 export function makeWayForExport({ workspace }: Transaction, session: Session, returning: readonly string[]): void {
   const shared = currentExport(workspace, session);
   if (shared?.owner !== undefined && returning.includes(shared.file)) remove(shared.file);

@@ -60,7 +60,7 @@ export class Connection {
       post: (message) => post(port, message),
       on: (receive) => void port.on('message', receive),
       eventNames: ['abort'],
-      // A watch is one call that lasts for days.
+      // Calls have no timeout, because a watch is one call that lasts for days.
       timeout: -1,
       // Where a result cannot be posted, this makes birpc reject the call with that error instead of throwing here.
       onGeneralError: (_error, method) => method !== undefined,
