@@ -5,7 +5,7 @@ import { oneLine } from '../base/text';
 const TERMS = /(?<=^|\s)"(\s*[^"\s][^"]*)"(?=\s|$)|\S+/g;
 const BEFORE_CHARS = 40;
 const SNIPPET_CHARS = 160;
-/** A bound keeps a match linear in text that is all marks. */
+/** Limiting the Markdown marks between two characters keeps matching linear, even in text that is all marks. */
 const MOST_MARKS = 4;
 /** A longer term is matched only as typed, since its pattern would be too large to compile. */
 const MOST_SHOWN_CHARS = 600;
@@ -14,7 +14,10 @@ const BETWEEN_WORDS = String.raw`(?:[\x60*_~]|\x1b\[[\d;]*m){0,8}\s(?:[\s\x60*_~
 
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
-/** The marks that the timeline hides. One star or an underscore between two letters is code, and shows. */
+/**
+ * Builds a pattern for the Markdown marks that the timeline may hide between two characters. A single star or an
+ * underscore between two letters is left out, since the timeline shows it as part of the code.
+ */
 function marksBetween(before: string, after: string): string {
   const inWord = /^[\p{L}\p{N}]+$/u.test(before + after);
   const closing = /[.,:;!?)]/.test(after) ? ['_', '~'] : [];

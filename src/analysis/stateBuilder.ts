@@ -218,7 +218,7 @@ export class StateBuilder {
     }
   }
 
-  /** Sub-agents' files are read after the main one, so the time decides and not the order. */
+  /** Keeps the latest run by its time rather than by its order, since sub-agents' files are read after the main one. */
   private addTest(run: TestRun | undefined, at: string | null): void {
     const { state } = this;
     if (!run || (at && state.lastTest?.at && at < state.lastTest.at)) return;

@@ -2,7 +2,7 @@ import type { Todo } from '../model/entry';
 import { mask } from './secrets/mask';
 import type { TrackedTodo } from '../model/state';
 
-/** The agent's plan, which each new one replaces, and the todos of notes. For each text, the latest word holds. */
+/** Merges the agent's latest plan with the todos from notes. Where both have a todo, the later status wins. */
 export class TodoTally {
   planned: readonly Todo[];
   /** Statuses by masked text, which is how a todo is shown and so how a note names it. */
@@ -13,7 +13,10 @@ export class TodoTally {
     for (const { text, status } of earlier.filter(({ noted }) => noted)) this.noted.set(text, status);
   }
 
-  /** An agent repeats its whole plan without knowing of notes, so only a status that it changed overrules one. */
+  /**
+   * Replaces the plan. An agent repeats its whole plan without knowing of notes, so the plan overrules a note only for
+   * a todo that is new in it or has a new status.
+   */
   plan(todos: readonly Todo[]): void {
     const isRepeated = ({ text, status }: Todo): boolean =>
       this.planned.some((before) => before.text === text && before.status === status);

@@ -1,5 +1,5 @@
 export interface Claim {
-  /** What it needs to be whole. */
+  /** The bytes that the claim needs if nothing is cut. */
   bytes: number;
   weight: number;
 }

@@ -21,6 +21,6 @@ export function stepsOf(command: string): Step[] {
       if (step.words.push(token) === 1) steps.push(step);
     } else if (step.words.length > 0 || step.after === ')') step = { after: token, words: [] };
   }
-  // Sent to the background: nothing waited for it.
+  // A final `&` is kept as an empty step, so that callers can tell that the last command ran in the background.
   return step.after === '&' && step.words.length === 0 ? [...steps, step] : steps;
 }

@@ -7,7 +7,7 @@ export const byteLength = (text: string): number => (NOT_ASCII.test(text) ? enco
 /** At most `max` characters, ending in an ellipsis where it was cut. Mask first: half a secret cannot be recognised. */
 export function clip(text: string, max: number): string {
   if (text.length <= max) return text;
-  // Joining also copies, so a short quote does not keep a large line alive.
+  // Joining makes a new string. A slice would keep the whole of a large text in memory.
   const characters = Array.from(text.slice(0, 2 * max + 1));
   return characters.length <= max
     ? text

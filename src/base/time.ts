@@ -3,7 +3,7 @@ const HOUR = 60 * MINUTE;
 export const DAY_MS = 24 * HOUR;
 
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:\d\d)(?:[.,](\d+))? ?(?:[Zz]|UTC|([+-]\d\d):?(\d\d))$/;
-/** Already in the form that entries use, as most are, and a day that every year has. */
+/** Matches a time that needs no parsing: it is in the form that entries use, on a day that exists in every year. */
 const CANONICAL =
   /^2\d{3}-(?!02-(?:29|3)|(?:0[469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
 const LAST_INSTANT = Date.parse('9999-12-31T23:59:59Z');

@@ -36,7 +36,10 @@ export const REASON_LABELS: Record<CheckpointReason, string> = {
 
 /** Which entries a checkpoint covers. */
 export interface Coverage {
-  /** The last key of each stream: the transcript, each sub-agent and Baton's journal grow apart. */
+  /**
+   * Holds the last covered key of each stream, since the transcript, each sub-agent and Baton's journal grow
+   * separately.
+   */
   streams: Record<string, string>;
   entries: number;
   events: number;

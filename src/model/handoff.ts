@@ -8,7 +8,7 @@ const TAG = /baton-handoff-([0-9a-f]{12})/;
 /** A tag in the user's own sentence counts only near the start. */
 const TAGGED_WITHIN_CHARS = 600;
 const HEADING = /# (?:Briefing|Since you stopped|Copied conversation) \(baton-handoff-([0-9a-f]{12})\)/;
-/** A seal begins its line, which quoted text never does. */
+/** Matches the seal only at the start of a line, so that one inside quoted session text does not count. */
 const SEAL = /^[ \t>]*<!-- baton:([0-9a-z]*) -->/m;
 /** A briefing without a seal ends here. */
 const LAST_LINE = /^(?:Full record|Whole story): .*/m;
@@ -49,7 +49,7 @@ export function briefingNamedIn(text: string): { name: string; checkpoint?: stri
   return found ? { name: found[0], checkpoint: found[1] } : undefined;
 }
 
-/** Ends a briefing with a mark for each of its lines. */
+/** Appends the seal: an HTML comment with a short hash (a mark) of each line, which later reveals the user's edits. */
 export const sealed = (text: string): string => `${text}<!-- baton:${linesOf(text).map(markOf).join('')} -->\n`;
 
 /** All that the user wrote in a prompt or a briefing's file: around Baton's text, and between its lines. */
@@ -89,7 +89,7 @@ function compareWithSeal(text: string, seal: string): { added: string[]; anyRemo
   return { added, anyRemoved: changes.some(({ removed }) => removed) };
 }
 
-/** The lines that name a file have no mark, since a briefing is pointed elsewhere when it moves. */
+/** Lists the lines that get a mark. Those that point to a file get none, since they change when a briefing is moved. */
 const linesOf = (text: string): string[] =>
   text
     .split(/[\r\n]+/)

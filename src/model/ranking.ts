@@ -1,7 +1,7 @@
 import { UNATTRIBUTED, type Session } from './session';
 import { DAY_MS } from '../base/time';
 
-/** A limit or an error stopped it, so another agent may be the way on. */
+/** A session is blocked when a limit or an error stopped it, so another agent may have to continue the work. */
 export const isBlocked = ({ stop }: Session): boolean =>
   stop !== null && stop.reason !== 'completed' && stop.reason !== 'interrupted';
 

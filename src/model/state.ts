@@ -31,7 +31,7 @@ export interface FileState {
   changedAt: string | null;
   ref?: string;
   mode?: string;
-  /** No record names the change. It lay between two snapshots of the session, as a command's edits do. */
+  /** No entry records this change. It was found by comparing two snapshots, as edits made by a shell command are. */
   bySnapshot?: boolean;
 }
 

@@ -12,7 +12,7 @@ export interface Liveness {
   turn: (typeof TURNS)[number];
   /**
    * `running`: its process is alive. `held`: a lock or a connection claims it. `gone`: its process died.
-   * `closed`: it said goodbye.
+   * `closed`: the session has ended.
    */
   presence: (typeof PRESENCES)[number];
   /** The last sign of life. Null for a time that cannot be read, which counts as long ago. */
@@ -24,29 +24,30 @@ export interface Liveness {
 /** What a hook or a connection last told Baton itself. */
 export interface Signal extends Omit<Liveness, 'seenAt'> {
   at: string;
-  /** The process whose life is the session's. */
+  /** The session is alive for as long as this process runs. */
   pid?: number;
   /** The size of the context window, which some transcripts lack. */
   contextWindow?: number;
 }
 
-/** A tool writes its last rows just after it has said goodbye. */
+/** A tool may still write rows this long after it reports the end of a session, so they do not reopen the session. */
 const FAREWELL_MS = 3000;
 const REPLY_TAIL_MS = 1000;
 
-/** The better of two kinds of evidence. `alive` is whether the signal's process runs, if it names one. */
+/** Combines what a tool's files show with a signal. `alive` is whether the signal's process runs, if it names one. */
 export function withSignal(files: Liveness, signal: Signal, alive: boolean | undefined): Liveness {
   const filesAheadMs = files.seenAt === null ? -Infinity : Date.parse(files.seenAt) - Date.parse(signal.at);
   const seenAt = filesAheadMs > 0 ? files.seenAt : signal.at;
   if (signal.presence === 'closed')
     return filesAheadMs > FAREWELL_MS ? files : { ...files, presence: 'closed', seenAt };
-  // An approval writes nothing, so the turn looks open; the end of the reply that asked for it may still follow.
+  // A request for approval is not written to the tool's files, so they still show an open turn. The end of the reply
+  // that asked for approval may be written just after the signal.
   const asking = signal.turn === 'waiting' && files.turn === 'open' && filesAheadMs <= REPLY_TAIL_MS;
   if (asking && files.presence !== 'closed' && alive !== false)
     return { ...files, turn: 'waiting', seenAt, detail: signal.detail };
   // Otherwise a tool that reports on its own running process knows best.
   if (files.presence === 'running') return files;
-  // A hook that runs after a goodbye is a resume, which has written nothing yet.
+  // A hook that runs after the files show a closed session means that it was resumed and has written nothing yet.
   const claimed = signal.presence === 'unknown' && files.presence !== 'closed' ? files.presence : signal.presence;
   const presence = alive === undefined ? claimed : alive ? 'running' : 'gone';
   if (filesAheadMs > 0 && signal.presence !== 'held') return alive ? { ...files, presence } : files;

@@ -18,7 +18,7 @@ export interface Turn {
   /** The key and time of the entry that opened it. */
   key: string;
   at: string | null;
-  /** All that the user said, the replies that this followed, and the replies that ended the turn. */
+  /** Holds the user's messages, the agent's last reply before each of them, and the replies that ended the turn. */
   messages: Message[];
   /** It began with a briefing, of which only the user's own words are among the messages. */
   briefed?: boolean;
@@ -36,9 +36,9 @@ export const wordsOf = ({ text, question }: Message): string => (question ? `(as
 /** Gathers the main thread's entries into the conversation that stands now. Nothing in it is masked or cut. */
 export class TurnList {
   private readonly turns: Turn[];
-  /** Where each prompt stands, for a rewind to go back to. */
+  /** Holds the numbers of turns and messages before each prompt, so that a rewind can cut the list back to them. */
   private readonly places = new Map<string, { turns: number; messages: number }>();
-  /** The agent's latest reply. The next one makes it a remark, and anything else makes it a message. */
+  /** The agent's latest reply becomes a remark if another reply follows, or a message at a prompt or the turn's end. */
   private reply?: Message;
   private remarked: Message[] = [];
 

@@ -85,7 +85,7 @@ export type ToPage =
 const optionalText = z.optional(z.string());
 const count = z.number().check(z.nonnegative());
 
-// Where a query has a fallback, the page may have saved that value under another version of Baton.
+// Some fields have a fallback, since the page may have saved their values under another version of Baton.
 const listQuery = z.object({
   serial: count,
   filter: z.object({ text: z.string(), kinds: z.catch(z.array(z.enum(FILTER_KINDS)), []) }),

@@ -12,7 +12,7 @@ import { Empty } from './parts/controls';
 import { useMedia } from './parts/hooks';
 import type { PageParts } from './protocol';
 
-/** Below this width the entries and the inspector take turns. */
+/** Up to this width the page shows either the entries or the inspector, rather than both. */
 const NARROW = '(max-width: 760px)';
 
 export function SessionPage(): VNode {

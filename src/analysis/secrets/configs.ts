@@ -8,7 +8,7 @@ const VALUE = String.raw`(?<secret>(?<=")[^"\n]{1,200}(?=")|(?<=')[^'\n]{1,200}(
 const LINE_END = String.raw`(?=["']?(?:;|[ \t]{0,40}(?:$|#|\\n)))`;
 const NAME_END = '(?:pass(?:word|wd|phrase)?|pw|psk|secret|token|auth|key|salt)';
 
-/** Words that mean nothing else, up to the place where the secret stands. */
+/** The words of these directives have no other meaning. Each pattern ends just before the secret. */
 const DIRECTIVES = [
   String.raw`machine[ \t]{1,9}\S{1,100}(?:\s{1,20}(?:login|port|account)[ \t]{1,9}\S{1,100}){0,3}\s{1,20}password`,
   String.raw`login[ \t]{1,9}[\w.@-]{1,100}[ \t]{1,9}password(?=[ \t]{1,9}\S{1,200}[ \t]{0,9}$)`,
@@ -28,7 +28,9 @@ function isDirective(secret: string, { groups = {}, index, input }: RegExpExecAr
   return /^\s{0,20}(?:user(?:name)?|login|host|server|account)[ \t]+\S+\s*$/im.test(before);
 }
 
-/** A caption is a word with a capital, as in `<string name="password">Passwort</string>`. */
+/**
+ * Judges an XML element's text. One capitalised word, as in `<string name="password">Passwort</string>`, is a caption.
+ */
 function isElementValue(secret: string, { groups = {} }: RegExpExecArray): boolean {
   const name = groups.element ?? groups.attribute ?? '';
   if (!couldBeSecret(secret) || repeatsName(secret, name)) return false;

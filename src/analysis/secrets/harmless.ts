@@ -27,7 +27,7 @@ function isMode(value: string): boolean {
 
 const isResourcePath = (value: string): boolean => isCompoundName(value) && value.split('/').length > 2;
 
-/** No name or command makes one of these a secret. */
+/** Whether a value is harmless whatever name or command comes with it. */
 export function isNeverSecret(value: string): boolean {
   if (isPlaceholder(value) || isLocation(value) || isResourcePath(value)) return true;
   return value.length < MOST_CHARS && (VERSION.test(value.replace(PACKAGE, '')) || isMode(value));
@@ -44,7 +44,7 @@ export const isTypeName = (value: string): boolean =>
 
 const PASSWORD_WORD = new RegExp(`^(?:password|${TRANSLATIONS})$`, 'i');
 
-/** In small letters or in capitals the word is a real, if poor, password. */
+/** "Password" with one capital is a caption. All in small letters or in capitals, it is a real, if poor, password. */
 const isCaption = (value: string): boolean => PASSWORD_WORD.test(value) && !/^(?:[a-z]|[A-Z]{2})/.test(value);
 
 /** An enum's member or a route: `RESET_PASSWORD = 'auth/resetPassword'`. */
@@ -71,7 +71,9 @@ const ID = new RegExp(
     .map(({ source }) => source)
     .join('|'),
 );
-/** The id of a session or of a secret is what lets its holder in. */
+/**
+ * Matches a name that announces a harmless id. Ids of sessions, secrets and keys are excluded, as they grant access.
+ */
 const AFTER_ID_NAME =
   /(?<!(?:[Ss]ess(?:ion)?|SESS(?:ION)?|[Ss]ecret|SECRET|[Kk]ey|KEY)[ _-]?)(?:(?:\b|_)(?:u?id|U?ID)|Id|[a-z]ID|\b(?:[Dd]oc(?:ument)?|DOC|[Ss]heet|SHEET|[Ss]preadsheet|[Ff]older|FOLDER|base|[Tt]enant|[Cc]hannel|[Ww]orkspace|[Rr]ecord|[Pp]laylist|gdown|[Cc]ursor|[Ee][Tt]ag))s?(?: is)?[\s"'`\\:=>(*]{1,6}$/;
 const IN_DOCUMENT_URL =

@@ -73,7 +73,10 @@ export function* labelledSecrets(text: string): Generator<Span> {
   }
 }
 
-/** Such as `self.password = password_input`. People who make up a password for a file of settings call it "my". */
+/**
+ * Recognises a copied variable, as in `self.password = password_input`. A value that starts with `my_` or `super_` does
+ * not count, since people make up such passwords for settings files.
+ */
 const copiesVariable = ({ text, quoted }: Value): boolean =>
   !quoted && /^(?!my_|super_)(?=[a-z]+(?:_[a-z]+)+$).*(?<![a-z])(?:password|pwd?|secret|token|key)(?![a-z])/.test(text);
 
@@ -161,7 +164,7 @@ function isSecret(value: Value, name: string, certainty: Certainty, syntax: Synt
   if (certainty === 'key') return /key$/i.test(name) && isKeyMaterial(text, name);
   if (certainty === 'token') {
     if (syntax !== 'literal' && isPublicToken(text)) return false;
-    // People choose these, so they can be plain words.
+    // People choose salts, peppers and passwords themselves, so these can be plain words.
     if (syntax === 'setting' && quoted && /salt|pepper|^(?:pass|pwd)$/i.test(name)) return true;
     if (syntax === 'setting' && name === 'SALT') return !code;
     if (syntax === 'literal') return text.length >= 6 && !code;

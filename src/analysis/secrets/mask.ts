@@ -10,7 +10,7 @@ import { SHAPE_FINDERS, unlabelledSecrets } from './shapes';
 import { MARKER } from './values';
 import { clip, printable } from '../../base/text';
 
-/** The surest first, since they know best where a secret ends. */
+/** The most reliable finders run first, since they are the best at telling where a secret ends. */
 const FINDERS = [
   ...SHAPE_FINDERS,
   ...COOKIE_FINDERS,
@@ -21,9 +21,9 @@ const FINDERS = [
   unlabelledSecrets,
   nearbySecrets,
 ];
-/** Further than any pattern has to look past the start of a secret to know it for one. */
+/** No pattern has to read this far past the start of a secret to recognise it. */
 const LOOKAHEAD_CHARS = 3000;
-/** Hiding one secret can bare the start of another that was glued to it. */
+/** Masking is repeated, since hiding one secret can reveal the start of another that directly follows it. */
 const MOST_PASSES = 4;
 
 const MOST_KNOWN = 100;
@@ -78,7 +78,7 @@ export function mask(text: string): string {
   return again === shown ? masked : again;
 }
 
-/** Masks text that is about to be taken apart. On its own, a line of a private key cannot be known for one. */
+/** Masks text that is about to be taken apart, since one line of a private key cannot be recognised by itself. */
 export const maskPrivateKeys = (text: string): string => (text.includes('PRIVATE KEY') ? mask(text) : text);
 
 function maskAsWritten(text: string, known = new KnownSecrets()): string {

@@ -1,8 +1,9 @@
 /** What a name says about the value that it is given. */
 
 /**
- * How sure the name makes it that the value is secret. A lexer has tokens too, and every map has keys. A `topic` such
- * as `auth` or `showPassword` mostly names a mode. A `pin` is secret only as digits, and a `wallet` as many words.
+ * A name's certainty says how likely its value is to be secret. A `token` or a `key` is less certain than a `password`,
+ * since lexers have tokens and maps have keys. A `topic` such as `auth` or `showPassword` mostly names a mode. A `pin`
+ * is secret only if it is digits, and a `wallet` only if it is a long list of words.
  */
 export type Certainty = 'password' | 'token' | 'topic' | 'key' | 'pin' | 'wallet';
 

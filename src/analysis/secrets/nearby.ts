@@ -31,7 +31,10 @@ const BINDING = new RegExp(
     .join('|')})$`,
   'i',
 );
-/** A quote opens a literal, and a colon ends a prompt. A bracket right after the name starts a lookup instead. */
+/**
+ * Matches text that introduces a value: it ends in an opening quote, or in the colon of a prompt. A bracket right after
+ * the name does not count, since it starts a lookup.
+ */
 const INTRODUCES = /^(?!\w*\()[^\n]*(?:["']|: )$/;
 const SETTER = /(?:set|with)_?$/i;
 /** Hexadecimal text after one of these is a hash or an id. */
@@ -79,7 +82,7 @@ interface Place {
 
 function isSecret(word: string, name: string, { between, prefix, endsLine }: Place): boolean {
   if (isNeverSecret(word) || isTypeName(word) || isTechnicalName(word) || word === 'masked') return false;
-  // A command prints a secret on a line of its own, and a list has one an item.
+  // A secret is often alone on the line after its name, as a command's output or as an item of a list.
   const alone = endsLine && /^[^\n]*\n *(?:- )?$/.test(between ?? '');
   if (alone && /^[\da-f]{32}$|^[\da-f]{48,64}$/.test(word)) return !/sum|hash|digest|sha\d/i.test(between ?? '');
   if (between !== undefined && /^[\da-f]{20}[\da-f]*$/i.test(word))
@@ -96,6 +99,6 @@ function isSecret(word: string, name: string, { between, prefix, endsLine }: Pla
 /** The word belongs to another field, as in `password: x, user: "alice99"`. */
 const namesUser = (between: string): boolean => /(?<!\/)(?:user|name|login|host|id|db|base|for)\W{1,5}$/i.test(between);
 
-/** What a secret is looked up by or asked for with, as in `SecretString("DB_PASSWORD")`. */
+/** Whether a word is a secret's name or prompt rather than its value, as in `SecretString("DB_PASSWORD")`. */
 const isName = (word: string): boolean =>
   /pass|secret|token|key|^[A-Z]+(?:_[A-Z\d]+)+$|^[A-Z][a-z]+$|^[a-z]+\.[a-z]/.test(word);

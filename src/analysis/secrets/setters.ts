@@ -17,7 +17,7 @@ const VALUE_FLAG = /^(?:--?(?:body|(?:secret-?|string-)?value|secret-string|plai
 const SWITCH =
   /^(?:-[gx]|--(?:secret|secure|masked|sensitive|protected|path|global|local|user|overwrite|force|stage))$/;
 const ASSIGNMENT = /^(?:--from-literal=|(?!-))["']?([\w.:/-]{1,100})=(?!=)/;
-/** What follows one of these flags looks like an assignment, and is only about the secret. */
+/** The argument of these flags looks like an assignment, but it names a file or a label and is not the secret. */
 const DESCRIBES = /^--(?:from-file|labels?|tags?)$/;
 /** A secret often holds the address and the user beside the password. */
 const PUBLIC_NAME =
@@ -85,7 +85,10 @@ function settingsOf(words: readonly Word[]): Setting[] {
 
 const takesValue = (word: string): boolean => /^--?\w[\w-]*$/.test(word) && !SWITCH.test(word);
 
-/** Prose goes on for more words than a name and a value, and `create secret generic db` has only a kind and a name. */
+/**
+ * Reads the arguments as a name and a value. Further words suggest prose unless the value looks generated, and `create
+ * secret generic db` has a kind and a name but no value.
+ */
 function byPosition([name, value, ...more]: readonly Word[]): Setting[] {
   if (!name || !value || isOrdinaryWord(name.text) || /^(?:generic|tls|docker-registry)$/.test(name.text)) return [];
   if (more.length > 0 && !isGenerated(value.text)) return [];
@@ -97,7 +100,7 @@ const isGenerated = (value: string): boolean =>
   /^(?:[\w.-]{1,60}:)?[\da-f-]{24,200}$/i.test(value) || isScrambled(value.slice(0, 64), true);
 
 function isSecret(value: string, name: string, inVault: boolean): boolean {
-  // A JSON document is stored whole, and only one that starts with a brace and a quote is no template's hole.
+  // A stored JSON document is masked whole. The quote after its brace tells it from a placeholder such as `{name}`.
   if (inVault && /^\{\\?"/.test(value)) return true;
   if (!couldBeSecret(value) || /^[@-]/.test(value)) return false;
   const certainty = certaintyOf(name);

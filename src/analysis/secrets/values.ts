@@ -11,11 +11,11 @@ const SAMPLE_CHARS = 64;
 const PLACEHOLDER =
   /^(?:\$(?:[{(]|[A-Z_][A-Z_\d]*$|[A-Z_]{3,}\/|[a-z_]+$|env:)|[#%]?\{|%\w+%$|%[sv]$|<[\w -]*>?$|[*•.…_x-]*$|[\w-]{1,8}(?:\.{3}|…)$|[a-z]{2,4}[-_]$|!(?:[A-Z][A-Za-z]{1,10}|vault|secret|env|include)$|your[\W_]|\[?redacted|\[masked\])/;
 
-/** A variable, a template's hole, or something already hidden. */
+/** A placeholder is a variable, a field of a template, or a value that is already masked. */
 export const isPlaceholder = (value: string): boolean =>
   PLACEHOLDER.test(value.slice(0, SAMPLE_CHARS)) || /^(?:YOUR_|X+$|\[?REDACTED)/.test(value);
 
-/** An argument, quoted or not, that is the value itself. */
+/** Whether an argument, quoted or not, is a real value rather than a placeholder. */
 export const isLiteral = (argument: string): boolean => !isPlaceholder(argument.replace(/^["']|["']$/g, ''));
 
 const LOCATION =
@@ -59,7 +59,7 @@ export const isTechnicalName = (value: string): boolean =>
 const LEGIBLE =
   /(?<![A-Za-z\d])(?:[\da-f]+|[\dA-F]+|[A-Z]+\d*|[a-z]+\d*)(?![A-Za-z\d])|[A-Z]?(?![a-z]*(?:q[^u]|[^aeiouy\W\dA-Z]{5}))(?=[a-z]{0,3}[aeiouy])[a-z]{3,}|[-_/]/g;
 
-/** Characters mixed as only chance mixes them. Hashes and UUIDs are hexadecimal, and names have words. */
+/** Whether a value looks randomly generated. Hexadecimal hashes, UUIDs and names made of words do not count. */
 export function isRandom(value: string): boolean {
   const sample = value.slice(0, SAMPLE_CHARS);
   const count = (pattern: RegExp): number => sample.match(pattern)?.length ?? 0;
@@ -75,7 +75,10 @@ export function isRandom(value: string): boolean {
   );
 }
 
-/** What people make of a word when a password needs a digit: `homebrew22`, `Exp3ctMe`. Names have separators. */
+/**
+ * Recognises a word with digits added to make a password, such as `homebrew22` or `Exp3ctMe`. A word with separators
+ * does not count, since it is more likely a name.
+ */
 export const looksChosen = (word: string): boolean =>
   /^(?=[A-Za-z\d!@#$%^&*]{7,40}$)(?:[A-Za-z]{4,}[!@#$%^&*]?\d{1,4}[a-z!@#$%^&*]?$|[A-Za-z]+[013457][A-Za-z]{2})/.test(
     word,
@@ -85,7 +88,10 @@ export const looksChosen = (word: string): boolean =>
 export const isCompoundName = (value: string): boolean =>
   /^[a-z]{2,15}\d?(?:[-_./:](?:[a-z]{1,15}\d{0,2}|\d{1,12})){1,12}$/.test(value);
 
-/** Letters, digits and symbols mixed as they are in no word, version or identifier. People choose tamer ones. */
+/**
+ * Whether letters, digits and symbols are mixed as in no word, version or identifier. `mayBeChosen` also accepts the
+ * simpler mixes that people choose, such as `hunter123`.
+ */
 export function isScrambled(word: string, mayBeChosen: boolean): boolean {
   if (
     word.length < 8 ||

@@ -42,7 +42,7 @@ const END =
 export function describeFailures(output: string, failedCount = Infinity): string | undefined {
   const raw = output.split('\n');
   const lines = raw.map((line) => line.trim());
-  // Beyond the count, a name with no message is only the suite around a failing test.
+  // A name with no message is dropped once the reported number of failures is reached, since it is only a suite's name.
   const failures = namedFailures(raw, lines).filter(({ message }, index) => message || index < failedCount);
   const shown = failures.slice(0, MOST_FAILURES).map(({ name, message }) => [name, message].filter(Boolean).join(': '));
   if (failures.length > shown.length) shown.push(`and ${failures.length - shown.length} more`);
@@ -91,7 +91,7 @@ function goLog(lines: string[], at: number, name: string): string[] {
   );
 }
 
-/** A message in the test's own words has none of the usual ones. */
+/** Reads the lines indented under a test's name, for a custom message that has none of the words in `MESSAGE`. */
 function indentedUnder([name = '', ...below]: string[]): string {
   const end = below.findIndex((line) => line.trim() !== '' && line.search(/\S/) <= name.search(/\S/));
   return untilEnd(below.slice(0, end < 0 ? undefined : end).map((line) => line.trim()));

@@ -7,7 +7,7 @@ import { describeFailures } from './failures';
 import { printable } from '../../base/text';
 
 const COMMAND_CHARS = 300;
-/** Summaries come last, and the first failure is the one most worth reading. */
+/** Only the two ends of a long output are read: the first failure is near the start, and the summary is at the end. */
 const HEAD_CHARS = 16_000;
 const TAIL_CHARS = 48_000;
 

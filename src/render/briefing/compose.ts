@@ -75,7 +75,7 @@ export function composeBriefing(input: BriefingInput): Briefing {
   ]);
 }
 
-/** The end of a copied conversation, which holds the turns itself. */
+/** Composes the briefing that ends a copied conversation. It leaves out the turns, since the copy holds them. */
 export function composeClosing(input: BriefingInput): Briefing {
   const { memory } = input;
   return assemble(input, opening(input), [
@@ -133,7 +133,7 @@ function opening({ session, tag, memory, earlier, branch, budget, own }: Briefin
 function assemble(input: BriefingInput, opening: string, body: Section[]): Briefing {
   const { budget, memory } = input;
   const head = byteLength(opening) > budget / 3 ? `${clipBytes(opening, Math.floor(budget / 3))}\n` : opening;
-  // The closing lines depend on what fits and the other way round, so the body shrinks until both do.
+  // The closing lines list what was left out and take room themselves, so the body shrinks until the whole text fits.
   for (let room = budget - byteLength(head); ;) {
     const { text: packed, leftOut } = pack(body, Math.max(room, 0));
     const masked = countMasked(head + packed);

@@ -8,13 +8,16 @@ import { isUsers, wordsOf, type Message, type Turn } from '../../model/turns';
 import { byteLength, clipBytes, clipBytesInside, oneLine, plural, printable } from '../../base/text';
 import type { Fitted, Section } from './pack';
 
-/** An item cut shorter than this says too little, so a whole item gives way first. */
+/** An item cut shorter than this says too little, so some items are left out instead. */
 const USEFUL_BYTES = 120;
 const SHORTEST_BYTES = 40;
 /** This stands in the story for a message that has a section of its own. */
 export const QUOTED_ABOVE = '(quoted above)';
 
-/** Markdown reads a heading or HTML even inside a list or a quotation. A fence there ends with its container. */
+/**
+ * Matches a heading or HTML at the start of a line, which Markdown renders even inside a list or a quotation. A code
+ * fence needs no escape, since it ends with the list item or the quotation.
+ */
 const STRUCTURE = /^((?:[\s>]|[-+*]\s|\d{1,9}[.)]\s){0,40})(#{1,6}(?:\s|$)|<|[-=]+$)/;
 /** Bold marks, rules and the borders of tables say nothing on one line. */
 const DECORATION = /\*\*(?![/*])|^[\s|:-]{3,}$|^#{1,6} /gm;
@@ -58,7 +61,7 @@ export function fitList(items: readonly ListItem[], noun: string, room: number):
   return { text: lines.join(''), leftOut: kept.length < items.length ? name(items.length - kept.length) : partly };
 }
 
-/** One speaker's messages as a quotation. What was pasted goes before what was typed. */
+/** Fits one speaker's messages into a quotation. Pasted text is cut before typed text. */
 export function quotationFitter(messages: Message[], noun: string): Section['fit'] {
   const render = (turns: readonly Turn[]): string => `${quotation(joinedWords(turns[0]?.messages ?? []))}\n`;
   const turn: Turn = { number: 1, key: '', at: null, messages };
@@ -73,7 +76,7 @@ export function quotationFitter(messages: Message[], noun: string): Section['fit
   };
 }
 
-/** Numbered turns, a line for each message. The numbers show which turns are folded. */
+/** Fits the turns into a numbered list, a line for each message. Gaps in the numbers show which turns were left out. */
 export function storyFitter(turns: readonly ChainTurn[], first?: ChainTurn): Section['fit'] {
   const plain = turns.map((turn) => ({ ...turn, messages: turn.messages.map(withoutDecoration) }));
   const hasSessions = new Set(turns.map(({ session }) => session)).size > 1;

@@ -26,7 +26,7 @@ interface Share {
 const essential = (noun: string, weight: number): Share => ({ noun, weight, essential: true });
 const optional = (noun: string, weight: number): Share => ({ noun, weight, essential: false });
 
-/** The story holds the first request, and a successor reads files for itself. */
+/** Two sections get no share: the story already holds the first request, and the next agent reads files for itself. */
 const SHARES: Record<SectionId, Share | undefined> = {
   goal: essential('goal', 4),
   instructions: essential('instruction', 12),

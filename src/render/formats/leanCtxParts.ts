@@ -2,7 +2,7 @@ import { isOpen } from '../../model/entry';
 import { goalOf, type State } from '../../model/state';
 import { oneLine } from '../../base/text';
 
-/** How much lean-ctx itself would keep. Here that shortens a view, never the state. */
+/** These are lean-ctx's own limits. Baton applies them to the lean-ctx views only, and never to the state. */
 const MOST_DECISIONS = 10;
 const MOST_NEXT_STEPS = 10;
 

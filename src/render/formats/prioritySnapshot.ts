@@ -9,7 +9,7 @@ const OPENING = '<session_snapshot>\n';
 const CLOSING = '</session_snapshot>';
 const SEPARATOR = ' | ';
 const SHOWN = { modified: 50, read: 10, findings: 5, progress: 5 };
-/** An item cut shorter than this says too little, so a whole item gives way first. */
+/** An item cut shorter than this says too little, so some items are left out instead. */
 const USEFUL_BYTES = 48;
 
 interface Section {

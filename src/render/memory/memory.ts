@@ -5,7 +5,7 @@ import { isUsers, type Message, type Turn } from '../../model/turns';
 import { afterTest } from '../../analysis/testRuns/testRun';
 import { overlaid } from '../../analysis/todoTally';
 
-/** A prompt of up to this many words that follows a question is taken with it. */
+/** A prompt of up to this many words that follows the agent's question counts as an answer, and is quoted with it. */
 const ANSWER_WORDS = 8;
 const ENDS_ON_A_QUESTION = /[?？][^]{0,200}$/;
 
@@ -49,7 +49,7 @@ export function workingMemory(chain: readonly [...Link[], Link]): Memory {
   };
 }
 
-/** The turns of a session that gave the work back stand where its predecessor paused. */
+/** Lists the chain's turns. Those of a session that gave the work back are inserted where its predecessor paused. */
 function turnsInOrder(chain: readonly Link[]): ChainTurn[] {
   const turnsOf = ({ key, agent, state }: Link): ChainTurn[] =>
     state.turns.map((turn) => ({ ...turn, session: key, agent }));
@@ -107,7 +107,9 @@ function continueWith(older: State, newer: State): State {
 
 export const isChanged = (file: FileState): boolean => file.modified;
 
-/** A session's files, after the changes that it does not know of itself. Each path appears once. */
+/**
+ * Adds changes known from elsewhere, such as an earlier session, ahead of a session's files. Each path appears once.
+ */
 export function withChanges(files: readonly FileState[], changes: readonly FileState[]): FileState[] {
   const own = new Map(files.map((file) => [file.path, file]));
   const added = new Map<string, FileState>();

@@ -123,7 +123,7 @@ export const copiedTitle = (prompt: string): string | undefined =>
 export class CopyReader {
   private copy?: { tag: string; until: number };
 
-  /** Where the original is gone, the copied turns are all that is left of it, and they stay a conversation. */
+  /** If the original session is gone, the copied turns stay prompts and replies, since they are its only record. */
   constructor(private readonly hasOriginal: boolean) {}
 
   read(entry: Entry): Entry {

@@ -15,7 +15,7 @@ const TYPED = { lines: 2, chars: 400 };
 /** In sentences, at least this share of the characters are letters, spaces and plain punctuation. */
 const PROSE_SHARE = 0.8;
 const NOT_PROSE = /[^\p{L}\p{M} ,.'’?!，。？！、]/gu;
-/** People type these in the middle of a sentence. */
+/** Inline code, URLs and mentions occur in typed sentences, so they do not make a line count as pasted. */
 const NAMED_THING = /`[^`]*`|(?<= )(?:https?:\/\/|@)\S+/g;
 const INDENTED = /^(?: {4}|\t)/;
 const LINES_OF_ONE_SHAPE = 4;
@@ -61,7 +61,8 @@ function pastedInPrompt(withBreaks: readonly string[]): boolean[] {
     (line, index) =>
       line.trim() !== '' && (inFence[index] === true || isInDocument(index) || isRepeated(line) || !isProse(line)),
   );
-  // A log has some lines of plain words too. What is typed between two pastes has a blank line beside it.
+  // A log has some lines of plain words too, so a line next to a pasted one counts as pasted, unless it has a blank
+  // line beside it, as text typed between two pastes does.
   const touchesPaste = (index: number): boolean => looksPasted[index - 1] === true || looksPasted[index + 1] === true;
   const isEnclosed = (index: number): boolean => Boolean(lines[index - 1]?.trim() && lines[index + 1]?.trim());
   return looksPasted.map((pasted, index) => pasted || (isEnclosed(index) && touchesPaste(index)));

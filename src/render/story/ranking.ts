@@ -1,6 +1,7 @@
 /**
- * Puts every passage of every message in a queue for room. A message's passages wait longer the more it has had
- * already, and less the more they stand out. The ranking decides only what is kept, and never what it is called.
+ * Orders the passages of all messages by which to keep first when room is short. A passage comes later the more bytes
+ * of its message are ahead of it, and earlier the more it stands out. The ranking decides only what is kept, and never
+ * how it is labelled.
  */
 import { wordsIn } from '../../model/prompts';
 import { firstRequest } from '../../model/state';
@@ -16,11 +17,11 @@ const PASTED_COST = 8;
 const RECENCY_HALF_LIFE = 5;
 /** What a message costs before its first word: its number and speaker, and the reader's time to place it. */
 const OPENING_BYTES = 40;
-/** More rare words than this make a passage longer, and no more worth keeping. */
+/** A passage gains no more worth from rare words beyond this number. */
 const ENOUGH_RARE_WORDS = 3;
-/** Even a passage of common words says something. */
+/** This is added to each passage's count of rare words, so that one with only common words still has some worth. */
 const LEAST_SAID = 0.5;
-/** A word that so few turns use is as rare as a word can be. */
+/** A word counts as fully rare if at most this many turns use it. */
 const RARE_TURNS = 2;
 /** In every language the short words are the ones that carry little, so a shorter word counts for less. */
 const FULL_WORD_BYTES = 6;
@@ -71,7 +72,7 @@ export function queueOf(turns: readonly Turn[]): Claim[] {
       .flat()
       .map((claim) => (isUsers(claim.message) ? claim : { ...claim, due: Math.max(claim.due, requestDue) }));
   });
-  // What the work began with is always told, if only by a line.
+  // The best passage of the first request goes to the front, so that the story always says how the work began.
   const first = firstRequest({ turns: [...turns] });
   const [opening] = claims.filter(({ message }) => message === first).sort((a, b) => a.due - b.due);
   if (opening) opening.due = 0;
@@ -81,7 +82,7 @@ export function queueOf(turns: readonly Turn[]): Claim[] {
 const wordedPassages = (message: Message): Worded[] =>
   passagesOf(message).map((passage) => ({ ...passage, words: wordsIn(passage.text.replace(CODE, ' ')) }));
 
-/** Routine is made of the same words over and over. */
+/** Rates each word by how few turns use it, since routine messages repeat the same words. */
 function rarityAmong(turns: readonly Worded[][]): Rarity {
   const uses = new Map<string, number>();
   for (const passages of turns) {
@@ -100,7 +101,7 @@ function turnWeight(position: number, count: number): number {
   return (position === 0 ? WEIGHTS.firstTurn : 1) + recent;
 }
 
-/** Words that ask nothing, and that the agent acknowledged without doing anything, were meant for later. */
+/** Whether the prompt asked no question and the agent only acknowledged it. Such a prompt is meant for later turns. */
 function wasOnlyHeard({ messages, worked, stop }: Turn): boolean {
   const [prompt, reply] = messages;
   if (worked || stop || !prompt || !reply || isUsers(reply)) return false;
@@ -112,7 +113,7 @@ function claimsOf(message: Message, passages: readonly Worded[], weight: number,
     .map(({ text, pasted, words }, index) => {
       const says = Math.min(rarity(words) + LEAST_SAID, ENOUGH_RARE_WORDS) / ENOUGH_RARE_WORDS;
       const worth = isUsers(message) && !pasted ? says * lastingness(text) : says;
-      // A message leads with its point and ends with what is open, so its ends come first.
+      // A message usually starts with its point and ends with what is open, so passages near either end rank higher.
       const nearAnEnd = 1 / (1 + index) + 0.5 / (passages.length - index);
       return { text, pasted, index, worth, order: worth * nearAnEnd };
     })

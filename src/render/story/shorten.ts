@@ -13,7 +13,7 @@ export class Shortener<T extends Turn> {
 
   constructor(private readonly turns: readonly T[]) {}
 
-  /** The most that `size` measures as at most `room`. */
+  /** Returns as much of the turns as fits in `room`, as measured by `size`. */
   within(room: number, size: (turns: readonly T[]) => number): readonly T[] {
     // Measuring all of a long session is slow, and its characters alone show that it cannot fit.
     const characters = this.turns.flatMap(({ messages }) => messages).reduce((sum, { text }) => sum + text.length, 0);

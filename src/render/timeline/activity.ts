@@ -5,7 +5,7 @@ import { hasRow, rowId } from './items';
 import { line } from './rows';
 
 const MAX_COLUMNS = 120;
-/** A quiet stretch longer than both of these takes one column, so that a night off does not flatten the day. */
+/** A quiet stretch longer than both limits takes one column, so that a long pause does not fill most of the chart. */
 const BREAK_MS = 15 * 60_000;
 const BREAK_SLOTS = 4;
 

@@ -237,7 +237,7 @@ function whole(text: string): string {
 
 export const line = (text: string): string => oneLine(paragraph(text, LINE_CHARS));
 
-/** Escapes go first, since a colour code inside a secret would hide it from the mask. */
+/** Terminal escapes are removed before masking, since a colour code inside a secret would hide it from the mask. */
 const paragraph = (text: string, maxChars = MESSAGE_CHARS): string =>
   maskAndClip(printable(text.slice(0, SCANNED_CHARS)), maxChars);
 

@@ -16,7 +16,7 @@ export interface Slice {
   total: number;
 }
 
-/** Above any sub-agent's step, so that a checkpoint never splits their group. */
+/** This rank is above that of any sub-agent's step, so that a checkpoint never splits a group of steps. */
 const CHECKPOINT_RANK = 2 ** 32;
 
 /**
@@ -37,7 +37,7 @@ export class Timeline {
   private shown: Item[] = [];
   private sifted = 0;
 
-  /** Streams grow apart and are merged by time. Within one the order holds, whatever its clock did. */
+  /** Streams grow separately and are merged by time. A stream keeps its own order even if its times go backwards. */
   add(entry: Entry, stream: string): void {
     const clock = this.clocks.get(stream) ?? this.arrived.at(-1)?.time ?? '';
     const time = entry.at !== null && (entry.at > clock || !this.clocks.has(stream)) ? entry.at : clock;

@@ -70,7 +70,7 @@ function Bar({ column, index, tallest }: { column: Column; index: number; talles
   const style = { gridColumn: index + 1 };
   if (isBreak) return <div class="break" style={style} title={`Quiet for ${duration(to - from)}`} />;
   if (row === undefined) return null;
-  // The root keeps a single entry visible beside a burst of hundreds.
+  // The square root keeps the bar of a single entry visible beside one of hundreds.
   const height = Math.sqrt(sizeOf(column) / tallest);
   return (
     <div

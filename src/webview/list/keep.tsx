@@ -41,7 +41,7 @@ export const KeepButton = ({ row }: { row: string }): VNode => (
   </button>
 );
 
-/** Offers the same under whatever is selected in the list. */
+/** Shows the Keep button under the text that is selected in the list. */
 export function KeepSelection({ scroller }: { scroller: RefObject<HTMLElement | null> }): VNode | null {
   const [selected, setSelected] = useState<Selected>();
   useEffect(() => {
@@ -66,7 +66,7 @@ export function KeepSelection({ scroller }: { scroller: RefObject<HTMLElement | 
   );
 }
 
-/** Undefined too where the selection has been scrolled out of sight. */
+/** Returns undefined if no text in a row is selected, or if the selection has been scrolled out of sight. */
 function selectedIn(list: HTMLElement): Selected | undefined {
   const selection = getSelection();
   const row = rowOfSelection(selection);

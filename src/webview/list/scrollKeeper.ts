@@ -34,7 +34,7 @@ export class ScrollKeeper {
     return { index: beyond >= 0 ? start + rows.length + rowsIn(beyond) : rowsIn(this.scroller.scrollTop) };
   }
 
-  /** Where a held row is gone or was only a number, the row that the host chose for it takes its place. */
+  /** Scrolls back to a hold. If its row is gone, or it names only an index, the host's anchor row is used instead. */
   restore(hold: Hold): Hold {
     const { scroller, loaded } = this;
     if (hold === 'end') {
@@ -45,9 +45,9 @@ export class ScrollKeeper {
     const row = held ?? this.elements()[loaded.anchor - loaded.start];
     if (!row) return hold;
     const drift = this.offsetOf(row) - ('id' in hold ? hold.offset : 0);
-    // Setting it cuts a smooth scroll short, even to the same value.
+    // Setting `scrollTop` stops a smooth scroll even if the value is the same, so it is set only if the row has moved.
     if (Math.abs(drift) > 0.5) scroller.scrollTop += Math.round(drift);
-    // Measuring again would let the roundings add up.
+    // A hold whose row still exists is kept as it is, since measuring it again would let rounding errors add up.
     return held ? hold : this.holdOf(row);
   }
 

@@ -73,7 +73,8 @@ export function useRowWindow({ scroller, answer, filter, unfolded, onInView }: O
       if (hold !== 'end') hold = list.holdOf(row);
     }
     state.arrived = undefined;
-    // A filter's few rows always reach the end, and clearing it should come back to the row, not to the end.
+    // Reaching the end starts following new rows, except under a filter. A short filtered list is always at its end,
+    // and clearing the filter should return to the held row.
     if (hold !== 'end' && list.isAtEnd() && !isFiltering(filter)) ask('end');
     else settle(hold);
   }, [loaded]);
@@ -95,7 +96,7 @@ export function useRowWindow({ scroller, answer, filter, unfolded, onInView }: O
       if (!list || state.arrived || scroller.current?.scrollTop === state.scrollTop) return;
       const hold = list.measure();
       const followingChanged = (hold === 'end') !== (state.hold === 'end');
-      // Rows that are on their way will do while the view is still among the loaded ones.
+      // While a query is under way, another is sent only if none of the loaded rows is in view.
       const needsRows = list.needsRows() && (isAnswered() || list.visibleRows().length === 0);
       if (followingChanged || needsRows) ask(hold);
       else settle(hold);
