@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { indexFolder } from '../../src/engine/search/indexer';
+import { indexFolder } from '../../src/catalog/searchFolders';
 import { cacheFolder } from '../../src/disk/cacheFolder';
 import { CLI } from '../../test/support/cli';
 import { until } from '../../test/support/sandbox';

@@ -2,15 +2,17 @@ import { mask } from './secrets/mask';
 import { oneLine } from '../base/text';
 
 /** Quotes make a phrase only around whole words. Those in `"name":"x"` are part of the word. */
-const TERMS = /(?<=^|\s)"(\s*[^"\s][^"]*)"(?=\s|$)|\S+/g;
+const TERMS = /(?<=^|\s)(?:"(\s*[^"\s][^"]*)"|“(\s*[^”\s][^”]*)”)(?=\s|$)|\S+/g;
 const BEFORE_CHARS = 40;
 const SNIPPET_CHARS = 160;
 /** Limiting the Markdown marks between two characters keeps matching linear, even in text that is all marks. */
 const MOST_MARKS = 4;
 /** A longer term is matched only as typed, since its pattern would be too large to compile. */
 const MOST_SHOWN_CHARS = 600;
+/** The end of a Markdown link, of which the timeline shows only the text. */
+const LINK_END = String.raw`\]\([^\s)]{0,500}\)`;
 /** What may stand between two words of a sentence on screen: Markdown's marks, a quotation's, and colour codes. */
-const BETWEEN_WORDS = String.raw`(?:[\x60*_~]|\x1b\[[\d;]*m){0,8}\s(?:[\s\x60*_~]|(?<=\n[> ]{0,8})>|\x1b\[[\d;]*m)*?`;
+const BETWEEN_WORDS = String.raw`(?:[\x60*_~]|\x1b\[[\d;]*m|${LINK_END}){0,8}\s(?:[\s\x60*_~[]|(?<=\n[> ]{0,8})>|\x1b\[[\d;]*m)*?`;
 
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
@@ -20,11 +22,12 @@ const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\
  */
 function marksBetween(before: string, after: string): string {
   const inWord = /^[\p{L}\p{N}]+$/u.test(before + after);
-  const closing = /[.,:;!?)]/.test(after) ? ['_', '~'] : [];
-  const marks = inWord ? ['`', '**'] : ['`', '*', ...closing];
+  const isClosing = /[.,:;!?)]/.test(after);
+  const marks = inWord ? ['`', '**'] : ['`', '*', ...(isClosing ? ['_', '~'] : [])];
   // A mark that the query itself has there is matched as typed.
-  const hidden = marks.filter((mark) => mark !== before && mark !== after);
-  return hidden.length === 0 ? '' : `(?:${hidden.map(escaped).join('|')}){0,${MOST_MARKS}}`;
+  const hidden = marks.filter((mark) => mark !== before && mark !== after).map(escaped);
+  if (isClosing) hidden.push(LINK_END);
+  return hidden.length === 0 ? '' : `(?:${hidden.join('|')}){0,${MOST_MARKS}}`;
 }
 
 function wordPattern(word: string): string {
@@ -45,7 +48,9 @@ export class SearchQuery {
   private readonly whole: RegExp;
 
   constructor(text: string) {
-    this.terms = [...new Set(Array.from(text.matchAll(TERMS), ([word, phrase]) => phrase?.trim() ?? word))];
+    this.terms = [
+      ...new Set(Array.from(text.matchAll(TERMS), ([word, straight, curly]) => (straight ?? curly)?.trim() ?? word)),
+    ];
     this.patterns = this.terms.map((term) => new RegExp(termPattern(term), 'i'));
     this.whole = new RegExp(escaped(text.trim()), 'i');
   }

@@ -39,13 +39,14 @@ export async function openAllProjects(options: WorkspaceOptions): Promise<Worksp
   return workspaces;
 }
 
-/** The sessions of several workspaces, newest first. One that two of them list, as nested projects can, comes once. */
+/** The sessions of several workspaces, newest first. One that nested projects both list goes to the inner one. */
 export function sessionsAcross(workspaces: readonly Workspace[]): { workspace: Workspace; session: Session }[] {
   const found = new Map<string, { workspace: Workspace; session: Session }>();
   for (const workspace of workspaces) {
     for (const session of workspace.sessions()) {
       const identity = `${session.key}\n${session.cwd}`;
-      if (!found.has(identity)) found.set(identity, { workspace, session });
+      const rival = found.get(identity)?.session;
+      if (!rival || session.checkout.length > rival.checkout.length) found.set(identity, { workspace, session });
     }
   }
   return [...found.values()].sort((a, b) => byNewest(a.session.updatedAt, b.session.updatedAt));

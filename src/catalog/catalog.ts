@@ -14,6 +14,7 @@ import {
 } from '../sources/source';
 import { CachedFiles } from './cachedFiles';
 import { SavedIndex } from './savedIndex';
+import { removeFilters } from './searchFolders';
 
 export interface SourceReport extends Found {
   source: Source;
@@ -38,7 +39,9 @@ export class Catalog {
     private readonly sources: readonly Source[],
     private readonly parent?: { catalog: Catalog; sessions: readonly FoundSession[] },
   ) {
-    this.index = parent?.catalog.index ?? new SavedIndex(join(cacheFolder(scope), 'index'));
+    this.index =
+      parent?.catalog.index ??
+      new SavedIndex(join(cacheFolder(scope), 'index'), (paths) => removeFilters(scope, paths));
     this.files = parent?.catalog.files ?? new CachedFiles(this.index);
   }
 
@@ -67,7 +70,7 @@ export class Catalog {
   }
 
   private async find(source: Source): Promise<Found> {
-    if (this.parent?.catalog.sources.includes(source)) {
+    if (this.parent?.catalog.sources.includes(source) && !source.guessesFolders) {
       return { ...NOTHING, sessions: this.parent.sessions.filter((head) => head.source === source.id) };
     }
     try {

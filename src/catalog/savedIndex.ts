@@ -34,7 +34,11 @@ export class SavedIndex {
   private readonly shards = new Map<string, Shard>();
   private swept = false;
 
-  constructor(readonly folder: string) {}
+  constructor(
+    readonly folder: string,
+    /** Told of the files that have been deleted since their results were saved. */
+    private readonly onDeleted: (paths: string[]) => void,
+  ) {}
 
   get(kind: string, path: string, signature: string): unknown {
     const { shard, name } = this.placeOf(kind, path);
@@ -89,7 +93,9 @@ export class SavedIndex {
     const now = signatureOf(statIfPresent(folder));
     if (now !== shard.prunedAt && results.size > 0) {
       const present = new Set(listFolder(folder).map(({ name }) => name));
-      for (const name of results.keys()) if (!present.has(name)) results.delete(name);
+      const deleted = [...results.keys()].filter((name) => !present.has(name));
+      if (deleted.length > 0) this.onDeleted(deleted.map((name) => folder + sep + name));
+      for (const name of deleted) results.delete(name);
       shard.changed = true;
     }
     shard.prunedAt = now;

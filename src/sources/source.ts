@@ -20,6 +20,8 @@ export interface Source<Parts = unknown> {
   joinsParts?: boolean;
   /** Its records lie in each project's own folder, so they are found only for a project that is known. */
   keptInProject?: boolean;
+  /** It places some sessions by trying the folders of its scope, so a scan of all projects asks it again for each one. */
+  guessesFolders?: boolean;
   /** Its records add file changes to another source's session with the same id. Without one, they form a session. */
   annotates?: boolean;
   /** Its sessions. It may leave out those that `scope` does not include, and the catalog removes the rest of them. */

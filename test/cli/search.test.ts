@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { filterFolder, indexFolder } from '../../src/engine/search/indexer';
+import { filterFolder, indexFolder } from '../../src/catalog/searchFolders';
 import { cacheFolder } from '../../src/disk/cacheFolder';
 import { claudeProjectFolder, claudeRows } from '../support/claudeRows';
 import { baton, batonJson } from '../support/cli';
@@ -79,8 +79,9 @@ describe('baton search', () => {
     }
     assert.deepEqual(batonJson(box, 'search', 'quokka'), hits);
     fs.rmSync(first);
-    assert.equal(batonJson(box, 'search', 'quokka').length, 1);
+    assert.equal(batonJson(box, 'list').length, 1);
     assert.equal(fs.readdirSync(folder).length, 1);
+    assert.equal(batonJson(box, 'search', 'quokka').length, 1);
   });
 
   it('answers where the cache folder cannot be written, and says why it may be slow', () => {

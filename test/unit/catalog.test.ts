@@ -3,7 +3,9 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { cacheFolder } from '../../src/disk/cacheFolder';
 import { SOURCES } from '../../src/sources';
-import { openAllProjects } from '../../src/catalog/allProjects';
+import { openAllProjects, sessionsAcross } from '../../src/catalog/allProjects';
+import { digest } from '../../src/disk/digest';
+import { chatName, exchange, header } from '../support/geminiChats';
 import { WorkspaceWatcher } from '../../src/catalog/watcher';
 import { Workspace } from '../../src/catalog/workspace';
 import { claudeProjectFolder, claudeRows } from '../support/claudeRows';
@@ -133,6 +135,23 @@ describe('the catalog', () => {
     );
     assert.deepEqual(Object.fromEntries(found), { ...folders, sub: box.root, worktree: box.root });
     assert.equal(found.length, 6);
+  });
+
+  it('finds the chats that Gemini knows only by a hash in every project, wherever it starts', async () => {
+    const box = sandbox();
+    box.git('init', '-q');
+    const other = join(box.base, 'other');
+    fs.mkdirSync(other);
+    for (const [number, cwd] of [box.root, other].entries()) {
+      session(box, `claude-${number}`, 'Go', { cwd });
+      const path = join(box.home, '.gemini', 'tmp', digest(cwd, 64), 'chats', chatName(number));
+      writeFile(path, jsonLines([header(number), ...exchange(1)]));
+    }
+    for (const root of [box.root, other, box.base]) {
+      const found = sessionsAcross(await openAllProjects({ ...box, root }));
+      const projects = found.filter(({ session }) => session.agent === 'gemini').map(({ workspace }) => workspace.root);
+      assert.deepEqual(projects.sort(), [other, box.root]);
+    }
   });
 
   it('polls a live session whose writes raise no event', async () => {

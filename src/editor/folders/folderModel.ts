@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import * as vscode from 'vscode';
 import type { EngineWorker, FolderChange, FolderState, ListedSession, LiveEngine, Policy } from '../../engine/api';
 import type { Session } from '../../model/session';
@@ -59,7 +60,7 @@ export class FolderModel {
     const { storeFolder } = this.state;
     if (storeFolder === '') return;
     const opened = editorUri(storeFolder).fsPath;
-    if (!fsPath.startsWith(opened)) return;
+    if (!fsPath.startsWith(opened + sep)) return;
     const path = storeFolder + fsPath.slice(opened.length);
     this.engine.refresh([path]).catch((error: unknown) => this.events.failed(error));
   }

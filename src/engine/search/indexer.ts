@@ -1,14 +1,12 @@
-/** Where the search index lies, and the work of writing it. No search ever waits for that. */
+/** The work of writing the search index. No search ever waits for it. */
 import { closeSync, existsSync, openSync, rmdirSync } from 'node:fs';
 import { constants, setPriority } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import writeFileAtomic from 'write-file-atomic';
-import { cacheFolder } from '../../disk/cacheFolder';
-import { digest } from '../../disk/digest';
+import { filterFolder, filterName, filtersIn, indexFolder, type User } from '../../catalog/searchFolders';
 import { ifPresent } from '../../disk/fileError';
 import { isLocked, unlessLocked } from '../../disk/lock';
-import type { Env } from '../../disk/processes';
 import { listFolder, openFile, readJson, statIfPresent } from '../../disk/read';
 import { makeFolder, remove } from '../../disk/write';
 import { asArray, asObject, asString } from '../../base/json';
@@ -22,24 +20,6 @@ const LOCK = 'lock';
 const JOB = 'job.json';
 /** What the last detached indexer had to report. */
 const LOG = 'problems.log';
-const DIGEST = /^[\da-f]{16}$/;
-
-interface User {
-  home: string;
-  env: Env;
-}
-
-export const indexFolder = (user: User): string => join(cacheFolder(user), 'search');
-
-/** Each workspace has a folder, so that a search can tell from the names alone which filters have lost their file. */
-export const filterFolder = (index: string, root: string): string => join(index, digest(root));
-
-export const filterName = (path: string): string => digest(path);
-
-export const filtersIn = (folder: string): string[] =>
-  listFolder(folder)
-    .map(({ name }) => name)
-    .filter((name) => DIGEST.test(name));
 
 /**
  * Writes a file but makes no folder, so that an index that the user deletes stays deleted. It skips `fsync`, because a

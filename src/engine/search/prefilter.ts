@@ -9,7 +9,7 @@ import { ADDED_WORDS } from '../../sources/addedWords';
 import { hasBriefings } from '../../catalog/briefingFolders';
 import type { Workspace } from '../../catalog/workspace';
 import { coveredBytes, coversAll, mayHold, readFilter, type Filter } from './filter';
-import { filterFolder, filterName, filtersIn } from './indexer';
+import { filterFolder, filterName, filtersIn } from '../../catalog/searchFolders';
 import { folded, holdsAny, needleFor, piecesOf, tokensOf, type Needle } from './needle';
 
 const PLAIN_TEXT = ['.jsonl', '.json'];

@@ -6,7 +6,8 @@ import type { Session } from '../../model/session';
 import { sessionsAcross } from '../../catalog/allProjects';
 import { pathInCheckout } from '../../catalog/sessionStream';
 import type { Workspace } from '../../catalog/workspace';
-import { indexFolder, leaveJob, startInProcess } from './indexer';
+import { indexFolder } from '../../catalog/searchFolders';
+import { leaveJob, startInProcess } from './indexer';
 import { checkpointMatches, entryMatches, newestFirst, titleMatches, type Match } from './matches';
 import { Prefilter } from './prefilter';
 

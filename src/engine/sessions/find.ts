@@ -7,6 +7,8 @@ import { checkpointIdPrefix } from '../../store/checkpointStore';
 import type { Workspace } from '../../catalog/workspace';
 
 const LISTED_MATCHES = 20;
+const WHERE_TO_LOOK =
+  'baton list shows this project’s sessions. For a session of another project, add -C and its folder.';
 
 export interface Found {
   session: Session;
@@ -56,7 +58,7 @@ export function findSession(workspace: Workspace, id: string | undefined, purpos
     session.id.startsWith(id) || (id.includes(':') && session.key.startsWith(id));
   const matches = exact.length > 0 ? exact : sessions.filter(byPrefix);
   if (matches.length > 1) throw new Error(`"${id}" matches several sessions:\n${listed(matches)}`);
-  if (!matches[0]) throw new Error(`No session matches "${id}". baton list shows them all.`);
+  if (!matches[0]) throw new Error(`No session matches "${id}". ${WHERE_TO_LOOK}`);
   return matches[0];
 }
 

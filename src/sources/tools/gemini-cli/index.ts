@@ -20,6 +20,7 @@ export const geminiCli: Source<ChatPaths> = {
   label: 'Gemini CLI',
   hasTurns: true,
   joinsParts: true,
+  guessesFolders: true,
   find,
   reader: (head, files) => new ChatReader(() => head().parts, files),
   cli: geminiAgent,
