@@ -17,11 +17,12 @@ export async function findUnfinished(
   signal?: AbortSignal,
 ): Promise<Session | undefined> {
   const sessions = workspace.sessions();
-  const takenOver = (session: Session): boolean =>
-    sessions.some((other) => other.continues === session.key && other.updatedAt > session.updatedAt);
+  // The newest successor comes last, so the map keeps its time.
+  const continuedAt = new Map(sessions.toReversed().map(({ continues, updatedAt }) => [continues, updatedAt]));
   for (const session of sessions) {
-    if (session.id === UNATTRIBUTED.id || (agent !== undefined && !isByAgent(session, agent)) || takenOver(session))
-      continue;
+    const isTakenOver = (continuedAt.get(session.key) ?? '') > session.updatedAt;
+    const isWanted = agent === undefined || isByAgent(session, agent);
+    if (session.id === UNATTRIBUTED.id || isTakenOver || !isWanted) continue;
     if (isCutOff(session)) return session;
     if ((await memoryOf(workspace, session, { signal })).todos.some(isOpen)) return session;
   }
