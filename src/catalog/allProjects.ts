@@ -16,7 +16,7 @@ import { Workspace, type WorkspaceOptions } from './workspace';
  */
 export async function openAllProjects(options: WorkspaceOptions): Promise<Workspace[]> {
   const sources = SOURCES.filter(({ keptInProject }) => !keptInProject);
-  const catalog = new Catalog(Scope.ofAllProjects(options.root, options.home, options.env), sources);
+  const catalog = new Catalog(new Scope({ ...options, allProjects: true }), sources);
   await catalog.scan();
   const problems: Problem[] = catalog.reports().flatMap((report) => report.problems);
   const roots = new Map<string, string>();

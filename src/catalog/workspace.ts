@@ -215,7 +215,7 @@ export class Workspace {
     const { root, home, env } = this.options;
     this.worktreeProblems = [];
     this.worktrees = attempt(this.worktreeProblems, root, () => findWorktrees(root)) ?? { folders: [] };
-    return new Scope(root, this.worktrees.folders, home, env, this.focus);
+    return new Scope({ root, home, env, worktrees: this.worktrees.folders, focus: this.focus });
   }
 
   /** True where a worktree has come or gone, which gives the catalog another scope. */

@@ -3,7 +3,7 @@ import { Scope } from '../../src/sources/scope';
 import { Catalog } from '../../src/catalog/catalog';
 
 export const scopeOf = (box, env = {}, worktrees = []) =>
-  new Scope(box.root, worktrees, box.home, { ...box.env, ...env });
+  new Scope({ root: box.root, worktrees, home: box.home, env: { ...box.env, ...env } });
 
 const newestFirst = (heads) => heads.toSorted((a, b) => b.updatedAt.localeCompare(a.updatedAt));
 

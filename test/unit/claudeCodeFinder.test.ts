@@ -79,7 +79,7 @@ describe('Claude Code: finding sessions', () => {
   });
 
   it('knows cut folder names and either case of a drive letter', () => {
-    const matches = (root, name) => projectNameMatcher(new Scope(root, [], '', {}))(name);
+    const matches = (root, name) => projectNameMatcher(new Scope({ root, home: '', env: {} }))(name);
     assert.ok(matches(`/${'a'.repeat(250)}`, `-${'a'.repeat(199)}-1x2y3z`));
     assert.ok(matches('c:\\Users\\dev\\shop', 'C--Users-dev-shop'));
     assert.ok(!matches('/home/dev/shop', '-home-dev-shopping'));

@@ -96,7 +96,10 @@ describe('Codex: finding sessions', () => {
     ['c:\\shop\\src', '\\\\?\\C:\\shop', 'D:\\shop'].forEach((cwd, index) =>
       writeRollout(box, index, exchange(), { meta: { cwd } }),
     );
-    assert.deepEqual(ids(await catalogOf(codex, new Scope('C:\\shop', [], box.home, {})).scan()), [0, 1].map(threadId));
+    assert.deepEqual(
+      ids(await catalogOf(codex, new Scope({ root: 'C:\\shop', home: box.home, env: {} })).scan()),
+      [0, 1].map(threadId),
+    );
   });
 
   it('reports a folder in the place of a rollout, and lists the others', async () => {
@@ -209,7 +212,7 @@ describe('Codex: finding sessions', () => {
 
     it('opens one that Codex wrote', async () => {
       box.install('codex/compressed', box.home);
-      const recordedFinder = catalogOf(codex, new Scope('/home/dev/shop', [], box.home, {}));
+      const recordedFinder = catalogOf(codex, new Scope({ root: '/home/dev/shop', home: box.home, env: {} }));
       const [head] = (await recordedFinder.scan()).sessions;
       assert.deepEqual([head.firstPrompt, head.stop], ['hi', { reason: 'completed' }]);
       assert.equal((await readAll(recordedFinder, head)).state().turns.at(-1).messages.at(-1).text, 'OK.');
