@@ -1,3 +1,5 @@
+import { realPath } from '../disk/paths';
+import type { Scope } from './scope';
 import { agentTrace } from './tools/agent-trace';
 import { attribution } from './tools/attribution';
 import { claudeCode } from './tools/claude-code';
@@ -12,3 +14,12 @@ export const SOURCES: readonly Source[] = [agentTrace, claudeCode, codex, gemini
 export const AGENT_CLIS: readonly AgentCli[] = SOURCES.flatMap((source) => source.cli ?? []);
 
 export const sourceById = (id: string): Source | undefined => SOURCES.find((source) => source.id === id);
+
+/**
+ * The folders where the tools keep their own files, with links resolved. A folder of transcripts is named besides the
+ * one that holds it, since people link it to another place.
+ */
+export function agentFolders(scope: Scope): string[] {
+  const folders = SOURCES.flatMap((source) => source.ownFolders?.(scope) ?? []);
+  return [...new Set(folders.map(realPath))];
+}

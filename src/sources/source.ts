@@ -28,6 +28,8 @@ export interface Source<Parts = unknown> {
   find(scope: Scope, files: Files): Promise<Found<Parts>>;
   /** `head` gives the session as it was last found, since its files can come, go and move. */
   reader(head: () => FoundSession<Parts>, files: Files): SessionReader;
+  /** The folders where its tool keeps its transcripts and settings. They need not exist. */
+  ownFolders?(scope: Scope): string[];
   cli?: AgentCli;
   /** It is the export `connector` of the tool's `connector.ts`, where the build finds it for the hooks. */
   connector?: Connector;

@@ -26,6 +26,7 @@ export const claudeCode: Source<ClaudeParts> = {
   hasTurns: true,
   find,
   reader: (head) => new ClaudeReader(head),
+  ownFolders: (scope) => ['', 'projects', 'sessions'].map((name) => join(configFolder(scope), name)),
   cli: claudeCli,
   connector,
 };

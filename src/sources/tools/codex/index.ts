@@ -28,6 +28,7 @@ export const codex: Source<Part[]> = {
   hasTurns: true,
   find,
   reader: (head) => new ThreadReader(() => head().parts),
+  ownFolders: (scope) => ['', 'sessions', 'archived_sessions'].map((name) => join(codexHome(scope), name)),
   cli: codexCli,
   connector,
 };

@@ -34,6 +34,7 @@ export const g3: Source = {
   keptInProject: true,
   find,
   reader: (head, files) => g3Reader(head(), files),
+  ownFolders: (scope) => projectsOf(scope).map((project) => join(project, '.g3')),
   cli: g3Cli,
   currentMarker: { find: currentLink, places: (scope) => projectsOf(scope).map(linkPath) },
 };

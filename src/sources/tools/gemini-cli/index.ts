@@ -10,7 +10,7 @@ import { CHAT_FILE } from './chatFile';
 import { groupChats, type Chat, type ChatGroup } from './chats';
 import { geminiAgent } from './cli';
 import { connector } from './connector';
-import { PROJECT_ROOT_FILE, readProjects } from './projects';
+import { geminiHome, PROJECT_ROOT_FILE, readProjects } from './projects';
 import { ChatReader, type ChatPaths } from './reader';
 
 const CHAT_NAME = /\.jsonl?$/;
@@ -23,6 +23,7 @@ export const geminiCli: Source<ChatPaths> = {
   guessesFolders: true,
   find,
   reader: (head, files) => new ChatReader(() => head().parts, files),
+  ownFolders: (scope) => ['', 'tmp'].map((name) => join(geminiHome(scope), name)),
   cli: geminiAgent,
   connector,
 };

@@ -7,7 +7,7 @@ import type { Scope } from '../../scope';
 import type { Found, FoundSession, Source } from '../../source';
 import { entriesOf } from './entries';
 import { outlineOf } from './outline';
-import { folderInScope, sessionFolders } from './places';
+import { dataFolders, folderInScope, sessionFolders } from './places';
 
 const OUTLINE = documentKind(jsonFormat(outlineOf));
 /** The outline is read too, as it reports what is wrong with the file. */
@@ -26,6 +26,7 @@ export const leanCtx: Source = {
   hasTurns: false,
   revisesEntries: true,
   find,
+  ownFolders: (scope) => [...dataFolders(scope), ...sessionFolders(scope)],
   reader: (head, files) =>
     new DocumentReader(() => {
       const { file } = head();

@@ -22,7 +22,7 @@ const PROJECT_MARKERS = [
  * Lists every folder that some version of lean-ctx may use. All are searched, because its server may run with different
  * environment variables from Baton's.
  */
-export function sessionFolders(scope: Scope): string[] {
+export function dataFolders(scope: Scope): string[] {
   const { home } = scope;
   const stores = [
     scope.variable('LEAN_CTX_DATA_DIR'),
@@ -34,8 +34,12 @@ export function sessionFolders(scope: Scope): string[] {
       join(home, '.local', 'share'),
     ].map((base) => base && join(base, 'lean-ctx')),
   ];
-  return [...new Set(stores.flatMap((store) => (store ? [realPath(resolve(scope.root, store, 'sessions'))] : [])))];
+  return stores.flatMap((store) => (store ? [resolve(scope.root, store)] : []));
 }
+
+export const sessionFolders = (scope: Scope): string[] => [
+  ...new Set(dataFolders(scope).map((folder) => realPath(join(folder, 'sessions')))),
+];
 
 /** The session's folder in this workspace. The shell's folder counts only where the recorded root is no project. */
 export function folderInScope(
