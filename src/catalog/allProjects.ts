@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import { findRoot, findWorktrees } from '../disk/gitFolders';
+import { checkoutsOf, findRoot, repositoryAt } from '../disk/gitFolders';
 import { realPath } from '../disk/paths';
 import { attempt, formatProblem, type Problem } from '../base/problem';
 import type { Session } from '../model/session';
@@ -56,6 +56,6 @@ export function sessionsAcross(workspaces: readonly Workspace[]): { workspace: W
 function projectOf(cwd: string): string {
   if (!isAbsolute(cwd)) return cwd;
   const root = findRoot(realPath(cwd));
-  const [main = root] = findWorktrees(root).folders;
-  return realPath(main);
+  const repository = repositoryAt(root);
+  return (repository && checkoutsOf(repository).present[0]?.path) ?? root;
 }

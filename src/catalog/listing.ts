@@ -1,6 +1,4 @@
-import { join } from 'node:path';
 import { digest } from '../disk/digest';
-import { relativeInside } from '../disk/paths';
 import { isProcessAlive } from '../disk/processes';
 import { handedOver, isHandoff } from '../model/handoff';
 import { maskAndClip } from '../analysis/secrets/mask';
@@ -11,8 +9,8 @@ import { isLive, statusOf, withSignal, type Liveness } from '../model/status';
 import { copiedTitle } from '../render/story/copy';
 import { baseName, clip, oneLine } from '../base/text';
 import { latest } from '../base/time';
-import type { Scope } from '../sources/scope';
 import type { StoredSession } from '../store/sessionIndex';
+import type { Whereabouts } from './whereabouts';
 
 const TITLE_CHARS = 80;
 
@@ -35,11 +33,12 @@ export class Listing {
     readonly head: SessionHead,
     readonly inSource: boolean,
     readonly stored: StoredSession | undefined,
-    scope: Scope,
+    whereabouts: Whereabouts,
   ) {
+    const { scope } = whereabouts;
     const record = stored?.record;
     const own = isOwnSession(head);
-    const facts = own ? ownFacts(head, record, scope) : toolFacts(head, record);
+    const facts = own ? ownFacts(head, record, whereabouts) : toolFacts(head, record);
     const checkout = scope.checkoutOf(facts.cwd) ?? (inSource ? scope.root : facts.cwd);
     const title = record?.name ?? facts.title;
     this.key = sessionKey(head);
@@ -87,14 +86,17 @@ function toolFacts(head: SessionHead, record: StoredSession['record']): Facts {
 }
 
 /** The store is the record of Baton's own session. The shared log knows less, such as which worktree it is in. */
-function ownFacts(head: SessionHead, record: StoredSession['record'], scope: Scope): Facts {
+function ownFacts(head: SessionHead, record: StoredSession['record'], whereabouts: Whereabouts): Facts {
+  const { scope } = whereabouts;
   const saved = record?.head;
   const isUnattributed = head.id === UNATTRIBUTED.id;
+  const checkout = saved && scope.checkoutOf(whereabouts.presentPath(saved.cwd));
   const task = isUnattributed ? undefined : record?.task;
   return {
     agent: saved && !isUnattributed ? saved.agent : head.agent,
     title: task ?? head.title ?? saved?.title ?? null,
-    cwd: (saved && scope.checkoutOf(join(scope.root, saved.cwd))) || head.cwd,
+    // Work that no session claims is about the checkout from which it is looked at.
+    cwd: isUnattributed ? scope.root : (checkout ?? head.cwd),
     startedAt: saved?.startedAt ?? head.startedAt,
     updatedAt: latest(head.updatedAt, saved?.updatedAt),
     stop: head.current ? head.stop : (saved?.stop ?? null),
@@ -105,11 +107,17 @@ const maskedStop = (stop: Session['stop']): Session['stop'] =>
   stop?.message ? { ...stop, message: oneLine(maskAndClip(stop.message, 300)) } : stop;
 
 /** A session that its tool no longer has, or that only Baton ever knew. */
-export function rememberedHead({ record }: StoredSession, scope: Scope, storeFolder: string): SessionHead | undefined {
+export function rememberedHead(
+  { record }: StoredSession,
+  whereabouts: Whereabouts,
+  storeFolder: string,
+): SessionHead | undefined {
   if (!record?.head) return undefined;
-  const cwd = join(scope.root, record.head.cwd);
-  // A removed worktree inside the workspace keeps its path. A path outside every checkout is replaced by the root.
-  const known = relativeInside(scope.root, cwd) !== undefined || scope.checkoutOf(cwd) !== undefined;
+  const { scope, isSubfolder } = whereabouts;
+  const cwd = record.id === UNATTRIBUTED.id ? scope.root : whereabouts.presentPath(record.head.cwd);
+  const known = scope.checkoutOf(cwd) !== undefined;
+  // The store also holds the sessions of the rest of the repository.
+  if (!known && isSubfolder) return undefined;
   return {
     ...record.head,
     source: record.source,

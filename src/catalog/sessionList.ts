@@ -5,12 +5,14 @@ import type { SessionIndex, StoredSession } from '../store/sessionIndex';
 import type { Store } from '../store/store';
 import type { SourceReport } from './catalog';
 import { Listing, rememberedHead, sessionDigest } from './listing';
+import type { Whereabouts } from './whereabouts';
 
 /** The sources' sessions and the store's, merged so that each is listed once. */
 export class SessionList {
   private listings = new Map<string, Listing>();
   /** The records of sources that annotate, by the id of the session that they belong to. */
   private joined = new Map<string, SessionHead>();
+  private scope?: Scope;
   private keysByDigest?: Map<string, string>;
   /** The sessions that directly continue each one, by its key. */
   private successors?: Map<string, Listing[]>;
@@ -21,16 +23,18 @@ export class SessionList {
   ) {}
 
   /** Returns the keys of the sessions that came, went or changed. */
-  async merge(reports: readonly SourceReport[], scope: Scope): Promise<Set<string>> {
+  async merge(reports: readonly SourceReport[], scope: Scope, whereabouts: Whereabouts): Promise<Set<string>> {
     const before = this.listings;
+    const hasMoved = scope !== this.scope;
+    this.scope = scope;
     const listings = new Map<string, Listing>();
     const pace = pacer();
     /** Lists a session. Returns true where it had to build a new `Listing`, so that the caller can pace itself. */
     const add = (key: string, head: SessionHead, inSource: boolean, stored: StoredSession | undefined): boolean => {
-      const known = before.get(key);
+      const known = hasMoved ? undefined : before.get(key);
       const same =
         known && known.stored === stored && known.inSource === inSource && (known.head === head || !inSource);
-      listings.set(key, same ? known : new Listing(head, inSource, stored, scope));
+      listings.set(key, same ? known : new Listing(head, inSource, stored, whereabouts));
       return !same;
     };
     const sources = new Set(reports.map(({ source }) => source.id));
@@ -40,14 +44,17 @@ export class SessionList {
     const joined = new Map<string, SessionHead>();
     for (const { source, sessions } of reports) {
       for (const head of sessions) {
+        const stored = this.index.get(head);
+        // The original of a copied project goes on to have sessions of its own.
+        if (!stored && scope.isTaken(head.cwd)) continue;
         if (source.annotates && ids.has(head.id)) joined.set(head.id, head);
-        else if (add(sessionKey(head), head, true, this.index.get(head))) await pace();
+        else if (add(sessionKey(head), head, true, stored)) await pace();
       }
     }
     for (const stored of this.index.all()) {
       if (!stored.record || !sources.has(stored.record.source)) continue;
       const key = sessionKey(stored.record);
-      const head = listings.has(key) ? undefined : rememberedHead(stored, scope, this.store.folder);
+      const head = listings.has(key) ? undefined : rememberedHead(stored, whereabouts, this.store.folder);
       if (head && stored.hasContent && add(key, head, false, stored)) await pace();
     }
     const changed = [...listings.values(), ...before.values()].filter(

@@ -130,7 +130,14 @@ export class SessionLogs {
     const seeded = this.needsSeed(session) && this.store.session(session).checkpoints.list().length > 0;
     const joined = this.list.annotationOf(session.id) !== undefined;
     const transcript = listing?.inSource && listing.head.file;
-    return [transcript, joined, seeded, this.hasPredecessor(session), this.catalog.scope.checkouts.length].join();
+    return [
+      transcript,
+      joined,
+      seeded,
+      this.hasPredecessor(session),
+      this.catalog.scope.checkouts.length,
+      this.store.folder,
+    ].join();
   }
 
   private hasPredecessor({ key }: Session): boolean {

@@ -134,7 +134,7 @@ export class SessionStream {
     if (!this.paths.has(entry.path)) this.paths.set(entry.path, pathInCheckout(this.session, entry.path));
     const path = this.paths.get(entry.path);
     // Reading its briefing is no part of an agent's work.
-    return path && !path.startsWith('.agent-trace/baton/') ? { ...entry, path } : { ...entry, outside: true };
+    return path && !/^(?:\.agent-trace|\.git)\/baton\//.test(path) ? { ...entry, path } : { ...entry, outside: true };
   }
 }
 

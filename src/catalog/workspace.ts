@@ -1,29 +1,26 @@
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { findWorktrees, type Worktrees } from '../disk/gitFolders';
-import { relativeInside } from '../disk/paths';
+import { realPath } from '../disk/paths';
 import type { Env } from '../disk/processes';
 import type { Checkpoint } from '../model/checkpoint';
 import type { Entry } from '../model/entry';
-import { attempt, type Problem } from '../base/problem';
+import type { Problem } from '../base/problem';
 import { OWN_SOURCE, type Session } from '../model/session';
 import { isLive, statusOf } from '../model/status';
 import { byNewest } from '../base/time';
 import { SOURCES } from '../sources';
 import { Trace } from '../sources/tools/agent-trace/trace';
-import { Scope } from '../sources/scope';
+import type { Scope } from '../sources/scope';
 import type { WatchTarget } from '../sources/source';
-import { CHANGE_MARKS } from '../store/signals';
 import { SessionIndex } from '../store/sessionIndex';
 import { Store } from '../store/store';
-import { Catalog, isWatched } from './catalog';
+import { Catalog } from './catalog';
 import type { Listing } from './listing';
 import { SessionList } from './sessionList';
 import type { EntryListener, SessionLog } from './sessionLog';
 import { SessionLogs } from './sessionLogs';
 import { unarchivedCheckpoint } from './sharedCheckpoint';
-
-const WATCHED_IN_STORE = new RegExp(`^(?:format\\.json|${CHANGE_MARKS}(?:/.+(?<!\\.tmp))?)?$`);
+import { Whereabouts } from './whereabouts';
 
 const continuesAnother = ({ handedOver, stored }: Listing): boolean =>
   handedOver !== undefined || stored?.record?.continues !== undefined;
@@ -44,29 +41,28 @@ export interface WorkspaceOptions {
 export class Workspace {
   readonly store: Store;
   readonly catalog: Catalog;
+  whereabouts: Whereabouts;
   /** The files shared with the `agent-trace` program, as the last refresh found them. */
   trace: Trace;
   readonly logs: SessionLogs;
   readonly warn: WorkspaceOptions['warn'];
-  private readonly index: SessionIndex;
+  private readonly index = new SessionIndex();
   private readonly list: SessionList;
   private readonly listeners = new Set<(keys: ReadonlySet<string>) => void>();
   private readonly inTurn = pLimit(1);
-  private worktrees: Worktrees = { folders: [] };
-  private worktreeProblems: Problem[] = [];
 
   /** Empty until its first `refresh`. */
   constructor(
     private readonly options: WorkspaceOptions,
     private readonly focus?: string,
   ) {
-    const { env, sources, warn, parent } = options;
+    const { root, home, env, sources, warn, parent } = options;
     this.warn = warn;
     const wanted = SOURCES.filter((source) => !sources || source.id === OWN_SOURCE || sources.includes(source.id));
-    this.catalog = new Catalog(this.readScope(), wanted, parent);
+    this.store = new Store(realPath(root), home, env);
+    this.whereabouts = new Whereabouts(this.store, { root, home, env, focus });
+    this.catalog = new Catalog(this.whereabouts.scope, wanted, parent);
     this.trace = new Trace(this.root);
-    this.store = new Store(this.root, env);
-    this.index = new SessionIndex(this.root);
     this.list = new SessionList(this.store, this.index);
     this.logs = new SessionLogs(this.list, this.catalog, this.store);
   }
@@ -110,11 +106,11 @@ export class Workspace {
   /** Reads everything again, or with `changed` only what those paths concern. Calls never overlap. */
   refresh(changed?: readonly string[]): Promise<void> {
     return this.inTurn(async () => {
-      const hasMoved = this.followWorktrees(changed);
+      const hasMoved = this.followMoves(changed);
       await this.catalog.scan(hasMoved ? undefined : changed);
       this.trace = await Trace.read(this.root, this.catalog.files);
-      await this.index.refresh(changed);
-      const keys = await this.list.merge(this.catalog.reports(), this.scope);
+      await this.index.refresh(this.store.current, changed);
+      const keys = await this.list.merge(this.catalog.reports(), this.scope, this.whereabouts);
       for (const listener of this.listeners) listener(keys);
     });
   }
@@ -187,20 +183,14 @@ export class Workspace {
     const refusal = this.index.refusal ? [this.index.refusal] : [];
     return [
       ...refusal,
-      ...this.worktreeProblems,
+      ...this.whereabouts.problems,
       ...this.catalog.reports().flatMap((report) => report.problems),
       ...orphans.flatMap((stored) => stored.problems),
     ];
   }
 
   watchTargets(): WatchTarget[] {
-    const { folder } = this.store;
-    const ignored = (path: string): boolean => !WATCHED_IN_STORE.test(relativeInside(folder, path) ?? '');
-    return [
-      ...this.catalog.reports().flatMap(({ watch }) => watch),
-      ...this.worktreeTargets(),
-      { folder, depth: 1, ignored },
-    ];
+    return [...this.catalog.reports().flatMap(({ watch }) => watch), ...this.whereabouts.watchTargets()];
   }
 
   /** The files that Baton itself writes for a session, to refresh after it has. */
@@ -211,30 +201,15 @@ export class Workspace {
     return session ? [...shared, this.store.session(session).path()] : shared;
   }
 
-  private readScope(): Scope {
+  /** True where a checkout has come, gone or moved, which gives the catalog another scope. */
+  private followMoves(changed?: readonly string[]): boolean {
+    const before = this.whereabouts;
+    if (changed && !before.mayBeOutdatedBy(changed)) return false;
     const { root, home, env } = this.options;
-    this.worktreeProblems = [];
-    this.worktrees = attempt(this.worktreeProblems, root, () => findWorktrees(root)) ?? { folders: [] };
-    return new Scope({ root, home, env, worktrees: this.worktrees.folders, focus: this.focus });
-  }
-
-  /** True where a worktree has come or gone, which gives the catalog another scope. */
-  private followWorktrees(changed?: readonly string[]): boolean {
-    const { registry, folders } = this.worktrees;
-    const targets = registry ? [{ folder: registry, depth: 1 }] : [];
-    if (changed && !changed.some((path) => isWatched(path, targets))) return false;
-    const scope = this.readScope();
-    if (this.worktrees.folders.join('\n') === folders.join('\n')) return false;
-    this.catalog.scope = scope;
+    this.store.relocate();
+    this.whereabouts = new Whereabouts(this.store, { root, home, env, focus: this.focus });
+    if (this.whereabouts.signature === before.signature) return false;
+    this.catalog.scope = this.whereabouts.scope;
     return true;
-  }
-
-  private worktreeTargets(): WatchTarget[] {
-    const { registry } = this.worktrees;
-    if (!registry) return [];
-    // Only `gitdir` says where a worktree is. The files beside it change with every commit.
-    return [
-      { folder: registry, depth: 1, ignored: (path) => /\/(?!gitdir$)/.test(relativeInside(registry, path) ?? '') },
-    ];
   }
 }

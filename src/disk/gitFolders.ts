@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
+import { realPath } from './paths';
 import { listFolder, readText, statIfPresent } from './read';
 
 // These functions read git's own files and start no program, since they also run in a folder that is not trusted.
 
-/** Baton only ever reads the user's own repositories. */
+/** Baton writes nothing of git's in the user's own repositories, but for the rules in `info/exclude`. */
 export interface UserRepository {
   root: string;
   gitDir: string;
@@ -12,11 +13,18 @@ export interface UserRepository {
   commonDir: string;
 }
 
-export interface Worktrees {
+export interface Checkout {
+  /** With links resolved. */
+  path: string;
+  /** Git registers a linked worktree under this name, and keeps it when the worktree moves. The main one has ''. */
+  name: string;
+}
+
+export interface Checkouts {
   /** The main checkout comes first, and then every linked one. */
-  folders: string[];
-  /** Git registers the worktrees in this folder, so a watcher finds new ones here. */
-  registry?: string;
+  present: Checkout[];
+  /** These worktrees are still registered, but were deleted or belong to the repository that this one is a copy of. */
+  lost: Checkout[];
 }
 
 export function repositoryAt(root: string): UserRepository | undefined {
@@ -26,13 +34,40 @@ export function repositoryAt(root: string): UserRepository | undefined {
   return { root, gitDir, commonDir: pointerIn(join(gitDir, 'commondir')) ?? gitDir };
 }
 
-export function findWorktrees(root: string): Worktrees {
-  const commonDir = repositoryAt(root)?.commonDir;
-  if (commonDir === undefined) return { folders: [] };
-  const registry = join(commonDir, 'worktrees');
-  const linked = listFolder(registry).flatMap(({ name }) => pointerIn(join(registry, name, 'gitdir')) ?? []);
-  const main = commonDir === join(dirname(commonDir), '.git') ? [commonDir] : [];
-  return { folders: [...main, ...linked].map((path) => dirname(path)), registry };
+export const isLinkedWorktree = ({ gitDir, commonDir }: UserRepository): boolean => gitDir !== commonDir;
+
+/** The `agent-trace` program points `.git` at its private repository, whose commits are not the user's. */
+export const isTraceRepository = (gitDir: string): boolean => /\.agent-trace[\\/]repo/.test(gitDir);
+
+/** A `.git` file can outlive the repository that it points to, and an empty `.git` folder is none. */
+export const isUsable = ({ commonDir }: UserRepository): boolean =>
+  ['HEAD', 'objects'].every((name) => existsSync(join(commonDir, name))) && !isTraceRepository(commonDir);
+
+/** Git registers the worktrees in this folder, so a watcher finds new ones here. */
+export const worktreeRegistry = ({ commonDir }: UserRepository): string => join(commonDir, 'worktrees');
+
+export const ownCheckout = (repository: UserRepository): Checkout => ({
+  path: realPath(repository.root),
+  name: isLinkedWorktree(repository) ? basename(repository.gitDir) : '',
+});
+
+export function checkoutsOf(repository: UserRepository): Checkouts {
+  const { commonDir } = repository;
+  const own = ownCheckout(repository);
+  const registry = worktreeRegistry(repository);
+  const main = basename(commonDir) === '.git' ? [{ path: realPath(dirname(commonDir)), name: '' }] : [];
+  const linked = listFolder(registry).flatMap(({ name }) => {
+    const dotGit = pointerIn(join(registry, name, 'gitdir'));
+    return dotGit === undefined ? [] : [{ path: realPath(dirname(dotGit)), name }];
+  });
+  const pointsBack = ({ path, name }: Checkout): boolean =>
+    realPath(repositoryAt(path)?.gitDir ?? '') === realPath(join(registry, name));
+  const present = [...main, ...linked.filter(pointsBack)];
+  return {
+    // The registry is out of date where this very worktree was moved by hand.
+    present: present.some(({ path }) => path === own.path) ? present : [...present, own],
+    lost: linked.filter((worktree) => !present.includes(worktree)),
+  };
 }
 
 /** Git points from one folder to another with a file that holds a path, which may be relative to that file. */

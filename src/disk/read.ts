@@ -25,6 +25,12 @@ export function sizeOnDisk(path: string): number {
   return listFolder(path).reduce((sum, { name }) => sum + sizeOnDisk(join(path, name)), 0);
 }
 
+/** Every entry below a folder that is not a folder, relative to it and with forward slashes. Links are not followed. */
+export const filesBelow = (folder: string): string[] =>
+  listFolder(folder).flatMap((entry) =>
+    entry.isDirectory() ? filesBelow(join(folder, entry.name)).map((path) => `${entry.name}/${path}`) : [entry.name],
+  );
+
 export interface OpenFile {
   stats: fs.Stats;
   /** Up to `length` bytes from `position`. With `into`, the result shares that buffer. */

@@ -95,6 +95,32 @@ function appendWhole(fd: number, size: number, text: string): void {
   }
 }
 
+/** Gives `to` the bytes of `from`, whole and on disk. It costs no space where the disk has hard links. */
+export function shareFile(from: string, to: string): void {
+  const temporary = `${to}.${process.pid}.tmp`;
+  makeFolder(dirname(to));
+  remove(temporary);
+  onFile(from, () => linkOrCopy(from, temporary));
+  if (onFile(temporary, () => fs.statSync(temporary).nlink) === 1) flush(temporary);
+  move(temporary, to);
+}
+
+/** Returns once the file's bytes are on disk. */
+export function flush(path: string): void {
+  onFile(path, () => {
+    // Windows flushes only a file that is open for writing, and elsewhere a read-only file cannot be opened so.
+    const { mode } = fs.statSync(path);
+    fs.chmodSync(path, mode | 0o200);
+    const fd = fs.openSync(path, 'r+');
+    try {
+      fs.fsyncSync(fd);
+    } finally {
+      fs.closeSync(fd);
+      fs.chmodSync(path, mode);
+    }
+  });
+}
+
 export function move(from: string, to: string): void {
   makeFolder(dirname(to));
   onFile(from, () => retryWhileBusy(() => fs.renameSync(from, to)));

@@ -13,7 +13,7 @@ export async function bestEffort<T>(
   } catch (error) {
     workspace.warn?.(`${during} failed: ${messageOf(error)}`);
     try {
-      logProblem(workspace.root, during, messageOf(error));
+      logProblem(workspace.store.current, during, messageOf(error));
     } catch (logError) {
       workspace.warn?.(messageOf(logError));
     }

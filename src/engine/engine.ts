@@ -1,4 +1,3 @@
-import { openWhereKept } from './openWhereKept';
 import { Workspace, type WorkspaceOptions } from '../catalog/workspace';
 import { bind, type Methods } from './lookup';
 import { agentActions, callerActions } from './methods/agents';
@@ -6,6 +5,7 @@ import { checkpointActions, tidyActions } from './methods/checkpoints';
 import { fileActions } from './methods/files';
 import { resumeActions } from './methods/resume';
 import { sessionActions } from './methods/sessions';
+import { joinStores } from './transaction';
 
 const ACTIONS = {
   ...sessionActions,
@@ -31,14 +31,13 @@ export const engineOf = (workspace: Workspace): Engine => bind(workspace, ACTION
 export const createEngine = (options: EngineOptions): Engine => engineOf(new Workspace(options));
 
 /**
- * An engine that has read its sessions, for one command. It follows a worktree's sessions to the store that keeps
- * them. With `about`, an id that the user typed, it may leave out the sessions which that id does not concern.
+ * An engine that has read its sessions, for one command. With `about`, an id that the user typed, it may
+ * leave out the sessions which that id does not concern.
  */
 export async function openEngine(options: EngineOptions, about?: string): Promise<Engine> {
   const needsAll = about === undefined || about.startsWith('cp-');
-  const open = (place: EngineOptions): Promise<Workspace> =>
-    needsAll ? Workspace.open(place) : Workspace.openOn(about, place);
-  return engineOf(await openWhereKept(options, open));
+  await joinStores(new Workspace(options));
+  return engineOf(await (needsAll ? Workspace.open(options) : Workspace.openOn(about, options)));
 }
 
 /** An engine for a command about this very folder, which needs no agent's transcripts. */

@@ -5,7 +5,6 @@ export { openAllProjectsEngine } from './allProjects';
 export { createEngine, openEngine, openFolderEngine } from './engine';
 
 // These choose a folder, or describe and check arguments, before there is an engine.
-export { enabledCheckout } from './agents/enabledRoot';
 export { AGENT_INSTRUCTIONS, RECOGNISED_AGENTS } from './agents/otherClients';
 export { CONNECTABLE_AGENTS } from './agents/setup';
 export { withTicked } from './files/restore';

@@ -1,4 +1,4 @@
-import { relative, sep } from 'node:path';
+import { relativeInside } from '../disk/paths';
 import { attempt, formatProblem, type Problem } from '../base/problem';
 import { sessionKey, UNTITLED, type Session, type SessionRef } from '../model/session';
 import type { SessionRecord } from '../store/schemas';
@@ -6,7 +6,8 @@ import type { SessionWriter } from '../store/sessionFolder';
 import type { LockedStore } from '../store/store';
 import type { Trash } from '../store/trash';
 import type { Workspace } from '../catalog/workspace';
-import { afterWrite, beforeWrite } from './traceBridge/aroundWrite';
+import { bestEffort } from './bestEffort';
+import { afterWrite, beforeWrite, prepareTraceFolder } from './traceBridge/aroundWrite';
 
 export type { SessionTransaction, Transaction };
 
@@ -65,7 +66,7 @@ class Transaction {
       head: {
         agent: session.agent,
         title: hasOwnTitle ? session.title : (record.head?.title ?? null),
-        cwd: storedFolder(workspace, session.cwd),
+        cwd: session.cwd,
         startedAt: session.startedAt,
         updatedAt: session.updatedAt,
         stop: session.stop,
@@ -136,15 +137,32 @@ export function archiveSharedFiles(workspace: Workspace, session?: SessionRef): 
   return underLock(workspace, (locked) => new Transaction(workspace, locked, session), beforeWrite);
 }
 
-/** Creates the store, which turns checkpoints on. */
-export async function enable(workspace: Workspace): Promise<void> {
+/** Creates the store, which turns checkpoints on. Returns where it lies, as seen from the workspace. */
+export async function enable(workspace: Workspace): Promise<string> {
   await archiveSharedFiles(workspace);
-  await workspace.refresh([workspace.store.folder]);
+  await prepareTraceFolder(workspace);
+  const { folder } = workspace.store;
+  await workspace.refresh([folder]);
+  return relativeInside(workspace.root, folder) ?? folder;
 }
 
-/** A stored folder is relative to the workspace, which may move. */
-export const storedFolder = (workspace: Workspace, folder: string): string =>
-  relative(workspace.root, folder).split(sep).join('/');
+/** Every write starts here. It creates or upgrades the store, and merges those that lie in checkouts into it. */
+export async function prepareStore(workspace: Workspace): Promise<void> {
+  const { store } = workspace;
+  const before = { folder: store.folder, wasEnabled: store.isEnabled(), wasSplit: store.isSplit() };
+  for (const problem of await store.prepare()) workspace.warn?.(`A store was not merged: ${formatProblem(problem)}`);
+  if (!before.wasEnabled) await prepareTraceFolder(workspace);
+  if (before.wasSplit || before.folder !== store.folder) await workspace.refresh();
+}
+
+/** Only one store can be read, so a look has to merge the stores first where there are several. */
+export async function joinStores(workspace: Workspace): Promise<void> {
+  const { store } = workspace;
+  if (!store.isSplit()) return;
+  await bestEffort(workspace, 'Merging the stores', async () => {
+    if (store.mayWriteInRepository()) await prepareStore(workspace);
+  });
+}
 
 async function withBridge<Tx extends Transaction, T>(tx: Tx, work: Work<Tx, T>): Promise<T> {
   await beforeWrite(tx);
@@ -158,7 +176,7 @@ async function underLock<Tx extends Transaction, T>(
   begin: (locked: LockedStore) => Tx,
   work: Work<Tx, T>,
 ): Promise<T> {
-  workspace.store.create();
+  await prepareStore(workspace);
   const done = await workspace.store.exclusive(async (locked) => {
     const tx = begin(locked);
     return { tx, result: await work(tx) };

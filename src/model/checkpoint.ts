@@ -61,6 +61,8 @@ export interface Checkpoint {
   covers: Coverage;
   hasSnapshot: boolean;
   snapshot: string | null;
+  /** The snapshot was taken of this folder, which may have moved since. */
+  checkout?: string;
   /** The snapshot that Revert goes back to. `late`: it may have missed the turn's first edit. */
   base: { snapshot: string; at: string; late: boolean } | null;
   /** The note says why the checkpoint holds no files, or which files it left out. */

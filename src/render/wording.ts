@@ -73,3 +73,6 @@ export const listReasons = (files: readonly { path: string; reason: string }[], 
 
 /** The name is cut short enough for a title. */
 export const quotedName = ({ label, title }: Checkpoint): string => `“${clip(oneLine(label ?? title), NAME_CHARS)}”`;
+
+export const checkpointsAreOn = (storeFolder: string): string =>
+  `Checkpoints are on. Baton keeps them in ${storeFolder}, which git never commits.`;

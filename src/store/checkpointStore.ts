@@ -65,7 +65,7 @@ export class CheckpointStore {
   }
 
   describe(record: Omit<CheckpointRecord, 'type'>, path = this.file(record.id, 'md')): Checkpoint {
-    const { id, createdAt, reason, label, title, covers, snapshot, base, filesNote } = record;
+    const { id, createdAt, reason, label, title, covers, snapshot, checkout, base, filesNote } = record;
     const { id: sessionId, source } = this.session;
     const hasSnapshot = snapshot !== null;
     return {
@@ -80,6 +80,7 @@ export class CheckpointStore {
       covers,
       hasSnapshot,
       snapshot,
+      checkout,
       base,
       filesNote,
     };

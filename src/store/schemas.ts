@@ -5,7 +5,7 @@ import { CHECKPOINT_REASONS } from '../model/checkpoint';
 import { FILE_ACTIONS, NOTE_KINDS, STOP_REASONS, TODO_STATUSES, type Entry } from '../model/entry';
 import { fromStoredState, type StoredState } from './storedState';
 
-// The stored format, version 1. A cloned repository can bring a store of its own, so everything is checked on reading.
+// The stored format, version 2, which can also hold all that version 1 did. A cloned repository can bring a store of its own, so everything is checked on reading.
 
 const text = z.string();
 const maybeText = z.optional(text);
@@ -122,6 +122,8 @@ const storedState: z.ZodMiniType<StoredState> = z.object({
 });
 
 const baseline = { snapshot: objectId, at: time, late: z.boolean() };
+/** The folder that a snapshot was taken of. Format 1 has it in the snapshot's manifest. */
+const checkout = maybeText;
 
 const checkpointRecord = z.object({
   type: z.literal('checkpoint'),
@@ -137,6 +139,7 @@ const checkpointRecord = z.object({
     lastKey: z.nullable(text),
   }),
   snapshot: z.nullable(objectId),
+  checkout,
   base: z.nullable(z.object(baseline)),
   filesNote: z.nullable(text),
   /** The files in which its snapshot differs from its base. */
@@ -175,7 +178,7 @@ export const sessionRecord = z.object({
     z.object({
       agent: text,
       title: z.nullable(text),
-      /** The folder is relative to the workspace, which may move. */
+      /** Format 1 has the folder relative to the workspace. */
       cwd: text,
       startedAt: z.nullable(time),
       updatedAt: time,
@@ -193,7 +196,7 @@ export type SessionRecord = z.infer<typeof sessionRecord>;
 export const ledgerRecord = z.discriminatedUnion('type', [
   checkpointRecord,
   /** A baseline is the snapshot of the files at the start of a turn, or at the start of a session without turns. */
-  z.object({ type: z.literal('baseline'), ...baseline, turn: z.boolean(), prompt: maybeText }),
+  z.object({ type: z.literal('baseline'), ...baseline, checkout, turn: z.boolean(), prompt: maybeText }),
   /** An export record ties the shared checkpoint file that has this digest to one of Baton's checkpoints. */
   z.object({ type: z.literal('export'), digest: text, checkpoint: checkpointId }),
 ]);
@@ -203,6 +206,10 @@ export const trashManifest = z.object({
   kind: z.enum(['checkpoints', 'current', 'cleanup']),
   at: time,
   description: text,
+  /** Batches are numbered, since the clock may be set back between two. Format 1 has no number. */
+  number: maybeNumber,
+  /** The workspace that the batch came from. */
+  root: maybeText,
   /** Each session has its earlier `cleanedThrough`, which an undo puts back. */
   sessions: z.array(z.object({ source: text, id: text, cleanedThrough: z.optional(time) })),
   checkpoints: z.array(checkpointId),

@@ -7,7 +7,7 @@ import type { Entry } from '../model/entry';
 import type { SessionRef } from '../model/session';
 import { CheckpointStore } from './checkpointStore';
 import { Journal } from './journal';
-import { sessionFolderName, storePath } from './layout';
+import { sessionFolderName, type StoreFolder } from './layout';
 import {
   readWith,
   sessionRecord,
@@ -24,14 +24,14 @@ export class SessionFolder {
   readonly checkpoints: CheckpointStore;
 
   constructor(
-    private readonly root: string,
+    private readonly store: StoreFolder,
     readonly session: SessionRef,
   ) {
     this.checkpoints = new CheckpointStore(session, (...parts) => this.path(...parts));
   }
 
   path(...parts: string[]): string {
-    return storePath(this.root, 'sessions', sessionFolderName(this.session), ...parts);
+    return this.store.path('sessions', sessionFolderName(this.session), ...parts);
   }
 
   record(): SessionRecord {

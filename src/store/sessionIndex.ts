@@ -7,7 +7,7 @@ import { listFolder } from '../disk/read';
 import { attempt, problemFrom, type Problem } from '../base/problem';
 import type { SessionRef } from '../model/session';
 import type { Signal } from '../model/status';
-import { checkFormat, sessionFolderName, storeFolder, storePath } from './layout';
+import { sessionFolderName, type StoreFolder } from './layout';
 import { readWith, sessionRecord, type SessionRecord } from './schemas';
 import { CHANGE_MARKS, readSignal } from './signals';
 
@@ -26,8 +26,7 @@ export class SessionIndex {
   private readonly folders = new Map<string, StoredSession>();
   /** The refusal is set where the store cannot be read at all. */
   refusal?: Problem;
-
-  constructor(private readonly root: string) {}
+  private readFrom?: string;
 
   get(session: SessionRef): StoredSession | undefined {
     return this.folders.size === 0 ? undefined : this.folders.get(sessionFolderName(session));
@@ -38,15 +37,16 @@ export class SessionIndex {
   }
 
   /** With `changed`, only the folders that hold those paths, or that they mark, are read again. */
-  async refresh(changed?: readonly string[]): Promise<void> {
-    const wasRefused = this.refusal !== undefined;
+  async refresh(store: StoreFolder, changed?: readonly string[]): Promise<void> {
+    const isOutdated = this.refusal !== undefined || this.readFrom !== store.folder;
+    this.readFrom = store.folder;
     try {
-      checkFormat(this.root);
-      const parent = storePath(this.root, 'sessions');
+      store.checkFormat();
+      const parent = store.path('sessions');
       this.refusal = undefined;
-      const places = [parent, storePath(this.root, CHANGE_MARKS)];
+      const places = [parent, store.path(CHANGE_MARKS)];
       const isAbove = (path: string): boolean => places.some((place) => relativeInside(path, place) !== undefined);
-      const everything = !changed || wasRefused || changed.some(isAbove);
+      const everything = !changed || isOutdated || changed.some(isAbove);
       const names = everything
         ? [...this.folders.keys(), ...listFolder(parent).map(({ name }) => name)]
         : changed.flatMap((path) => places.map((place) => relativeInside(place, path)?.split('/')[0]));
@@ -57,7 +57,7 @@ export class SessionIndex {
       }
     } catch (error) {
       this.folders.clear();
-      this.refusal = problemFrom(error, storeFolder(this.root));
+      this.refusal = problemFrom(error, store.folder);
     }
   }
 

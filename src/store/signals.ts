@@ -6,7 +6,7 @@ import { asCount, asObject, asOneOf, asString } from '../base/json';
 import type { SessionRef } from '../model/session';
 import { PRESENCES, TURNS, type Signal } from '../model/status';
 import { parseTime } from '../base/time';
-import { checkFormat, isEnabled, sessionFolderName, storePath } from './layout';
+import { sessionFolderName, type StoreFolder } from './layout';
 
 // Processes signal to each other through these small files. Hooks wait for this module, so it loads no schema library
 // and takes no lock: the last signal wins.
@@ -15,23 +15,23 @@ import { checkFormat, isEnabled, sessionFolderName, storePath } from './layout';
 export const CHANGE_MARKS = 'changed';
 
 /** Tells the open windows to look at a session again. Call it after the write. */
-export function markChanged(root: string, session: SessionRef): void {
-  quickWrite(storePath(root, CHANGE_MARKS, sessionFolderName(session)), '');
+export function markChanged(store: StoreFolder, session: SessionRef): void {
+  quickWrite(store.path(CHANGE_MARKS, sessionFolderName(session)), '');
 }
 
-export const signalFile = (root: string, session: SessionRef): string =>
-  storePath(root, 'sessions', sessionFolderName(session), 'signal.json');
+export const signalFile = (store: StoreFolder, session: SessionRef): string =>
+  store.path('sessions', sessionFolderName(session), 'signal.json');
 
 /** Does nothing in a workspace that is not enabled. */
-export function writeSignal(root: string, session: SessionRef, signal: Signal): void {
-  if (!isEnabled(root)) return;
-  checkFormat(root);
-  const file = signalFile(root, session);
+export function writeSignal(store: StoreFolder, session: SessionRef, signal: Signal): void {
+  if (!store.exists()) return;
+  store.checkFormat();
+  const file = signalFile(store, session);
   // The old signal is not parsed, so that a damaged one is replaced like any other.
   const known = /"contextWindow": ?(\d+)/.exec(readText(file) ?? '')?.[1];
   const contextWindow = signal.contextWindow ?? (known === undefined ? undefined : Number(known));
   quickWrite(file, `${JSON.stringify({ ...signal, contextWindow })}\n`);
-  markChanged(root, session);
+  markChanged(store, session);
 }
 
 export function readSignal(file: string): Signal | undefined {
@@ -46,14 +46,15 @@ export function readSignal(file: string): Signal | undefined {
   return { turn, presence, at, detail: asString(fields.detail), pid, contextWindow };
 }
 
-const briefingMarker = (root: string, session: SessionRef): string =>
-  storePath(root, 'sessions', sessionFolderName(session), 'briefing-due');
+const briefingMarker = (store: StoreFolder, session: SessionRef): string =>
+  store.path('sessions', sessionFolderName(session), 'briefing-due');
 
 /** A session that was compacted is owed its briefing until a hook comes that can deliver it. */
-export const isBriefingDue = (root: string, session: SessionRef): boolean => existsSync(briefingMarker(root, session));
+export const isBriefingDue = (store: StoreFolder, session: SessionRef): boolean =>
+  existsSync(briefingMarker(store, session));
 
-export function setBriefingDue(root: string, session: SessionRef, due: boolean): void {
-  const file = briefingMarker(root, session);
+export function setBriefingDue(store: StoreFolder, session: SessionRef, due: boolean): void {
+  const file = briefingMarker(store, session);
   if (due) quickWrite(file, '');
   else onFile(file, () => rmSync(file, { force: true }));
 }

@@ -1,13 +1,17 @@
-import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, mkdtempSync, rmdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { errorCode, toFileError } from '../disk/fileError';
 import { withLock } from '../disk/lock';
 import type { Env } from '../disk/processes';
 import { createExclusive, makeFolder, writeJson } from '../disk/write';
-import { attempt, type Problem } from '../base/problem';
+import { attempt, attemptAsync, type Problem } from '../base/problem';
 import { sessionKey, type SessionRef } from '../model/session';
 import { markChanged } from './signals';
-import { checkFormat, FORMAT_VERSION, isEnabled, storeFolder, storePath } from './layout';
+import { FORMAT_FILE, FORMAT_VERSION, StoreFolder } from './layout';
+import { connectionsFolder, KEEP_OUT_FILES, StoreLocation } from './location';
+import { mergeStore } from './merge/mergeStore';
+import { Places } from './places';
 import { limits, readWith, type Limits } from './schemas';
 import { SessionFolder, SessionWriter } from './sessionFolder';
 import { Snapshots } from './snapshots/snapshots';
@@ -24,49 +28,107 @@ export interface LockedStore {
   takeWritten(): string[];
 }
 
-/** Baton's own data for one workspace: `.agent-trace/baton/`. */
+/** Baton's own data for one repository, or for one folder that has none. */
 export class Store {
-  readonly folder: string;
-  readonly trash: Pick<Trash, 'list' | 'size'>;
+  location: StoreLocation;
   private readonly sessions = new Map<string, SessionFolder>();
+  /** A sandbox may make the git directory read-only. The answer is unknown until the first write. */
+  private isShutOut?: boolean;
 
+  /** `root` has its links resolved. */
   constructor(
     private readonly root: string,
+    private readonly home: string,
     private readonly env: Env,
   ) {
-    this.folder = storeFolder(root);
-    this.trash = new Trash(root);
+    this.location = new StoreLocation(root, home);
+  }
+
+  /** The folder that is read and written now. */
+  get current(): StoreFolder {
+    return this.isShutOut ? StoreFolder.inCheckout(this.root) : this.location.current;
+  }
+
+  get folder(): string {
+    return this.current.folder;
+  }
+
+  get trash(): Pick<Trash, 'list' | 'size'> {
+    return new Trash(this.current, this.root);
   }
 
   isEnabled(): boolean {
-    return isEnabled(this.root);
+    return this.current.exists();
   }
 
   path(...parts: string[]): string {
-    return storePath(this.root, ...parts);
+    return this.current.path(...parts);
   }
 
-  /** Creates whatever is missing, and throws if the store is not ours to write. */
-  create(): void {
-    checkFormat(this.root);
-    makeFolder(dirname(this.folder), 0o700);
-    makeFolder(this.folder, 0o700);
-    const files = { '.gitignore': '*\n', 'format.json': `${JSON.stringify({ version: FORMAT_VERSION })}\n` };
-    for (const [name, content] of Object.entries(files)) {
-      if (!existsSync(this.path(name))) createExclusive(this.path(name), content);
+  /** A file among the receipts of this workspace's connected agents. */
+  connectionFile(name: string): string {
+    const isShared = this.folder !== StoreFolder.inCheckout(this.root).folder;
+    return this.path(connectionsFolder(isShared ? this.location.repository : undefined, this.root), name);
+  }
+
+  places(): Places {
+    return new Places(this.location, this.current);
+  }
+
+  /** Looks again where the store lies, since another process may have moved it, or the folder become a repository. */
+  relocate(): void {
+    this.location = new StoreLocation(this.root, this.home);
+  }
+
+  /** Whether a store in a checkout holds something that the one being read does not. */
+  isSplit(): boolean {
+    return this.location.strays().some(({ folder }) => folder !== this.folder);
+  }
+
+  mayWriteInRepository(): boolean {
+    const { repository, proper } = this.location;
+    return repository !== undefined && mayWriteIn(proper.exists() ? proper.folder : repository.commonDir);
+  }
+
+  /**
+   * Makes the store ready for a write: creates it, upgrades it, and merges into it the stores that lie in checkouts.
+   * It throws if the store is not ours to write, and returns why any other store could not be merged.
+   */
+  async prepare(): Promise<Problem[]> {
+    this.relocate();
+    this.current.checkFormat();
+    const { repository, proper, current } = this.location;
+    if (repository) this.isShutOut ??= !this.mayWriteInRepository();
+    const target = this.isShutOut ? this.current : proper;
+    const strays = this.isShutOut ? [] : this.location.strays();
+    const merge = (stray: StoreFolder): Promise<void> =>
+      mergeStore({ from: stray, into: target, repository, env: this.env, publish: () => writeFormat(target) });
+
+    target.checkFormat();
+    makeFolder(target.path(), 0o700);
+    if (!repository || this.isShutOut) keepToolsOut(target);
+    // The store that was being read has to arrive whole before anything is written.
+    if (strays[0]?.folder === current.folder) await merge(current);
+    writeFormat(target);
+    const problems: Problem[] = [];
+    for (const stray of strays.filter(({ folder }) => folder !== current.folder)) {
+      await attemptAsync(problems, stray.folder, () => merge(stray));
     }
+    this.relocate();
+    this.places().record();
+    return problems;
   }
 
   /** Runs `work` as the only writer. The lock is not re-entrant. */
   exclusive<T>(work: (locked: LockedStore) => Promise<T> | T): Promise<T> {
     const written = new Set<SessionFolder>();
     const locked: LockedStore = {
-      trash: new Trash(this.root),
+      trash: new Trash(this.current, this.root),
       writer: (session) => {
         const folder = this.session(session);
         return new SessionWriter(folder, () => {
           written.add(folder);
-          markChanged(this.root, session);
+          markChanged(this.current, session);
         });
       },
       takeWritten: () => {
@@ -79,8 +141,8 @@ export class Store {
   }
 
   session({ source, id }: SessionRef): SessionFolder {
-    const key = sessionKey({ source, id });
-    const folder = this.sessions.get(key) ?? new SessionFolder(this.root, { source, id });
+    const key = `${this.folder}\0${sessionKey({ source, id })}`;
+    const folder = this.sessions.get(key) ?? new SessionFolder(this.current, { source, id });
     this.sessions.set(key, folder);
     return folder;
   }
@@ -98,7 +160,7 @@ export class Store {
   }
 
   setLimits(next: Limits): void {
-    checkFormat(this.root);
+    this.current.checkFormat();
     const problems: Problem[] = [];
     const isSaved = isDeepStrictEqual(this.limits(problems), next) && problems.length === 0;
     if (!isSaved) writeJson(this.path('limits.json'), next);
@@ -111,5 +173,28 @@ export class Store {
     const inTrash = attempt(problems, this.folder, () => this.trash.list().problems) ?? [];
     const inSnapshots = attempt(problems, this.folder, () => this.snapshots().problems()) ?? [];
     return [...problems, ...inTrash, ...inSnapshots];
+  }
+}
+
+/** A damaged file stays as it is until a repair. */
+function writeFormat(store: StoreFolder): void {
+  const isCurrent = store.hasFormat() && (store.version() ?? FORMAT_VERSION) === FORMAT_VERSION;
+  if (!isCurrent) writeJson(store.path(FORMAT_FILE), { version: FORMAT_VERSION });
+}
+
+function keepToolsOut(store: StoreFolder): void {
+  for (const [name, content] of Object.entries(KEEP_OUT_FILES)) {
+    if (!existsSync(store.path(name))) createExclusive(store.path(name), content);
+  }
+}
+
+/** Only a real write tells, because some sandboxes refuse what the folder's permissions allow. */
+function mayWriteIn(folder: string): boolean {
+  try {
+    rmdirSync(mkdtempSync(join(folder, 'baton-probe-')));
+    return true;
+  } catch (error) {
+    if (['EROFS', 'EACCES', 'EPERM'].includes(errorCode(error) ?? '')) return false;
+    throw toFileError(folder, error);
   }
 }

@@ -2,11 +2,12 @@ import { lstatSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { randomHex } from '../disk/digest';
 import { ifPresent } from '../disk/fileError';
+import { relativeInside } from '../disk/paths';
 import { listFolder, readText, sizeOnDisk } from '../disk/read';
 import { appendLines, move, remove, writeJson } from '../disk/write';
 import { problemFrom, type Problem } from '../base/problem';
 import { isoTime } from '../base/time';
-import { storePath } from './layout';
+import { IN_CHECKOUT, type StoreFolder } from './layout';
 import { readWith, trashManifest, type TrashManifest } from './schemas';
 
 /** What one clear or clean-up moved. */
@@ -18,12 +19,17 @@ const exists = (path: string): boolean => ifPresent(path, () => lstatSync(path))
 
 /** The trash keeps what a clear or a clean-up removed, until it is restored or emptied. */
 export class Trash {
-  constructor(private readonly root: string) {}
+  constructor(
+    private readonly store: StoreFolder,
+    private readonly root: string,
+  ) {}
 
   /** The manifest comes first, so that a crash halfway can be undone like a whole batch. */
   put(what: Omit<TrashManifest, 'at' | 'paths'>, files: readonly string[]): TrashBatch {
-    const paths = files.map((file) => relative(this.root, file).split(sep).join('/'));
-    const manifest: TrashManifest = { ...what, at: isoTime(Date.now()), paths };
+    const { root } = this;
+    const paths = files.map((file) => this.spell(file));
+    const number = (this.list().batches.at(-1)?.number ?? 0) + 1;
+    const manifest: TrashManifest = { ...what, at: isoTime(Date.now()), number, root, paths };
     const id = `${manifest.at.replace(/\D/g, '')}-${randomHex(4)}`;
     writeJson(this.manifestFile(id), manifest);
     files.forEach((file, index) => move(file, this.slot(id, index, file)));
@@ -42,17 +48,23 @@ export class Trash {
         problems.push(problemFrom(error, join(this.folder(), id)));
       }
     }
-    return { batches: batches.sort((a, b) => a.id.localeCompare(b.id)), problems };
+    return { batches: batches.sort((a, b) => (a.number ?? 0) - (b.number ?? 0) || a.id.localeCompare(b.id)), problems };
+  }
+
+  /** Where a path of a manifest leads. `root` is the present place of the workspace that the batch came from. */
+  locate(path: string, root: string): string {
+    const inStore = path.startsWith(`${IN_CHECKOUT}/`);
+    return inStore ? resolve(this.store.folder, path.slice(IN_CHECKOUT.length + 1)) : resolve(root, path);
   }
 
   /**
    * Moves a batch back, and returns the paths that stay in the trash because something newer is in their place.
-   * `destination` vets each path, since a manifest can come with a cloned repository.
+   * `destination` locates and vets each path, since a manifest can come with a cloned repository.
    */
   restore({ id, ...manifest }: TrashBatch, destination: (path: string) => string): string[] {
     const moves = manifest.paths.map((path, index) => ({
       from: this.slot(id, index, path),
-      to: destination(resolve(this.root, path)),
+      to: destination(path),
     }));
     const blocked: string[] = [];
     for (const { from, to } of moves.reverse().filter(({ from }) => exists(from))) {
@@ -71,22 +83,28 @@ export class Trash {
 
   empty(): void {
     // The trash is renamed first, so that a crash cannot leave half a batch to undo.
-    const doomed = storePath(this.root, 'trash-emptying');
+    const doomed = this.store.path('trash-emptying');
     remove(doomed);
     if (exists(this.folder())) move(this.folder(), doomed);
     remove(doomed);
   }
 
+  /** A file of the store is spelled as if the store lay in the checkout, so that a batch can move with its store. */
+  private spell(file: string): string {
+    const inStore = relativeInside(this.store.folder, file);
+    return inStore === undefined ? relative(this.root, file).split(sep).join('/') : `${IN_CHECKOUT}/${inStore}`;
+  }
+
   private folder(): string {
-    return storePath(this.root, 'trash');
+    return this.store.path('trash');
   }
 
   private manifestFile(id: string): string {
-    return storePath(this.root, 'trash', id, 'manifest.json');
+    return this.store.path('trash', id, 'manifest.json');
   }
 
   private slot(id: string, index: number, path: string): string {
-    return join(storePath(this.root, 'trash', id), `${index}-${basename(path)}`);
+    return join(this.store.path('trash', id), `${index}-${basename(path)}`);
   }
 }
 

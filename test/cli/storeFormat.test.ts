@@ -11,7 +11,7 @@ describe('the store’s format', () => {
     const box = sandbox();
     box.write(LOG, traceEvents(0, 2));
     batonJson(box, 'checkpoint');
-    box.write('.agent-trace/baton/format.json', '{"version":2}');
+    box.write('.agent-trace/baton/format.json', '{"version":3}');
     const before = contentsOf(box.root);
     const writes = [
       ['init'],

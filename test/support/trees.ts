@@ -27,7 +27,7 @@ export function snapshotBox({ maxFileBytes = 1000, folderName = '' } = {}) {
   const folder = join(checkout, '.agent-trace', 'baton', 'snapshots');
   const snapshots = new Snapshots({ folder, env: box.env, maxFileBytes });
   const apply = async (plan) => {
-    await applyChanges(snapshots, checkout, plan.changes, 'restore');
+    await applyChanges(snapshots, { what: 'restore', checkout, changes: plan.changes });
     return plan;
   };
   return {
@@ -47,7 +47,7 @@ export function snapshotBox({ maxFileBytes = 1000, folderName = '' } = {}) {
     },
     restore: async (target) => apply(await planRestore(snapshots, checkout, target)),
     planRevert: (base, snapshot) => planRevert(snapshots, checkout, base, snapshot),
-    undo: () => undoChanges(snapshots, new UndoLog(snapshots.repository).newest()),
+    undo: () => undoChanges(snapshots, new UndoLog(snapshots.repository).read().records.at(-1)),
   };
 }
 

@@ -64,7 +64,7 @@ describe('a damaged file in the store that belongs to no session', () => {
       assert.ok((await save('three')).checkpoint.hasSnapshot);
       assert.equal((await compareCheckpoint(workspace, first, 'now')).files.length, 1);
       await restore(first);
-      await undoRestore(workspace, lastRestore(workspace));
+      await undoRestore(workspace, await lastRestore(workspace));
       assert.equal(box.read('a.txt'), 'three');
       await emptyTrash(workspace);
     });
@@ -82,7 +82,7 @@ describe('a damaged file in the store that belongs to no session', () => {
     await collectSnapshots(workspace);
 
     repairs.forEach((repair) => repair());
-    await undoRestore(workspace, lastRestore(workspace));
+    await undoRestore(workspace, await lastRestore(workspace));
     assert.equal(box.read('a.txt'), 'never saved');
     await undoClear(workspace);
     await restore(second);

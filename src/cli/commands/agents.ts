@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { Argument, type Command } from 'commander';
-import { checkAgentName, CONNECTABLE_AGENTS, enabledCheckout, findRoot } from '../../engine';
+import { checkAgentName, CONNECTABLE_AGENTS, findRoot } from '../../engine';
 import type { Installation, SetupPlan } from '../../engine/api';
 import { UsageError } from '../../base/problem';
 import type { Context } from '../context';
@@ -92,7 +92,7 @@ async function serve(context: Context, { actor, root }: { actor?: string; root?:
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stopped.abort());
   const { serveMcp } = await import('../../mcp/server');
   await serveMcp(
-    context.engineOptions(root === undefined ? (enabledCheckout(start) ?? start) : start),
+    context.engineOptions(start),
     { cwd: start, parentPid: process.ppid, actor },
     { input: process.stdin, output: process.stdout, signal: stopped.signal },
   );

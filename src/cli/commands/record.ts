@@ -14,9 +14,9 @@ export function addRecordCommands(program: Command, context: Context): void {
     .description('turn checkpoints on for this workspace')
     .action(async () => {
       const engine = await context.openFolder();
-      await engine.enable();
+      const store = await engine.enable();
       const root = await engine.root();
-      context.print({ root, enabled: true }, `Checkpoints are on in ${root}.`);
+      context.print({ root, enabled: true }, `Checkpoints are on in ${root}. Baton keeps them in ${store}.`);
     });
 
   program

@@ -8,6 +8,7 @@ import type { OpenFolders } from '../folders/openFolders';
 import { editorUri } from '../folders/uris';
 import { notify, withBusyStatus, withProgress } from '../messages';
 import { chooseOneOrAll, chooseSessionToSaveIn, chooseFolder } from '../sessions/pick';
+import { checkpointsAreOn } from '../../render/wording';
 import type { SummaryModel } from './summaryModel';
 
 export function checkpointCommands(folders: OpenFolders, model: SummaryModel): Commands<'checkpoints'> {
@@ -15,8 +16,7 @@ export function checkpointCommands(folders: OpenFolders, model: SummaryModel): C
     'baton.enable': async (argument) => {
       const folder = await chooseFolder(folders, argument, 'Enable Checkpoints');
       if (!folder) return;
-      await folder.engine.enable();
-      notify('info', 'Checkpoints are on. Baton keeps them in .agent-trace/baton, which git ignores.');
+      notify('info', checkpointsAreOn(await folder.engine.enable()));
     },
 
     'baton.createCheckpoint': async (argument) => {

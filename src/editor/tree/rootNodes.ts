@@ -28,7 +28,7 @@ export function enableNode({ root }: FolderModel): TreeNode {
     label: 'Checkpoints are off',
     description: vscode.workspace.isTrusted ? 'click to enable' : 'trust this folder to enable',
     tooltip:
-      'Baton only reads until you enable it. It then keeps checkpoints in .agent-trace/baton, which git ignores.',
+      'Baton only reads until you enable it. It then keeps checkpoints in a folder of its own, which git never commits.',
     icon: 'circle-slash',
     command: 'baton.enable',
     arguments: [{ root }],

@@ -1,15 +1,19 @@
-import { dirname, resolve } from 'node:path';
-import { findWorktrees } from '../../disk/gitFolders';
-import { isEnabled } from '../../store/layout';
+import { dirname } from 'node:path';
+import { findRoot } from '../../disk/gitFolders';
+import { realPath } from '../../disk/paths';
+import type { StoreFolder } from '../../store/layout';
+import { StoreLocation } from '../../store/location';
 
-/** The folder itself if it is enabled, else an enabled checkout of the same repository, which lists its sessions too. */
-export const enabledCheckout = (folder: string): string | undefined =>
-  isEnabled(folder) ? folder : findWorktrees(folder).folders.find(isEnabled);
+export interface EnabledRoot {
+  root: string;
+  store: StoreFolder;
+}
 
 /** The nearest enabled workspace that lists an agent working in `start`. */
-export function findEnabledRoot(start: string): string | undefined {
-  for (let folder = resolve(start); ; folder = dirname(folder)) {
-    const root = enabledCheckout(folder);
-    if (root !== undefined || dirname(folder) === folder) return root;
+export function findEnabledRoot(start: string, home: string): EnabledRoot | undefined {
+  for (let root = findRoot(realPath(start)); ; root = findRoot(dirname(root))) {
+    const store = new StoreLocation(root, home).current;
+    if (store.exists()) return { root, store };
+    if (dirname(root) === root) return undefined;
   }
 }

@@ -7,9 +7,9 @@ import type { Signal } from '../../model/status';
 import { isoTime } from '../../base/time';
 import { hookReply, type HookEvent, type HookHost } from '../../sources/connector';
 import { connectorFor } from '../../sources/connectors';
-import { checkFormat } from '../../store/layout';
+import type { StoreFolder } from '../../store/layout';
 import { isBriefingDue, readSignal, setBriefingDue, signalFile, writeSignal } from '../../store/signals';
-import { findEnabledRoot } from './enabledRoot';
+import { findEnabledRoot, type EnabledRoot } from './enabledRoot';
 
 // The agent waits for this on every tool call, so it imports little and reads no session. hookJob.ts does the rest.
 
@@ -55,8 +55,11 @@ const NEED_A_JOB: readonly HookEvent['kind'][] = ['turn_started', 'turn_ended', 
 /** Resolves with the hook's output. It never rejects: a failure is kept for `doctor`. */
 export async function answerHook(agent: string, runner: HookRunner): Promise<Json> {
   const known: { folders: string[]; event?: string } = { folders: [runner.cwd] };
-  const findRoot = (): string | undefined =>
-    known.folders.reduce<string | undefined>((root, folder) => root ?? findEnabledRoot(folder), undefined);
+  const findRoot = (): EnabledRoot | undefined =>
+    known.folders.reduce<EnabledRoot | undefined>(
+      (found, folder) => found ?? findEnabledRoot(folder, runner.home),
+      undefined,
+    );
   try {
     const payload = await runner.readPayload();
     const cwd = asString(payload.cwd) ?? runner.cwd;
@@ -68,17 +71,17 @@ export async function answerHook(agent: string, runner: HookRunner): Promise<Jso
     const event = connector.readHook(payload, runner);
     if (!event) return {};
     if (event.projectFolder) known.folders.unshift(event.projectFolder);
-    const root = findRoot();
-    if (root === undefined) return {};
-    checkFormat(root);
-    return hookReply(payload, await act({ root, session: { source: connector.source, id }, cwd }, event, runner));
+    const enabled = findRoot();
+    if (!enabled) return {};
+    enabled.store.checkFormat();
+    return hookReply(payload, await act({ ...enabled, session: { source: connector.source, id }, cwd }, event, runner));
   } catch (error) {
     const during = maskAndClip(['Hook', agent, known.event].filter(Boolean).join(' '), DETAIL_CHARS);
     runner.warn(`${during}: ${messageOf(error)}`);
     try {
       const { logProblem } = await import('../../store/problemLog');
-      const root = findRoot();
-      if (root !== undefined) logProblem(root, during, messageOf(error));
+      const enabled = findRoot();
+      if (enabled) logProblem(enabled.store, during, messageOf(error));
     } catch (logError) {
       runner.warn(messageOf(logError));
     }
@@ -87,33 +90,33 @@ export async function answerHook(agent: string, runner: HookRunner): Promise<Jso
 }
 
 async function act(
-  place: Pick<HookJob, 'root' | 'session' | 'cwd'>,
+  { store, ...place }: EnabledRoot & Pick<HookJob, 'session' | 'cwd'>,
   event: HookEvent,
   runner: HookRunner,
 ): Promise<string> {
-  const { root, session } = place;
+  const { session } = place;
   const { kind, stop } = event;
   if (event.subagent) {
     // A sub-agent can outlive the turn, so its events only start or end the session's wait for the user.
-    const answered = kind === 'working' && readSignal(signalFile(root, session))?.turn === 'waiting';
-    if (kind === 'waiting' || answered) signal(root, session, event);
+    const answered = kind === 'working' && readSignal(signalFile(store, session))?.turn === 'waiting';
+    if (kind === 'waiting' || answered) signal(store, session, event);
     return '';
   }
-  signal(root, session, event);
-  if (kind === 'compacting') setBriefingDue(root, session, true);
-  const brief = event.takesContext === true && (kind === 'compacted' || isBriefingDue(root, session));
+  signal(store, session, event);
+  if (kind === 'compacting') setBriefingDue(store, session, true);
+  const brief = event.takesContext === true && (kind === 'compacted' || isBriefingDue(store, session));
   if (!brief && !NEED_A_JOB.includes(kind)) return '';
   // A briefing gets one attempt, or one that cannot be made would delay every tool call.
-  if (brief) setBriefingDue(root, session, false);
+  if (brief) setBriefingDue(store, session, false);
   const stopping = kind === 'closed' || stop === 'interrupted';
   const limit = stopping ? STOPPING_LIMIT_MS : brief ? BRIEFING_LIMIT_MS : LIMIT_MS;
   return runner.runJob({ ...place, kind, stop, brief, deadline: runner.startedAt + limit });
 }
 
-function signal(root: string, session: SessionRef, { kind, detail, contextWindow }: HookEvent): void {
+function signal(store: StoreFolder, session: SessionRef, { kind, detail, contextWindow }: HookEvent): void {
   const turn = TURN_AFTER[kind];
   if (!turn) return;
-  writeSignal(root, session, {
+  writeSignal(store, session, {
     turn,
     presence: kind === 'closed' ? 'closed' : 'unknown',
     at: isoTime(Date.now()),

@@ -111,8 +111,7 @@ export function editSettings(workspace: Workspace, path: string, edit: (text: st
 export const setUpTime = (workspace: Workspace, agent: string): number | undefined =>
   statIfPresent(receiptFile(workspace, agent))?.mtimeMs;
 
-const receiptFile = (workspace: Workspace, agent: string): string =>
-  workspace.store.path('connections', `${agent}.json`);
+const receiptFile = (workspace: Workspace, agent: string): string => workspace.store.connectionFile(`${agent}.json`);
 
 const knownIn = (receipt: Json, path: string): string[] | undefined =>
   path in receipt ? asArray(receipt[path]).map(String) : undefined;

@@ -4,7 +4,7 @@ import { isoTime } from '../../base/time';
 import type { CheckpointStore } from '../../store/checkpointStore';
 import type { Workspace } from '../../catalog/workspace';
 import { captureFiles } from './capture';
-import { storeTransaction } from '../transaction';
+import { prepareStore, storeTransaction } from '../transaction';
 
 /** An agent needs at least this long from a prompt to its first edit. */
 const FIRST_EDIT_MS = 1500;
@@ -27,10 +27,11 @@ export async function recordBaseline(
   session: Place,
   { turn, prompt, heldUntil = Infinity }: Start,
 ): Promise<void> {
-  const folder = workspace.store.session(session);
-  const covered = (): boolean => prompt !== undefined && hasBaseline(folder.checkpoints, prompt);
+  const covered = (): boolean =>
+    prompt !== undefined && hasBaseline(workspace.store.session(session).checkpoints, prompt);
   if (covered()) return;
-  const { snapshot } = await captureFiles(workspace, session.checkout);
+  await prepareStore(workspace);
+  const { snapshot, checkout } = await captureFiles(workspace, session.checkout);
   if (snapshot === null) return;
   const now = Date.now();
   const late =
@@ -40,7 +41,7 @@ export async function recordBaseline(
     // Writing the session's record gets its folder listed. Otherwise the snapshot would be deleted as unused.
     const writer = tx.writer(session);
     writer.update();
-    writer.appendToLedger({ type: 'baseline', snapshot, at: isoTime(now), late, turn, prompt: prompt?.key });
+    writer.appendToLedger({ type: 'baseline', snapshot, checkout, at: isoTime(now), late, turn, prompt: prompt?.key });
   });
 }
 

@@ -11,6 +11,7 @@ import { gitPosition, type GitPosition } from './gitPosition';
 export interface CapturedFiles {
   snapshot: string | null;
   filesNote: string | null;
+  checkout?: string;
   git?: GitPosition;
 }
 
@@ -31,6 +32,7 @@ export async function captureFiles(workspace: Workspace, checkout: string): Prom
       const { id, skipped } = await workspace.store.snapshots().take(checkout);
       const names = skipped.map(({ path, reason }) => `${path} (${reason})`);
       capture.snapshot = id;
+      capture.checkout = checkout;
       if (names.length > 0) capture.filesNote = mask(`Left out: ${listOf(names, NAMED_FILES)}.`);
     } catch (error) {
       capture.filesNote = mask(`No snapshot: ${messageOf(error)}.`);

@@ -6,7 +6,7 @@ import { bestEffort } from '../bestEffort';
 import { captureFiles, capturePosition, TOO_LATE, type CapturedFiles } from './capture';
 import { releaseStaleLock } from '../sessions/ownSession';
 import { keepWithinCap } from '../files/space';
-import { transaction } from '../transaction';
+import { prepareStore, transaction } from '../transaction';
 import { writeCheckpoint, type CheckpointRequest } from './write';
 
 /** For this long after a session's last sign of life, the files on disk still belong to that moment. */
@@ -37,11 +37,11 @@ export async function checkpointOnce(
   request: CheckpointRequest & { trigger: string },
   withFiles = isHappeningNow(workspace, session),
 ): Promise<Checkpoint | undefined> {
-  const checkpointStore = workspace.store.session(session).checkpoints;
-  if (checkpointStore.hasFired(request.trigger)) return undefined;
+  const hasFired = (): boolean => workspace.store.session(session).checkpoints.hasFired(request.trigger);
+  if (hasFired()) return undefined;
   const capture = await prepare(workspace, session, withFiles);
   const checkpoint = await transaction(workspace, session, (tx) =>
-    checkpointStore.hasFired(request.trigger) ? undefined : writeCheckpoint(tx, tx.session, request, capture),
+    hasFired() ? undefined : writeCheckpoint(tx, tx.session, request, capture),
   );
   await makeRoom(workspace, checkpoint);
   return checkpoint;
@@ -67,7 +67,7 @@ export async function checkpointAnythingNewer(
 
 /** The snapshot and the first read of the log are slow, so they happen before the lock is taken. */
 async function prepare(workspace: Workspace, session: Session, withFiles: boolean): Promise<CapturedFiles> {
-  workspace.store.create();
+  await prepareStore(workspace);
   const capture = withFiles ? await captureFiles(workspace, session.checkout) : { ...TOO_LATE };
   await workspace.log(session);
   return capture;

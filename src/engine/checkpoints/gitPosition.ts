@@ -1,7 +1,7 @@
 import { git, GitMissingError } from '../../disk/git';
+import { isTraceRepository } from '../../disk/gitFolders';
 import type { Env } from '../../disk/processes';
 import { mask } from '../../analysis/secrets/mask';
-import { isTraceRepository } from '../traceBridge/traceFolder';
 
 export interface GitPosition {
   /** A detached HEAD has no branch. */

@@ -40,9 +40,9 @@ export async function regenerate(
 ): Promise<Regenerated> {
   const { session } = found;
   const { id, covers, reason } = found.checkpoint ?? (await checkpointAnythingNewer(workspace, session, 'regenerated'));
-  const checkpointStore = workspace.store.session(session).checkpoints;
   // An imported checkpoint has its files only once it is archived.
   await archiveSharedFiles(workspace, session);
+  const checkpointStore = workspace.store.session(session).checkpoints;
 
   const hadEntries = covers.entries > 0 || reason !== 'imported';
   const revised =

@@ -26,7 +26,7 @@ export async function writeCheckpoint(
   tx: Transaction,
   session: Session,
   { reason, label, trigger }: CheckpointRequest,
-  { snapshot, filesNote, git }: CapturedFiles,
+  { snapshot, checkout, filesNote, git }: CapturedFiles,
 ): Promise<Checkpoint> {
   const { workspace } = tx;
   const checkpointStore = workspace.store.session(session).checkpoints;
@@ -46,6 +46,7 @@ export async function writeCheckpoint(
     title: checkpointTitle(state, before?.state ?? emptyState(), snapshotDiffers),
     covers,
     snapshot,
+    checkout,
     base,
     filesNote,
     changed: await changedFiles(workspace, base?.snapshot, snapshot),

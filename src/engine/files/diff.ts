@@ -1,4 +1,5 @@
-import { FileError } from '../../disk/fileError';
+import { existsSync } from 'node:fs';
+import { realPath } from '../../disk/paths';
 import type { Checkpoint, FileDiff } from '../../model/checkpoint';
 import { mask } from '../../analysis/secrets/mask';
 import { stateDiff, type StateDiff } from '../../model/stateDiff';
@@ -47,12 +48,16 @@ export async function compareCheckpoint(workspace: Workspace, target: Target, ag
   return comparisonOf(from, to, files);
 }
 
-async function compareWithPresent(workspace: Workspace, { session }: Target, from: FullSide): Promise<Comparison> {
+async function compareWithPresent(
+  workspace: Workspace,
+  { session, checkpoint }: Target,
+  from: FullSide,
+): Promise<Comparison> {
   const { snapshot } = from;
   const state = (await workspace.log(session)).state();
   const now = { label: 'now', state, notes: [] };
   if (snapshot === null) return comparisonOf(from, { ...now, snapshot, checkout: session.checkout }, []);
-  const checkout = await checkoutOf(workspace, snapshot);
+  const { checkout } = await checkoutOf(workspace, { ...checkpoint, snapshot });
   return workspace.store
     .snapshots()
     .lookAtPresent(checkout, async (snapshots, present) =>
@@ -86,11 +91,18 @@ export async function baseOf(workspace: Workspace, { base }: Checkpoint): Promis
   return base && (await workspace.store.snapshots().has(base.snapshot)) ? base.snapshot : null;
 }
 
-/** Finds the worktree that a snapshot was taken of, since its session may have moved to another one. */
-export async function checkoutOf(workspace: Workspace, snapshot: string): Promise<string> {
-  const checkout = await workspace.store.snapshots().checkoutOf(snapshot);
-  if (workspace.scope.checkouts.includes(checkout)) return checkout;
-  throw new FileError(checkout, 'the snapshot was taken here, and this is no longer a checkout of the workspace');
+/**
+ * Finds where the folder that a snapshot was taken of is now. Where it is `gone`, as a removed worktree is, the
+ * workspace's own folder stands in for it.
+ */
+export async function checkoutOf(
+  { root, store, whereabouts }: Workspace,
+  taken: { snapshot: string; checkout?: string },
+): Promise<{ checkout: string; gone?: string }> {
+  const recorded = taken.checkout ?? (await store.snapshots().checkoutOf(taken.snapshot)) ?? root;
+  const checkout = realPath(whereabouts.presentPath(recorded));
+  const isThere = whereabouts.checkoutOf(checkout) !== undefined && existsSync(checkout);
+  return isThere ? { checkout } : { checkout: root, gone: checkout };
 }
 
 type FullSide = Side & { state: State; notes: string[] };

@@ -9,6 +9,7 @@ import { readObjects } from '../../store/snapshots/objects';
 import { planRestore, planRevert, type Plan } from '../../store/snapshots/plan';
 import type { Workspace } from '../../catalog/workspace';
 import type { Found } from '../sessions/find';
+import { prepareStore } from '../transaction';
 import { baseOf, checkoutOf, LATE_BASE_NOTE } from './diff';
 import { nameOf, ownersIn, workingIn, type Ownership, type Period } from './owners';
 
@@ -64,15 +65,16 @@ export async function applyPreview(workspace: Workspace, preview: Preview): Prom
     throw new Error(`Nothing was changed. The revert conflicts in ${listReasons(blocking, 20)}.`);
   const chosen = files.filter(({ ticked }) => ticked);
   if (chosen.length === 0) return { changed: [], left: [] };
-  workspace.store.create();
+  await prepareStore(workspace);
   const paths = new Set(chosen.map(({ path }) => path));
   const changes = plan.changes.filter(({ path }) => paths.has(path));
-  const { left } = await applyChanges(
-    workspace.store.snapshots(),
-    plan.checkout,
+  const request = {
+    what: `${action} of ${checkpoint.id}`,
+    checkout: plan.checkout,
+    workspace: workspace.root,
     changes,
-    `${action} of ${checkpoint.id}`,
-  );
+  };
+  const { left } = await applyChanges(workspace.store.snapshots(), request);
   for (const { path } of left) paths.delete(path);
   return { changed: changes.filter(({ path }) => paths.has(path)).map(toFileDiff), left };
 }
@@ -97,13 +99,13 @@ async function planFor(
 ): Promise<{ plan: Plan; period: Period }> {
   const { id, snapshot, createdAt, filesNote } = checkpoint;
   if (snapshot === null) throw new Error(`${id} holds no files. ${filesNote ?? ''}`.trim());
-  const checkout = await checkoutOf(workspace, snapshot);
+  const { checkout } = await checkoutOf(workspace, { ...checkpoint, snapshot });
   const snapshots = workspace.store.snapshots();
   if (action === 'restore') {
     return { plan: await planRestore(snapshots, checkout, snapshot), period: { since: createdAt } };
   }
   const base = await baseOf(workspace, checkpoint);
-  if (base === null || checkpoint.base === null || (await snapshots.checkoutOf(base)) !== checkout) {
+  if (base === null || checkpoint.base === null) {
     throw new Error(
       `${id} cannot be reverted: there is no snapshot from before it. Restore another checkpoint instead.`,
     );

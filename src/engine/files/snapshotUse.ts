@@ -26,12 +26,9 @@ export interface SnapshotUse {
 }
 
 /** Reads the store itself, since a workspace may list only some sources. The lock keeps the records from changing. */
-export async function readSnapshotUse(
-  { root, store }: Workspace,
-  locked: Pick<LockedStore, 'trash'>,
-): Promise<SnapshotUse> {
-  const index = new SessionIndex(root);
-  await index.refresh();
+export async function readSnapshotUse({ store }: Workspace, locked: Pick<LockedStore, 'trash'>): Promise<SnapshotUse> {
+  const index = new SessionIndex();
+  await index.refresh(store.current);
   if (index.refusal) throw new FileError(index.refusal.file, index.refusal.cause);
   const trash = locked.trash.list();
   const trashed = new Set(trash.batches.flatMap((batch) => batch.checkpoints));

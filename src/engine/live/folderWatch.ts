@@ -1,5 +1,6 @@
 import { bestEffort } from '../bestEffort';
 import { AutoCheckpointer } from '../checkpoints/autoCheckpointer';
+import { prepareStore } from '../transaction';
 import { messageOf } from '../../base/problem';
 import { rerunner } from '../../base/rerun';
 import type { Session } from '../../model/session';
@@ -35,6 +36,8 @@ export class FolderWatch {
   private readonly publish: () => void;
   private hasLooked = false;
   private writable = false;
+  private keptSituation = '';
+  private keeping: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly workspace: Workspace,
@@ -72,7 +75,7 @@ export class FolderWatch {
   /** Resolves once a write under way is done. */
   async close(): Promise<void> {
     this.stopListening();
-    await Promise.all([this.watcher.close(), this.checkpointer.stop()]);
+    await Promise.all([this.watcher.close(), this.checkpointer.stop(), this.keeping]);
   }
 
   private changed(keys: ReadonlySet<string>): void {
@@ -86,9 +89,20 @@ export class FolderWatch {
       void bestEffort(workspace, 'Saving the snapshot limits', () => workspace.store.setLimits(policy.snapshotLimits));
     }
     this.writable = writable;
+    if (writable) this.keepStore();
     this.feed.noteChanged(keys);
     this.publish();
     for (const key of keys) this.followState(key).catch((error: unknown) => this.fail(error));
+  }
+
+  /** Upgrades the store, merges a stray one, and records a new worktree before that can be removed again. */
+  private keepStore(): void {
+    const { workspace } = this;
+    const { signature, strays } = workspace.whereabouts;
+    const situation = JSON.stringify([signature, strays]);
+    if (situation === this.keptSituation) return;
+    this.keptSituation = situation;
+    this.keeping = this.keeping.then(() => bestEffort(workspace, 'Updating the store', () => prepareStore(workspace)));
   }
 
   private async followState(key: string): Promise<void> {

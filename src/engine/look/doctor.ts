@@ -67,7 +67,7 @@ export async function diagnose(
       found: sessions.length,
       skipped: skipped.map(formatProblem),
     })),
-    failures: (await check(() => recentProblems(root, RECENT_FAILURES))) ?? [],
+    failures: (await check(() => recentProblems(store.current, RECENT_FAILURES))) ?? [],
     programs: Object.fromEntries(names.map((name) => [name, findProgram(name, scope.env) ?? null])),
     connections: (await check(() => (trusted ? checkConnections : listConnections)(workspace))) ?? [],
     store: (store.isEnabled() ? await check(sizes) : null) ?? null,

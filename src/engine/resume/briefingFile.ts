@@ -6,7 +6,6 @@ import { briefingNamedIn, handedOver, handoffTag } from '../../model/handoff';
 import type { Session } from '../../model/session';
 import { firstRequest } from '../../model/state';
 import { storyText } from '../../render/story/storyText';
-import { checkFormat } from '../../store/layout';
 import { outsideBriefingFolder } from '../../catalog/briefingFolders';
 import { sessionDigest } from '../../catalog/listing';
 import type { Workspace } from '../../catalog/workspace';
@@ -27,7 +26,7 @@ export class BriefingFiles {
   ) {
     const { session, checkpoint, input } = handoff;
     this.inStore = workspace.store.isEnabled() && !outside;
-    if (this.inStore) checkFormat(workspace.root);
+    if (this.inStore) workspace.store.current.checkFormat();
     this.stem = checkpoint ? `${input.tag}-${checkpoint.id}` : input.tag;
     this.folder = this.inStore
       ? workspace.store.path('briefings')

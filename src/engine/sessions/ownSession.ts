@@ -10,7 +10,7 @@ import { captureFiles, TOO_LATE, type CapturedFiles } from '../checkpoints/captu
 import { writeCheckpoint } from '../checkpoints/write';
 import { afterClose } from '../traceBridge/aroundWrite';
 import { TraceLock } from '../traceBridge/lock';
-import { storedFolder, storeTransaction, transaction, type Transaction } from '../transaction';
+import { prepareStore, storeTransaction, transaction, type Transaction } from '../transaction';
 
 // Baton's own sessions have no transcript, so Baton starts them, keeps them alive and closes them. A session stays
 // alive either through the lock of the `agent-trace` program or through a signal that names its process.
@@ -32,8 +32,7 @@ export async function startOwnSession(
 ): Promise<Session> {
   const ref = { source: OWN_SOURCE, id };
   const now = isoTime(Date.now());
-  const cwd = storedFolder(workspace, checkout);
-  const head = { agent, title: null, cwd, startedAt: now, updatedAt: now, stop: null, transport: 'mcp' };
+  const head = { agent, title: null, cwd: checkout, startedAt: now, updatedAt: now, stop: null, transport: 'mcp' };
   const session = await storeTransaction(workspace, (tx) => {
     tx.writer(ref).update({ head, continues: workspace.scope.variable(CONTINUES_VARIABLE) });
     signalAlive(workspace, ref);
@@ -71,7 +70,7 @@ export async function endOwnSession(workspace: Workspace, session: Session): Pro
   const capture = isLive(session.status) ? await captureFiles(workspace, session.checkout) : TOO_LATE;
   await transaction(workspace, session, async (tx) => {
     await closeSession(tx, tx.session, 'ended', capture);
-    writeSignal(workspace.root, session, { turn: 'finished', presence: 'closed', at: isoTime(Date.now()) });
+    writeSignal(workspace.store.current, session, { turn: 'finished', presence: 'closed', at: isoTime(Date.now()) });
   });
 }
 
@@ -82,7 +81,7 @@ export async function endLockedSession<T>(
   release: (tx: Transaction, session: Session) => Promise<T> | T,
 ): Promise<T> {
   const live = lock.isLive();
-  workspace.store.create();
+  await prepareStore(workspace);
   const capture = live ? await captureFiles(workspace, workspace.root) : TOO_LATE;
   return storeTransaction(workspace, async (tx) => {
     const session = await lock.loadSession(workspace);
@@ -131,6 +130,6 @@ async function closingTrigger(workspace: Workspace, session: Session): Promise<s
   return `end:${(await workspace.log(session)).coverage().events}`;
 }
 
-function signalAlive({ root }: Workspace, session: SessionRef): void {
-  writeSignal(root, session, { turn: 'unknown', presence: 'held', at: isoTime(Date.now()), pid: process.pid });
+function signalAlive({ store }: Workspace, session: SessionRef): void {
+  writeSignal(store.current, session, { turn: 'unknown', presence: 'held', at: isoTime(Date.now()), pid: process.pid });
 }

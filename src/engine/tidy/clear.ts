@@ -1,4 +1,4 @@
-import { join, relative } from 'node:path';
+import { relative } from 'node:path';
 import { FileError } from '../../disk/fileError';
 import { confined, relativeInside } from '../../disk/paths';
 import { OWN_SOURCE, sessionKey, type Session } from '../../model/session';
@@ -76,9 +76,10 @@ export async function undoClear(workspace: Workspace, batchId?: string): Promise
     const batch = trash.list().batches.findLast(({ id, undone }) => !undone && id === (batchId ?? id));
     if (!batch) return undefined;
     const sessions = (): Session[] => batch.sessions.flatMap((ref) => workspace.session(sessionKey(ref)) ?? []);
-    const returning = batch.paths.map((path) => join(workspace.root, path));
+    const root = originOf(workspace, batch);
+    const returning = batch.paths.map((path) => trash.locate(path, root));
     for (const session of batch.kind === 'current' ? [] : sessions()) makeWayForExport(tx, session, returning);
-    const blocked = trash.restore(batch, (path) => restorable(workspace, path));
+    const blocked = trash.restore(batch, (path) => restorable(workspace, root, trash.locate(path, root)));
     for (const ref of batch.sessions) {
       tx.writer(ref).update(batch.kind === 'cleanup' ? { cleanedThrough: ref.cleanedThrough } : {});
     }
@@ -89,14 +90,20 @@ export async function undoClear(workspace: Workspace, batchId?: string): Promise
   });
 }
 
+/** A batch may come from another worktree. The files of one that is gone return to this workspace. */
+function originOf({ root, whereabouts }: Workspace, batch: TrashBatch): string {
+  const origin = whereabouts.presentPath(batch.root ?? root);
+  return whereabouts.checkoutOf(origin) === undefined ? root : origin;
+}
+
 /**
  * Checks that a file goes back only to a place that Baton trashes from. A batch's manifest cannot be trusted, because
  * it may have come with a cloned repository.
  */
-function restorable(workspace: Workspace, path: string): string {
-  const { root, scope, store } = workspace;
+function restorable({ scope, store }: Workspace, root: string, path: string): string {
   const inStore = ['sessions', 'briefings'].some((name) => relativeInside(store.path(name), path));
-  if (inStore || isTrashableSharedFile(root, path)) return confined(root, path);
+  if (inStore) return store.path(path);
+  if (isTrashableSharedFile(root, path)) return confined(root, path);
   if (SOURCES.some((source) => source.currentMarker?.places(scope).includes(path))) return path;
   throw new FileError(path, 'Baton never trashed anything from here, so it restores nothing here');
 }

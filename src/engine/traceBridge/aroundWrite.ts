@@ -1,16 +1,24 @@
 import type { Session } from '../../model/session';
 import { ensureMinimalStore } from '../../sources/tools/agent-trace/minimalStore';
+import type { Workspace } from '../../catalog/workspace';
 import { bestEffort } from '../bestEffort';
 import type { Transaction } from '../transaction';
 import { archiveShared } from './archive';
 import { exportNewest, writeRecap } from './exports';
+import { hasSharedRecords } from './traceFolder';
 
 // This folder is the only part of the engine that writes the files of the `agent-trace` program.
 
-/** Makes the folder fit for the program, and archives what the program wrote before Baton can replace any of it. */
+/**
+ * Makes the folder fit for the program. Other writes leave it alone, because a folder that came back after
+ * `git stash --all` would be in the way of `git stash pop`.
+ */
+export function prepareTraceFolder(workspace: Workspace): Promise<void> {
+  return bestEffort(workspace, 'Preparing the folder for agent-trace', () => ensureMinimalStore(workspace.root));
+}
+
+/** Archives what the program wrote before Baton can replace any of it. */
 export async function beforeWrite(tx: Transaction): Promise<void> {
-  const { workspace } = tx;
-  await bestEffort(workspace, 'Preparing the folder for agent-trace', () => ensureMinimalStore(workspace.root));
   await tx.refresh();
   await archiveShared(tx);
 }
@@ -18,6 +26,7 @@ export async function beforeWrite(tx: Transaction): Promise<void> {
 /** Gives the program a copy of the newest checkpoint of each session whose checkpoints have changed. */
 export async function afterWrite(tx: Transaction): Promise<void> {
   for (const session of tx.takeCheckpointChanges()) await exportNewest(tx, session);
+  if (hasSharedRecords(tx.workspace.root)) await prepareTraceFolder(tx.workspace);
 }
 
 /** Writes the export and the recap. Call it before the session's lock is removed, as their headers come from it. */

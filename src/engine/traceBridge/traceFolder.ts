@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isOwnSession, type Session } from '../../model/session';
 import { lockFile, traceFolder } from '../../sources/tools/agent-trace/files';
@@ -15,9 +16,11 @@ export async function sharedPlan(workspace: Workspace, session: Session): Promis
   return (await bestEffort(workspace, 'Reading the plan', () => planLines(workspace.root, settings))) ?? [];
 }
 
+export const hasSharedRecords = (root: string): boolean =>
+  ['locks', 'summary_events.jsonl', 'session_checkpoints', 'baton'].some((name) =>
+    existsSync(join(traceFolder(root), name)),
+  );
+
 /** Of the program's files, Baton moves only the lock and the exported checkpoints to the trash. */
 export const isTrashableSharedFile = (root: string, path: string): boolean =>
   path === lockFile(root) || dirname(path) === join(traceFolder(root), 'session_checkpoints');
-
-/** The program points `.git` at its private repository, whose commits are not the user's. */
-export const isTraceRepository = (gitDir: string): boolean => /\.agent-trace[\\/]repo/.test(gitDir);

@@ -15,6 +15,8 @@ import { covers } from './treePaths';
 import { UndoLog, type UndoRecord } from './undoLog';
 import { CHANGED_SINCE, NO_COPY, WorkingFiles } from './workingFiles';
 
+type Request = Pick<UndoRecord, 'what' | 'checkout' | 'workspace' | 'changes'>;
+
 export interface Outcome {
   changed: Change[];
   left: Skipped[];
@@ -24,7 +26,8 @@ export interface Outcome {
  * Carries out the chosen changes of a plan. All that can be checked or can run out of space comes first, then the undo
  * record, and only then the renames and deletions.
  */
-export function applyChanges(snapshots: Snapshots, checkout: string, chosen: Change[], what: string): Promise<Outcome> {
+export function applyChanges(snapshots: Snapshots, request: Request): Promise<Outcome> {
+  const { what, checkout, workspace, changes: chosen } = request;
   const { repository } = snapshots;
   return snapshots.withPresent(checkout, async (present, scratch) => {
     const files = new WorkingFiles(checkout);
@@ -49,7 +52,7 @@ export function applyChanges(snapshots: Snapshots, checkout: string, chosen: Cha
     const staged = await stage(repository, scratch, changes);
 
     repository.keep(present.id);
-    new UndoLog(repository).add({ what, at: isoTime(Date.now()), checkout, before: present.id, changes });
+    new UndoLog(repository).add({ what, at: isoTime(Date.now()), checkout, workspace, before: present.id, changes });
     try {
       return await write(files, changes, staged, signatures);
     } catch (error) {
@@ -69,7 +72,7 @@ export function undoChanges(snapshots: Snapshots, record: UndoRecord): Promise<O
   const { checkout } = record;
   return snapshots.withPresent(checkout, async (present, scratch) => {
     const log = new UndoLog(repository);
-    if (JSON.stringify(log.newest()) !== JSON.stringify(record)) {
+    if (!log.read().records.some((saved) => saved.number === record.number && saved.at === record.at)) {
       throw new FileError(log.fileOf(record.number), 'another restore or undo came in between; nothing was changed');
     }
     const files = new WorkingFiles(checkout);

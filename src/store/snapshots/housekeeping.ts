@@ -55,6 +55,7 @@ export async function bytesNeededBy(repository: Repository, snapshots: Iterable<
 
 /** Adds the snapshots that an undo needs, and leaves out any that the repository does not have. */
 async function withUndo(repository: Repository, snapshots: Iterable<string>): Promise<Set<string>> {
-  const wanted = new Set([...snapshots, ...new UndoLog(repository).survey().snapshots].filter(isObjectId));
+  const undone = new UndoLog(repository).read().records.map(({ before }) => before);
+  const wanted = new Set([...snapshots, ...undone].filter(isObjectId));
   return new Set((await objectSizes(repository, [...wanted])).keys());
 }

@@ -8,10 +8,10 @@ const paths = z.array(z.string());
 const skipped = z.object({ path: z.string(), reason: z.string() });
 export type Skipped = z.infer<typeof skipped>;
 
-/** A manifest tells where a snapshot was taken, and which files were there but are not in it. */
+/** A manifest tells which files were there but are not in the snapshot. */
 const manifestSchema = z.object({
-  /** The checkout is relative to the repository, since a workspace may move. */
-  checkout: z.string(),
+  /** Only format 1 has the checkout here, relative to the repository. */
+  checkout: z.optional(z.string()),
   ignored: paths,
   /** These other worktrees lie inside the checkout. */
   worktrees: paths,

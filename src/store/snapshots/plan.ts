@@ -81,7 +81,7 @@ async function keepForPreview(repository: Repository, changes: readonly Change[]
   if (blobs.size === 0) return;
   const listing = Array.from(blobs, (blob) => `${MODES.file} blob ${blob}\t${blob}\n`).join('');
   const tree = await repository.gitId(['mktree'], { input: listing });
-  const input = commitText(tree, { checkout: '', ignored: [], worktrees: [], skipped: [] });
+  const input = commitText(tree, { ignored: [], worktrees: [], skipped: [] });
   repository.keep(await repository.gitId(['hash-object', '-t', 'commit', '-w', '--stdin'], { input }));
 }
 

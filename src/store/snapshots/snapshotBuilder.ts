@@ -1,10 +1,9 @@
 import * as fs from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { join } from 'node:path';
 import { digest } from '../../disk/digest';
 import { isMissing, toFileError } from '../../disk/fileError';
-import { repositoryAt, type UserRepository } from '../../disk/gitFolders';
+import { isLinkedWorktree, repositoryAt, type UserRepository } from '../../disk/gitFolders';
 import { pacer } from '../../disk/pace';
-import { realPath } from '../../disk/paths';
 import { signatureOf, statIfPresent } from '../../disk/read';
 import { formatBytes } from '../../base/text';
 import type { CheckoutMemory } from './checkoutCache';
@@ -13,13 +12,7 @@ import { commitText, type Manifest, type Skipped } from './manifest';
 import type { PrivateIndex, Survey } from './privateIndex';
 import type { Repository } from './repository';
 import { covers, foldersOf, isOrdinaryPath, isTraceData } from './treePaths';
-import {
-  globalExcludesFile,
-  indexSignature,
-  isLinkedWorktree,
-  repositoryAround,
-  trackedFiles,
-} from './userRepositories';
+import { globalExcludesFile, indexSignature, repositoryAround, trackedFiles } from './userRepositories';
 
 /** Git may compare times in whole seconds only, and FAT stores them in steps of two seconds. */
 const TIMESTAMP_GRAIN_MS = 2000;
@@ -61,7 +54,6 @@ export class SnapshotBuilder {
     // An ignored folder that now holds an entry has to be listed file by file.
     const { ignored } = held.some((path) => forced.has(path)) ? await index.survey() : survey;
     const manifest = {
-      checkout: relative(realPath(repository.folder), checkout).split(sep).join('/'),
       ignored: ignored.filter((path) => !forced.has(path)),
       worktrees: [...this.worktrees].sort(),
       skipped: [...this.skipped, ...survey.unreadable.map((path) => ({ path, reason: 'it cannot be read' }))],

@@ -117,11 +117,11 @@ export class Snapshots {
     return this.lookAtPresent(checkout, (snapshots, present) => snapshots.compare(from, present));
   }
 
-  /** Gives the folder that a snapshot was taken of. The path comes from a file, so the caller has to vet it. */
-  async checkoutOf(snapshot: string): Promise<string> {
+  /** Gives the folder that a snapshot of format 1 was taken of. The path comes from a file, so the caller vets it. */
+  async checkoutOf(snapshot: string): Promise<string | undefined> {
     this.repository.open();
     const [manifest] = await readManifests(this.repository, [snapshot]);
-    return realPath(resolve(this.repository.folder, manifest?.checkout ?? ''));
+    return manifest?.checkout && realPath(resolve(this.repository.folder, manifest.checkout));
   }
 
   async has(snapshot: string): Promise<boolean> {
@@ -144,7 +144,7 @@ export class Snapshots {
   }
 
   problems(): Problem[] {
-    return this.repository.exists() ? new UndoLog(this.repository).survey().problems : [];
+    return this.repository.exists() ? new UndoLog(this.repository).read().problems : [];
   }
 
   private async inTemporaryRepository<T>(checkout: string, look: Look<T>): Promise<T> {

@@ -24,6 +24,7 @@ const savedRecord = z.object({
   what: z.string(),
   at: time,
   checkout: z.string(),
+  workspace: z.optional(z.string()),
   before: objectId,
   changes: z.array(z.object({ path: z.string().check(z.refine(isOrdinaryPath)), from: version, to: version })),
 });
@@ -36,6 +37,8 @@ export interface UndoRecord {
   what: string;
   at: string;
   checkout: string;
+  /** The workspace from which it was asked for. Format 1 has none, as each workspace had a log of its own. */
+  workspace?: string;
   /** The snapshot of the moment before. */
   before: string;
   changes: Change[];
@@ -49,25 +52,20 @@ export class UndoLog {
     this.folder = repository.path('undo');
   }
 
-  newest(): UndoRecord | undefined {
-    const number = this.numbers().at(-1);
-    return number === undefined ? undefined : this.read(number);
-  }
-
-  /** Gives the snapshots that the readable records need, and a problem for each of the other records. */
-  survey(): { snapshots: string[]; problems: Problem[] } {
+  /** Gives the readable records, oldest first, and a problem for each of the others. */
+  read(): { records: UndoRecord[]; problems: Problem[] } {
     const problems: Problem[] = [];
-    const snapshots = this.numbers().flatMap(
-      (number) => attempt(problems, this.fileOf(number), () => this.read(number).before) ?? [],
+    const records = this.numbers().flatMap(
+      (number) => attempt(problems, this.fileOf(number), () => this.readOne(number)) ?? [],
     );
-    return { snapshots, problems };
+    return { records, problems };
   }
 
   add(record: Omit<UndoRecord, 'number'>): UndoRecord {
-    const numbers = this.numbers();
-    const added = { ...record, number: (numbers.at(-1) ?? 0) + 1 };
+    const earlier = this.read().records.filter(({ workspace }) => workspace === record.workspace);
+    const added = { ...record, number: (this.numbers().at(-1) ?? 0) + 1 };
     this.save(added);
-    numbers.slice(0, 1 - UNDO_DEPTH).forEach((number) => this.drop(number));
+    for (const { number } of earlier.slice(0, 1 - UNDO_DEPTH)) this.drop(number);
     return added;
   }
 
@@ -90,11 +88,11 @@ export class UndoLog {
       .sort((one, other) => one - other);
   }
 
-  private read(number: number): UndoRecord {
+  private readOne(number: number): UndoRecord {
     const file = this.fileOf(number);
     const json = parseJson(readText(file) ?? '');
     const saved = savedRecord.safeParse('value' in json ? json.value : undefined);
-    if (!saved.success) throw new FileError(file, 'it is not an undo record that Baton wrote; remove it');
+    if (!saved.success) throw new FileError(file, 'it is not an undo record that Baton wrote');
     return { number, ...saved.data };
   }
 }

@@ -6,8 +6,6 @@ import type { Env } from '../../disk/processes';
 import { signatureOf, statIfPresent } from '../../disk/read';
 import { splitAtNul } from './treePaths';
 
-export const isLinkedWorktree = ({ gitDir, commonDir }: UserRepository): boolean => gitDir !== commonDir;
-
 /** The repository that `folder` is a part of. One that ignores the folder, as a home folder's often does, is not. */
 export async function repositoryAround(folder: string, env: Env): Promise<UserRepository | undefined> {
   let root = folder;
