@@ -15,6 +15,10 @@ export const IN_CHECKOUT = '.agent-trace/baton';
 
 export const sessionFolderName = ({ source, id }: SessionRef): string => `${safeName(source)}--${safeName(id)}`;
 
+/** A damaged file is kept here once it is out of use, since a person may still get something out of it. */
+export const damagedPath = (storeFolder: string, file: string): string =>
+  confined(storeFolder, 'damaged', `${randomHex(8)}-${basename(file)}`);
+
 /** A folder that holds a store, or may come to. */
 export class StoreFolder {
   /** No link is followed below `anchor`. */
@@ -39,11 +43,6 @@ export class StoreFolder {
   /** A path in the store, refused if a link lies on the way. */
   path(...parts: string[]): string {
     return confined(this.anchor, this.folder, ...parts);
-  }
-
-  /** A damaged file is kept here once it is out of use, since a person may still get something out of it. */
-  damagedPath(file: string): string {
-    return this.path('damaged', `${randomHex(8)}-${basename(file)}`);
   }
 
   exists(): boolean {

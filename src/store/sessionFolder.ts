@@ -2,7 +2,7 @@ import { copyFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { onFile } from '../disk/fileError';
 import { readBytes } from '../disk/read';
-import { appendLines, makeFolder, move, remove, writeAtomic, writeJson } from '../disk/write';
+import { appendLines, flush, makeFolder, move, remove, writeAtomic, writeJson } from '../disk/write';
 import type { Entry } from '../model/entry';
 import type { SessionRef } from '../model/session';
 import { CheckpointStore } from './checkpointStore';
@@ -99,6 +99,7 @@ export class SessionWriter {
     makeFolder(this.folder.path('originals'));
     const copy = this.folder.path('originals', `${Date.now()}-${basename(file)}`);
     onFile(file, () => copyFileSync(file, `${copy}.tmp`));
+    flush(`${copy}.tmp`);
     move(`${copy}.tmp`, copy);
     return copy;
   }

@@ -5,13 +5,14 @@ import { errorCode, toFileError } from '../disk/fileError';
 import { withLock } from '../disk/lock';
 import type { Env } from '../disk/processes';
 import { createExclusive, makeFolder, writeJson } from '../disk/write';
-import { attempt, attemptAsync, type Problem } from '../base/problem';
+import { attempt, attemptAsync, formatProblem, type Problem } from '../base/problem';
 import { sessionKey, type SessionRef } from '../model/session';
 import { markChanged } from './signals';
 import { FORMAT_FILE, FORMAT_VERSION, StoreFolder } from './layout';
 import { connectionsFolder, KEEP_OUT_FILES, StoreLocation } from './location';
 import { mergeStore } from './merge/mergeStore';
 import { Places } from './places';
+import { logProblem } from './problemLog';
 import { limits, readWith, type Limits } from './schemas';
 import { SessionFolder, SessionWriter } from './sessionFolder';
 import { Snapshots } from './snapshots/snapshots';
@@ -28,6 +29,13 @@ export interface LockedStore {
   takeWritten(): string[];
 }
 
+interface StoreHost {
+  home: string;
+  env: Env;
+  /** No snapshot holds these folders. */
+  excluded: readonly string[];
+}
+
 /** Baton's own data for one repository, or for one folder that has none. */
 export class Store {
   location: StoreLocation;
@@ -38,10 +46,9 @@ export class Store {
   /** `root` has its links resolved. */
   constructor(
     private readonly root: string,
-    private readonly home: string,
-    private readonly env: Env,
+    private readonly host: StoreHost,
   ) {
-    this.location = new StoreLocation(root, home);
+    this.location = new StoreLocation(root, host.home);
   }
 
   /** The folder that is read and written now. */
@@ -77,7 +84,7 @@ export class Store {
 
   /** Looks again where the store lies, since another process may have moved it, or the folder become a repository. */
   relocate(): void {
-    this.location = new StoreLocation(this.root, this.home);
+    this.location = new StoreLocation(this.root, this.host.home);
   }
 
   /** Whether a store in a checkout holds something that the one being read does not. */
@@ -102,7 +109,7 @@ export class Store {
     const target = this.isShutOut ? this.current : proper;
     const strays = this.isShutOut ? [] : this.location.strays();
     const merge = (stray: StoreFolder): Promise<void> =>
-      mergeStore({ from: stray, into: target, repository, env: this.env, publish: () => writeFormat(target) });
+      mergeStore({ from: stray, into: target, repository, env: this.host.env, publish: () => writeFormat(target) });
 
     target.checkFormat();
     makeFolder(target.path(), 0o700);
@@ -148,7 +155,12 @@ export class Store {
   }
 
   snapshots(): Snapshots {
-    return new Snapshots({ folder: this.path('snapshots'), env: this.env, maxFileBytes: this.limits().maxFileBytes });
+    return new Snapshots({
+      ...this.host,
+      folder: this.path('snapshots'),
+      maxFileBytes: this.limits().maxFileBytes,
+      onDamage: (problem) => logProblem(this.current, 'Setting a damaged file aside', formatProblem(problem)),
+    });
   }
 
   /**

@@ -181,7 +181,7 @@ describe('a watched workspace', () => {
     const { reasons, find, workspace, close } = await watched(box);
     const claude = claudeSession(box, 'full', { live: true });
     writeSignal(
-      box.root,
+      workspace.store.current,
       { source: 'claude-code', id: 'full' },
       { turn: 'open', presence: 'unknown', at: new Date().toISOString(), contextWindow: 15_000 },
     );

@@ -2,9 +2,9 @@ import { resolve } from 'node:path';
 import { pacer } from '../../disk/pace';
 import { filesBelow } from '../../disk/read';
 import { shareFile } from '../../disk/write';
-import { attemptAsync } from '../../base/problem';
-import { readManifests } from '../snapshots/manifest';
-import { objectSizes } from '../snapshots/objects';
+import { damagedPath } from '../layout';
+import { manifestIn } from '../snapshots/manifest';
+import { readWhatIsSound } from '../snapshots/objects';
 import { isObjectId, type Repository } from '../snapshots/repository';
 import { UndoLog } from '../snapshots/undoLog';
 import type { FileMerger } from './fileMerger';
@@ -19,7 +19,9 @@ const OBJECT_OR_REF =
 export async function mergeSnapshots(files: FileMerger, theirs: Repository, ours: Repository): Promise<CheckoutsOf> {
   const checkoutsOf: CheckoutsOf = async (snapshots) => {
     const ids = [...new Set(snapshots)].filter(isObjectId);
-    const recorded = await recordedCheckouts(ours, ids);
+    // A snapshot that cannot be read is left to `doctor`.
+    const commits = await readWhatIsSound(ours, ids);
+    const recorded = new Map(commits.map(({ id, bytes }) => [id, manifestIn(bytes)?.checkout]));
     return new Map(ids.map((id) => [id, resolve(theirs.folder, recorded.get(id) ?? files.from.checkout)]));
   };
   if (!theirs.exists()) return checkoutsOf;
@@ -49,22 +51,5 @@ async function mergeUndoLogs(
     const checkout = checkouts.get(record.before) ?? record.checkout;
     ours.add(record.workspace ? record : { ...record, checkout, workspace: files.from.checkout });
   }
-  for (const { file } of problems) shareFile(file, files.into.damagedPath(file));
-}
-
-/** A snapshot that cannot be read is left out, and `doctor` names it later. */
-async function recordedCheckouts(
-  repository: Repository,
-  ids: readonly string[],
-): Promise<Map<string, string | undefined>> {
-  if (ids.length === 0) return new Map();
-  const all = await attemptAsync([], repository.folder, async () => {
-    const held = [...(await objectSizes(repository, ids)).keys()];
-    const manifests = await readManifests(repository, held);
-    return new Map(held.map((id, position) => [id, manifests[position]?.checkout]));
-  });
-  if (all || ids.length === 1) return all ?? new Map();
-  const half = Math.ceil(ids.length / 2);
-  const first = await recordedCheckouts(repository, ids.slice(0, half));
-  return new Map([...first, ...(await recordedCheckouts(repository, ids.slice(half)))]);
+  for (const { file } of problems) shareFile(file, damagedPath(files.into.folder, file));
 }

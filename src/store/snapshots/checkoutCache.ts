@@ -6,6 +6,8 @@ import { FileError, onFile } from '../../disk/fileError';
 import { listFolder } from '../../disk/read';
 import { move, remove, writeJson } from '../../disk/write';
 import { readWith } from '../schemas';
+import { permissionsSchema } from './manifest';
+import { endsInChecksum } from './objectFiles';
 import { isObjectId, type Repository } from './repository';
 
 const objectId = z.string().check(z.refine(isObjectId));
@@ -24,6 +26,11 @@ const checkoutMemory = z.object({
   /** The user tracks these files although they are ignored. `trackedFrom` is a digest of the list's inputs. */
   tracked: paths,
   trackedFrom: z.string(),
+  /** These files and folders are closed to other users. */
+  private: permissionsSchema,
+  /** These files were changed so shortly before that git may not notice a change of their permissions. */
+  recent: paths,
+  takenAt: z.number(),
 });
 export type CheckoutMemory = z.infer<typeof checkoutMemory>;
 
@@ -51,6 +58,12 @@ export class CheckoutCache {
       if (error instanceof FileError) return undefined;
       throw error;
     }
+  }
+
+  /** Git does not check an index that it reads, and a damaged one could give a file another file's content. */
+  async soundMemory(): Promise<CheckoutMemory | undefined> {
+    const memory = this.memory();
+    return memory && (await endsInChecksum(this.indexOf(memory.snapshot))) ? memory : undefined;
   }
 
   /** Git works on a copy, so a run that is killed leaves the index as it was, and no lock beside it. */

@@ -10,7 +10,7 @@ export const MODES = { file: '100644', executable: '100755', link: '120000' } as
 export interface Version {
   mode: string;
   blob: string;
-  /** Git keeps only the executable bit. An undo knows the rest. */
+  /** Git keeps only the executable bit. A manifest knows the rest for a private file, and an undo for every file. */
   permissions?: number;
 }
 
@@ -28,6 +28,9 @@ export const isKnownMode = (mode: string): boolean => Object.values<string>(MODE
 
 export const sameVersion = (one: Version | null, other: Version | null): boolean =>
   one?.blob === other?.blob && one?.mode === other?.mode;
+
+export const versionsIn = (changes: readonly Change[]): string[] =>
+  changes.flatMap(({ from, to }) => [from?.blob ?? [], to?.blob ?? []].flat());
 
 export const changeKind = ({ from, to }: Change): FileDiff['change'] =>
   !from ? 'added' : !to ? 'deleted' : 'modified';

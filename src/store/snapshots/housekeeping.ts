@@ -1,16 +1,30 @@
 import { pacer } from '../../disk/pace';
-import { listFolder } from '../../disk/read';
+import { listFolder, statIfPresent } from '../../disk/read';
 import { remove } from '../../disk/write';
 import { CheckoutCache } from './checkoutCache';
+import { objectFiles, writeChecked } from './objectFiles';
 import { asLines, checkedId, objectSizes } from './objects';
 import { isObjectId, type Repository } from './repository';
 import { UndoLog } from './undoLog';
 
-const LOOSE_OBJECTS = 3000;
+/** A file takes at least one block of the disk. */
+const BLOCK_BYTES = 4096;
+const LEAST_WORTH_PACKING = 1024 * 1024;
+/** Every snapshot looks at each single object, so their number has a limit of its own. */
+const MOST_LOOSE_OBJECTS = 3000;
 
-/** Whether enough single objects have piled up to be worth packing. Like git, it judges by one of their 256 folders. */
-export const needsPacking = (repository: Repository): boolean =>
-  listFolder(repository.path('objects', '17')).length > LOOSE_OBJECTS / 256;
+/** Packing rewrites the whole pack, so it waits until the single objects take a quarter as much room. */
+export function needsPacking(repository: Repository): boolean {
+  const bytesIn = (paths: string[]): number =>
+    paths.reduce(
+      (sum, path) => sum + Math.max(statIfPresent(repository.path('objects', path))?.size ?? 0, BLOCK_BYTES),
+      0,
+    );
+  const files = objectFiles(repository);
+  const loose = files.filter((path) => !path.startsWith('pack/'));
+  const packed = bytesIn(files.filter((path) => path.startsWith('pack/')));
+  return loose.length > MOST_LOOSE_OBJECTS || bytesIn(loose) > Math.max(LEAST_WORTH_PACKING, packed / 4);
+}
 
 /**
  * Packs the snapshots that `needed` names and those that an undo needs, and deletes everything else for good.
@@ -18,7 +32,7 @@ export const needsPacking = (repository: Repository): boolean =>
  */
 export async function collect(repository: Repository, needed: () => Iterable<string>): Promise<void> {
   if (!repository.exists()) return;
-  await repository.write(async () => {
+  await writeChecked(repository, async () => {
     repository.refuseLinkedObjects();
     const kept = await withUndo(repository, needed());
     // An index must not name objects that are about to go.

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { relativeInside } from '../../disk/paths';
+import { realPath, relativeInside } from '../../disk/paths';
 import { repositoryAt, type UserRepository } from '../../disk/gitFolders';
 import { readText, statIfPresent } from '../../disk/read';
 import { foldersOf } from './treePaths';
@@ -36,10 +36,11 @@ export interface RuleSources {
   around: UserRepository | undefined;
   /** The repositories inside the checkout. */
   nested: Iterable<string>;
+  excluded: readonly string[];
 }
 
 /** Every rule that git would not find by itself in the checkout's `.gitignore` files, weakest first. */
-export function ignoreRules({ checkout, globalFile, around, nested }: RuleSources): string {
+export function ignoreRules({ checkout, globalFile, around, nested, excluded }: RuleSources): string {
   const depth = around && relativeInside(around.root, checkout);
   const prefix = depth ? `${depth}/` : '';
   const inherited = (prefix ? ['', ...foldersOf(depth ?? '')] : []).flatMap((folder) =>
@@ -52,9 +53,18 @@ export function ignoreRules({ checkout, globalFile, around, nested }: RuleSource
     ...seenFromBelow(excludesOf(around), prefix),
     ...inherited,
     ...[...nested].sort().flatMap((folder) => seenFromAbove(excludesOf(repositoryAt(join(checkout, folder))), folder)),
+    // A bare repository may lie among its worktrees, with the store in it.
+    ...[...excluded, around?.commonDir ?? ''].flatMap((folder) => ruleFor(folder, checkout)),
     '.agent-trace',
     '',
   ].join('\n');
+}
+
+const asLiteral = (path: string): string => path.replace(/[\\*?[]/g, '\\$&').replace(/[\r\n]/g, '?');
+
+function ruleFor(folder: string, checkout: string): string[] {
+  const path = relativeInside(checkout, realPath(folder));
+  return path && path !== '.git' ? [`/${asLiteral(path)}/`] : [];
 }
 
 const excludesOf = (repository: UserRepository | undefined): string[] =>
@@ -73,7 +83,7 @@ function parseRule(rule: string): { sign: string; pattern: string; anchored: boo
 
 /** The rules of `folder`, as the checkout above it has to spell them. */
 function seenFromAbove(rules: string[], folder: string): string[] {
-  const literal = folder.replace(/[\\*?[]/g, '\\$&').replace(/[\r\n]/g, '?');
+  const literal = asLiteral(folder);
   return rules
     .map(parseRule)
     .map(({ sign, pattern, anchored }) => `${sign}/${literal}${anchored ? '' : '**/'}${pattern}`);

@@ -8,7 +8,11 @@ const paths = z.array(z.string());
 const skipped = z.object({ path: z.string(), reason: z.string() });
 export type Skipped = z.infer<typeof skipped>;
 
-/** A manifest tells which files were there but are not in the snapshot. */
+/** These are the permissions of files and folders, by path. A folder's path ends in a slash. */
+export const permissionsSchema = z.record(z.string(), z.int().check(z.gte(0), z.lte(0o777)));
+export type Permissions = z.infer<typeof permissionsSchema>;
+
+/** A manifest tells what git does not: which files were there but are not in the snapshot, and which were private. */
 const manifestSchema = z.object({
   /** Only format 1 has the checkout here, relative to the repository. */
   checkout: z.optional(z.string()),
@@ -16,22 +20,43 @@ const manifestSchema = z.object({
   /** These other worktrees lie inside the checkout. */
   worktrees: paths,
   skipped: z.array(skipped),
+  private: z.optional(permissionsSchema),
 });
 export type Manifest = z.infer<typeof manifestSchema>;
+
+export const EMPTY_MANIFEST: Manifest = { ignored: [], worktrees: [], skipped: [] };
 
 /** With no date and no parent, the same files always make the same snapshot, and each can be dropped alone. */
 const SIGNATURE = 'Baton <> 0 +0000';
 
-/** A snapshot is a commit whose message is its manifest. */
-export const commitText = (tree: string, manifest: Manifest): string =>
-  `tree ${tree}\nauthor ${SIGNATURE}\ncommitter ${SIGNATURE}\n\nSnapshot\n\n${JSON.stringify(manifest)}\n`;
+/** A snapshot is a commit whose message is its manifest. Returns its id. */
+export function writeSnapshot(repository: Repository, tree: string, manifest: Manifest): Promise<string> {
+  const input = `tree ${tree}\nauthor ${SIGNATURE}\ncommitter ${SIGNATURE}\n\nSnapshot\n\n${JSON.stringify(manifest)}\n`;
+  return repository.gitId(['hash-object', '-t', 'commit', '-w', '--stdin'], { input });
+}
+
+/** Keeps single versions of files as a snapshot of their own, which a collection treats like any other. */
+export async function keepVersions(repository: Repository, blobs: Iterable<string>): Promise<string> {
+  const listing = Array.from(new Set(blobs), (blob) => `100644 blob ${blob}\t${blob}\n`).join('');
+  const snapshot = await writeSnapshot(
+    repository,
+    await repository.gitId(['mktree'], { input: listing }),
+    EMPTY_MANIFEST,
+  );
+  repository.keep(snapshot);
+  return snapshot;
+}
+
+export function manifestIn(commit: Buffer): Manifest | undefined {
+  const json = parseJson(commit.toString().split('\n').at(-2) ?? '');
+  return manifestSchema.safeParse('value' in json ? json.value : undefined).data;
+}
 
 export async function readManifests(repository: Repository, snapshots: readonly string[]): Promise<Manifest[]> {
   return (await readObjects(repository, snapshots)).map((commit, index) => {
-    const json = parseJson(commit.toString().split('\n').at(-2) ?? '');
-    const manifest = manifestSchema.safeParse('value' in json ? json.value : undefined);
-    if (!manifest.success) throw new FileError(repository.folder, `${snapshots[index] ?? ''} is not a snapshot`);
-    return manifest.data;
+    const manifest = manifestIn(commit);
+    if (!manifest) throw new FileError(repository.folder, `${snapshots[index] ?? ''} is not a snapshot`);
+    return manifest;
   });
 }
 

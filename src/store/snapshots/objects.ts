@@ -1,8 +1,17 @@
 import { createHash } from 'node:crypto';
+import { deflateSync } from 'node:zlib';
 import { FileError } from '../../disk/fileError';
-import { isObjectId, type Repository } from './repository';
+import { writeAtomic } from '../../disk/write';
+import { attemptAsync } from '../../base/problem';
+import { isObjectId, REPAIR_ADVICE, type Repository } from './repository';
 
 const BATCH_BYTES = 32 * 1024 * 1024;
+
+export interface GitObject {
+  id: string;
+  type: string;
+  bytes: Buffer;
+}
 
 /** The id that git gives these bytes. */
 export const objectId = (bytes: Buffer, type = 'blob'): string =>
@@ -22,18 +31,45 @@ export async function objectSizes(repository: Repository, ids: readonly string[]
   return new Map(Array.from(found, ([, id = '', size]) => [id, Number(size)]));
 }
 
-/** Reads few objects, or small ones. Git does not check what it hands out against its id; this does. */
-export async function readObjects(repository: Repository, ids: readonly string[]): Promise<Buffer[]> {
+export const looseFile = (repository: Repository, id: string): string =>
+  repository.path('objects', checkedId(id).slice(0, 2), id.slice(2));
+
+/** Writes an object as git would, but without starting a program for each. Returns its id. */
+export function writeObject(repository: Repository, type: string, bytes: Buffer): string {
+  const id = objectId(bytes, type);
+  writeAtomic(looseFile(repository, id), deflateSync(Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes])));
+  return id;
+}
+
+/** Reads few objects, or small ones. */
+export const readObjects = async (repository: Repository, ids: readonly string[]): Promise<Buffer[]> =>
+  (await readChecked(repository, ids)).map(({ bytes }) => bytes);
+
+/** Leaves out what is missing or damaged. One such object ends git's answer, so it is found by halving. */
+export async function readWhatIsSound(repository: Repository, ids: readonly string[]): Promise<GitObject[]> {
+  if (ids.length === 0) return [];
+  const readHeld = async (): Promise<GitObject[]> =>
+    readChecked(repository, [...(await objectSizes(repository, ids)).keys()]);
+  const all = await attemptAsync([], repository.folder, readHeld);
+  if (all || ids.length === 1) return all ?? [];
+  const half = Math.ceil(ids.length / 2);
+  const first = await readWhatIsSound(repository, ids.slice(0, half));
+  return [...first, ...(await readWhatIsSound(repository, ids.slice(half)))];
+}
+
+/** Git does not check what it hands out against its id, and this function does. */
+async function readChecked(repository: Repository, ids: readonly string[]): Promise<GitObject[]> {
   const { stdout } = await repository.git(['cat-file', '--batch'], { input: asLines(ids) });
   let position = 0;
   return ids.map((id) => {
     const start = stdout.indexOf('\n', position) + 1;
-    const [, type, size] = stdout.toString('latin1', position, start - 1).split(' ');
-    if (size === undefined) throw new FileError(repository.folder, `it no longer holds ${id}`);
+    const [, type = '', size] = stdout.toString('latin1', position, start - 1).split(' ');
+    if (size === undefined) throw new FileError(repository.folder, `it no longer holds ${id}. ${REPAIR_ADVICE}`);
     const bytes = stdout.subarray(start, start + Number(size));
-    if (objectId(bytes, type) !== id) throw new FileError(repository.folder, `its copy of ${id} is damaged`);
+    if (objectId(bytes, type) !== id)
+      throw new FileError(repository.folder, `its copy of ${id} is damaged. ${REPAIR_ADVICE}`);
     position = start + bytes.length + 1;
-    return bytes;
+    return { id, type, bytes };
   });
 }
 

@@ -3,23 +3,26 @@ import {
   deletionsFirst,
   differences,
   diffTrees,
-  MODES,
+  versionsIn,
   reversed,
   sameVersion,
   type Change,
   type CountedChange,
 } from './differences';
-import { commitText, readManifests, unheldIn, type Skipped } from './manifest';
+import { keepVersions, unheldIn, type Manifest, type Permissions, type Skipped } from './manifest';
 import { mergeBack } from './merge';
-import type { Repository } from './repository';
 import type { Snapshots } from './snapshots';
-import { covers } from './treePaths';
+import { covers, foldersOf } from './treePaths';
 import { NO_COPY, WorkingFiles } from './workingFiles';
 
 /** The fixed list of what a restore or revert will do. */
 export interface Plan {
   checkout: string;
+  /** This snapshot of the present lasts for a few minutes. */
+  present: string;
   changes: CountedChange[];
+  /** These folders were private, and are made so where they are made again. */
+  folders: Permissions;
   /** Files that it would have changed, and has to leave alone. */
   left: Skipped[];
   /** Files of a revert that later edits do not let it change. */
@@ -35,15 +38,14 @@ export function planRestore(snapshots: Snapshots, checkout: string, target: stri
     const { changes, unknown, manifests } = await differences(snapshots.repository, present.id, target);
     const files = new WorkingFiles(checkout);
     const worktrees = new Set(manifests.from?.worktrees);
-    const plan: Plan = { checkout, changes, left: [], conflicts: [] };
+    const plan: Plan = { checkout, present: present.id, changes, folders: {}, left: [], conflicts: [] };
     for (const change of unknown) {
       const { path, to } = change;
       if (!to) plan.left.push({ path, reason: NOT_HELD_THEN });
       else if (covers(worktrees, path)) plan.left.push({ path, reason: 'it lies in another worktree now' });
       else if (!files.holds(path, to)) changes.push(change);
     }
-    await keepForPreview(snapshots.repository, changes);
-    return withoutObstacles(plan);
+    return completed(snapshots, plan, manifests.to);
   });
 }
 
@@ -51,11 +53,11 @@ export function planRestore(snapshots: Snapshots, checkout: string, target: stri
 export function planRevert(snapshots: Snapshots, checkout: string, base: string, snapshot: string): Promise<Plan> {
   const { repository } = snapshots;
   return snapshots.withPresent(checkout, async (present, scratch) => {
-    const { changes, unknown } = await differences(repository, base, snapshot);
+    const { changes, unknown, manifests } = await differences(repository, base, snapshot);
     const later = new Map((await diffTrees(repository, snapshot, present.id)).map(({ path, to }) => [path, to]));
-    const unheld = unheldIn((await readManifests(repository, [present.id]))[0]);
+    const unheld = unheldIn(await snapshots.manifestOf(present.id));
     const left = unknown.map(({ path, from }) => ({ path, reason: from ? NO_COPY : NOT_HELD_THEN }));
-    const plan: Plan = { checkout, changes: [], left, conflicts: [] };
+    const plan: Plan = { checkout, present: present.id, changes: [], folders: {}, left, conflicts: [] };
     for (const change of changes) {
       const { path } = change;
       const now = later.has(path) ? (later.get(path) ?? null) : change.to;
@@ -67,22 +69,25 @@ export function planRevert(snapshots: Snapshots, checkout: string, base: string,
         else if (!sameVersion(merged.from, merged.to)) plan.changes.push(merged);
       }
     }
-    await keepForPreview(repository, plan.changes);
-    return withoutObstacles(plan);
+    return completed(snapshots, plan, manifests.from);
   });
 }
 
-/**
- * A plan is shown and applied after the lock is released, and no snapshot holds its present or merged versions. They
- * are kept as a snapshot of their own, which a collection spares for as long as it spares any new one.
- */
-async function keepForPreview(repository: Repository, changes: readonly Change[]): Promise<void> {
-  const blobs = new Set(changes.flatMap(({ from, to }) => [from?.blob ?? [], to?.blob ?? []].flat()));
-  if (blobs.size === 0) return;
-  const listing = Array.from(blobs, (blob) => `${MODES.file} blob ${blob}\t${blob}\n`).join('');
-  const tree = await repository.gitId(['mktree'], { input: listing });
-  const input = commitText(tree, { ignored: [], worktrees: [], skipped: [] });
-  repository.keep(await repository.gitId(['hash-object', '-t', 'commit', '-w', '--stdin'], { input }));
+/** Adds what was private in the snapshot that the plan goes back to. */
+async function completed({ repository }: Snapshots, plan: Plan, target: Manifest | undefined): Promise<Plan> {
+  // A plan is shown and applied after the lock is released, and no other snapshot holds its merged versions.
+  if (plan.changes.length > 0) await keepVersions(repository, versionsIn(plan.changes));
+  const closed = new Map(Object.entries(target?.private ?? {}));
+  const changes = plan.changes.map((change) => ({
+    ...change,
+    to: change.to && { ...change.to, permissions: closed.get(change.path) },
+  }));
+  return withoutObstacles({ ...plan, changes, folders: privateFoldersOf(changes, target) });
+}
+
+export function privateFoldersOf(changes: readonly Change[], manifest: Manifest | undefined): Permissions {
+  const folders = new Set(changes.flatMap(({ path }) => foldersOf(path)));
+  return Object.fromEntries(Object.entries(manifest?.private ?? {}).filter(([path]) => folders.has(path)));
 }
 
 /** Moves the changes that would destroy something Baton does not hold to `left`. */

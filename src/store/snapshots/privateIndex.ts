@@ -6,6 +6,8 @@ import { isTraceData, joinWithNul, splitAtNul } from './treePaths';
 
 /** From this many files on, one pack is much faster and smaller than a file for each. */
 const PACK_FROM_FILES = 200;
+/** Git's time for one pack grows with the square of its files, so a large checkout is read in several. */
+const FILES_PER_PACK = 5000;
 const EMPTY_BLOB = objectId(Buffer.alloc(0));
 
 /** How a checkout differs from the index. */
@@ -17,6 +19,12 @@ export interface Survey {
   gone: string[];
   ignored: string[];
   unreadable: string[];
+}
+
+/** Lets a caller follow and cancel a snapshot that has many files to read. */
+export interface Progress {
+  signal?: AbortSignal;
+  onProgress?: (done: number, total: number) => unknown;
 }
 
 /** Baton's own git index of one checkout. */
@@ -67,10 +75,24 @@ export class PrivateIndex {
     return this.update(['update-index', '--force-remove', '-z', '--stdin'], paths);
   }
 
-  async add(paths: readonly string[]): Promise<void> {
+  async add(paths: readonly string[], { signal, onProgress }: Progress = {}): Promise<void> {
     const packed = paths.length >= PACK_FROM_FILES && (await this.writesOnePack());
     const settings = packed ? ['-c', 'core.bigFileThreshold=1', '-c', 'pack.compression=1'] : [];
-    await this.update([...settings, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'], paths);
+    const command = [...settings, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
+    for (let done = 0; done < paths.length; done += FILES_PER_PACK) {
+      signal?.throwIfAborted();
+      if (paths.length > FILES_PER_PACK) await onProgress?.(done, paths.length);
+      await this.update(command, paths.slice(done, done + FILES_PER_PACK));
+    }
+  }
+
+  async entries(): Promise<string[]> {
+    return splitAtNul((await this.git(['ls-files', '-z'])).stdout);
+  }
+
+  /** Lists the entries whose times or size differ, as after a `chmod`. A survey forgets that, so call this first. */
+  async touchedEntries(): Promise<string[]> {
+    return splitAtNul((await this.git(['diff-files', '-z', '--name-only', '--ignore-submodules=all'])).stdout);
   }
 
   async writeTree(): Promise<string> {

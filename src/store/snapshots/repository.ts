@@ -1,13 +1,13 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { FileError, ifPresent, onFile, toFileError } from '../../disk/fileError';
+import { FileError, onFile, toFileError } from '../../disk/fileError';
 import { git, type GitOptions, type GitResult } from '../../disk/git';
 import { withLock } from '../../disk/lock';
 import { confined } from '../../disk/paths';
 import type { Env } from '../../disk/processes';
 import { listFolder, readText, statIfPresent } from '../../disk/read';
 import { makeFolder, remove, writeAtomic } from '../../disk/write';
-import { messageOf } from '../../base/problem';
+import { messageOf, type Problem } from '../../base/problem';
 
 const NO_HEAD = 'ref: refs/heads/none\n';
 /** These attributes outrank every `.gitattributes`, so bytes are stored as they are. */
@@ -42,7 +42,18 @@ const DISK_FAILURES = Object.entries({
   EROFS: /Read-only file system/,
 });
 
+/** How git words a damaged or missing object. */
+const DAMAGE = /corrupt|is empty|unable to (?:read|unpack)|bad (?:\w+ )?object|inflate|packfile/;
+export const REPAIR_ADVICE = 'Repair Store (baton doctor --repair) mends what can be mended';
+
 export const isObjectId = (text: string): boolean => /^[0-9a-f]{40}$/.test(text);
+
+export interface RepositoryOptions {
+  /** Another repository whose objects this one may read. */
+  borrowsFrom?: Repository;
+  /** This is told of each damaged file that a write has found and set aside. */
+  onDamage?: (problem: Problem) => void;
+}
 
 /**
  * The private, bare git repository that holds the snapshots. A cloned project can bring this folder with it, so nothing
@@ -52,8 +63,7 @@ export class Repository {
   constructor(
     readonly folder: string,
     readonly env: Env,
-    /** Another repository whose objects this one may read. */
-    private readonly borrowsFrom?: Repository,
+    readonly options: RepositoryOptions = {},
   ) {}
 
   path(...parts: string[]): string {
@@ -99,6 +109,10 @@ export class Repository {
     });
   }
 
+  ignoresCase(): boolean {
+    return fs.existsSync(this.path('hEAD'));
+  }
+
   keep(snapshot: string): void {
     writeAtomic(this.path('refs', 'snapshots', snapshot), `${snapshot}\n`);
   }
@@ -129,15 +143,19 @@ export class Repository {
 
   async git(args: readonly string[], options: Partial<Omit<GitOptions, 'env'>> = {}): Promise<GitResult> {
     // The quotes keep git from splitting the path at a colon or semicolon.
-    const borrowed = this.borrowsFrom && {
-      GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${this.borrowsFrom.path('objects').replace(/["\\]/g, '\\$&')}"`,
+    const { borrowsFrom } = this.options;
+    const borrowed = borrowsFrom && {
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${borrowsFrom.path('objects').replace(/["\\]/g, '\\$&')}"`,
     };
     const variables = { GIT_DIR: this.folder, GIT_NO_REPLACE_OBJECTS: '1', ...borrowed, ...options.variables };
     try {
       return await git(args, { cwd: this.folder, ...options, env: this.env, variables });
     } catch (error) {
       const code = DISK_FAILURES.find(([, words]) => words.test(messageOf(error)))?.[0];
-      throw code ? toFileError(this.folder, Object.assign(new Error(code, { cause: error }), { code })) : error;
+      if (code) throw toFileError(this.folder, Object.assign(new Error(code, { cause: error }), { code }));
+      throw DAMAGE.test(messageOf(error))
+        ? new Error(`${messageOf(error)}. ${REPAIR_ADVICE}`, { cause: error })
+        : error;
     }
   }
 
@@ -151,9 +169,12 @@ export class Repository {
       repositoryFormatVersion: 0,
       bare: true,
       fileMode: process.platform !== 'win32',
-      ignoreCase: ifPresent(this.folder, () => fs.statSync(this.path('hEAD'))) !== undefined,
+      ignoreCase: this.ignoresCase(),
       precomposeUnicode: process.platform === 'darwin',
       longPaths: true,
+      // Git flushes packs by itself, and single objects only on request. Before 2.36 it ignores both settings.
+      fsync: 'loose-object',
+      fsyncMethod: 'batch',
     };
     const lines = Object.entries(settings).map(([name, value]) => `\t${name} = ${String(value)}\n`);
     return `[core]\n${lines.join('')}[index]\n\tversion = 4\n`;

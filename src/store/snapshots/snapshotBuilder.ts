@@ -7,24 +7,24 @@ import { pacer } from '../../disk/pace';
 import { signatureOf, statIfPresent } from '../../disk/read';
 import { formatBytes } from '../../base/text';
 import type { CheckoutMemory } from './checkoutCache';
+import { FileTraits, TIMESTAMP_GRAIN_MS } from './fileTraits';
 import { ignoreRules } from './ignoreRules';
-import { commitText, type Manifest, type Skipped } from './manifest';
-import type { PrivateIndex, Survey } from './privateIndex';
+import { writeSnapshot, type Manifest, type Skipped } from './manifest';
+import type { PrivateIndex, Progress, Survey } from './privateIndex';
 import type { Repository } from './repository';
 import { covers, foldersOf, isOrdinaryPath, isTraceData } from './treePaths';
 import { globalExcludesFile, indexSignature, repositoryAround, trackedFiles } from './userRepositories';
 
-/** Git may compare times in whole seconds only, and FAT stores them in steps of two seconds. */
-const TIMESTAMP_GRAIN_MS = 2000;
-
 const isRuleFile = (path: string): boolean => path === '.gitignore' || path.endsWith('/.gitignore');
 
-export interface CaptureOptions {
+export interface CaptureOptions extends Progress {
   repository: Repository;
   index: PrivateIndex;
   checkout: string;
   maxFileBytes: number;
   memory: CheckoutMemory | undefined;
+  /** These folders are left out wherever they lie in the checkout. */
+  excluded: readonly string[];
 }
 
 /** One run that brings the private index in line with a checkout and stores the result. */
@@ -43,12 +43,15 @@ export class SnapshotBuilder {
     const around = await repositoryAround(checkout, repository.env);
     memory?.nested.forEach((folder) => this.noteRepositories(folder));
     await index.remove(memory?.unsettled ?? []);
+    const traits = new FileTraits(repository, checkout, memory);
+    await traits.beforeSurvey(index);
     const { survey, rules } = await this.surveyAll(around);
     const { tracked, trackedFrom } = await this.trackedAmong(survey.ignored, around);
 
     const { held, refused } = await this.sort([...survey.changed, ...tracked]);
     await index.remove([...survey.gone, ...refused.filter((path) => survey.modified.has(path))]);
-    await index.add(held);
+    await index.add(held, this.options);
+    const seen = await traits.afterSurvey(held);
 
     const forced = new Set(tracked);
     // An ignored folder that now holds an entry has to be listed file by file.
@@ -57,19 +60,22 @@ export class SnapshotBuilder {
       ignored: ignored.filter((path) => !forced.has(path)),
       worktrees: [...this.worktrees].sort(),
       skipped: [...this.skipped, ...survey.unreadable.map((path) => ({ path, reason: 'it cannot be read' }))],
+      private: seen.private,
     };
     const tree = memory && !index.touched ? memory.tree : await index.writeTree();
-    const input = commitText(tree, manifest);
-    const snapshot = await repository.gitId(['hash-object', '-t', 'commit', '-w', '--stdin'], { input });
+    const snapshot = await writeSnapshot(repository, tree, manifest);
     const { nested, unsettled } = this;
-    return { manifest, memory: { snapshot, tree, rules, nested: [...nested], unsettled, tracked, trackedFrom } };
+    return {
+      manifest,
+      memory: { snapshot, tree, rules, nested: [...nested], unsettled, tracked, trackedFrom, ...seen },
+    };
   }
 
   /** Surveys again for as long as a survey shows that the index hid something. Nearly always once is enough. */
   private async surveyAll(around: UserRepository | undefined): Promise<{ survey: Survey; rules: string }> {
-    const { repository, index, checkout, maxFileBytes, memory } = this.options;
+    const { repository, index, checkout, maxFileBytes, memory, excluded } = this.options;
     const globalFile = await globalExcludesFile(checkout, repository.env);
-    const rulesNow = (): string => ignoreRules({ checkout, globalFile, around, nested: this.nested });
+    const rulesNow = (): string => ignoreRules({ checkout, globalFile, around, nested: this.nested, excluded });
     const entered = new Set<string>();
     for (let mayHoldIgnored = memory !== undefined; ;) {
       const excludes = rulesNow();
@@ -138,7 +144,7 @@ export class SnapshotBuilder {
   private async sort(paths: string[]): Promise<{ held: string[]; refused: string[] }> {
     const held: string[] = [];
     const refused: string[] = [];
-    const pace = pacer();
+    const pace = pacer(this.options.signal);
     for (const [position, path] of paths.entries()) {
       const foreign = covers(this.worktrees, path);
       const reason = foreign ? undefined : this.whyNot(path);

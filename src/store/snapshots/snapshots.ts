@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { FileError, onFile } from '../../disk/fileError';
 import { GitMissingError } from '../../disk/git';
 import { findProgram } from '../../disk/programs';
-import { realPath } from '../../disk/paths';
+import { realPath, relativeInside } from '../../disk/paths';
 import type { Env } from '../../disk/processes';
 import { signatureOf, sizeOnDisk, statIfPresent } from '../../disk/read';
 import { remove } from '../../disk/write';
@@ -12,12 +12,13 @@ import type { FileDiff } from '../../model/checkpoint';
 import type { Problem } from '../../base/problem';
 import { SnapshotBuilder } from './snapshotBuilder';
 import { CheckoutCache } from './checkoutCache';
-import { differences, toFileDiff } from './differences';
-import { readManifests, type Skipped } from './manifest';
+import { differences, diffTrees, toFileDiff } from './differences';
+import { EMPTY_MANIFEST, readManifests, writeSnapshot, type Manifest, type Skipped } from './manifest';
 import { checkedId, objectSizes, readObjects } from './objects';
-import { PrivateIndex } from './privateIndex';
-import { Repository } from './repository';
-import { isOrdinaryPath } from './treePaths';
+import { writeChecked } from './objectFiles';
+import { PrivateIndex, type Progress } from './privateIndex';
+import { Repository, type RepositoryOptions } from './repository';
+import { isOrdinaryPath, joinWithNul } from './treePaths';
 import { UndoLog } from './undoLog';
 
 const ATTEMPTS = 3;
@@ -29,38 +30,70 @@ export interface Snapshot {
   skipped: Skipped[];
 }
 
+type Work<T> = (present: Snapshot, scratch: string) => Promise<T> | T;
+
 /** `present` is the id of a snapshot that only `snapshots` holds, and only until the look is done. */
 type Look<T> = (snapshots: Pick<Snapshots, 'compare' | 'patch'>, present: string) => Promise<T>;
 
-interface SnapshotsOptions {
+/** Baton takes no snapshot of this folder on purpose, so this is no failure. */
+export class NotCapturedError extends Error {}
+
+interface SnapshotsOptions extends RepositoryOptions {
   folder: string;
   env: Env;
   maxFileBytes: number;
-  borrowsFrom?: Repository;
+  home?: string;
+  /** No snapshot holds these folders, wherever they lie. */
+  excluded?: readonly string[];
 }
 
 /** The files of a workspace's checkouts at chosen moments. */
 export class Snapshots {
   readonly repository: Repository;
-  private readonly maxFileBytes: number;
 
-  constructor({ folder, env, maxFileBytes, borrowsFrom }: SnapshotsOptions) {
-    this.repository = new Repository(folder, env, borrowsFrom);
-    this.maxFileBytes = maxFileBytes;
+  constructor(private readonly options: SnapshotsOptions) {
+    this.repository = new Repository(options.folder, options.env, options);
   }
 
   /** The snapshot stays until a collection finds that nothing needs it. */
-  take(checkout: string): Promise<Snapshot> {
-    return this.withPresent(checkout, (snapshot) => {
-      this.repository.keep(snapshot.id);
-      return snapshot;
+  take(checkout: string, progress?: Progress): Promise<Snapshot> {
+    return this.withPresent(checkout, (snapshot) => snapshot, progress);
+  }
+
+  /** Takes a snapshot, and runs `work` before any other writer gets its turn. */
+  async withPresent<T>(checkout: string, work: Work<T>, progress?: Progress): Promise<T> {
+    this.checkCanCapture(checkout);
+    return writeChecked(this.repository, async (scratch) => {
+      const present = await this.capture(realPath(checkout), scratch, this.repository, progress);
+      this.repository.keep(present.id);
+      return work(present, scratch);
     });
   }
 
-  /** Runs `work` on a snapshot of the present that is only sure to last until `work` is done. */
-  async withPresent<T>(checkout: string, work: (present: Snapshot, scratch: string) => Promise<T> | T): Promise<T> {
-    this.checkCanCapture(checkout);
-    return this.repository.write(async (scratch) => work(await this.capture(realPath(checkout), scratch), scratch));
+  /** Makes a snapshot that is `later`, except that the files which `isTakenBack` picks are as in `earlier`. */
+  blend(earlier: string, later: string, isTakenBack: (path: string) => boolean): Promise<string> {
+    const { repository } = this;
+    return writeChecked(repository, async (scratch) => {
+      const changes = (await diffTrees(repository, later, earlier)).filter(({ path }) => isTakenBack(path));
+      if (changes.length === 0) return later;
+      const entries = changes.map(({ path, to }) => `${to?.mode ?? 0} ${to?.blob ?? '0'.repeat(40)}\t${path}`);
+      const variables = { GIT_INDEX_FILE: join(scratch, 'index') };
+      await repository.git(['read-tree', checkedId(later)], { variables });
+      await repository.git(['update-index', '--replace', '-z', '--index-info'], {
+        variables,
+        input: joinWithNul(entries),
+      });
+      const [before, after] = await readManifests(repository, [earlier, later]);
+      const manifest = { ...EMPTY_MANIFEST, ...after, private: { ...before?.private, ...after?.private } };
+      const blended = await writeSnapshot(repository, await repository.gitId(['write-tree'], { variables }), manifest);
+      repository.keep(blended);
+      return blended;
+    });
+  }
+
+  async manifestOf(snapshot: string): Promise<Manifest> {
+    this.repository.open();
+    return (await readManifests(this.repository, [snapshot]))[0] ?? EMPTY_MANIFEST;
   }
 
   async compare(from: string, to: string): Promise<FileDiff[]> {
@@ -119,9 +152,8 @@ export class Snapshots {
 
   /** Gives the folder that a snapshot of format 1 was taken of. The path comes from a file, so the caller vets it. */
   async checkoutOf(snapshot: string): Promise<string | undefined> {
-    this.repository.open();
-    const [manifest] = await readManifests(this.repository, [snapshot]);
-    return manifest?.checkout && realPath(resolve(this.repository.folder, manifest.checkout));
+    const { checkout } = await this.manifestOf(snapshot);
+    return checkout && realPath(resolve(this.repository.folder, checkout));
   }
 
   async has(snapshot: string): Promise<boolean> {
@@ -148,10 +180,9 @@ export class Snapshots {
   }
 
   private async inTemporaryRepository<T>(checkout: string, look: Look<T>): Promise<T> {
-    const { repository, maxFileBytes } = this;
     const folder = onFile(tmpdir(), () => mkdtempSync(join(tmpdir(), 'baton-present-')));
     try {
-      const temporary = new Snapshots({ folder, env: repository.env, maxFileBytes, borrowsFrom: repository });
+      const temporary = new Snapshots({ ...this.options, folder, borrowsFrom: this.repository });
       temporary.repository.open();
       const { id } = await this.capture(realPath(checkout), temporary.repository.path('scratch'), temporary.repository);
       return await look(temporary, id);
@@ -161,6 +192,10 @@ export class Snapshots {
   }
 
   private checkCanCapture(checkout: string): void {
+    const { home } = this.options;
+    if (home !== undefined && relativeInside(realPath(checkout), realPath(home)) !== undefined) {
+      throw new NotCapturedError('Baton never copies or restores the home folder, or one above it');
+    }
     if (findProgram('git', this.repository.env) === undefined) throw new GitMissingError();
     if (!statIfPresent(checkout)?.isDirectory()) throw new FileError(checkout, 'the folder no longer exists');
   }
@@ -169,20 +204,34 @@ export class Snapshots {
    * Takes a snapshot, with retries, because an attempt fails if a file changes while git reads it. The last attempt
    * does not use the cache, which may be damaged.
    */
-  private async capture(checkout: string, scratch: string, repository = this.repository): Promise<Snapshot> {
-    const { maxFileBytes } = this;
+  private async capture(
+    checkout: string,
+    scratch: string,
+    repository: Repository,
+    progress?: Progress,
+  ): Promise<Snapshot> {
+    const { maxFileBytes, excluded = [] } = this.options;
     const cache = CheckoutCache.of(this.repository, checkout);
     for (let attempt = 1; ; attempt++) {
       const index = new PrivateIndex(repository, checkout, join(scratch, 'index'));
-      const memory = attempt < ATTEMPTS ? cache.memory() : undefined;
+      const memory = attempt < ATTEMPTS ? await cache.soundMemory() : undefined;
       if (memory) cache.copyIndex(memory, index.file);
       else repository.refuseLinkedObjects();
       repository.setHead(memory?.snapshot);
       try {
-        const result = await new SnapshotBuilder({ repository, index, checkout, maxFileBytes, memory }).run();
+        const result = await new SnapshotBuilder({
+          repository,
+          index,
+          checkout,
+          maxFileBytes,
+          memory,
+          excluded,
+          ...progress,
+        }).run();
         if (repository === this.repository) cache.save(result.memory, index.file);
         return { id: result.memory.snapshot, skipped: result.manifest.skipped };
       } catch (error) {
+        progress?.signal?.throwIfAborted();
         if (attempt === ATTEMPTS || error instanceof FileError) throw error;
         remove(index.file);
       }

@@ -7,6 +7,7 @@ import { remove, writeJson } from '../../disk/write';
 import { attempt, type Problem } from '../../base/problem';
 import { time } from '../schemas';
 import { isKnownMode, type Change } from './differences';
+import { permissionsSchema, type Permissions } from './manifest';
 import { isObjectId, type Repository } from './repository';
 import { isOrdinaryPath } from './treePaths';
 
@@ -27,6 +28,10 @@ const savedRecord = z.object({
   workspace: z.optional(z.string()),
   before: objectId,
   changes: z.array(z.object({ path: z.string().check(z.refine(isOrdinaryPath)), from: version, to: version })),
+  title: z.optional(z.string()),
+  folders: z.optional(permissionsSchema),
+  unfinished: z.optional(z.boolean()),
+  stuck: z.optional(z.string()),
 });
 
 /** What one restore or revert set out to do. It is on disk before the first file changes. */
@@ -39,9 +44,17 @@ export interface UndoRecord {
   checkout: string;
   /** The workspace from which it was asked for. Format 1 has none, as each workspace had a log of its own. */
   workspace?: string;
-  /** The snapshot of the moment before. */
+  /** This snapshot holds the versions that an undo needs. */
   before: string;
   changes: Change[];
+  /** The checkpoint's label or title. */
+  title?: string;
+  /** These folders of the changed files were private. */
+  folders?: Permissions;
+  /** This is set until the last file has been written, so it stays set where the restore was cut off. */
+  unfinished?: boolean;
+  /** An undo could not put these changes back while the files had this signature. */
+  stuck?: string;
 }
 
 /** The last restores and reverts. Only a holder of the repository's lock writes to it. */

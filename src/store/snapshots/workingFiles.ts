@@ -6,8 +6,9 @@ import { retryWhileBusy } from '../../disk/busy';
 import { errorCode, ifPresent, onFile, toFileError } from '../../disk/fileError';
 import { confined } from '../../disk/paths';
 import { listFolder, openFile, signatureOf } from '../../disk/read';
-import { makeFolder } from '../../disk/write';
+import { flush, makeFolder } from '../../disk/write';
 import { MODES, sameVersion, type Change, type Version } from './differences';
+import type { Permissions } from './manifest';
 import { objectId } from './objects';
 import { foldersOf } from './treePaths';
 
@@ -18,7 +19,20 @@ export const CHANGED_SINCE = 'it has changed since';
 
 /** The files of one checkout, as a restore reads and writes them: never through a link. */
 export class WorkingFiles {
+  private readonly names = new Map<string, Set<string>>();
+
   constructor(readonly checkout: string) {}
+
+  /** A disk that ignores case also finds a file under another spelling. Each folder is listed only once. */
+  isSpelled(path: string): boolean {
+    let folder = this.checkout;
+    return path.split('/').every((name) => {
+      const names = this.names.get(folder) ?? new Set(listFolder(folder).map((entry) => entry.name.normalize()));
+      this.names.set(folder, names);
+      folder = join(folder, name);
+      return names.has(name.normalize());
+    });
+  }
 
   /** Gives undefined for a missing file, and where a folder on the way is not a real folder. */
   stats(path: string): fs.Stats | undefined {
@@ -29,6 +43,12 @@ export class WorkingFiles {
   signature(path: string): string {
     const stats = this.stats(path);
     return signatureOf(stats?.isDirectory() ? undefined : stats);
+  }
+
+  /** Gives null where the path holds no file. */
+  versionAt(path: string): Version | null {
+    const stats = this.stats(path);
+    return stats ? this.versionOf(path, stats) : null;
   }
 
   /** Tells by its bytes whether the path holds exactly this version. */
@@ -64,9 +84,12 @@ export class WorkingFiles {
   }
 
   /** Moves a prepared file into place in one step. */
-  install(staged: string, path: string): void {
+  install(staged: string, path: string, privateFolders: Permissions): void {
     const file = this.writable(path);
-    makeFolder(dirname(file));
+    for (const folder of foldersOf(path)) {
+      const closed = privateFolders[folder];
+      makeFolder(join(this.checkout, folder), closed === undefined ? undefined : closed | 0o700);
+    }
     if (this.lstat(path)?.isDirectory()) this.removeEmptyFolders(path);
     try {
       retryWhileBusy(() => fs.renameSync(staged, file));
@@ -137,6 +160,7 @@ function copyAcrossDisks(staged: string, file: string): void {
   const beside = join(dirname(file), `.baton-${randomHex(8)}.tmp`);
   try {
     fs.cpSync(staged, beside, { verbatimSymlinks: true });
+    if (fs.lstatSync(beside).isFile()) flush(beside);
     fs.renameSync(beside, file);
   } finally {
     fs.rmSync(beside, { force: true });
