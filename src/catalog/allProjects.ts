@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { checkoutsOf, findRoot, repositoryAt } from '../disk/gitFolders';
 import { realPath } from '../disk/paths';
 import { attempt, formatProblem, type Problem } from '../base/problem';
-import type { Session } from '../model/session';
+import { foldersOf, isOwnSession, type Session } from '../model/session';
 import { byNewest } from '../base/time';
 import { SOURCES } from '../sources';
 import { Scope } from '../sources/scope';
@@ -27,9 +28,10 @@ export async function openAllProjects(options: WorkspaceOptions): Promise<Worksp
   };
   const projects = new Map<string, FoundSession[]>([[rootOf(options.root), []]]);
   for (const head of catalog.reports().flatMap((report) => report.sessions)) {
-    const root = rootOf(head.cwd);
-    if (!projects.has(root)) projects.set(root, []);
-    projects.get(root)?.push(head);
+    for (const root of new Set(foldersOf(head).map(rootOf))) {
+      if (!projects.has(root)) projects.set(root, []);
+      projects.get(root)?.push(head);
+    }
   }
   for (const problem of problems) options.warn?.(formatProblem(problem));
 
@@ -39,17 +41,33 @@ export async function openAllProjects(options: WorkspaceOptions): Promise<Worksp
   return workspaces;
 }
 
-/** The sessions of several workspaces, newest first. One that nested projects both list goes to the inner one. */
-export function sessionsAcross(workspaces: readonly Workspace[]): { workspace: Workspace; session: Session }[] {
-  const found = new Map<string, { workspace: Workspace; session: Session }>();
+interface Listed {
+  workspace: Workspace;
+  session: Session;
+}
+
+/** The sessions of several workspaces, each once and newest first. */
+export function sessionsAcross(workspaces: readonly Workspace[]): Listed[] {
+  const found = new Map<string, Listed>();
   for (const workspace of workspaces) {
     for (const session of workspace.sessions()) {
-      const identity = `${session.key}\n${session.cwd}`;
-      const rival = found.get(identity)?.session;
-      if (!rival || session.checkout.length > rival.checkout.length) found.set(identity, { workspace, session });
+      const recorded = isOwnSession(session) ? undefined : workspace.listing(session.key)?.head.cwd;
+      const identity = `${session.key}\n${recorded ?? session.cwd}`;
+      const rival = found.get(identity);
+      if (!rival || isCloser({ workspace, session }, rival)) found.set(identity, { workspace, session });
     }
   }
   return [...found.values()].sort((a, b) => byNewest(a.session.updatedAt, b.session.updatedAt));
+}
+
+/** Of two projects that list a session, it goes to one that exists, then to the one it works in, then to the inner one. */
+function isCloser(one: Listed, rival: Listed): boolean {
+  const merits = [
+    ({ workspace }: Listed) => Number(existsSync(workspace.root)),
+    ({ workspace, session }: Listed) => Number(!workspace.listing(session.key)?.isElsewhere),
+    ({ session }: Listed) => session.checkout.length,
+  ];
+  return (merits.map((merit) => merit(one) - merit(rival)).find(Boolean) ?? 0) > 0;
 }
 
 /** A worktree belongs to its main checkout. A path of another system is a project of its own. */

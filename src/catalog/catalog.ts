@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { cacheFolder } from '../disk/cacheFolder';
 import { relativeInside } from '../disk/paths';
 import { problemFrom, type Problem } from '../base/problem';
-import type { SessionHead } from '../model/session';
+import { foldersOf, type SessionHead } from '../model/session';
 import type { Scope } from '../sources/scope';
 import {
   inAnotherProject,
@@ -71,7 +71,11 @@ export class Catalog {
 
   private async find(source: Source): Promise<Found> {
     if (this.parent?.catalog.sources.includes(source) && !source.guessesFolders) {
-      return { ...NOTHING, sessions: this.parent.sessions.filter((head) => head.source === source.id) };
+      const { catalog, sessions } = this.parent;
+      // The scan of all projects does not know where this one used to be.
+      const candidates = this.scope.former.length > 0 ? (catalog.found.get(source.id)?.sessions ?? []) : [];
+      const ours = candidates.filter((head) => foldersOf(head).some((folder) => this.scope.includes(folder)));
+      return { ...NOTHING, sessions: [...new Set([...sessions.filter((head) => head.source === source.id), ...ours])] };
     }
     try {
       return await source.find(this.scope, this.files);
@@ -86,7 +90,8 @@ export class Catalog {
     const newest = new Map<string, FoundSession>();
     for (const head of found.sessions) {
       const twin = newest.get(head.id);
-      if (!this.parent && !this.scope.includes(head.cwd)) skipped.push(inAnotherProject(head.file, head.cwd));
+      const isOurs = this.parent !== undefined || foldersOf(head).some((folder) => this.scope.includes(folder));
+      if (!isOurs) skipped.push(inAnotherProject(head.file, head.cwd));
       else if (!twin) newest.set(head.id, head);
       else {
         const [older, newer] = head.updatedAt > twin.updatedAt ? [twin, head] : [head, twin];

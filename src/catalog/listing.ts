@@ -4,12 +4,20 @@ import { handedOver, isHandoff } from '../model/handoff';
 import { maskAndClip } from '../analysis/secrets/mask';
 import { formatProblem } from '../base/problem';
 import { titleFrom } from '../model/prompts';
-import { isOwnSession, sessionKey, UNATTRIBUTED, type Session, type SessionHead } from '../model/session';
+import {
+  isOwnSession,
+  sessionKey,
+  UNATTRIBUTED,
+  type Session,
+  type SessionFolders,
+  type SessionHead,
+} from '../model/session';
 import { isLive, statusOf, withSignal, type Liveness } from '../model/status';
 import { copiedTitle } from '../render/story/copy';
 import { baseName, clip, oneLine } from '../base/text';
 import { latest } from '../base/time';
 import type { StoredSession } from '../store/sessionIndex';
+import { sessionPlace, type SessionPlace } from './sessionPlace';
 import type { Whereabouts } from './whereabouts';
 
 const TITLE_CHARS = 80;
@@ -26,6 +34,12 @@ export class Listing {
   readonly handedOver: string | undefined;
   /** Undefined where it has nothing to be called by but the session that it continues. */
   readonly ownTitle: string | undefined;
+  /**
+   * Its agent works outside the workspace's checkouts: in another project, in the original of this copy, or in a
+   * worktree that has been removed. The files here then say nothing of its turns.
+   */
+  readonly isElsewhere: boolean;
+  readonly place: SessionPlace;
   private readonly fixed: Omit<Session, 'status' | 'activity' | 'title' | 'continues'>;
 
   /** `head` is the source's, or what Baton remembers of it where `inSource` is false. */
@@ -39,7 +53,9 @@ export class Listing {
     const record = stored?.record;
     const own = isOwnSession(head);
     const facts = own ? ownFacts(head, record, whereabouts) : toolFacts(head, record);
-    const checkout = scope.checkoutOf(facts.cwd) ?? (inSource ? scope.root : facts.cwd);
+    this.place = sessionPlace(facts, scope, inSource ? scope.root : facts.cwd);
+    const { cwd, checkout } = this.place;
+    this.isElsewhere = this.place.isElsewhere;
     const title = record?.name ?? facts.title;
     this.key = sessionKey(head);
     this.handedOver = head.firstPrompt === null ? undefined : handedOver(head.firstPrompt);
@@ -51,7 +67,7 @@ export class Listing {
       agent: shown(facts.agent),
       startedAt: facts.startedAt,
       updatedAt: latest(facts.updatedAt, record?.activeAt),
-      cwd: facts.cwd,
+      cwd,
       checkout,
       worktree: checkout === scope.root ? null : baseName(checkout),
       stop: maskedStop(facts.stop),
@@ -76,7 +92,7 @@ export class Listing {
   }
 }
 
-type Facts = Pick<SessionHead, 'agent' | 'title' | 'cwd' | 'startedAt' | 'updatedAt' | 'stop'>;
+type Facts = Pick<SessionHead, 'agent' | 'title' | keyof SessionFolders | 'startedAt' | 'updatedAt' | 'stop'>;
 
 /** The facts of a tool's session come from the tool. The store adds only its task, as a title where there is none. */
 function toolFacts(head: SessionHead, record: StoredSession['record']): Facts {

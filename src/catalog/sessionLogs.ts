@@ -6,6 +6,7 @@ import { signatureOf, statIfPresent } from '../disk/read';
 import { attempt, type Problem } from '../base/problem';
 import { isOwnSession, type Session } from '../model/session';
 import { CopyReader } from '../render/story/copy';
+import { sourceById } from '../sources';
 import type { SessionReader } from '../sources/source';
 import { LinesReader } from '../sources/readers/linesReader';
 import type { Store } from '../store/store';
@@ -15,6 +16,7 @@ import type { SessionList } from './sessionList';
 import { SessionLog, type EntryListener, type SavedResult } from './sessionLog';
 import { SessionStream, type SessionParts } from './sessionStream';
 import type { Seed, TallyResult } from './tally';
+import { SessionPaths } from './sessionPlace';
 
 /** A log holds a state and no entries, so this many are cheap to keep. */
 const KEPT_LOGS = 64;
@@ -48,7 +50,7 @@ export class SessionLogs {
   }
 
   stream(session: Session): SessionStream {
-    return new SessionStream(session, () => this.partsOf(session));
+    return new SessionStream(() => this.partsOf(session));
   }
 
   /** Gives `listener` about the last entries of a long session at once. A short session gives none. */
@@ -87,6 +89,7 @@ export class SessionLogs {
       transcript: archived || listing?.inSource ? readerOf() : undefined,
       archived,
       annotation: joined && readerOf(joined),
+      paths: this.pathsOf(session),
       copy: new CopyReader(this.hasPredecessor(session)),
       addedWords: (prompt, report) => {
         const problems: Problem[] = [];
@@ -97,6 +100,15 @@ export class SessionLogs {
         return words ?? '';
       },
     };
+  }
+
+  private pathsOf(session: Session): SessionPaths {
+    const { scope } = this.catalog;
+    const paths = new SessionPaths(this.list.get(session.key)?.place ?? { ...session, recorded: [] }, scope);
+    // Records that lie in the project were copied with it, and name the original's files.
+    const originals = scope.former.filter(({ now }) => now === session.checkout).map(({ path }) => path);
+    if (sourceById(session.source)?.keptInProject) paths.workedIn(originals);
+    return paths;
   }
 
   private savedResultOf(session: Session): SavedResult | undefined {
@@ -110,7 +122,7 @@ export class SessionLogs {
     if (bytes < LONG_SESSION_BYTES || !isSettled || files.length === 0 || this.list.annotationOf(session.id))
       return undefined;
     const signatureWith = (all: (Stats | undefined)[]): string =>
-      digest(JSON.stringify([revision, session.checkout, this.shapeOf(session), all.map(signatureOf)]));
+      digest(JSON.stringify([revision, this.shapeOf(session), all.map(signatureOf)]));
     const signature = signatureWith(stats);
     const { index } = this.catalog;
     const kind = `state-${digest(session.key)}`;
@@ -130,14 +142,9 @@ export class SessionLogs {
     const seeded = this.needsSeed(session) && this.store.session(session).checkpoints.list().length > 0;
     const joined = this.list.annotationOf(session.id) !== undefined;
     const transcript = listing?.inSource && listing.head.file;
-    return [
-      transcript,
-      joined,
-      seeded,
-      this.hasPredecessor(session),
-      this.catalog.scope.checkouts.length,
-      this.store.folder,
-    ].join();
+    const { checkouts, former } = this.catalog.scope;
+    const places = [listing?.place, checkouts, former, this.store.folder];
+    return JSON.stringify([transcript, joined, seeded, this.hasPredecessor(session), places]);
   }
 
   private hasPredecessor({ key }: Session): boolean {

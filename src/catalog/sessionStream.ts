@@ -1,12 +1,11 @@
-import { join } from 'node:path';
 import type { ReadOutcome } from '../disk/jsonLines';
-import { isAbsolutePath, realPath, relativeInside } from '../disk/paths';
 import type { Entry, EntryOf } from '../model/entry';
 import { isHandoff } from '../model/handoff';
 import type { Problem } from '../base/problem';
 import type { Session } from '../model/session';
 import type { CopyReader } from '../render/story/copy';
 import type { EntrySink, SessionReader } from '../sources/source';
+import { pathInAny, type SessionPaths } from './sessionPlace';
 
 export interface StreamSink extends Omit<EntrySink, 'entry'> {
   /** `stream` names the entry's file. Entries of one stream arrive in order, and those of different streams may interleave. */
@@ -24,6 +23,7 @@ export interface SessionParts {
   archived: boolean;
   /** Another source's records of file changes that carry this session's id. */
   annotation?: SessionReader;
+  paths: SessionPaths;
   /** Knows the turns that Baton copied into the transcript from the session that it continues. */
   copy: CopyReader;
   /** What the user added to the briefing's file that a prompt points to. */
@@ -39,18 +39,14 @@ function withoutWritten(entry: EntryOf<'file'>): EntryOf<'file'> {
   return written === undefined ? entry : rest;
 }
 
-/** One session's entries from all the places that hold some, each once, with paths relative to its checkout. */
+/** One session's entries from all the places that hold some, each once, each path relative to its checkout. */
 export class SessionStream {
   private parts: SessionParts;
   private readonly seen = new Set<string>();
   /** Notes wait here to be merged by time with the transcript's entries. They are kept across a cancelled read. */
   private notes: Entry[] = [];
-  private readonly paths = new Map<string, string | undefined>();
 
-  constructor(
-    private readonly session: Pick<Session, 'cwd' | 'checkout'>,
-    private readonly openParts: () => SessionParts,
-  ) {
+  constructor(private readonly openParts: () => SessionParts) {
     this.parts = openParts();
   }
 
@@ -102,7 +98,8 @@ export class SessionStream {
     if (this.seen.has(entry.key)) return;
     // Keys are remembered only where two streams can share one, because a transcript can have millions.
     if (stream === JOURNAL || this.parts.annotation) this.seen.add(entry.key);
-    if (entry.kind === 'file') sink.entry(this.placed(sink.wantsWritten ? entry : withoutWritten(entry)), stream);
+    if (entry.kind === 'file')
+      sink.entry(this.placed(sink.wantsWritten ? entry : withoutWritten(entry), stream), stream);
     else sink.entry(stream === JOURNAL ? entry : this.cited(entry), stream);
   }
 
@@ -126,13 +123,14 @@ export class SessionStream {
   /** Makes a note's file relative to the checkout, since a transcript has the path as the tool wrote it. */
   private cited(entry: Entry): Entry {
     if (entry.kind !== 'note' || entry.note.file === undefined) return entry;
-    const file = pathInCheckout(this.session, entry.note.file);
+    const file = this.parts.paths.fromTool(entry.note.file);
     return file ? { ...entry, note: { ...entry.note, file } } : entry;
   }
 
-  private placed(entry: Entry & { kind: 'file' }): Entry {
-    if (!this.paths.has(entry.path)) this.paths.set(entry.path, pathInCheckout(this.session, entry.path));
-    const path = this.paths.get(entry.path);
+  private placed(entry: Entry & { kind: 'file' }, stream: string): Entry {
+    const { paths, transcript } = this.parts;
+    paths.workedIn(transcript?.folders ?? []);
+    const path = stream === JOURNAL ? paths.fromJournal(entry.path) : paths.fromTool(entry.path);
     // Reading its briefing is no part of an agent's work.
     return path && !/^(?:\.agent-trace|\.git)\/baton\//.test(path) ? { ...entry, path } : { ...entry, outside: true };
   }
@@ -140,7 +138,5 @@ export class SessionStream {
 
 /** A recorded path relative to the session's checkout, or undefined where it leads outside. */
 export function pathInCheckout({ cwd, checkout }: Pick<Session, 'cwd' | 'checkout'>, path: string): string | undefined {
-  if (path.includes('\0')) return undefined;
-  if (!isAbsolutePath(path)) return relativeInside(checkout, join(realPath(cwd), path.replaceAll('\\', '/')));
-  return relativeInside(checkout, path) ?? relativeInside(checkout, realPath(path));
+  return pathInAny([checkout], cwd, path);
 }

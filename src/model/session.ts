@@ -8,8 +8,18 @@ export interface SessionRef {
   id: string;
 }
 
+/** Where a session has worked, as its tool recorded it. All are absolute paths. */
+export interface SessionFolders {
+  /** The folder that it runs in now. */
+  cwd: string;
+  /** The folders that it has left, oldest first. */
+  earlierCwds?: string[];
+  /** The folder of its shell, where the tool records that. */
+  shellCwd?: string;
+}
+
 /** What a list needs to know of a session. A source gets it from the ends of its files. */
-export interface SessionHead {
+export interface SessionHead extends SessionFolders {
   source: string;
   id: string;
   /** `claude`, `codex`, `gemini`, `g3`, or the name that the tool recorded. */
@@ -18,8 +28,6 @@ export interface SessionHead {
   title: string | null;
   /** The first prompt that is no bare command, else the first. It may be cut after a few thousand characters. */
   firstPrompt: string | null;
-  /** The absolute folder that it runs in. */
-  cwd: string;
   startedAt: string | null;
   updatedAt: string;
   liveness: Liveness;
@@ -50,8 +58,9 @@ export interface Session {
   status: Status;
   startedAt: string | null;
   updatedAt: string;
+  /** Where its agent works now. For a project that has moved, this is the folder's present path. */
   cwd: string;
-  /** The workspace folder or worktree that holds `cwd`. File paths are relative to it. */
+  /** The workspace folder or worktree that holds `cwd`, or the last one that did if the agent has left the project. */
   checkout: string;
   /** The worktree's name, where that is not the workspace folder. */
   worktree: string | null;
@@ -113,6 +122,9 @@ export interface Detail
 }
 
 export const sessionKey = ({ source, id }: SessionRef): string => `${source}:${id}`;
+
+/** A session is listed in the project of each of these folders. The present one comes last. */
+export const foldersOf = ({ cwd, earlierCwds = [] }: SessionFolders): string[] => [...earlierCwds, cwd];
 
 /** The `source` of the sessions that Baton starts. Stored sessions and public ids hold this value, so it must stay. */
 export const OWN_SOURCE = 'agent-trace';

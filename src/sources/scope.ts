@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isAbsolutePath, realPath, relativeInside } from '../disk/paths';
 import type { Env } from '../disk/processes';
@@ -33,6 +34,7 @@ export class Scope {
   readonly allProjects: boolean;
   /** The root and the repository's other worktrees, with links resolved. */
   readonly checkouts: readonly string[];
+  readonly former: readonly FormerFolder[];
   /** Every way that the checkouts are or were written, for tools that name a folder after the path. */
   readonly spellings: readonly string[];
   /** The present and former checkouts, innermost first. */
@@ -46,6 +48,7 @@ export class Scope {
     this.focus = focus;
     this.allProjects = allProjects;
     this.checkouts = [...new Set([this.root, ...worktrees.map(realPath)])];
+    this.former = former;
     const present = this.checkouts.map((path) => ({ path, now: path, taken: false }));
     this.places = [...present, ...former].sort((a, b) => b.path.length - a.path.length);
     this.spellings = [...new Set([...this.checkouts, root, ...worktrees, ...former.map(({ path }) => path)])];
@@ -63,6 +66,17 @@ export class Scope {
   checkoutOf(path: string): string | undefined {
     const place = this.placeOf(path);
     return place && (place.now ?? place.path);
+  }
+
+  /** The same checkout under the path that it had when `path` was recorded. */
+  recordedCheckoutOf(path: string): string | undefined {
+    return this.placeOf(path)?.path;
+  }
+
+  /** Where an agent starts to go on with work in a recorded folder: where that is now, or the root if it is gone. */
+  startFolder(folder: string): string {
+    const present = this.presentPath(folder);
+    return existsSync(present) ? present : this.root;
   }
 
   /** Where a recorded path is now, which differs once its checkout has been moved or copied. */

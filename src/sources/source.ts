@@ -88,6 +88,8 @@ export interface SessionReader {
    * Their keys may differ from those of `read`, and this reader is of no further use.
    */
   readEnd?(): Entry[];
+  /** The folders in which the main thread has worked, as far as it has been read. A head may not know them all. */
+  readonly folders?: ReadonlySet<string>;
 }
 
 /** A terminal agent that Baton can start. */
@@ -97,6 +99,8 @@ export interface AgentCli {
   label: string;
   /** False where it refuses git-ignored files, so that its briefing has to lie outside the workspace. */
   readsIgnoredFiles: boolean;
+  /** It resumes a session only in the folder that the session ran in, and so none of a project that has moved. */
+  resumesOnlyInPlace?: boolean;
   /** Arguments for a new session. */
   start(briefing: BriefingPointer): string[];
   /**

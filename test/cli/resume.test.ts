@@ -32,14 +32,14 @@ describe('resume', () => {
     assert.equal(batonJson(box, 'resume', '--dry-run').command, 'gemini');
   });
 
-  it('tells the way out when the program or the folder is missing', () => {
+  it('tells the way out when the program is missing, and starts in the root when the folder is', () => {
     const box = withAgents(sandbox(), ['codex']);
     const claude = claudeSession(box, ID, { cwd: join(box.root, 'gone') });
     claude.add(claude.prompt('Add VAT'), claude.reply('Done.'));
     assert.match(baton(box, 'resume', '--in', 'g3').stderr, /g3 is not on PATH.*--print/);
-    const { status, stderr } = baton(box, 'resume', '--in', 'codex');
-    assert.equal(status, 1);
-    assert.match(stderr, new RegExp(`gone, is gone.*baton resume claude-code:${ID} --print`));
+    const { cwd, warnings } = batonJson(box, 'resume', '--in', 'codex', '--dry-run');
+    assert.equal(cwd, box.root);
+    assert.match(warnings.join(), /gone, is gone, so the agent starts in/);
   });
 
   it('warns while the session is still running', () => {

@@ -278,8 +278,10 @@ describe('Codex: command lines', () => {
 
   it('starts and resumes with the prompt as one argument, and lets no id pass as an option', () => {
     assert.deepEqual(codex.cli.start(briefing), ['Read b.md']);
-    assert.deepEqual(codex.cli.resume({ id: 'abc' }), { args: ['resume', 'abc'] });
-    assert.deepEqual(codex.cli.resume({ id: 'abc' }, undefined, briefing), { args: ['resume', 'abc', 'Read b.md'] });
+    const scope = scopeOf(sandbox());
+    const head = { id: 'abc', cwd: scope.root };
+    assert.deepEqual(codex.cli.resume(head, scope), { args: ['resume', 'abc'] });
+    assert.deepEqual(codex.cli.resume(head, scope, briefing), { args: ['resume', 'abc', 'Read b.md'] });
     assert.equal(codex.cli.resume({ id: '--yolo' }), undefined);
   });
 });

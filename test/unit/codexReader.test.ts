@@ -147,9 +147,9 @@ describe('Codex: recorded rollouts', () => {
     assert.equal(head.firstPrompt, GOAL);
     assert.deepEqual(changes(entries), [
       `read ${box.root}/src/cart.js`,
-      'modify src/cart.js',
-      'create test/cart.test.js',
-      'modify src/cart.js',
+      `modify ${box.root}/src/cart.js`,
+      `create ${box.root}/test/cart.test.js`,
+      `modify ${box.root}/src/cart.js`,
     ]);
     assert.deepEqual(
       of('command').map(({ failed }) => failed),

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { relativeInside } from '../../disk/paths';
 import { composeBriefing, composeNews } from '../../render/briefing/compose';
 import { pointerPrompt, userWordsIn } from '../../model/handoff';
-import type { Session } from '../../model/session';
+import { isOwnSession, type Session } from '../../model/session';
 import type { BriefingPointer, ImportedSession, NativeResume } from '../../sources/source';
 import type { Workspace } from '../../catalog/workspace';
 import { bestEffort } from '../bestEffort';
@@ -12,7 +12,7 @@ import { CONTINUES_VARIABLE } from '../sessions/ownSession';
 import { transaction } from '../transaction';
 import { prepareHandoff, type Handoff } from './briefing';
 import { BriefingFiles } from './briefingFile';
-import { nativeResume, type ResumeOption } from './options';
+import { hasLostPlace, nativeResume, type ResumeOption } from './options';
 import { wholeConversation, writeImported } from './wholeConversation';
 
 const STORY_LINE = /(?<=^Whole story: ).*/m;
@@ -68,20 +68,29 @@ export async function planLaunch(
 ): Promise<LaunchPlan> {
   const { cli, mode, handsBackTo } = option;
   const { budget } = chosen.input;
-  const handoff = handsBackTo ? await prepareHandoff(workspace, { session: handsBackTo }, { budget }) : chosen;
-  const { session } = handoff;
-  if (!existsSync(session.cwd)) {
+  const prepared = handsBackTo ? await prepareHandoff(workspace, { session: handsBackTo }, { budget }) : chosen;
+  const { session } = prepared;
+  const cwd = workspace.scope.startFolder(session.cwd);
+  if (!existsSync(cwd)) {
     throw new Error(`The session’s folder, ${session.cwd}, is gone. Bring it back, ${wayOut(chosen)}`);
   }
+  const handoff = { ...prepared, session: { ...session, cwd } };
   const { imported, warnings, ...start } =
     mode === 'whole'
       ? await startWhole(workspace, handoff, option, options)
       : startBriefed(workspace, handoff, option, options);
-  const all = [runningWarning(workspace, chosen.session), movedWarning(workspace, session), ...warnings];
+  const all = [
+    runningWarning(workspace, chosen.session),
+    goneWarning(workspace, session, cwd),
+    otherProjectWarning(workspace, cwd),
+    hasLostPlace(workspace, session, cli) &&
+      `${cli.label} resumes a session only in the folder where it ran, so it starts a new one here.`,
+    ...warnings,
+  ];
   const launch: Launch = {
     command: cli.name,
     ...start,
-    cwd: session.cwd,
+    cwd,
     env: mode === 'native' ? {} : { [CONTINUES_VARIABLE]: session.key },
     mode,
     sessionFile: imported?.file,
@@ -148,16 +157,20 @@ export function runningWarning(workspace: Workspace, { key, status, agent }: Ses
     : undefined;
 }
 
-/**
- * Warns where the session's folder is gone. It goes by the stored folder, because the session of a removed worktree is
- * listed as the workspace's own.
- */
-function movedWarning(workspace: Workspace, { key, cwd }: Session): string | undefined {
-  const stored = workspace.listing(key)?.stored?.record?.head?.cwd;
+/** A session that only the store knows is listed in the root once its folder is gone, so its stored folder counts. */
+function goneWarning(workspace: Workspace, { key, cwd }: Session, start: string): string | undefined {
+  const listing = workspace.listing(key);
+  const stored = listing?.inSource && !isOwnSession(listing.head) ? undefined : listing?.stored?.record?.head?.cwd;
   const then = stored === undefined ? cwd : join(workspace.root, stored);
   return existsSync(then)
     ? undefined
-    : `The session’s folder, ${then}, is gone, so the agent starts in ${cwd}. To go on there, bring it back first.`;
+    : `The session’s folder, ${then}, is gone, so the agent starts in ${start}. To go on there, bring it back first.`;
+}
+
+function otherProjectWarning({ scope }: Workspace, start: string): string | undefined {
+  return scope.includes(start)
+    ? undefined
+    : `The session went on in ${start}, so the agent starts there. For a briefing on that project’s files, resume it from there.`;
 }
 
 /**

@@ -1,7 +1,7 @@
 import { findProgram } from '../../disk/programs';
 import { prefersFresh } from '../../render/briefing/compose';
 import { isBlocked } from '../../model/ranking';
-import type { Session } from '../../model/session';
+import { foldersOf, type Session } from '../../model/session';
 import { AGENT_CLIS, sourceById } from '../../sources';
 import type { AgentCli, BriefingPointer, NativeResume } from '../../sources/source';
 import type { Workspace } from '../../catalog/workspace';
@@ -58,6 +58,14 @@ export function resumeOptions(
 export const isOwnAgent = (session: Session, cli: AgentCli): boolean =>
   sourceById(session.source)?.cli === cli || session.agent === cli.name;
 
+/** Whether the agent would not find its own session, because it has to start in another folder than that ran in. */
+export function hasLostPlace(workspace: Workspace, session: Session, cli: AgentCli): boolean {
+  const head = workspace.listing(session.key)?.head;
+  if (!head || !cli.resumesOnlyInPlace || sourceById(session.source)?.cli !== cli) return false;
+  const start = workspace.scope.startFolder(head.cwd);
+  return foldersOf(head).some((ranIn) => ranIn !== start);
+}
+
 export function nativeResume(
   workspace: Workspace,
   session: Session,
@@ -65,7 +73,8 @@ export function nativeResume(
   news?: BriefingPointer,
 ): NativeResume | undefined {
   const listing = workspace.listing(session.key);
-  const possible = listing?.inSource && sourceById(session.source)?.cli === cli;
+  const possible =
+    listing?.inSource && sourceById(session.source)?.cli === cli && !hasLostPlace(workspace, session, cli);
   return possible ? cli.resume(listing.head, workspace.scope, news, workspace.catalog.files) : undefined;
 }
 

@@ -41,7 +41,7 @@ export function headOf(
   files: Files,
 ): FoundSession<ClaudeParts> {
   const { path, signature, value: transcript } = file;
-  const { opening, titles, exited } = transcript;
+  const { opening, folders, titles, exited } = transcript;
   const { hasFolder, loose, process } = around;
   const problems: Problem[] = [];
   const subagents = hasFolder ? subagentsOf(path, loose, (folder) => files.list(folder, problems)) : loose;
@@ -57,7 +57,9 @@ export function headOf(
     agent: AGENT,
     title: (titles.custom ?? savedTitle()) || titles.generated || opening.summary || null,
     firstPrompt: opening.firstPrompt,
-    cwd: transcript.cwd,
+    cwd: folders.cwd,
+    earlierCwds: folders.earlierCwds,
+    shellCwd: folders.shellCwd,
     startedAt: opening.startedAt,
     updatedAt,
     liveness: withSubagents(liveness, atWork),

@@ -9,6 +9,7 @@ import type { Scope } from '../../scope';
 import type { Found, Source, WatchTarget } from '../../source';
 import { claudeCli } from './cli';
 import { connector } from './connector';
+import { FOLDERS } from './folders';
 import { headOf, type ClaudeParts } from './head';
 import { configFolder, isCallLog, isSessionFile, projectNameMatcher, subagentFolder, subagentId } from './layout';
 import { SOURCE_ID, SUBAGENT_DEPTH, TRANSCRIPT_SUFFIX } from './layout';
@@ -17,7 +18,7 @@ import { ClaudeReader } from './reader';
 import { LOOSE_SUBAGENT, type SubagentFile } from './subagents';
 import { OPENING, TRANSCRIPT } from './transcript';
 
-/** How many transcripts of a folder are tried for one that names the folder it ran in. */
+/** With one session in focus, only that one and this many others are tried in another project's folder. */
 const SAMPLED_TRANSCRIPTS = 3;
 
 export const claudeCode: Source<ClaudeParts> = {
@@ -39,11 +40,13 @@ async function find(scope: Scope, files: Files): Promise<Found<ClaudeParts>> {
   const processes = readProcesses(processFolder, files, problems);
   const isNamedAfterScope = projectNameMatcher(scope);
   const names = files.list(projects, problems).map(({ name }) => name);
-  const wanted = names.filter(
-    (name) => scope.allProjects || isNamedAfterScope(name) || ranInScope(projects + sep + name, scope, files),
-  );
-
   const pace = pacer();
+  const wanted: string[] = [];
+  for (const name of names) {
+    if (scope.allProjects || isNamedAfterScope(name) || (await ranInScope(projects + sep + name, scope, files, pace)))
+      wanted.push(name);
+  }
+
   for (const folder of wanted.map((name) => projects + sep + name)) {
     const inFolder = new Set(files.list(folder, problems).map(({ name }) => name));
     const loose = looseSubagents(folder, [...inFolder], files, problems);
@@ -81,14 +84,22 @@ function projectsTarget(projects: string, mayBeOurs: (name: string) => boolean):
   return { folder: projects, depth: 1, ignored };
 }
 
-/** A folder under any other name may be ours all the same, if the project was reached through a link. */
-function ranInScope(folder: string, scope: Scope, files: Files): boolean {
+/**
+ * A folder under any other name may hold a session of ours all the same: the project was reached through a link, or
+ * the session has moved from one project to the other.
+ */
+async function ranInScope(folder: string, scope: Scope, files: Files, pace: () => unknown): Promise<boolean> {
   // What cannot be read in another project's folder is no problem of this workspace.
   const elsewhere: Problem[] = [];
+  // The folder is not watched, and a transcript of ours may just have moved into it.
+  files.doubt(folder);
   const names = files.list(folder, elsewhere).map(({ name }) => name);
-  for (const name of names.filter(isSessionFile).slice(0, SAMPLED_TRANSCRIPTS)) {
-    const cwd = files.read(OPENING, folder + sep + name, elsewhere)?.value.cwd;
-    if (cwd !== undefined) return scope.includes(cwd);
+  const isTried = (name: string, index: number): boolean =>
+    index < SAMPLED_TRANSCRIPTS || name.startsWith(scope.focus ?? '');
+  for (const name of names.filter(isSessionFile).filter(isTried)) {
+    const { cwd, earlierCwds = [] } = files.read(FOLDERS, folder + sep + name, elsewhere)?.value ?? {};
+    if (cwd !== undefined && [...earlierCwds, cwd].some((ranIn) => scope.includes(ranIn))) return true;
+    await pace();
   }
   return false;
 }

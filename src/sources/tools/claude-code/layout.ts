@@ -15,19 +15,16 @@ const SIDE_CALL = /^a(?:compact|prompt_suggestion)-/;
 export const configFolder = (scope: Scope): string =>
   resolve(scope.root, scope.variable('CLAUDE_CONFIG_DIR') ?? join(scope.home, '.claude'));
 
-/**
- * The folder where Claude Code keeps the sessions that run in `cwd`. A long name needs no hash here, because Claude
- * Code looks in every folder that starts with the shortened name.
- */
+/** A long name needs no hash here, because Claude Code looks in every folder that starts with the shortened name. */
+export const projectFolderName = (cwd: string): string =>
+  cwd
+    .normalize('NFC')
+    .replace(/[^A-Za-z0-9]/g, '-')
+    .slice(0, FOLDER_NAME_CHARS);
+
+/** The folder where Claude Code keeps the sessions that run in `cwd`. */
 export const projectFolderFor = (scope: Scope, cwd: string): string =>
-  join(
-    configFolder(scope),
-    'projects',
-    cwd
-      .normalize('NFC')
-      .replace(/[^A-Za-z0-9]/g, '-')
-      .slice(0, FOLDER_NAME_CHARS),
-  );
+  join(configFolder(scope), 'projects', projectFolderName(cwd));
 
 /**
  * Tells whether a project folder is named after a checkout or a folder inside one. The names are lossy, so a match only

@@ -5,6 +5,7 @@ import { attempt, type Problem } from '../../../base/problem';
 import type { Entry } from '../../../model/entry';
 import { lastEntriesOf, LinesReader, type LinesFile, type RecordParser } from '../../readers/linesReader';
 import type { EntrySink, FoundSession, SessionReader } from '../../source';
+import { shellFolderOf } from './folders';
 import type { ClaudeParts } from './head';
 import { mayMatter, WARM_UP_PROMPT } from './rows';
 import { subagentsOf } from './subagents';
@@ -13,6 +14,7 @@ import { promptOf } from './typedText';
 
 /** Reads a session's transcript and those of its sub-agents. */
 export class ClaudeReader implements SessionReader {
+  readonly folders = new Set<string>();
   /** Shared by the session's files: resumes, compactions and forked sub-agents all write earlier rows again. */
   private readonly seen = new Set<string>();
   private readonly main: Thread;
@@ -81,7 +83,11 @@ export class ClaudeReader implements SessionReader {
       return thread;
     }
 
-    return (row, emit) => (row.isSidechain === true ? inlineThread(row) : main)?.add(row, emit);
+    return (row, emit) => {
+      const folder = shellFolderOf(row);
+      if (folder !== undefined) this.folders.add(folder);
+      (row.isSidechain === true ? inlineThread(row) : main)?.add(row, emit);
+    };
   }
 }
 

@@ -4,6 +4,7 @@ import type { Stop } from '../../../model/entry';
 import { maskAll } from '../../../analysis/secrets/mask';
 import { isoTime, parseTime } from '../../../base/time';
 import { listedText, NO_RECORDS, type FileKind } from '../../files';
+import { readFolders, type Folders } from './folders';
 import { turnIn, type Turn } from './liveness';
 import { readOpening, type Opening } from './opening';
 import { mayBeLastWords } from './rows';
@@ -15,7 +16,7 @@ const COSTLY_OPENING_BYTES = 256 * 1024;
 /** What a list needs from one session's own file. */
 export interface Transcript {
   opening: Opening;
-  cwd: string;
+  folders: Folders;
   titles: ReturnType<typeof readTitles>;
   updatedAt: string;
   stop: Stop | null;
@@ -54,7 +55,7 @@ export const TRANSCRIPT: FileKind<Outline, Outline | undefined> = {
       const { custom = before?.titles.custom, generated = before?.titles.generated } = readTitles(ends);
       return {
         opening,
-        cwd,
+        folders: readFolders(path, ends, cwd, before?.folders),
         titles: { custom: custom && listedText(custom), generated: generated && listedText(generated) },
         updatedAt: ending.updatedAt ?? isoTime(mtimeMs),
         stop: ending.stop?.message === undefined ? ending.stop : maskAll(ending.stop),

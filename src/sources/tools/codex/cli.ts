@@ -14,8 +14,12 @@ export const codexCli: AgentCli = {
   // It reads files with shell commands, which its sandbox allows anywhere on the disk.
   readsIgnoredFiles: true,
   start: ({ prompt }) => [prompt],
-  resume: ({ id }, _scope, news) =>
-    isPlainArgument(id) ? { args: ['resume', id, ...(news ? [news.prompt] : [])] } : undefined,
+  resume({ id, cwd }, scope, news) {
+    if (!isPlainArgument(id)) return undefined;
+    // Started in another folder than the thread's, Codex would ask which to use, and suggest the old one.
+    const here = scope.startFolder(cwd) === cwd ? [] : ['--cd', '.'];
+    return { args: ['resume', id, ...here, ...(news ? [news.prompt] : [])] };
+  },
   importSession,
 };
 

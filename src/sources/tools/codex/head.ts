@@ -9,11 +9,13 @@ import type { Family } from './threads';
 
 export function headOf(family: Family, name: string | undefined, locks: WriterLocks): FoundSession<Part[]> {
   const { own, parts, problems } = family;
-  const { id, cwd = '' } = own.value;
+  const { id } = own.value;
+  const cwd = own.value.lastCwd ?? own.value.cwd ?? '';
   const main = parts.filter(({ stretch }) => !stretch.isSubagent).map(({ file }) => file.value);
   const subagents = parts.filter(({ stretch }) => stretch.isSubagent).map(({ file }) => file.value);
   const segments = main.filter((rollout) => rollout.id === id);
   const [first = own.value] = segments;
+  const ranIn = segments.flatMap((rollout) => [rollout.cwd ?? cwd, rollout.lastCwd ?? cwd]);
   const updatedAt = latest(own.value.updatedAt, ...subagents.map((subagent) => subagent.updatedAt));
   const isLeftRunning = (subagent: Rollout): boolean =>
     outlasts(subagent, first, own.value) && locks.presenceOf(subagent) !== 'gone';
@@ -28,6 +30,7 @@ export function headOf(family: Family, name: string | undefined, locks: WriterLo
     title: name || (first.base ? firstPromptOf(segments) : null),
     firstPrompt: firstPromptOf(main),
     cwd,
+    earlierCwds: ranIn.filter((folder) => folder !== cwd),
     startedAt: first.startedAt,
     updatedAt,
     liveness: {

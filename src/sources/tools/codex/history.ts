@@ -17,6 +17,8 @@ interface Said {
 export class History {
   /** These running totals of tokens have been reported. A rewind takes none back, since the tokens were spent. */
   readonly tokenTotals = new Set<string>();
+  /** The folders in which its turns ran. */
+  readonly folders = new Set<string>();
   private readonly standing: Said[] = [];
   private objective: string | undefined;
 

@@ -120,7 +120,7 @@ function rolloutsIn(folder: string, depth: number, files: Files, problems: Probl
   });
 }
 
-/** Of another project's rollout only the first line is read, unless one of ours was forked from it or started it. */
+/** Of another project's rollout only the folders are read, unless one of ours was forked from it or started it. */
 async function readRollouts(
   paths: readonly string[],
   scope: Scope,
@@ -135,7 +135,9 @@ async function readRollouts(
     await pace();
   }
   const wanted = withRelatives(
-    origins.filter(({ value: { cwd } }) => cwd === undefined || scope.includes(cwd)),
+    origins.filter(({ value: { cwd, lastCwd } }) =>
+      [cwd, lastCwd ?? cwd].some((at) => at === undefined || scope.includes(at)),
+    ),
     origins,
   );
   const rollouts: RolloutFile[] = [];

@@ -4,7 +4,8 @@ import type { RecordParser } from '../../readers/linesReader';
 import { answeredCall, callOf, Calls, isCall } from './calls';
 import type { History } from './history';
 import { workOf } from './items';
-import { itemOf, textOf, toRow, type Row } from './rows';
+import { folderOf, itemOf, textOf, toRow, type Row } from './rows';
+import { pathFrom } from './shell';
 import { promptsIn, replyIn } from './speech';
 import { SpendMeter } from './spendMeter';
 import { isWork, Turns } from './turns';
@@ -73,6 +74,7 @@ class Thread {
   private readonly turns = new Turns();
   private readonly calls = new Calls();
   private lastUsage = '';
+  private folder: string | undefined;
   /**
    * The last request, kept until the agent acts on it so that a repeat can be dropped. Codex may record a goal as a
    * message too, and it records a review's request twice.
@@ -85,13 +87,25 @@ class Thread {
   ) {}
 
   read(row: Row): EntryBody[] {
-    const bodies = this.placeInTurn(row, this.contentOf(row));
+    this.followFolder(row);
+    const bodies = this.placeInTurn(row, this.contentOf(row)).map((body) => this.withFullPath(body));
     const stop = this.turns.see(row);
     if (!stop) return bodies;
     this.calls.endTurn();
     this.fresh = undefined;
     const error: EntryBody[] = stop.message === undefined ? [] : [{ kind: 'error', message: stop.message }];
     return [...bodies, ...error, { kind: 'turn_end', ...stop }];
+  }
+
+  private followFolder(row: Row): void {
+    if (row.type !== 'turn_context') return;
+    this.folder = folderOf(row);
+    if (this.folder !== undefined) this.history.folders.add(this.folder);
+  }
+
+  /** A relative path starts at its own turn's folder, which the thread may have left since. */
+  private withFullPath(body: EntryBody): EntryBody {
+    return body.kind === 'file' ? { ...body, path: pathFrom(this.folder, body.path) } : body;
   }
 
   private placeInTurn(row: Row, bodies: EntryBody[]): EntryBody[] {

@@ -18,6 +18,7 @@ export interface Part {
 export class ThreadReader implements SessionReader {
   private mainPaths: string[] = [];
   private readonly history = new History();
+  readonly folders = this.history.folders;
   private readonly files = new LinesReader(() => this.parts().map((part) => this.transcript(part)));
 
   /** `parts` is asked on each read, as Codex moves a rollout when it archives or compresses it. */

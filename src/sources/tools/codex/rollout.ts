@@ -15,11 +15,12 @@ import { isWork, Turns } from './turns';
 
 /** How far from the start a prompt is looked for that says more than the bare command before it. */
 const PROMPT_WITHIN_BYTES = 8 * 1024 * 1024;
+const TURN_CONTEXT = Buffer.from('"turn_context"');
 const PROMPT_MARKS = ['"UserMessage"', '"user_message"', '"user"', GOAL_UPDATE];
 /** The thread's id and, in each rollout after its first, the rollout's own. */
 const IDS_IN_NAME = /([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})(?:_([\da-f-]{36}))?\.jsonl(?:\.zst)?$/;
 
-/** What the first line of a rollout says. */
+/** What the first line of a rollout says, and where its last turn ran. */
 export interface Origin {
   id: string;
   /** The thread's id, except in a rollout that an edited message started. */
@@ -30,6 +31,10 @@ export interface Origin {
   /** Set for a fork or an edited thread, whose earlier history stays in that rollout. */
   base?: { rolloutId: string; endOrdinal: number };
   cwd?: string;
+  /** The folder of its last turn, which differs once it has been resumed in another one. */
+  lastCwd?: string;
+  /** How long the file was when that was read. */
+  size?: number;
   isFromBaton: boolean;
   /** Written by a release that holds a lock file for each open thread. */
   locks: boolean;
@@ -49,32 +54,38 @@ export interface Rollout extends Origin {
 
 export const ORIGIN: FileKind<Origin, Promise<Origin | undefined>> = {
   savedAs: 'codex-origin',
-  async read(path, { size }) {
+  async read(path, { size }, previous) {
     const outline = new OutlineBuilder(path);
     const readStart = (ends: FileEnds): void => {
       for (const record of ends.fromStart()) {
         outline.see(toRow(record));
-        if (outline.knowsFolder()) return;
+        if (outline.knowsFolder()) break;
       }
+      outline.lastCwd = lastFolder(ends, size, previous);
     };
     if (isCompressed(path)) await readThrough(path, outline, () => outline.knowsFolder());
     else readEnds(path, readStart);
     if (outline.isBlank() && size > 0) throw new FileError(path, NO_RECORDS);
-    return outline.start();
+    return { ...outline.start(), size };
   },
 };
 
 export const ROLLOUT: FileKind<Rollout, Promise<Rollout | undefined>> = {
   savedAs: 'codex-rollout',
-  async read(path, { mtimeMs }) {
+  async read(path, { mtimeMs, size }, previous) {
     const outline = new OutlineBuilder(path);
+    const readPlain = (ends: FileEnds): true => {
+      readBothEnds(ends, outline);
+      outline.lastCwd = lastFolder(ends, size, previous);
+      return true;
+    };
     if (isCompressed(path)) await readThrough(path, outline, () => false);
-    else if (!readEnds(path, (ends) => readBothEnds(ends, outline))) return undefined;
-    return outline.result(isoTime(mtimeMs));
+    else if (!readEnds(path, readPlain)) return undefined;
+    return { ...outline.result(isoTime(mtimeMs)), size };
   },
 };
 
-function readBothEnds(ends: FileEnds, outline: OutlineBuilder): true {
+function readBothEnds(ends: FileEnds, outline: OutlineBuilder): void {
   for (const record of ends.fromStart()) {
     outline.seeInOrder(toRow(record));
     if (outline.knowsStart()) break;
@@ -87,7 +98,19 @@ function readBothEnds(ends: FileEnds, outline: OutlineBuilder): true {
   const last = lastRows(ends);
   outline.objective = objectiveBefore(last, ends);
   for (const row of last) outline.see(row);
-  return true;
+}
+
+/** A turn can be long, so in a file that has grown only the new part is searched for its folder. */
+function lastFolder(ends: FileEnds, size: number, previous: Origin | undefined): string | undefined {
+  const before = previous?.size !== undefined && previous.size < size ? previous : undefined;
+  // The file's last line end is counted twice, hence the extra byte.
+  let unread = size - (before?.size ?? 0) + 1;
+  const wanted = (line: Buffer): boolean => (unread -= line.length + 1) < 0 || line.includes(TURN_CONTEXT);
+  for (const record of ends.fromEnd(wanted)) {
+    if (record.type === 'turn_context') return folderOf(toRow(record));
+    if (unread < 0) break;
+  }
+  return before?.lastCwd;
 }
 
 function seekRequest(ends: FileEnds, outline: OutlineBuilder): void {
@@ -134,6 +157,7 @@ async function readThrough(path: string, outline: OutlineBuilder, enough: () => 
 
 class OutlineBuilder {
   objective: string | undefined;
+  lastCwd: string | undefined;
   private origin: Origin | undefined;
   private cwd: string | undefined;
   private firstPrompt: Rollout['firstPrompt'];
@@ -162,6 +186,7 @@ class OutlineBuilder {
     // Only the first line counts: a sub-agent's rollout repeats its parent's after it.
     this.origin ??= originOf(row.type === 'session_meta' ? row.payload : {}, row.at, this.path);
     this.cwd ??= folderOf(row);
+    if (row.type === 'turn_context') this.lastCwd = folderOf(row);
     const objective = objectiveIn(row);
     if (objective !== undefined && objective !== this.objective) this.turns.setGoal();
     this.objective = goalIn(row) ?? this.objective;
@@ -194,7 +219,7 @@ class OutlineBuilder {
   }
 
   start(): Origin {
-    return { ...(this.origin ?? originOf({}, null, this.path)), cwd: this.cwd };
+    return { ...(this.origin ?? originOf({}, null, this.path)), cwd: this.cwd, lastCwd: this.lastCwd };
   }
 
   result(modifiedAt: string): Rollout {

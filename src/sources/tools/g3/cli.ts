@@ -14,6 +14,7 @@ export const g3Cli: AgentCli = {
   name: 'g3',
   label: 'g3',
   readsIgnoredFiles: true,
+  resumesOnlyInPlace: true,
   start: ({ prompt }) => [prompt],
   resume(head, scope, news, files) {
     const accepted = acceptedAs(head, scope, files);

@@ -104,6 +104,7 @@ function headOf(place: Candidate, files: Files, scope: Scope): FoundSession | st
   if (problems.length === 0 && outline?.empty && !saysAnything(continuation)) return 'it is empty';
 
   const updatedAt = latest('', outline?.savedAt, continuation?.savedAt) || modifiedAt;
+  const recorded = continuation?.workingDirectory ?? cwd;
   const running = outline?.running ?? false;
   return {
     source: 'g3',
@@ -112,6 +113,7 @@ function headOf(place: Candidate, files: Files, scope: Scope): FoundSession | st
     title: null,
     firstPrompt: firstPromptOf(outline, continuation),
     cwd,
+    earlierCwds: recorded === cwd ? undefined : [recorded],
     startedAt: null,
     updatedAt,
     liveness: {
@@ -141,5 +143,5 @@ function folderOf({ project }: Place, record: Continuation | undefined, scope: S
   const storeCheckout = scope.checkoutOf(project);
   const recordedCheckout = recorded === undefined ? undefined : scope.checkoutOf(recorded);
   if (storeCheckout === undefined) return recordedCheckout && recorded;
-  return recordedCheckout === storeCheckout ? recorded : project;
+  return recorded !== undefined && recordedCheckout === storeCheckout ? scope.presentPath(recorded) : project;
 }

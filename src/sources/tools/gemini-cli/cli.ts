@@ -17,6 +17,7 @@ export const geminiAgent: AgentCli = {
   name: 'gemini',
   label: 'Gemini CLI',
   readsIgnoredFiles: false,
+  resumesOnlyInPlace: true,
   start: ({ file, prompt, outsideCwd }) => [
     ...(outsideCwd ? ['--include-directories', dirname(file)] : []),
     '-i',

@@ -72,7 +72,7 @@ function hashedFolders(scope: Scope, files: Files): Map<string, string> {
     if (folders.length >= HASHED_FOLDERS) break;
     // Nobody launched an agent in a folder that cannot be read, so that is no problem.
     const inside = files
-      .list(folder, [])
+      .list(scope.presentPath(folder), [])
       .filter((entry) => entry.isDirectory() && !/^(?:\.|node_modules$)/.test(entry.name));
     for (const { name } of inside) folders.push(join(folder, name));
   }
