@@ -94,6 +94,14 @@ describe('sessions of a folder where the workspace used to be', () => {
     assert.match(gemini.warnings.join(), /Gemini CLI resumes a session only in the folder where it ran/);
   });
 
+  it('resume with no warning after a move where only the store still knows them', async () => {
+    roamingClaude(box).turn();
+    batonJson(box, 'note', 'decision', 'Round to cents', '--session', 'one');
+    fs.rmSync(join(box.home, '.claude'), { recursive: true });
+    const { cwd, warnings } = await launchOf(await moved(), KEYS.claude, 'codex');
+    assert.deepEqual([cwd, warnings], [now, []]);
+  });
+
   it('stay listed once their worktree is removed, and resume in the root', async () => {
     const side = join(box.root, '.worktrees', 'side');
     box.git('commit', '--allow-empty', '-m', 'Start');

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { relativeInside } from '../../disk/paths';
 import { composeBriefing, composeNews } from '../../render/briefing/compose';
 import { pointerPrompt, userWordsIn } from '../../model/handoff';
@@ -161,7 +160,7 @@ export function runningWarning(workspace: Workspace, { key, status, agent }: Ses
 function goneWarning(workspace: Workspace, { key, cwd }: Session, start: string): string | undefined {
   const listing = workspace.listing(key);
   const stored = listing?.inSource && !isOwnSession(listing.head) ? undefined : listing?.stored?.record?.head?.cwd;
-  const then = stored === undefined ? cwd : join(workspace.root, stored);
+  const then = stored === undefined ? cwd : workspace.whereabouts.presentPath(stored);
   return existsSync(then)
     ? undefined
     : `The session’s folder, ${then}, is gone, so the agent starts in ${start}. To go on there, bring it back first.`;
