@@ -118,6 +118,10 @@ describe('files in the editor', () => {
     await run(window, 'Compare Checkpoint With…', bad);
     await window.quickInput.pick('The workspace now');
     await shown(window, 'TAX = 0.25').waitFor();
+    await shown(window, 'TAX = 0.2;').waitFor();
+    const header = window.page.locator('.multiDiffEntry .header', { hasText: 'tax.js' });
+    assert.equal(await header.locator('.status').innerText(), '', 'a modified file has no letter');
+    await window.screenshot('files-compare-now');
 
     await run(window, 'Compare Checkpoint With…', bad);
     await window.quickInput.row('The workspace now').waitFor();

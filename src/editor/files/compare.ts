@@ -9,7 +9,7 @@ import { editorUri } from '../folders/uris';
 import { notify, withBusyStatus } from '../messages';
 import { checkpointItem, checkpointsOf, mayHaveCheckpoints, pickSession, type Chosen } from '../sessions/pick';
 import type { Located } from '../sessions/target';
-import { snapshotUri } from './snapshotFiles';
+import { snapshotUri, snapshotUriOf } from './snapshotFiles';
 
 const TITLE = 'Compare Checkpoint';
 const LINE_CHARS = 300;
@@ -81,10 +81,13 @@ function sidesOf(
   { from, to }: Comparison,
   { path, change }: FileDiff,
 ): (vscode.Uri | undefined)[] {
-  const uriIn = ({ snapshot, checkout }: Side): vscode.Uri =>
-    checkout === undefined
-      ? snapshotUri(path, { root: folder.root, snapshot: snapshot ?? '' })
-      : vscode.Uri.joinPath(editorUri(checkout), path);
+  const fileIn = (checkout: string): vscode.Uri => vscode.Uri.joinPath(editorUri(checkout), path);
+  const present = change === 'modified' ? (to.checkout ?? from.checkout) : undefined;
+  const uriIn = ({ snapshot, checkout }: Side): vscode.Uri => {
+    if (checkout !== undefined) return fileIn(checkout);
+    const origin = { root: folder.root, snapshot: snapshot ?? '' };
+    return present === undefined ? snapshotUri(path, origin) : snapshotUriOf(fileIn(present), { ...origin, path });
+  };
   return [change === 'added' ? undefined : uriIn(from), change === 'deleted' ? undefined : uriIn(to)];
 }
 

@@ -11,6 +11,13 @@ type Origin = { root: string; snapshot: string } | { root: string; version: stri
 export const snapshotUri = (path: string, origin: Origin): vscode.Uri =>
   vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query: JSON.stringify(origin) });
 
+/**
+ * A snapshot's version of a working file, under that file's own path. The editor marks a diff as a rename where the
+ * paths of its two sides differ.
+ */
+export const snapshotUriOf = (file: vscode.Uri, origin: { root: string; snapshot: string; path: string }): vscode.Uri =>
+  vscode.Uri.from({ scheme: SCHEME, path: file.path, query: JSON.stringify(origin) });
+
 /** The files in snapshots, read-only. As a file system and not as text, they show in any encoding and as images too. */
 export class SnapshotFiles implements vscode.FileSystemProvider, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
@@ -65,7 +72,7 @@ export class SnapshotFiles implements vscode.FileSystemProvider, vscode.Disposab
     if (!folder?.enabled) throw vscode.FileSystemError.Unavailable(uri);
     const bytes =
       version === undefined
-        ? await folder.engine.readFromSnapshot(snapshot ?? '', uri.path.slice(1))
+        ? await folder.engine.readFromSnapshot(snapshot ?? '', asString(origin.path) ?? uri.path.slice(1))
         : await folder.engine.readVersion(version);
     if (!bytes) throw vscode.FileSystemError.FileNotFound(uri);
     return bytes;
