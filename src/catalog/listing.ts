@@ -74,6 +74,7 @@ export class Listing {
       current: head.current ?? false,
       pinned: record?.pinned ?? false,
       transcriptGone: !inSource && !own,
+      ...(stored?.hasCopy && record?.copied && { copiedThrough: record.copied.through }),
       problems: [...head.problems, ...(stored?.problems ?? [])].map(formatProblem),
     };
   }

@@ -10,6 +10,7 @@ import { sourceById } from '../sources';
 import type { SessionReader } from '../sources/source';
 import { LinesReader } from '../sources/readers/linesReader';
 import type { Store } from '../store/store';
+import { TranscriptCopy } from '../store/transcriptCopy';
 import { wordsAddedToBriefing } from './briefingFolders';
 import type { Catalog } from './catalog';
 import type { SessionList } from './sessionList';
@@ -17,6 +18,7 @@ import { SessionLog, type EntryListener, type SavedResult } from './sessionLog';
 import { SessionStream, type SessionParts } from './sessionStream';
 import type { Seed, TallyResult } from './tally';
 import { SessionPaths } from './sessionPlace';
+import { copyReader, TranscriptCopier } from './transcriptCopier';
 
 /** A log holds a state and no entries, so this many are cheap to keep. */
 const KEPT_LOGS = 64;
@@ -26,6 +28,7 @@ const LONG_SESSION_BYTES = 4 * 1024 * 1024;
 /** Opens sessions for reading, and keeps the logs used last so that the next look reads only what is new. */
 export class SessionLogs {
   private readonly kept = new LRUCache<string, SessionLog>({ max: KEPT_LOGS });
+  private readonly copiers = new LRUCache<string, TranscriptCopier>({ max: KEPT_LOGS });
 
   constructor(
     private readonly list: SessionList,
@@ -53,6 +56,16 @@ export class SessionLogs {
     return new SessionStream(() => this.partsOf(session));
   }
 
+  copier(session: Session): TranscriptCopier {
+    const openTranscript = (): SessionReader | undefined => {
+      const head = this.list.get(session.key)?.head;
+      return head && this.catalog.reader(head);
+    };
+    const copier = this.copiers.get(session.key) ?? new TranscriptCopier(this.copyOf(session), openTranscript);
+    this.copiers.set(session.key, copier);
+    return copier;
+  }
+
   /** Gives `listener` about the last entries of a long session at once. A short session gives none. */
   readEnd(session: Session, listener: EntryListener): void {
     // The full read reports a file that cannot be read.
@@ -74,19 +87,24 @@ export class SessionLogs {
     return [...journal, ...listing.head.files, ...(joined?.files ?? [])];
   }
 
+  private copyOf(session: Session): TranscriptCopy {
+    return new TranscriptCopy(this.store.session(session));
+  }
+
   private partsOf(session: Session): SessionParts {
     const { journal } = this.store.session(session);
     const listing = this.list.get(session.key);
     const archived = isOwnSession(session);
     const joined = this.list.annotationOf(session.id);
     const readerOf = (head = listing?.head): SessionReader | undefined => head && this.catalog.reader(head);
+    const hasCopy = (): boolean => this.list.get(session.key)?.stored?.hasCopy === true;
     return {
       journal: new LinesReader(() =>
         this.list.get(session.key)?.stored?.hasJournal
           ? [{ path: journal.locate(), createParser: () => (record, emit) => emit(journal.parse(record)) }]
           : [],
       ),
-      transcript: archived || listing?.inSource ? readerOf() : undefined,
+      transcript: archived || listing?.inSource ? readerOf() : copyReader(this.copyOf(session), session, hasCopy),
       archived,
       annotation: joined && readerOf(joined),
       paths: this.pathsOf(session),
@@ -153,16 +171,32 @@ export class SessionLogs {
   }
 
   /** A session starts from a checkpoint's state where its transcript was deleted or its journal was cleaned up. */
-  private needsSeed({ key, source }: Session): boolean {
-    const listing = this.list.get(key);
-    return isOwnSession({ source })
+  private needsSeed(session: Session): boolean {
+    const listing = this.list.get(session.key);
+    return isOwnSession(session)
       ? listing?.stored?.record?.cleanedThrough !== undefined
-      : listing?.inSource === false;
+      : listing?.inSource === false && !this.hasWholeCopy(session);
+  }
+
+  /** A checkpoint may know more than a copy that was cut short, or that ends before the session does. */
+  private hasWholeCopy(session: Session): boolean {
+    const { copied, head } = this.list.get(session.key)?.stored?.record ?? {};
+    if (!copied || !head || copied.through < head.updatedAt) return false;
+    return !this.isCopyShort(session);
+  }
+
+  private isCopyShort(session: Session): boolean {
+    const saved = this.list.get(session.key)?.stored?.record?.copied?.bytes ?? 0;
+    return (attempt([], session.key, () => this.copyOf(session).size()) ?? 0) < saved;
   }
 
   /** The newest checkpoint that can be read. */
   private seedOf(session: Session, problems: Problem[]): Seed | undefined {
     const checkpointStore = this.store.session(session).checkpoints;
+    const listing = this.list.get(session.key);
+    if (listing?.stored?.hasCopy && !listing.inSource && this.isCopyShort(session)) {
+      problems.push({ file: this.copyOf(session).locate(), cause: 'it is shorter than Baton left it' });
+    }
     for (const { id, path, covers, createdAt } of this.needsSeed(session) ? checkpointStore.list().toReversed() : []) {
       const data = attempt(problems, path, () => checkpointStore.data(id));
       if (data) return { state: data.state, covers, at: createdAt };

@@ -4,7 +4,7 @@ import { isBlocked } from '../model/ranking';
 import type { Detail, Session } from '../model/session';
 import { clip, oneLine, plural } from '../base/text';
 import { relativeTime } from '../base/time';
-import { describeContext, describeCounters, describeStop } from '../render/wording';
+import { describeContext, describeCounters, describeLoss, describeStop } from '../render/wording';
 
 const LINE_CHARS = 300;
 
@@ -30,6 +30,7 @@ export function sessionTable(sessions: readonly (Session & { project?: string })
       session.stop && isBlocked(session) && describeStop(session.stop, now),
       session.worktree && `worktree ${session.worktree}`,
       session.pinned && 'pinned',
+      session.transcriptGone && 'transcript gone',
     ]
       .flatMap((remark) => (remark ? ` [${remark}]` : []))
       .join('');
@@ -68,6 +69,7 @@ export function detailText(detail: Detail, memory: readonly MemorySection[], now
       `${detail.agent} · ${detail.status} · ${relativeTime(detail.updatedAt, now)} · ${detail.key}`,
       detail.activity && `now: ${detail.activity}`,
       stop && stop.reason !== 'completed' && describeStop(stop, now),
+      describeLoss(detail),
       detail.continues && `continues ${detail.continues}`,
       context && `context: ${describeContext(context)}`,
       [detail.turnCount > 0 && plural(detail.turnCount, 'turn'), ...describeCounters(detail.counters)]

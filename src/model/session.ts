@@ -71,8 +71,10 @@ export interface Session {
   pinned: boolean;
   /** The key of the session that this one continues. */
   continues: string | null;
-  /** The session's tool no longer has its transcript, and only Baton's checkpoints remain. */
+  /** The session's tool no longer has its transcript, and only what Baton saved remains. */
   transcriptGone: boolean;
+  /** Baton has a copy of the transcript up to this time, because of a pin. */
+  copiedThrough?: string;
   problems: string[];
 }
 

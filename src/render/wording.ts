@@ -4,6 +4,7 @@ import { isBlocked } from '../model/ranking';
 import { STOP_LABELS, type ContextUse, type Session } from '../model/session';
 import type { TestRun } from '../model/state';
 import { clip, listOf, oneLine, plural } from '../base/text';
+import { utcTime } from '../base/time';
 
 // The checkpoint, the tree, the status bar and the command line share these phrases.
 
@@ -17,6 +18,15 @@ const BLOCKED_WORDS: Record<string, string> = { rate_limit: 'at its limit', cont
 export function statusWord(session: Session): string {
   if (!isBlocked(session)) return session.status;
   return BLOCKED_WORDS[session.stop?.reason ?? ''] ?? 'failed';
+}
+
+/** Says what is gone and what is left of a session whose tool has deleted its transcript. */
+export function describeLoss(session: Pick<Session, 'transcriptGone' | 'copiedThrough'>): string | undefined {
+  if (!session.transcriptGone) return undefined;
+  const left = session.copiedThrough
+    ? `Baton kept a masked copy up to ${utcTime(session.copiedThrough)}, from which a new session can go on.`
+    : 'Its commands and their output are gone. A new session can go on from any checkpoints and notes that it has.';
+  return `Its tool no longer has the transcript, so the agent cannot reopen it. ${left}`;
 }
 
 export function describeTest({ result, passed, failed, total }: TestRun): string {

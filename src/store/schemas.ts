@@ -167,6 +167,8 @@ export const sessionRecord = z.object({
   id: text,
   name: maybeText,
   pinned: z.optional(z.boolean()),
+  /** How far the copy that Pin keeps of the transcript has got. */
+  copied: z.optional(z.object({ revision: text, through: time, bytes: z.number() })),
   /** The latest task note, so that a list need not read the journal. */
   task: maybeText,
   continues: maybeText,

@@ -10,13 +10,15 @@ import type { Signal } from '../model/status';
 import { sessionFolderName, type StoreFolder } from './layout';
 import { readWith, sessionRecord, type SessionRecord } from './schemas';
 import { CHANGE_MARKS, readSignal } from './signals';
+import { COPY_FILE } from './transcriptCopy';
 
 /** A list needs this much of a session's folder. The object is replaced whenever anything in the folder changes. */
 export interface StoredSession {
   record?: SessionRecord;
   signal?: Signal;
   hasJournal: boolean;
-  /** The session has a journal, a connection or a checkpoint, so it is listed even where no tool knows it. */
+  hasCopy: boolean;
+  /** The session has a journal, a connection, a pin, a copy or a checkpoint, so it is listed where no tool knows it. */
   hasContent: boolean;
   problems: Problem[];
 }
@@ -62,15 +64,17 @@ export class SessionIndex {
   }
 
   private load(parent: string, name: string): void {
-    const stored: StoredSession = { hasJournal: false, hasContent: false, problems: [] };
+    const stored: StoredSession = { hasJournal: false, hasCopy: false, hasContent: false, problems: [] };
     const read = <T>(work: () => T): T | undefined => attempt(stored.problems, join(parent, name), work);
     const listed = read(() => listFolder(confined(parent, name))) ?? [];
     const files = new Set(listed.filter((file) => file.isFile()).map((file) => file.name));
     stored.hasJournal = files.has('journal.jsonl');
+    stored.hasCopy = files.has(COPY_FILE);
     if (files.has('session.json')) stored.record = read(() => readRecord(parent, name));
     if (files.has('signal.json')) stored.signal = read(() => readSignal(join(parent, name, 'signal.json')));
     const hasCheckpoints = (): boolean => read(() => hasFiles(join(parent, name, 'checkpoints'))) ?? false;
-    stored.hasContent = stored.hasJournal || stored.signal?.presence === 'held' || hasCheckpoints();
+    const isKept = stored.hasCopy || stored.record?.pinned === true;
+    stored.hasContent = isKept || stored.hasJournal || stored.signal?.presence === 'held' || hasCheckpoints();
     if (files.size > 0 || stored.problems.length > 0) this.folders.set(name, stored);
     else this.folders.delete(name);
   }

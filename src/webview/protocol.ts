@@ -22,8 +22,10 @@ export type ChainLink = Pick<Session, 'key' | 'agent' | 'title'>;
 
 export interface Header extends Pick<
   Session,
-  'key' | 'title' | 'agent' | 'status' | 'activity' | 'updatedAt' | 'worktree' | 'stop' | 'transcriptGone' | 'problems'
+  'key' | 'title' | 'agent' | 'status' | 'activity' | 'updatedAt' | 'worktree' | 'stop' | 'problems'
 > {
+  /** What is gone and what is left, where the session's tool has deleted its transcript. */
+  loss?: string;
   /** The sessions that this one continues, itself, and those that continue it. */
   chain: ChainLink[];
   /** The status in the words of the tree and the status bar. */

@@ -106,8 +106,10 @@ describe('cleanup', () => {
 
     batonJson(box, 'note', 'finding', 'Late', '--session', 's1');
     assert.equal(batonJson(box, 'cleanup').moved, false, 'a fresh note makes it recent');
-    assert.equal(batonJson(box, 'cleanup', '--days', '0').moved, true);
-    batonJson(box, 'clear', '--undo');
+    assert.deepEqual(
+      batonJson(box, 'cleanup', '--days', '0').sessions.flatMap(({ events }) => events || []),
+      [],
+    );
     assert.deepEqual(state(), { ...before, findings: 1 });
   });
 

@@ -204,17 +204,56 @@ describe('every agent in one list', () => {
     const old = claudeSession(box, 'old');
     old.add(old.prompt('Long ago'), old.reply('Done.'));
     batonJson(box, 'checkpoint', 'old');
+    batonJson(box, 'checkpoint', 'old', '--label', 'Green');
     await window.tree.expand('March 2026');
     await window.tree.expand('Long ago');
-    await window.tree.row('by hand').waitFor();
+    await window.tree.row('Green').waitFor();
     await window.command('Baton: Clean Up Old Sessions');
     await window.quickInput.answer('older than', '7');
-    await window.quickInput.row('Long ago').waitFor();
+    await window.quickInput.row(/Long ago.*Takes 1 checkpoint .* Spares 1 checkpoint/).waitFor();
+    await window.screenshot('cleanup-preview');
     await window.quickInput.accept();
     await window.notifications.with('old data of 1 session').waitFor();
-    assert.equal(batonJson(box, 'checkpoints', 'old').length, 0);
+    assert.equal(batonJson(box, 'checkpoints', 'old').length, 1);
     await window.notifications.click('old data of 1 session', 'Undo');
-    await eventually(() => batonJson(box, 'checkpoints', 'old').length === 1, 'the undo');
+    await eventually(() => batonJson(box, 'checkpoints', 'old').length === 2, 'the undo');
+  });
+
+  it('says what the trash holds before it empties it', async () => {
+    await finishedSession();
+    fs.appendFileSync(batonJson(box, 'checkpoint', 'vat').path, 'Ask Ana first.');
+    batonJson(box, 'clear', 'vat');
+    await window.command('Baton: Empty Trash');
+    assert.match(
+      await window.dialog.text(),
+      /holds \d checkpoints? and 1 note in [\d.]+ KB, from 1 session:\s+• Add VAT/,
+    );
+    await window.screenshot('empty-trash');
+    await window.dialog.click('Empty Trash');
+    await window.notifications.with('Emptied the trash').waitFor();
+    assert.deepEqual(batonJson(box, 'trash'), []);
+  });
+
+  it('keeps a pinned session, with its later turns, after its transcript is deleted', async () => {
+    const kept = claudeSession(box, 'kept', { live: true });
+    kept.add(kept.prompt('Port the refunds'), kept.reply('Ported.'));
+    await window.tree.contextMenu('Port the refunds', 'Pin Session');
+    await eventually(() => batonJson(box, 'show', 'kept').copiedThrough, 'the copy');
+    kept.add(
+      kept.prompt('Now the vouchers'),
+      kept.tool('Bash', { command: 'make vouchers' }, 'ok'),
+      kept.reply('Both work.'),
+    );
+    await eventually(() => {
+      const { copiedThrough, updatedAt } = batonJson(box, 'show', 'kept');
+      return copiedThrough === updatedAt;
+    }, 'the second turn’s copy');
+    await window.tree.click('Port the refunds');
+    await window.timeline.getByText('make vouchers').first().waitFor();
+    fs.rmSync(kept.path);
+    await window.timeline.getByText('Baton kept a masked copy').waitFor();
+    await window.timeline.getByText('make vouchers').first().waitFor();
+    await window.screenshot('pinned-transcript-gone');
   });
 
   it('says where it looked and what it skipped', async () => {

@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
 import { DEFAULT_CLEANUP_DAYS } from '../../model/checkpoint';
 import { formatProblem, UsageError } from '../../base/problem';
-import { formatBytes, plural } from '../../base/text';
+import { formatBytes } from '../../base/text';
 import { relativeTime } from '../../base/time';
+import type { Session } from '../../model/session';
+import { describeCleanupItem, describeTrash, SPARED_BECAUSE } from '../../render/tidyText';
 import { wholeNumber } from '../arguments';
 import type { Context } from '../context';
 import { table } from '../text';
@@ -16,30 +18,33 @@ export function addTidyCommands(program: Command, context: Context): void {
     .option('--yes', 'do not ask first')
     .addHelpText(
       'after',
-      '\nIt spares the newest, live and pinned sessions, checkpoints with Notes, and the last checkpoint\nof a session that survives nowhere else.',
+      '\nIt spares the newest, live and pinned sessions and all that they, or any recent one, inherit.\nIn the others it spares notes, checkpoints with Notes or a label, edited briefings, and the last\ncheckpoint of a session that survives nowhere else.',
     )
     .action(async ({ days, dryRun, yes }: { days: number; dryRun?: boolean; yes?: boolean }) => {
       const engine = await context.open();
-      const items = await engine.planCleanup(days);
-      const rows = items.map(({ session, checkpoints, bytes }) => [
-        session.id,
-        relativeTime(session.updatedAt, Date.now()),
-        plural(checkpoints.length, 'checkpoint'),
-        formatBytes(bytes),
-        session.title,
-      ]);
+      const plan = await engine.planCleanup(days);
+      const { items } = plan;
+      const row = ({ id, updatedAt, title }: Session, fate: string): string[] => [
+        id,
+        relativeTime(updatedAt, Date.now()),
+        title,
+        fate,
+      ];
+      const rows = [
+        ...items.map((item) => row(item.session, describeCleanupItem(item))),
+        ...plan.spared.map(({ session, reason }) => row(session, `Left whole (${SPARED_BECAUSE[reason]}).`)),
+      ];
       if (!context.json) context.print(null, table(rows));
-      const go = items.length > 0 && !dryRun && (yes || (await context.confirm('Move these to the trash?', true)));
-      const batch = go ? await engine.cleanup(items) : undefined;
-      const sessions = items.map(({ session, checkpoints, spared, bytes }) => ({
+      const go = items.length > 0 && !dryRun && (yes || (await context.confirm('Move this data to the trash?', true)));
+      const batch = go ? await engine.cleanup(plan) : undefined;
+      const sessions = items.map(({ session, checkpoints, events, briefings, copies, spared, sparedNotes, bytes }) => ({
         id: session.id,
         source: session.source,
-        checkpoints,
-        spared,
-        bytes,
+        ...{ checkpoints, events, briefings, copies, spared, sparedNotes, bytes },
       }));
+      const sparedSessions = plan.spared.map(({ session: { id, source }, reason }) => ({ id, source, reason }));
       context.print(
-        { moved: batch !== undefined, sessions },
+        { moved: batch !== undefined, sessions, sparedSessions },
         batch ? `Moved ${batch.description} to the trash. baton clear --undo brings it back.` : 'Nothing was moved.',
       );
     });
@@ -51,7 +56,10 @@ export function addTidyCommands(program: Command, context: Context): void {
     .option('--yes', 'do not ask first')
     .action(async ({ empty, yes }: { empty?: boolean; yes?: boolean }) => {
       const engine = await context.open();
+      const trash = await engine.listTrash();
+      for (const problem of trash.problems) context.warn(formatProblem(problem));
       if (empty) {
+        if (!context.json) context.print(null, describeTrash(trash));
         if (!yes && !(await context.confirm('Empty the trash for good?', false))) {
           throw new UsageError('Emptying the trash cannot be undone. Add --yes to do it.');
         }
@@ -59,9 +67,7 @@ export function addTidyCommands(program: Command, context: Context): void {
         context.print({ freedBytes }, `Emptied the trash and freed ${formatBytes(freedBytes)}.`);
         return;
       }
-      const { batches, bytes, problems } = await engine.listTrash();
-      const rows = batches.map(({ at, description }) => [relativeTime(at, Date.now()), description]);
-      context.print(batches, rows.length > 0 ? `${table(rows)}\n${formatBytes(bytes)} in all.` : 'The trash is empty.');
-      for (const problem of problems) context.warn(formatProblem(problem));
+      const rows = trash.batches.map(({ at, description }) => [relativeTime(at, Date.now()), description]);
+      context.print(trash.batches, [table(rows), describeTrash(trash)].filter(Boolean).join('\n\n'));
     });
 }

@@ -3,7 +3,7 @@ import { NOTE_KINDS, type Note, type NoteKind } from '../../model/entry';
 import { oneLine } from '../../base/text';
 import type { Commands } from '../commandIds';
 import type { OpenFolders } from '../folders/openFolders';
-import { withoutIcons } from '../messages';
+import { withBusyStatus, withoutIcons } from '../messages';
 import { chooseSession, chooseSessionToSaveIn } from './pick';
 import { parseTarget, type Located } from './target';
 
@@ -31,7 +31,9 @@ const KINDS: Record<NoteKind, { label: string; prompt: string }> = {
 export function noteCommands(folders: OpenFolders): Commands<'notes'> {
   const pin = (title: string, pinned: boolean) => async (argument: unknown) => {
     const located = await chooseSession(folders, argument, title, ({ session }) => session.pinned !== pinned);
-    if (located) await located.folder.engine.pinSession(located.session.key, pinned);
+    if (!located) return;
+    const doing = pinned ? 'keeping a copy of the session' : 'unpinning';
+    await withBusyStatus(doing, () => located.folder.engine.pinSession(located.session.key, pinned));
   };
   return {
     'baton.addNote': async (argument) => {

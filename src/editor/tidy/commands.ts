@@ -2,6 +2,8 @@ import * as vscode from 'vscode';
 import type { TrashBatch } from '../../engine/api';
 import { DEFAULT_CLEANUP_DAYS } from '../../model/checkpoint';
 import { idsOf } from '../../model/ids';
+import { sessionKey } from '../../model/session';
+import { describeCleanupItem, describeSpared, describeTrash } from '../../render/tidyText';
 import { formatBytes, plural } from '../../base/text';
 import type { Commands } from '../commandIds';
 import { saveNotesOf } from '../files/unsaved';
@@ -46,40 +48,47 @@ export function tidyCommands(folders: OpenFolders): Commands<'tidy'> {
       const plan = await withProgress('Looking for old data', (signal) =>
         folder.engine.planCleanup(Number(days), signal),
       );
-      const rows = plan.map((item) => ({
+      const rows = plan.items.map((item) => ({
         ...sessionItem({ folder, session: item.session }),
-        detail: `${plural(item.checkpoints.length, 'checkpoint')}, ${formatBytes(item.bytes)}${item.spared.length > 0 ? `; ${item.spared.length} kept` : ''}`,
+        detail: describeCleanupItem(item),
         picked: true,
-        item,
       }));
-      const placeHolder = 'These go to Baton’s trash. Untick what should stay.';
-      const ticked =
-        rows.length > 0 ? await vscode.window.showQuickPick(rows, { title, placeHolder, canPickMany: true }) : [];
+      const spared = describeSpared(plan.spared);
+      const placeHolder = spared || 'No note and no labelled checkpoint goes.';
+      const options = {
+        title: `${title}: untick what should stay out of the trash`,
+        placeHolder,
+        canPickMany: true,
+      } as const;
+      const ticked = rows.length > 0 ? await vscode.window.showQuickPick(rows, options) : [];
       if (!ticked) return;
-      const items = ticked.map(({ item }) => item);
-      const batch = await withBusyStatus('cleaning up', () => folder.engine.cleanup(items));
-      offerUndo(folder, batch, 'There is nothing to clean up.');
+      const unticked = rows.filter((row) => !ticked.includes(row)).map(({ session }) => session.key);
+      const batch = await withBusyStatus('cleaning up', () => folder.engine.cleanup(plan, unticked));
+      const moved = new Set(batch?.sessions.map(sessionKey));
+      const held = ticked.filter(({ session }) => !moved.has(session.key)).length;
+      const remark =
+        held > 0
+          ? ` Spared ${plural(held, 'ticked session')} that changed, or that one which stays inherits from.`
+          : '';
+      offerUndo(folder, batch, `There is nothing to clean up. ${spared}`, remark);
     },
 
     'baton.emptyTrash': async (argument) => {
       const folder = await chooseFolder(folders, argument, 'Empty Trash');
       if (!folder) return;
-      const { batches, bytes } = await folder.engine.listTrash();
-      const contents =
-        batches.length > 0
-          ? `It holds ${plural(batches.length, 'item')}, ${formatBytes(bytes)}.`
-          : 'It holds no checkpoints.';
+      const contents = describeTrash(await folder.engine.listTrash());
       const snapshots = `Snapshots take ${formatBytes(await folder.engine.snapshotBytes())}; those that nothing needs go too.`;
-      if (!(await confirm('Empty Baton’s trash for good?', `${contents} ${snapshots}`, 'Empty Trash'))) return;
+      if (!(await confirm('Empty Baton’s trash for good?', `${contents}\n\n${snapshots}`, 'Empty Trash'))) return;
       const freed = await withBusyStatus('emptying the trash', () => folder.engine.emptyTrash());
       notify('info', `Emptied the trash and freed ${formatBytes(freed)}.`);
     },
   };
 }
 
-function offerUndo(folder: FolderModel, batch: TrashBatch | undefined, otherwise: string): void {
-  if (batch) notify('info', `Moved ${batch.description} to Baton’s trash.`, { Undo: () => undo(folder, batch.id) });
-  else notify('info', otherwise);
+function offerUndo(folder: FolderModel, batch: TrashBatch | undefined, otherwise: string, remark = ''): void {
+  if (batch)
+    notify('info', `Moved ${batch.description} to Baton’s trash.${remark}`, { Undo: () => undo(folder, batch.id) });
+  else notify('info', otherwise + remark);
 }
 
 async function undo({ engine }: FolderModel, batchId?: string): Promise<void> {

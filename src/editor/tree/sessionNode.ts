@@ -4,6 +4,7 @@ import type { Checkpoint } from '../../model/checkpoint';
 import { isBlocked } from '../../model/ranking';
 import type { Session } from '../../model/session';
 import { isLive } from '../../model/status';
+import { describeLoss } from '../../render/wording';
 import { listOf } from '../../base/text';
 import { relativeTime } from '../../base/time';
 import type { FolderModel } from '../folders/folderModel';
@@ -102,7 +103,7 @@ function tooltipOf(folder: FolderModel, session: ListedSession, now: number): vs
     session.status !== 'working' && situationOf(session, now),
     shared.length > 0 && `Another live session also changed ${listOf(shared, 3)}`,
     session.cwd !== folder.root && `Runs in ${session.cwd}`,
-    session.transcriptGone && 'Its transcript is gone. Its checkpoints can still be resumed.',
+    describeLoss(session),
     ...session.problems,
     session.key,
   ]);

@@ -4,6 +4,7 @@ import { Workspace } from '../../catalog/workspace';
 import { bestEffort } from '../bestEffort';
 import { prepareHandoff } from '../resume/briefing';
 import { beforeCompaction, beginTurn, endTurn, endUnreportedTurn, wrapUp } from '../checkpoints/upkeep';
+import { copyIfPinned } from '../sessions/pin';
 import type { HookJob } from './hook';
 
 /** Snapshots and checkpoints for a hook. Resolves with the session's briefing if that was asked for, else with ''. */
@@ -12,6 +13,12 @@ export async function runHookJob(job: HookJob, host: HookHost): Promise<string> 
   const sources = job.brief ? undefined : [job.session.source];
   const workspace = await Workspace.openOn(job.session.id, { root: job.root, ...host, sources });
   await bestEffort(workspace, 'A hook’s checkpoint', () => keepUp(workspace, job));
+  // The next prompt waits for its hook, so the copy is left to the turn's end.
+  if (job.kind !== 'turn_started') {
+    await bestEffort(workspace, 'Copying a pinned session', () =>
+      copyIfPinned(workspace, { key: sessionKey(job.session) }),
+    );
+  }
   const session = job.brief ? workspace.session(sessionKey(job.session)) : undefined;
   const handoff =
     session &&

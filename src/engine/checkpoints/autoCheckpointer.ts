@@ -5,6 +5,7 @@ import type { Session } from '../../model/session';
 import { isLive } from '../../model/status';
 import type { Workspace } from '../../catalog/workspace';
 import { bestEffort } from '../bestEffort';
+import { copyIfPinned } from '../sessions/pin';
 import { isHappeningNow } from './create';
 import { archiveIfNeeded, upkeep, wrapUp } from './upkeep';
 
@@ -44,7 +45,9 @@ export class AutoCheckpointer {
   observe(keys?: Iterable<string>): void {
     const live = (): string[] =>
       [...this.known].filter(([, { session }]) => isLive(session.status)).map(([key]) => key);
-    for (const key of new Set([...(keys ?? []), ...live()])) this.compare(key);
+    const changed = new Set([...(keys ?? []), ...live()]);
+    for (const key of changed) this.compare(key);
+    this.copyPinned(changed);
     this.started = true;
     this.schedule();
   }
@@ -52,6 +55,7 @@ export class AutoCheckpointer {
   /** Call this when writing has just become possible, to archive what could not be archived before. */
   catchUp(): void {
     for (const key of this.known.keys()) this.add(key, archiveIfNeeded);
+    this.copyPinned(this.known.keys());
     this.schedule();
   }
 
@@ -81,6 +85,10 @@ export class AutoCheckpointer {
     const wasAtWork = before?.session.status === 'working' || before?.session.status === 'waiting';
     const atWork = session.status === 'working' || session.status === 'waiting';
     if (!atWork && session.stop && (wasAtWork || (changed && !before?.session.stop))) this.events.turnFinished(session);
+  }
+
+  private copyPinned(keys: Iterable<string>): void {
+    for (const key of keys) if (this.known.get(key)?.session.pinned) this.add(key, copyIfPinned);
   }
 
   private add(key: string, chore: Chore): void {

@@ -9,7 +9,7 @@ import { isBlocked } from '../../model/ranking';
 import type { Detail, Session } from '../../model/session';
 import { clip, printable } from '../../base/text';
 import { line } from '../../render/timeline/rows';
-import { statusWord } from '../../render/wording';
+import { describeLoss, statusWord } from '../../render/wording';
 import type { CheckpointView, Header, MemoryView } from '../../webview/protocol';
 import type { Workspace } from '../../catalog/workspace';
 
@@ -25,10 +25,11 @@ export function headerOf(
   checkpoints: number,
   trusted: boolean,
 ): Header {
-  const { key, title, agent, status, activity, updatedAt, worktree, stop, transcriptGone, problems } = session;
+  const { key, title, agent, status, activity, updatedAt, worktree, stop, problems } = session;
   const { earlier, later } = workspace.chain(key);
   return {
-    ...{ key, title, agent, status, activity, updatedAt, worktree, stop, transcriptGone, checkpoints, trusted },
+    ...{ key, title, agent, status, activity, updatedAt, worktree, stop, checkpoints, trusted },
+    loss: describeLoss(session),
     chain: [...earlier, session, ...later].map((link) => ({ key: link.key, agent: link.agent, title: link.title })),
     word: statusWord(session),
     blocked: isBlocked(session),

@@ -58,6 +58,6 @@ const ownTurns = (turns: readonly ChainTurn[], { key }: Session): ChainTurn[] =>
 
 function noSuchTurn(session: Session, own: readonly ChainTurn[], wanted: string): UsageError {
   const count = plural(own.at(-1)?.number ?? 0, 'turn');
-  const gone = session.transcriptGone ? ', of which its checkpoints kept only some' : '';
+  const gone = session.transcriptGone && !session.copiedThrough ? ', of which its checkpoints kept only some' : '';
   return new UsageError(`Session ${session.id} has no ${wanted}. It has ${count}${gone}.`);
 }

@@ -13,6 +13,7 @@ import { UsageError } from '../../base/problem';
 import { isOwnSession, type Session } from '../../model/session';
 import type { State } from '../../model/state';
 import { sourceById } from '../../sources';
+import { COPY_FILE } from '../../store/transcriptCopy';
 import { sessionDigest } from '../../catalog/listing';
 import { replay } from '../../catalog/sessionLog';
 import type { Workspace } from '../../catalog/workspace';
@@ -143,7 +144,9 @@ async function backgroundOf(
 function fullRecordOf(workspace: Workspace, session: Session, chosen?: Checkpoint, last?: Checkpoint): string {
   const listing = workspace.listing(session.key);
   if (chosen) return chosen.path;
-  if (session.transcriptGone && last) return last.path;
+  const folder = workspace.store.session(session);
+  if (session.transcriptGone && session.copiedThrough) return folder.path(COPY_FILE);
+  if (session.transcriptGone) return last?.path ?? folder.path();
   const journalHasAll = isOwnSession(session) && listing?.stored?.hasJournal;
-  return journalHasAll || !listing ? workspace.store.session(session).journal.locate() : listing.head.file;
+  return journalHasAll || !listing ? folder.journal.locate() : listing.head.file;
 }

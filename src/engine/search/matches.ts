@@ -66,8 +66,8 @@ export function checkpointMatches(workspace: Workspace, session: Session, query:
     const checkpoints = workspace.listing(session.key)?.stored ? workspace.checkpoints(session) : [];
     for (const checkpoint of checkpoints) {
       // A checkpoint repeats the session's entries, so only its label and Notes are searched. Where the transcript is
-      // gone, the newest checkpoint is searched in full.
-      const whole = session.transcriptGone && checkpoint === checkpoints.at(-1);
+      // gone and has no copy, the newest checkpoint is searched in full.
+      const whole = session.transcriptGone && !session.copiedThrough && checkpoint === checkpoints.at(-1);
       const text = whole
         ? checkpointMarkdown(checkpoint)
         : workspace.store.session(session).checkpoints.notes(checkpoint.id);

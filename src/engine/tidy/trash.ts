@@ -1,15 +1,9 @@
-import type { Problem } from '../../base/problem';
 import type { TrashBatch } from '../../store/trash';
 import type { Workspace } from '../../catalog/workspace';
 import { collectSnapshots } from '../files/space';
 import { storeTransaction } from '../transaction';
 
 export type { TrashBatch };
-
-export function listTrash(workspace: Workspace): { batches: TrashBatch[]; bytes: number; problems: Problem[] } {
-  const { trash } = workspace.store;
-  return { ...trash.list(), bytes: trash.size() };
-}
 
 /** Emptying the trash is final. It returns how many bytes it freed, snapshots included. */
 export async function emptyTrash(workspace: Workspace): Promise<number> {

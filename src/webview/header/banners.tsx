@@ -10,14 +10,12 @@ import type { Header } from '../protocol';
 
 /** What the user should know before reading on, each with its way out. */
 export function Banners({ header, failure }: { header: Header; failure?: string }): VNode {
-  const { stop, blocked, trusted, enabled, transcriptGone, problems } = header;
+  const { stop, blocked, trusted, enabled, loss, problems } = header;
   return (
     <div class="banners" aria-live="polite">
       {failure && <Banner tone="error">{failure}</Banner>}
       {stop && blocked && <Stopped header={header} stop={stop} />}
-      {transcriptGone && (
-        <Banner tone="info">Its tool no longer has this transcript. You can resume from the checkpoints.</Banner>
-      )}
+      {loss && <Banner tone="info">{loss}</Banner>}
       {!trusted && <Banner tone="info">Baton only shows sessions until you trust this workspace.</Banner>}
       {trusted && !enabled && (
         <Banner tone="info" action={<Button onClick={() => act('enable')}>Enable</Button>}>
