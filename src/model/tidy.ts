@@ -38,5 +38,7 @@ export interface TrashContents {
   checkpointCount: number;
   /** Saved notes, and checkpoints with Notes. */
   noteCount: number;
+  /** The copies of transcripts, which may be the last. */
+  copyCount: number;
   bytes: number;
 }

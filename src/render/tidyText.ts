@@ -40,13 +40,17 @@ export function describeSpared(spared: readonly SparedSession[]): string {
 }
 
 export function describeTrash(trash: TrashContents & { problems: readonly unknown[] }): string {
-  const { titles, checkpointCount, noteCount, bytes, problems } = trash;
+  const { titles, checkpointCount, noteCount, copyCount, bytes, problems } = trash;
   if (bytes === 0) return 'The trash is empty.';
-  const counts = `${plural(checkpointCount, 'checkpoint')} and ${plural(noteCount, 'note')}`;
+  const counts = [
+    plural(checkpointCount, 'checkpoint'),
+    plural(noteCount, 'note'),
+    ...counted(copyCount, 'copy of a transcript', 'copies of transcripts'),
+  ];
   const origin = titles.length === 0 ? '.' : `, from ${plural(titles.length, 'session')}:`;
   const unnamed = titles.length - MOST_TITLES;
   return [
-    `The trash holds ${counts} in ${formatBytes(bytes)}${origin}`,
+    `The trash holds ${listOf(counts, Infinity)} in ${formatBytes(bytes)}${origin}`,
     ...titles.slice(0, MOST_TITLES).map((title) => `• ${title}`),
     ...(unnamed > 0 ? [`• and ${unnamed} more`] : []),
     ...(problems.length > 0 ? [`${plural(problems.length, 'item')} could not be read, so it may hold more.`] : []),

@@ -104,6 +104,7 @@ describe('a pinned session', () => {
     assert.match(baton(box, 'cleanup').stdout, /Takes 1 copy of its transcript .* Spares 1 checkpoint/);
     assert.equal(fs.existsSync(copy), false);
     assert.match(baton(box, 'show', 'vat').stdout, /Its commands and their output are gone/);
+    assert.match(baton(box, 'trash').stdout, /and 1 copy of a transcript/);
     batonJson(box, 'clear', '--undo');
     assert.match(baton(box, 'show', 'vat', '--turn', '1').stdout, /unused import/);
   });

@@ -54,7 +54,7 @@ export function tidyCommands(folders: OpenFolders): Commands<'tidy'> {
         picked: true,
       }));
       const spared = describeSpared(plan.spared);
-      const placeHolder = spared || 'No note and no labelled checkpoint goes.';
+      const placeHolder = spared || 'Notes and labelled checkpoints always stay.';
       const options = {
         title: `${title}: untick what should stay out of the trash`,
         placeHolder,

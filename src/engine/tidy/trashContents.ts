@@ -8,6 +8,7 @@ import { sessionKey, type SessionRef } from '../../model/session';
 import type { TrashContents } from '../../model/tidy';
 import { notesIn } from '../../render/formats/checkpointText';
 import { journalContents } from '../../store/journalContents';
+import { COPY_FILE } from '../../store/transcriptCopy';
 import type { TrashBatch } from '../../store/trash';
 import type { Workspace } from '../../catalog/workspace';
 
@@ -34,6 +35,7 @@ export async function listTrash(workspace: Workspace): Promise<TrashListing> {
     titles: Array.from(sessions.values(), (ref) => titleOf(workspace, ref)),
     checkpointCount: batches.reduce((sum, batch) => sum + batch.checkpointCount, 0),
     noteCount: batches.reduce((sum, batch) => sum + batch.noteCount, 0),
+    copyCount: batches.reduce((sum, batch) => sum + batch.copyCount, 0),
     bytes: trash.size(),
     problems,
   };
@@ -41,7 +43,11 @@ export async function listTrash(workspace: Workspace): Promise<TrashListing> {
 
 async function contentsOf(workspace: Workspace, batch: TrashBatch, problems: Problem[]): Promise<TrashContents> {
   const folder = workspace.store.path('trash', batch.id);
-  const names = listFolder(folder).flatMap((file) => (file.isFile() ? file.name : []));
+  const entries = listFolder(folder);
+  const names = entries.flatMap((file) => (file.isFile() ? file.name : []));
+  const originals = entries
+    .filter((entry) => entry.isDirectory() && entry.name.endsWith('-originals'))
+    .flatMap(({ name }) => listFolder(join(folder, name)));
   // An undo that was blocked has taken a part of its batch back.
   const left = batch.checkpoints.filter((id) => !batch.undone || names.some((name) => name.includes(id)));
   let noteCount = 0;
@@ -56,6 +62,7 @@ async function contentsOf(workspace: Workspace, batch: TrashBatch, problems: Pro
     titles: batch.sessions.map((ref) => titleOf(workspace, ref)),
     checkpointCount: left.length,
     noteCount,
+    copyCount: names.filter((name) => name.endsWith(`-${COPY_FILE}`)).length + originals.length,
     bytes: sizeOnDisk(folder),
   };
 }
