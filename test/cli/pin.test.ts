@@ -126,6 +126,20 @@ describe('a pinned session', () => {
     assert.match(problems.join(), /transcript\.jsonl: it is shorter than Baton left it/);
   });
 
+  it('keeps its copy when the folder becomes a repository, is cleaned and is moved', async () => {
+    const box = sandbox();
+    const claude = worked(box);
+    await pin(box, 'vat');
+    fs.rmSync(claude.path);
+    box.git('init');
+    batonJson(box, 'init');
+    box.git('clean', '-xffd');
+    const moved = { ...box, root: join(box.base, 'moved') };
+    fs.renameSync(box.root, moved.root);
+    const { files, lastReply, problems } = batonJson(moved, 'show', 'vat');
+    assert.deepEqual([files[0].path, lastReply, problems], ['src/cart.ts', 'Added.', []]);
+  });
+
   it('stays listed where it was pinned without a copy', async () => {
     const box = sandbox();
     const claude = worked(box);
