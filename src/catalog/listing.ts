@@ -1,5 +1,5 @@
 import { digest } from '../disk/digest';
-import { isProcessAlive } from '../disk/processes';
+import { isSameProcess, pidSpace } from '../disk/processes';
 import { handedOver, isHandoff } from '../model/handoff';
 import { maskAndClip } from '../analysis/secrets/mask';
 import { formatProblem } from '../base/problem';
@@ -12,7 +12,7 @@ import {
   type SessionFolders,
   type SessionHead,
 } from '../model/session';
-import { isLive, statusOf, withSignal, type Liveness } from '../model/status';
+import { isLive, statusOf, withSignal, type Liveness, type Signal } from '../model/status';
 import { copiedTitle } from '../render/story/copy';
 import { baseName, clip, oneLine } from '../base/text';
 import { latest } from '../base/time';
@@ -82,7 +82,7 @@ export class Listing {
   liveness(): Liveness {
     const signal = this.stored?.signal;
     if (!signal) return this.head.liveness;
-    return withSignal(this.head.liveness, signal, signal.pid === undefined ? undefined : isProcessAlive(signal.pid));
+    return withSignal(this.head.liveness, signal, isHolderAlive(signal));
   }
 
   session(now: number, title: string, continues: string | null): Session {
@@ -91,6 +91,12 @@ export class Listing {
     const activity = isLive(status) && liveness.detail ? shown(liveness.detail) : null;
     return { ...this.fixed, title, status, activity, continues };
   }
+}
+
+/** Gives undefined where the signal's process cannot be asked, which leaves the status to the clock. */
+function isHolderAlive({ pid, pidSpace: space, startTick, at }: Signal): boolean | undefined {
+  const isElsewhere = space !== undefined && space !== pidSpace();
+  return pid === undefined || isElsewhere ? undefined : isSameProcess({ pid, startTick, seenAtMs: Date.parse(at) });
 }
 
 type Facts = Pick<SessionHead, 'agent' | 'title' | keyof SessionFolders | 'startedAt' | 'updatedAt' | 'stop'>;

@@ -8,19 +8,20 @@ const INPUT_LIMIT_BYTES = 64 * 1024 * 1024;
 const JOB_LIMIT_MS = 10 * 60_000;
 const JOB_OPTION = '--job';
 
-/** `baton hook AGENT`. Whatever happens it prints one JSON object and exits with 0, which every agent takes for "go on". */
-export async function runHook([agent = '', job]: string[]): Promise<void> {
+/** `baton hook AGENT [--user]` always prints one JSON object and exits with 0, which every agent takes for "go on". */
+export async function runHook([agent = '', next]: string[]): Promise<void> {
   const host = { home: homedir(), env: process.env };
-  if (agent === JOB_OPTION && job !== undefined) {
+  if (agent === JOB_OPTION && next !== undefined) {
     setTimeout(() => process.exit(1), JOB_LIMIT_MS).unref();
     const { runHookJob } = await import('../engine/agents/hookJob');
-    finish(await runHookJob(JSON.parse(job) as HookJob, host));
+    finish(await runHookJob(JSON.parse(next) as HookJob, host));
     return;
   }
   const reply = await answerHook(agent, {
     ...host,
     // Not `process.cwd()`, which throws once the folder has been deleted.
     cwd: '.',
+    reach: next === '--user' ? 'user' : 'project',
     startedAt: Date.now(),
     readPayload,
     runJob,

@@ -69,3 +69,28 @@ export function git(args: readonly string[], options: GitOptions): Promise<GitRe
     });
   });
 }
+
+/** These variables lead git to the user's and the system's config, where `safe.directory` is set. */
+const CONFIG_VARIABLES = /^(?:HOME|HOMEDRIVE|HOMEPATH|USERPROFILE|XDG_CONFIG_HOME|SUDO_UID|GIT_CONFIG_\w+)$/;
+const FATAL = 128;
+
+/**
+ * Asks about the user's own repository, which it opens only if the user's own git would. It gives undefined where git
+ * is not installed or has no answer, as in a folder with no repository, and throws where git refuses to look.
+ */
+export async function askGit(args: readonly string[], cwd: string, env: Env): Promise<string | undefined> {
+  if (findProgram('git', env) === undefined) return undefined;
+  const config = Object.fromEntries(Object.entries(env).filter(([name]) => CONFIG_VARIABLES.test(name)));
+  const { stdout, stderr, exitCode } = await git(['-c', 'i18n.logOutputEncoding=UTF-8', ...args], {
+    cwd,
+    env,
+    variables: { GIT_CONFIG_NOSYSTEM: undefined, GIT_CONFIG_GLOBAL: undefined, ...config },
+    accept: (code) => code <= 1 || code === FATAL,
+  });
+  if (/dubious ownership|unsafe repository/.test(stderr)) {
+    const advice = /git config --global --add safe\.directory .*/.exec(stderr)?.[0] ?? 'add it to safe.directory';
+    throw new Error(`git refuses this repository, because another user owns it. If you trust it: ${advice}`);
+  }
+  if (exitCode === FATAL && stderr.includes('bad config')) throw new Error(`git failed in ${cwd}: ${stderr.trim()}`);
+  return exitCode === 0 ? stdout.toString() : undefined;
+}

@@ -43,6 +43,13 @@ export const isTraceRepository = (gitDir: string): boolean => /\.agent-trace[\\/
 export const isUsable = ({ commonDir }: UserRepository): boolean =>
   ['HEAD', 'objects'].every((name) => existsSync(join(commonDir, name))) && !isTraceRepository(commonDir);
 
+/** Gives the repository that git would find from a folder, whoever it belongs to. */
+export function repositoryAbove(folder: string): UserRepository | undefined {
+  const repository = repositoryAt(folder);
+  if (repository && isUsable(repository)) return repository;
+  return dirname(folder) === folder ? undefined : repositoryAbove(dirname(folder));
+}
+
 /** Git registers the worktrees in this folder, so a watcher finds new ones here. */
 export const worktreeRegistry = ({ commonDir }: UserRepository): string => join(commonDir, 'worktrees');
 

@@ -1,11 +1,10 @@
 import { channel } from 'node:diagnostics_channel';
 import * as fs from 'node:fs';
-import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { digest, randomHex } from './digest';
+import { randomHex } from './digest';
 import { errorCode, FileError, ifPresent, onFile, toFileError } from './fileError';
-import { isProcessAlive } from './processes';
+import { isProcessAlive, pidSpace } from './processes';
 import { listFolder, statIfPresent } from './read';
 import { makeFolder, remove } from './write';
 
@@ -68,12 +67,6 @@ async function holding<T>(path: string, holder: string, work: () => Promise<T> |
     releaseLock(path, holder);
     announce({ path, holder, done: true });
   }
-}
-
-/** Pids mean nothing across machines, containers and sandboxes. */
-function pidSpace(): string {
-  const namespace = '/proc/self/ns/pid';
-  return digest(hostname() + (fs.existsSync(namespace) ? fs.readlinkSync(namespace) : ''), 8);
 }
 
 function tryLock(path: string, holder: string): boolean {

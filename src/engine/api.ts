@@ -4,6 +4,7 @@ export type { CallerOptions, ToolCall } from './agents/caller';
 export type { Connection } from './agents/connections';
 export type { Installation } from './agents/launcher';
 export type { SetupPlan } from './agents/setup';
+export type { Reach } from '../sources/connector';
 export type { Comparison, Side } from './files/diff';
 export type { Ownership } from './files/owners';
 export type { Preview, PreviewFile, Skipped } from './files/restore';

@@ -5,6 +5,8 @@ export { openAllProjectsEngine } from './allProjects';
 export { createEngine, openEngine, openFolderEngine } from './engine';
 
 // These choose a folder, or describe and check arguments, before there is an engine.
+export { findEnabledRoot } from './agents/enabledRoot';
+export { refreshOlderLauncher } from './agents/launcher';
 export { AGENT_INSTRUCTIONS, RECOGNISED_AGENTS } from './agents/otherClients';
 export { CONNECTABLE_AGENTS } from './agents/setup';
 export { withTicked } from './files/restore';

@@ -16,6 +16,9 @@ import { SAVING_TOOLS } from './savingTools';
 import { MAX_REPLY_BYTES } from './tool';
 
 const ERROR_CHARS = 2000;
+/** The tools stay listed in such a project, so that they work as soon as it is enabled. */
+const TURNED_OFF =
+  'Baton is turned off in this project, so its tools read and save nothing here. Do not call them unless the user turns it on, with Enable in the editor or with "baton init".';
 
 export interface Stdio {
   input: Readable;
@@ -35,10 +38,11 @@ export async function serveMcp(
   // Clients send calls in parallel, and expect them to take effect in order.
   const inTurn = pLimit(1);
   await engine.attachCaller(who);
+  const instructions = (await engine.isCallerServed()) ? AGENT_INSTRUCTIONS : TURNED_OFF;
 
   // The SDK drops the calls under way when its input ends, so it reads from a stream that never ends.
   const transport = new StdioServerTransport(input.pipe(new PassThrough(), { end: false }), output);
-  const connection = serveStdio(() => createServer(engine, inTurn), {
+  const connection = serveStdio(() => createServer(engine, inTurn, instructions), {
     transport,
     onerror: (error) => place.warn?.(maskAndClip(error.message, ERROR_CHARS)),
   });
@@ -63,8 +67,8 @@ export async function serveMcp(
   input.destroy();
 }
 
-function createServer(engine: Engine, inTurn: LimitFunction): McpServer {
-  const server = new McpServer({ name: 'baton', title: 'Baton', version }, { instructions: AGENT_INSTRUCTIONS });
+function createServer(engine: Engine, inTurn: LimitFunction, instructions: string): McpServer {
+  const server = new McpServer({ name: 'baton', title: 'Baton', version }, { instructions });
   for (const tool of [...READING_TOOLS, ...SAVING_TOOLS]) {
     const { name, title, description, input: inputSchema } = tool;
     const annotations = { readOnlyHint: tool.readOnly, destructiveHint: false, openWorldHint: false };
@@ -74,6 +78,7 @@ function createServer(engine: Engine, inTurn: LimitFunction): McpServer {
       const call = { tool: name, arguments: input, meta: asObject(mcpReq._meta), client: asString(client.name) };
       return inTurn(async (): Promise<CallToolResult> => {
         try {
+          if (!(await engine.isCallerServed())) throw new Error(TURNED_OFF);
           await engine.refresh();
           const text = await tool.run(input, { engine, call, signal: mcpReq.signal });
           return { content: [{ type: 'text', text: clipBytes(text, MAX_REPLY_BYTES) }] };

@@ -26,6 +26,10 @@ export interface Signal extends Omit<Liveness, 'seenAt'> {
   at: string;
   /** The session is alive for as long as this process runs. */
   pid?: number;
+  /** The pid holds only on this machine, or in this container. */
+  pidSpace?: string;
+  /** The start tells the process from a later one with the same pid. */
+  startTick?: string;
   /** The size of the context window, which some transcripts lack. */
   contextWindow?: number;
 }
@@ -34,7 +38,7 @@ export interface Signal extends Omit<Liveness, 'seenAt'> {
 const FAREWELL_MS = 3000;
 const REPLY_TAIL_MS = 1000;
 
-/** Combines what a tool's files show with a signal. `alive` is whether the signal's process runs, if it names one. */
+/** Combines what a tool's files show with a signal. `alive` is whether the signal's process runs, if that is known. */
 export function withSignal(files: Liveness, signal: Signal, alive: boolean | undefined): Liveness {
   const filesAheadMs = files.seenAt === null ? -Infinity : Date.parse(files.seenAt) - Date.parse(signal.at);
   const seenAt = filesAheadMs > 0 ? files.seenAt : signal.at;

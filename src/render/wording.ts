@@ -86,3 +86,7 @@ export const quotedName = ({ label, title }: Checkpoint): string => `“${clip(o
 
 export const checkpointsAreOn = (storeFolder: string): string =>
   `Checkpoints are on. Baton keeps them in ${storeFolder}, which git never commits.`;
+
+/** Names the settings through which an agent is connected, to follow "connected for". */
+export const describeReaches = (reaches: readonly ('user' | 'project')[]): string =>
+  reaches.map((reach) => (reach === 'user' ? 'all projects' : 'this project')).join(' and for ');

@@ -9,6 +9,9 @@ export const SERVER_NAME = 'baton';
 /** How long an agent is told to wait for a hook. The hook's own limit is well below it. */
 export const HOOK_TIMEOUT_S = 15;
 
+/** A connection lies in one project's settings, or in the user's, which the agent reads in every project. */
+export type Reach = 'user' | 'project';
+
 /** How one terminal agent talks to Baton: its hooks, its MCP client, and the settings that turn both on. */
 export interface Connector {
   /** What `baton hook` and `baton setup` call it. */
@@ -22,9 +25,13 @@ export interface Connector {
   windowsShell: 'sh' | 'powershell';
   /** Undefined for an event that tells Baton nothing. */
   readHook(payload: Json, host: HookHost): HookEvent | undefined;
+  /** Says whether a hook was run by another agent, which reads this one's settings. */
+  isBorrowed?(payload: Json, host: HookHost): boolean;
+  /** These paths are relative to the project. */
   settings(commands: BatonCommands): SettingsFile[];
+  userSettings(commands: BatonCommands, host: HookHost): SettingsFile[];
   /** What the user still has to approve in the agent. */
-  approvals: string[];
+  approvals: Record<Reach, string[]>;
   /** The name that its MCP client gives. */
   mcpClient: string;
   /** Which of its sessions, given newest first, made a call. */

@@ -43,7 +43,8 @@ export function readSignal(file: string): Signal | undefined {
   const at = parseTime(fields.at);
   if (!turn || !presence || !at) throw new FileError(file, 'it is not a status');
   const [pid, contextWindow] = [asCount(fields.pid), asCount(fields.contextWindow)];
-  return { turn, presence, at, detail: asString(fields.detail), pid, contextWindow };
+  const [detail, pidSpace, startTick] = [fields.detail, fields.pidSpace, fields.startTick].map(asString);
+  return { turn, presence, at, detail, pid, pidSpace, startTick, contextWindow };
 }
 
 const briefingMarker = (store: StoreFolder, session: SessionRef): string =>

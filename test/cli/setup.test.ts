@@ -4,6 +4,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { liveClaudeSession } from '../support/agents';
 import { baton, batonJson, CLI } from '../support/cli';
+import { connection, onPosix } from '../support/connections';
 import { sandbox } from '../support/sandbox';
 
 const ID = '11111111-0000-4000-8000-000000000000';
@@ -12,8 +13,6 @@ const FILES = {
   codex: ['.codex/hooks.json', '.codex/config.toml'],
   gemini: ['.gemini/settings.json'],
 };
-const onPosix = process.platform === 'win32' ? it.skip : it;
-const connection = (box, agent) => batonJson(box, 'doctor').connections.find((each) => each.agent === agent);
 const stopHook = (box) => JSON.parse(box.read(FILES.claude[0])).hooks.Stop[0].hooks[0].command;
 
 describe('baton setup', () => {

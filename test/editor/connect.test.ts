@@ -11,9 +11,10 @@ describe('connecting agents in the editor', () => {
   const diffShows = (window, text) =>
     window.page.locator('.multiDiffEntry .view-line', { hasText: text }).first().waitFor();
 
-  async function choose(window, command, agent) {
+  async function choose(window, command, agent, where) {
     await window.command(`Baton: ${command}`);
     await window.quickInput.pick(agent);
+    if (where) await window.quickInput.pick(where);
   }
 
   it('puts baton on the terminal’s PATH and offers the MCP server, touching neither home nor workspace', async () => {
@@ -45,6 +46,7 @@ describe('connecting agents in the editor', () => {
     await window.quickInput.row('Claude Code').waitFor();
     await window.screenshot('connect-choose');
     await window.quickInput.pick('Claude Code');
+    await window.quickInput.pick('This project only');
     await diffShows(window, /hook.claude/);
     await window.quickInput.row('Cancel').waitFor();
     await window.screenshot('connect-preview');
@@ -52,7 +54,7 @@ describe('connecting agents in the editor', () => {
     await window.page.locator('.multiDiffEntry').first().waitFor({ state: 'hidden' });
     assert.deepEqual([fs.readdirSync(box.root), box.read('.claude/settings.local.json')], [['.claude'], mine]);
 
-    await choose(window, 'Connect Agent', 'Claude Code');
+    await choose(window, 'Connect Agent', 'Claude Code', 'This project only');
     await window.quickInput.pick('Connect Claude Code');
     assert.match(await window.dialog.text(), /Claude Code is connected[^]*trust the folder/);
     await window.screenshot('connect-done');
@@ -67,15 +69,53 @@ describe('connecting agents in the editor', () => {
     assert.deepEqual([box.read('.claude/settings.local.json'), box.exists('.mcp.json')], [mine, false]);
   });
 
+  it('connects for all projects by default, warns before it changes a tracked file, and shows both kinds', async () => {
+    const box = editor.sandbox();
+    box.write('.mcp.json', '{}\n');
+    box.git('init');
+    box.git('add', '.');
+    const window = await editor.open(box.root);
+    await choose(window, 'Connect Agent', 'Claude Code');
+    await window.quickInput.row('All projects').waitFor();
+    await window.screenshot('connect-where');
+    await window.quickInput.accept();
+    await diffShows(window, /hook.claude.--user/);
+    await window.quickInput.row('and turn checkpoints on').waitFor();
+    await window.screenshot('connect-user-preview');
+    await window.quickInput.pick('Connect Claude Code');
+    assert.match(await window.dialog.text(), /connected for all projects[^]*Checkpoints are now on/);
+    await window.screenshot('connect-user-done');
+    await window.dialog.click('OK');
+    const { enabled, connections } = batonJson(box, 'doctor');
+    assert.deepEqual([enabled, connections[0].reaches, connections[0].problems], [true, ['user'], []]);
+
+    await choose(window, 'Connect Agent', 'Claude Code', 'This project only');
+    await window.quickInput.pick('Connect Claude Code');
+    assert.match(await window.dialog.text(), /Git tracks \.mcp\.json/);
+    await window.screenshot('connect-tracked');
+    assert.equal(box.read('.mcp.json'), '{}\n');
+    await window.dialog.click('Connect Anyway');
+    await window.page.getByText('Claude Code is connected for this project').waitFor();
+    await window.dialog.click('OK');
+
+    await window.command('Baton: Disconnect Agent');
+    await window.quickInput.row('for this project').waitFor();
+    await window.screenshot('connect-both');
+    await window.quickInput.pick('for all projects');
+    await window.quickInput.pick('Disconnect Claude Code');
+    await window.notifications.with('stays connected for this project').waitFor();
+    assert.deepEqual(batonJson(box, 'doctor').connections[0].reaches, ['project']);
+  });
+
   it('leaves alone a file that cannot be parsed, or that changes during the preview', async () => {
     const box = editor.sandbox();
     box.write('.gemini/settings.json', '{ "theme": ');
     const window = await editor.open(box.root);
-    await choose(window, 'Connect Agent', 'Gemini CLI');
+    await choose(window, 'Connect Agent', 'Gemini CLI', 'This project only');
     await window.notifications.with('it is not valid JSON').waitFor();
 
     box.write('.gemini/settings.json', '{}');
-    await choose(window, 'Connect Agent', 'Gemini CLI');
+    await choose(window, 'Connect Agent', 'Gemini CLI', 'This project only');
     await window.quickInput.row('Connect Gemini CLI').waitFor();
     box.write('.gemini/settings.json', '{ "theme": "dark" }');
     await window.quickInput.pick('Connect Gemini CLI');

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { baton, batonJson } from '../support/cli';
 import { until } from '../support/sandbox';
@@ -26,8 +27,8 @@ describe('the real agent CLIs, connected by baton setup, with no editor', functi
   const checkpoints = (id, reason) => batonJson(box, 'checkpoints', id).filter((made) => made.reason === reason);
   const asked = (text) => model.requests.map((request) => request.text.includes(text));
 
-  async function connect(agent) {
-    assert.equal(baton(box, 'setup', agent).status, 0);
+  async function connect(agent, ways = [[]]) {
+    for (const flags of ways) assert.equal(baton(box, 'setup', agent, ...flags).status, 0);
     if (agent !== 'codex') return;
     // By default Codex goes on without a server that takes over a second to start, as one may on a busy machine.
     box.write(CODEX_CONFIG, `mcp_optional_startup_grace_ms = 30000\n${box.read(CODEX_CONFIG)}`);
@@ -50,7 +51,30 @@ describe('the real agent CLIs, connected by baton setup, with no editor', functi
     return batonJson(box, 'list')[0];
   }
 
-  for (const [agent, { source, ready, quit }] of Object.entries(AGENTS)) {
+  /** Checks that a compaction gets one checkpoint, and the next request one briefing. */
+  async function compact(agent) {
+    const { id } = await turn(agent, GOAL, [{ say: 'Started.' }]);
+    baton(box, 'note', 'finding', USER_NOTE);
+    const terminal = lab.terminal(agent === 'codex' ? ['codex', 'resume', id] : [agent, '--resume', id]);
+    await terminal.shows(/Started\./);
+    await terminal.shows(AGENTS[agent].ready);
+    model.script({ say: 'A summary.' });
+    await terminal.submit(agent === 'gemini' ? '/compress' : '/compact');
+    await terminal.shows(/Compacted|Context compacted|history compressed|not beneficial|did not reduce/);
+    await terminal.until(() => checkpoints(id, 'compaction').length === 1, 'a checkpoint');
+    assert.ok(!asked(USER_NOTE).includes(true));
+
+    model.script({ say: 'Going on.' });
+    await terminal.submit('Please go on.');
+    await terminal.shows(/Going on\./);
+    assert.equal(model.requests[0].text.split(USER_NOTE).length - 1, 1);
+    await terminal.until(() => checkpoints(id, 'turn').length === 2, 'the turn’s checkpoint');
+    const briefing = baton(box, 'resume', id, '--print').stdout;
+    assert.match(briefing, /Please go on\./);
+    assert.doesNotMatch(briefing, /your own session/);
+  }
+
+  for (const [agent, { source, quit }] of Object.entries(AGENTS)) {
     describe(agent, () => {
       beforeEach(() => connect(agent));
 
@@ -84,27 +108,7 @@ describe('the real agent CLIs, connected by baton setup, with no editor', functi
         assert.deepEqual([next.source, next.continues], [source, session.key]);
       });
 
-      it('is checkpointed before a compaction, and has its briefing in the next request', async () => {
-        const { id } = await turn(agent, GOAL, [{ say: 'Started.' }]);
-        baton(box, 'note', 'finding', USER_NOTE);
-        const terminal = lab.terminal(agent === 'codex' ? ['codex', 'resume', id] : [agent, '--resume', id]);
-        await terminal.shows(/Started\./);
-        await terminal.shows(ready);
-        model.script({ say: 'A summary.' });
-        await terminal.submit(agent === 'gemini' ? '/compress' : '/compact');
-        await terminal.shows(/Compacted|Context compacted|history compressed|not beneficial|did not reduce/);
-        await terminal.until(() => checkpoints(id, 'compaction').length === 1, 'a checkpoint');
-        assert.ok(!asked(USER_NOTE).includes(true));
-
-        model.script({ say: 'Going on.' });
-        await terminal.submit('Please go on.');
-        await terminal.shows(/Going on\./);
-        assert.equal(model.requests[0].text.split(USER_NOTE).length - 1, 1);
-        await terminal.until(() => checkpoints(id, 'turn').length === 2, 'the turn’s checkpoint');
-        const briefing = baton(box, 'resume', id, '--print').stdout;
-        assert.match(briefing, /Please go on\./);
-        assert.doesNotMatch(briefing, /your own session/);
-      });
+      it('is checkpointed before a compaction, and has its briefing in the next request', () => compact(agent));
 
       it('shows as waiting for an approval, then idle, then ended', async () => {
         const status = (wanted) =>
@@ -123,6 +127,46 @@ describe('the real agent CLIs, connected by baton setup, with no editor', functi
         await status('idle');
         await terminal.quit(quit);
         await status('ended');
+      });
+    });
+
+    describe(`${agent} for all projects`, () => {
+      const note = call(agent, 'add_note', { kind: 'decision', text: DECISION });
+
+      it('does nothing until the project is enabled, and then works in its worktrees too', async () => {
+        await connect(agent, [['--user']]);
+        const files = () => [readdirSync(box.root), readdirSync(join(box.root, '.git'))];
+        const before = files();
+        await turn(agent, GOAL, [note]);
+        assert.match(model.requests.at(-1).text, /Baton is turned off in this project/);
+        assert.deepEqual(files(), before);
+
+        baton(box, 'init');
+        const cwd = join(box.root, 'trees', 'fix');
+        box.git('worktree', 'add', cwd);
+        const write = { write: join(cwd, 'cart.js'), content: 'export const codes = [];\n' };
+        const session = await turn(agent, GOAL, [write, note], { cwd });
+        assert.deepEqual([session.source, session.worktree], [source, 'fix']);
+        assert.equal(batonJson(box, 'show', session.id).decisions[0].summary, DECISION);
+        const checkpoint = await until(() => checkpoints(session.id, 'turn')[0], 'a checkpoint');
+        assert.match(baton(box, 'diff', checkpoint.id).stdout, /cart\.js/);
+        const { connections, failures } = batonJson(box, 'doctor');
+        assert.deepEqual([connections.flatMap(({ problems }) => problems), failures], [[], []]);
+
+        assert.equal(baton(box, 'setup', agent, '--user', '--remove').status, 0);
+        await turn(agent, 'Once more.', [{ say: 'Done.' }]);
+        assert.deepEqual(checkpoints(batonJson(box, 'list')[0].id, 'turn'), []);
+      });
+
+      it('does nothing twice beside the project’s own connection', async () => {
+        await connect(agent, [['--user'], []]);
+        // Each start of the launcher is logged, to see that both hooks do run, and only one server.
+        const [launcher, starts] = ['../home/.baton/bin/baton', '../starts.log'];
+        box.write(launcher, box.read(launcher).replace('\n', `\necho "$*" >> '${join(box.root, starts)}'\n`));
+        await compact(agent);
+        const started = new Set(box.read(starts).trim().split('\n'));
+        assert.deepEqual([...started].sort(), [`hook ${agent}`, `hook ${agent} --user`, 'mcp']);
+        assert.deepEqual(batonJson(box, 'doctor').failures, []);
       });
     });
   }

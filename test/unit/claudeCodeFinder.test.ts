@@ -289,6 +289,13 @@ describe('Claude Code: who is at work', () => {
     assert.equal(await status({}, state, NOW + 86_400_000), 'stale');
   });
 
+  it('lets the clock decide, inside a container, for a process of its host', async function () {
+    if (process.platform !== 'linux') this.skip();
+    const state = { status: 'busy', pid: deadPid(), pidDomain: 'darwin' };
+    assert.equal(await status({}, state), 'working');
+    assert.equal(await status({}, state, NOW + 86_400_000), 'stale');
+  });
+
   it('follows a process that resumes a crashed session, is caught writing, and moves on', async () => {
     const box = sandbox();
     session(box, 'one');

@@ -8,7 +8,7 @@ import { findTheirs, hasBaton, withBaton, withoutBaton } from '../../src/sources
 
 const filesOf = (agent, home = '/home/a b') => {
   const connector = connectorFor(agent);
-  return connector.settings(batonCommands(connector, home, 'linux'));
+  return connector.settings(batonCommands(connector, home, { platform: 'linux', spellOut: true }));
 };
 const [gemini] = filesOf('gemini');
 const [claude, mcpJson] = filesOf('claude');
@@ -140,7 +140,7 @@ describe('editing TOML settings', () => {
 });
 
 describe('the commands written on Windows', () => {
-  const on = (agent) => batonCommands(connectorFor(agent), "C:/Users/A O'B", 'win32');
+  const on = (agent) => batonCommands(connectorFor(agent), "C:/Users/A O'B", { platform: 'win32' });
   const slashes = (text) => text.replace(/\\(?!')/g, '/');
 
   it('are quoted for the shell that each agent uses', () => {
@@ -151,7 +151,10 @@ describe('the commands written on Windows', () => {
 
   it('are recognised again', () => {
     for (const agent of ['claude', 'codex', 'gemini']) {
-      for (const file of connectorFor(agent).settings(on(agent))) assertReversible('', file);
+      const connector = connectorFor(agent);
+      const forUser = batonCommands(connector, "C:/Users/A O'B", { platform: 'win32', reach: 'user' });
+      const files = [...connector.settings(on(agent)), ...connector.userSettings(forUser, { home: 'C:/', env: {} })];
+      for (const file of files) assertReversible('', file);
     }
   });
 });

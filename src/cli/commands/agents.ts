@@ -1,25 +1,38 @@
 import { realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import { Argument, type Command } from 'commander';
-import { checkAgentName, CONNECTABLE_AGENTS, findRoot } from '../../engine';
+import { Argument, Option, type Command } from 'commander';
+import { checkAgentName, CONNECTABLE_AGENTS, findEnabledRoot, findRoot, refreshOlderLauncher } from '../../engine';
 import type { Installation, SetupPlan } from '../../engine/api';
-import { UsageError } from '../../base/problem';
+import { messageOf, UsageError } from '../../base/problem';
 import type { Context } from '../context';
 
 const OTHER = 'other';
 
+interface ServeOptions {
+  actor?: string;
+  root?: string;
+  user?: boolean;
+}
+
 interface SetupOptions {
+  user?: boolean;
   remove?: boolean;
   dryRun?: boolean;
 }
 
 export function addAgentCommands(program: Command, context: Context): void {
+  program.hook('preAction', (_, command) => {
+    if (!command.opts<SetupOptions>().dryRun) updateLauncher(context);
+  });
+
   program
     .command('setup')
-    .description('add Baton’s hooks and MCP server to an agent’s project settings')
+    .description('add Baton’s hooks and MCP server to an agent’s settings')
     .addArgument(
       new Argument('<agent>', `${OTHER} prints settings for any MCP client`).choices([...CONNECTABLE_AGENTS, OTHER]),
     )
+    .option('--user', 'connect it for all projects, not for this one alone')
     .option('--remove', 'take Baton’s part out again')
     .option('--dry-run', 'say what would change, and change nothing')
     .action((agent: string, options: SetupOptions) =>
@@ -31,14 +44,18 @@ export function addAgentCommands(program: Command, context: Context): void {
     .description('serve Baton’s tools to an agent, over stdio')
     .option('--actor <name>', 'take the agent-trace lock under this name', checkAgentName)
     .option('--root <dir>', 'serve exactly this folder, without looking for a workspace above it')
-    .action((options: { actor?: string; root?: string }) => serve(context, options));
+    .addOption(new Option('--user', 'do nothing in a project that is not enabled').conflicts('actor'))
+    .action((options: ServeOptions) => serve(context, options));
 
   program
     .command('hook')
     .description('handle one of an agent’s hooks, read as JSON on stdin')
     .argument('<agent>', CONNECTABLE_AGENTS.join(', '))
+    .option('--user', 'the hook comes from the user’s settings, not the project’s')
     // This runs only with a global option in front, because main.ts takes a plain `baton hook` itself.
-    .action(async (agent: string) => (await import('../hook')).runHook([agent]));
+    .action(async (agent: string, { user }: { user?: boolean }) =>
+      (await import('../hook')).runHook(user ? [agent, '--user'] : [agent]),
+    );
 }
 
 const installation = (): Installation => ({
@@ -46,17 +63,31 @@ const installation = (): Installation => ({
   runtime: process.execPath,
 });
 
-async function setUp(context: Context, agent: string, { remove = false, dryRun = false }: SetupOptions): Promise<void> {
+/** The command that the user asked for still runs if the launcher cannot be written, as in an agent's sandbox. */
+function updateLauncher(context: Context): void {
+  try {
+    refreshOlderLauncher(homedir(), installation());
+  } catch (error) {
+    context.warn(`Updating the command that connected agents run failed: ${messageOf(error)}`);
+  }
+}
+
+async function setUp(context: Context, agent: string, { user, remove, dryRun = false }: SetupOptions): Promise<void> {
   const engine = await context.openFolder();
-  const plan = await engine.planSetup(agent, { remove });
-  if (!dryRun) await engine.applySetup(plan, installation());
-  const { changes, notes, approvals } = plan;
+  const plan = await engine.planSetup(agent, { reach: user ? 'user' : 'project', remove });
+  const { reach, changes, warnings, notes, approvals } = plan;
+  for (const warning of warnings) context.warn(`Warning: ${warning}`);
+  if (warnings.length > 0 && reach === 'project') context.warn(`baton setup ${agent} --user changes no project file.`);
+  if (!dryRun) {
+    if (warnings.length > 0 && !(await context.confirm('Make the change anyway?', true))) return;
+    await engine.applySetup(plan, installation());
+  }
   // The files' contents may hold secrets.
   const files = changes.map(({ path, before, after }) => ({
     path,
     change: before === null ? 'create' : after === null ? 'delete' : 'modify',
   }));
-  context.print({ agent, files, notes, approvals }, () =>
+  context.print({ agent, reach, files, warnings, notes, approvals }, () =>
     [
       [headline(plan, dryRun), ...files.map(({ path, change }) => `  ${change} ${path}`)],
       notes,
@@ -68,14 +99,17 @@ async function setUp(context: Context, agent: string, { remove = false, dryRun =
   );
 }
 
-function headline({ label, remove, changes }: SetupPlan, dryRun: boolean): string {
-  if (changes.length === 0)
-    return `${label} is ${remove ? 'not connected' : 'connected already'}. No settings changed.`;
-  if (dryRun) return `${remove ? 'Disconnecting' : 'Connecting'} ${label} would:`;
-  return `${remove ? 'Disconnected' : 'Connected'} ${label}:`;
+function headline({ label, reach, remove, changes }: SetupPlan, dryRun: boolean): string {
+  const where = reach === 'user' ? ' for all projects' : '';
+  if (changes.length === 0) {
+    return `${label} is ${remove ? 'not connected' : 'connected already'}${where}. No settings changed.`;
+  }
+  if (dryRun) return `${remove ? 'Disconnecting' : 'Connecting'} ${label}${where} would:`;
+  return `${remove ? 'Disconnected' : 'Connected'} ${label}${where}:`;
 }
 
-async function printSnippets(context: Context, { remove, dryRun }: SetupOptions): Promise<void> {
+async function printSnippets(context: Context, { user, remove, dryRun }: SetupOptions): Promise<void> {
+  if (user) throw new UsageError('Settings for another client name one project, so --user does not apply.');
   if (remove) throw new UsageError('Baton does not edit other clients’ settings. Take its server out of them by hand.');
   const engine = await context.openFolder();
   const { settings, instructions, caveat } = await engine.clientGuide(dryRun ? undefined : installation());
@@ -85,15 +119,17 @@ async function printSnippets(context: Context, { remove, dryRun }: SetupOptions)
   );
 }
 
-async function serve(context: Context, { actor, root }: { actor?: string; root?: string }): Promise<void> {
+async function serve(context: Context, { actor, root, user }: ServeOptions): Promise<void> {
   const start = root === undefined ? findRoot(context.cwd) : realpathSync(resolve(context.cwd, root));
+  // The user's server looks as far up for an enabled workspace as the hooks do.
+  const enabled = user && root === undefined ? findEnabledRoot(start, homedir()) : undefined;
   const stopped = new AbortController();
   // Clients end their servers with a signal as often as by closing the input.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stopped.abort());
   const { serveMcp } = await import('../../mcp/server');
   await serveMcp(
-    context.engineOptions(start),
-    { cwd: start, parentPid: process.ppid, actor },
+    context.engineOptions(enabled?.root ?? start),
+    { cwd: start, parentPid: process.ppid, actor, onlyIfEnabled: user },
     { input: process.stdin, output: process.stdout, signal: stopped.signal },
   );
 }

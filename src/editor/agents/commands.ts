@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import type { ClientGuide, Connection, Installation } from '../../engine/api';
+import type { ClientGuide, Connection, Installation, Reach } from '../../engine/api';
+import { describeReaches } from '../../render/wording';
 import type { Commands } from '../commandIds';
 import type { FolderModel } from '../folders/folderModel';
 import type { OpenFolders } from '../folders/openFolders';
@@ -10,33 +11,67 @@ import { previewAndAsk } from './preview';
 
 type Choice = vscode.QuickPickItem & { run?(): Promise<void> };
 
+const NEEDS_ATTENTION = '$(warning) needs attention';
+
+const REACH_CHOICES: (vscode.QuickPickItem & { reach: Reach })[] = [
+  {
+    reach: 'user',
+    label: 'All projects',
+    description: 'recommended',
+    detail: 'Uses your own settings, covers worktrees, and acts only where checkpoints are on.',
+  },
+  { reach: 'project', label: 'This project only', detail: 'Adds settings files to this folder.' },
+];
+
 /** Completes the walkthrough's last step. */
 const markConnected = (): Thenable<unknown> => vscode.commands.executeCommand('setContext', 'baton.connected', true);
 
 export function agentCommands(folders: OpenFolders, reports: Reports, installation: Installation): Commands<'agents'> {
-  const setUp = async (folder: FolderModel, agent: string, remove: boolean): Promise<void> => {
-    const plan = await folder.engine.planSetup(agent, { remove });
+  const setUp = async (folder: FolderModel, agent: string, reach: Reach, remove: boolean): Promise<void> => {
+    const plan = await folder.engine.planSetup(agent, { reach, remove, enable: true });
     if (plan.changes.length > 0 && !(await previewAndAsk(plan, reports))) return;
     await folder.engine.applySetup(plan, installation);
+    const where = describeReaches([plan.reach]);
     if (remove) {
-      notify('info', `${plan.label} is disconnected. Its checkpoints stay.`);
+      notify('info', [`${plan.label} is disconnected for ${where}.`, ...plan.notes, 'Its checkpoints stay.'].join(' '));
       return;
     }
     await markConnected();
+    const enabled = plan.enables ? ['Checkpoints are now on in this project.'] : [];
     // This is a dialog, because the connection does nothing until these steps are taken.
-    const detail = [...plan.approvals, ...plan.notes].join('\n\n');
-    void vscode.window.showInformationMessage(`${plan.label} is connected`, { modal: true, detail });
+    const detail = [...plan.approvals, ...enabled, ...plan.notes].join('\n\n');
+    void vscode.window.showInformationMessage(`${plan.label} is connected for ${where}`, { modal: true, detail });
   };
 
-  const agentChoice = (
-    folder: FolderModel,
-    { agent, label, connected, problems }: Connection,
-    remove: boolean,
-  ): Choice => ({
-    label,
-    description: problems.length > 0 ? '$(warning) needs attention' : connected ? '$(check) connected' : undefined,
-    run: () => setUp(folder, agent, remove),
-  });
+  const connect = async (folder: FolderModel, { agent, label, reaches }: Connection): Promise<void> => {
+    const items = REACH_CHOICES.map((choice) => ({
+      ...choice,
+      description: reaches.includes(choice.reach) ? '$(check) connected' : choice.description,
+    }));
+    const options = { title: `Connect ${label}`, placeHolder: 'Choose where to connect it' };
+    const chosen = await vscode.window.showQuickPick(items, options);
+    if (chosen) await setUp(folder, agent, chosen.reach, false);
+  };
+
+  const connectChoice = (folder: FolderModel, connection: Connection): Choice => {
+    const { label, connected, reaches, problems } = connection;
+    const state = connected ? `$(check) connected for ${describeReaches(reaches)}` : undefined;
+    return {
+      label,
+      description: problems.length > 0 ? NEEDS_ATTENTION : state,
+      run: () => connect(folder, connection),
+    };
+  };
+
+  /** An agent whose settings cannot be read is offered too, and choosing it names the cause. */
+  const disconnectChoices = (folder: FolderModel, { agent, label, reaches, problems }: Connection): Choice[] => {
+    const isUnknown = reaches.length === 0 && problems.length > 0;
+    return (isUnknown ? REACH_CHOICES.map(({ reach }) => reach) : reaches).map((reach) => ({
+      label,
+      description: `for ${describeReaches([reach])}${problems.length > 0 ? ` ${NEEDS_ATTENTION}` : ''}`,
+      run: () => setUp(folder, agent, reach, true),
+    }));
+  };
 
   const showSnippets = async ({ engine }: FolderModel, withSettings: boolean): Promise<void> => {
     const client = await engine.clientGuide(withSettings ? installation : undefined);
@@ -68,7 +103,7 @@ export function agentCommands(folders: OpenFolders, reports: Reports, installati
     'baton.connectAgent': (argument) =>
       choose(argument, 'Connect Agent', (folder, connections) => [
         { label: 'hooks and tools', kind: vscode.QuickPickItemKind.Separator },
-        ...connections.map((connection) => agentChoice(folder, connection, false)),
+        ...connections.map((connection) => connectChoice(folder, connection)),
         { label: 'tools only', kind: vscode.QuickPickItemKind.Separator },
         {
           label: 'This editor’s agent mode',
@@ -83,9 +118,7 @@ export function agentCommands(folders: OpenFolders, reports: Reports, installati
       ]),
     'baton.disconnectAgent': (argument) =>
       choose(argument, 'Disconnect Agent', (folder, connections) =>
-        connections
-          .filter(({ connected, problems }) => connected || problems.length > 0)
-          .map((connection) => agentChoice(folder, connection, true)),
+        connections.flatMap((connection) => disconnectChoices(folder, connection)),
       ),
   };
 }

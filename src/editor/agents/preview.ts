@@ -13,7 +13,7 @@ export async function previewAndAsk(plan: SetupPlan, reports: Reports): Promise<
   if (unsaved) throw new Error(`${unsaved.path} has unsaved changes. Save or close it first.`);
 
   const side = (path: string, text: string | null, version: string): vscode.Uri | undefined =>
-    text === null ? undefined : reports.publish(path, text, version);
+    text === null ? undefined : reports.publish(path.replace(/^\/+/, ''), text, version);
   const files = plan.changes.map(({ path, file, before, after }) => [
     editorUri(file),
     side(path, before, 'before'),
@@ -22,12 +22,24 @@ export async function previewAndAsk(plan: SetupPlan, reports: Reports): Promise<
   await vscode.commands.executeCommand('vscode.changes', title, files);
 
   const paths = listOf(plan.changes.map(({ path }) => path));
-  const yes = { label: `$(check) ${title}`, description: `${paths}${plan.remove ? '' : '; turns checkpoints on'}` };
+  const label = `$(check) ${title}${plan.enables ? ' and turn checkpoints on' : ''}`;
+  const yes = { label, description: paths };
   const answer = await vscode.window.showQuickPick([yes, { label: '$(close) Cancel' }], {
     placeHolder: 'Make the change shown below?',
     ignoreFocusOut: true,
   });
+  const agreed = answer === yes && (await acceptsWarnings(plan));
   const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-  await vscode.window.tabGroups.close(tabs.filter(({ label, isDirty }) => label.startsWith(title) && !isDirty));
-  return answer === yes;
+  await vscode.window.tabGroups.close(tabs.filter((tab) => tab.label.startsWith(title) && !tab.isDirty));
+  return agreed;
+}
+
+async function acceptsWarnings({ warnings, reach }: SetupPlan): Promise<boolean> {
+  if (warnings.length === 0) return true;
+  const alternative = reach === 'project' ? ['Connecting for all projects changes no file of this project.'] : [];
+  const detail = [...warnings, ...alternative].join('\n\n');
+  const anyway = 'Connect Anyway';
+  return (
+    (await vscode.window.showWarningMessage('Git could commit this change', { modal: true, detail }, anyway)) === anyway
+  );
 }

@@ -23,6 +23,8 @@ export interface CallerOptions {
   parentPid: number;
   /** Work under the `agent-trace` lock, with this name. */
   actor?: string;
+  /** The user's own settings start the server in every project, so it must leave alone those that are not enabled. */
+  onlyIfEnabled?: boolean;
 }
 
 const NAME_CHARS = 60;
@@ -39,14 +41,23 @@ export class Caller {
   readonly checkout: string;
   private readonly parentPid: number;
   private readonly actor: string | undefined;
+  private readonly onlyIfEnabled: boolean;
 
   constructor(
     private readonly workspace: Workspace,
-    { cwd, parentPid, actor }: CallerOptions,
+    { cwd, parentPid, actor, onlyIfEnabled = false }: CallerOptions,
   ) {
     this.checkout = workspace.scope.checkoutOf(cwd) ?? workspace.root;
     this.parentPid = parentPid;
     this.actor = actor;
+    this.onlyIfEnabled = onlyIfEnabled;
+  }
+
+  /** The answer can change between calls, since the user may enable the project while the agent runs. */
+  isServed(): boolean {
+    if (!this.onlyIfEnabled) return true;
+    this.workspace.store.relocate();
+    return this.workspace.store.isEnabled();
   }
 
   /** Takes the lock for an actor, or joins the session that already holds it under that name. */

@@ -1,19 +1,28 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import { statIfPresent } from '../../disk/read';
 import { messageOf } from '../../base/problem';
-import type { Connector } from '../../sources/connector';
+import { describeReaches } from '../../render/wording';
+import type { Connector, Reach } from '../../sources/connector';
 import { CONNECTORS } from '../../sources/connectors';
-import { hasBaton, withBaton } from '../../sources/settings/edit';
+import { hasBaton } from '../../sources/settings/edit';
+import { FORMAT_FILE } from '../../store/layout';
 import type { Workspace } from '../../catalog/workspace';
 import { launcherCommand } from './launcher';
-import { editSettings, settingsOf, setUpTime } from './setup';
+import { isHidden } from './outOfGit';
+import { editSettings, isComplete, settingsFor } from './settingsEdit';
+import { isUserFolder, targetOf } from './target';
 
 export interface Connection {
   agent: string;
   label: string;
-  /** The agent's settings hold at least a part of Baton's. */
+  /** The agent is connected in at least one way. */
   connected: boolean;
+  /** These are the settings that hold at least a part of Baton's: the user's, the project's, or both. */
+  reaches: Reach[];
   problems: string[];
+  /** Notes tell what is worth knowing about a connection that works. */
+  notes: string[];
 }
 
 const START_LIMIT_MS = 20_000;
@@ -25,41 +34,68 @@ export const listConnections = (workspace: Workspace): Connection[] =>
 /** Also checks that the command in the settings starts, and that the agent does run its hooks. */
 export async function checkConnections(workspace: Workspace): Promise<Connection[]> {
   const connections = CONNECTORS.map((connector) => ({ connector, connection: readConnection(workspace, connector) }));
-  const connected = connections.filter(({ connection }) => connection.connected);
-  const failure = connected.length > 0 ? await tryLauncher(workspace) : undefined;
-  for (const { connector, connection } of connected) {
-    const repair = repairOf(connector);
-    if (failure) connection.problems.push(`${failure}. ${repair}`);
-    if (!workspace.store.isEnabled())
-      connection.problems.push(`Its hooks do nothing while checkpoints are off. ${repair}`);
-    else if (hooksAreSilent(workspace, connector)) {
-      connection.problems.push(['Its latest session ran none of Baton’s hooks.', ...connector.approvals].join(' '));
+  const anyConnected = connections.some(({ connection }) => connection.connected);
+  const failure = anyConnected ? await tryLauncher(workspace) : undefined;
+  for (const { connector, connection } of connections) {
+    const { reaches, problems, notes } = connection;
+    const [reach] = reaches;
+    if (reach === undefined) continue;
+    if (failure) problems.push(`${failure}. ${repairOf(connector, reach)}`);
+    if (workspace.store.isEnabled()) {
+      if (!hooksAreSilent(workspace, connector, reaches)) continue;
+      problems.push(['Its latest session ran none of Baton’s hooks.', ...connector.approvals[reach]].join(' '));
+    } else if (reaches.includes('project')) {
+      problems.push(`Its hooks do nothing while checkpoints are off. ${repairOf(connector, 'project')}`);
+    } else {
+      notes.push('Its hooks and tools do nothing in this project while checkpoints are off.');
     }
   }
   return connections.map(({ connection }) => connection);
 }
 
-const repairOf = ({ name }: Connector): string => `Connect Agent (baton setup ${name}) repairs this.`;
+/** Gives the lines that `doctor` prints for one agent. */
+export function describeConnection({ agent, connected, reaches, problems, notes }: Connection): string[] {
+  const state = connected ? `connected for ${describeReaches(reaches)}` : 'not connected';
+  return [state, ...problems, ...notes].map((line) => `${agent}: ${line}`);
+}
 
-function readConnection(workspace: Workspace, connector: Connector): Connection {
-  const connection: Connection = { agent: connector.name, label: connector.label, connected: false, problems: [] };
+const repairOf = ({ name }: Connector, reach: Reach): string =>
+  `Connect Agent (baton setup ${name}${reach === 'user' ? ' --user' : ''}) repairs this.`;
+
+export function readConnection(workspace: Workspace, connector: Connector): Connection {
+  const { name: agent, label } = connector;
+  const possible: Reach[] = isUserFolder(workspace, connector) ? ['user'] : ['user', 'project'];
+  const read = possible.map((reach) => ({ reach, ...readReach(workspace, connector, reach) }));
+  const reaches = read.filter(({ connected }) => connected).map(({ reach }) => reach);
+  const isExposed = reaches.includes('project') && isHidden(workspace, agent) === false;
+  const notes = isExposed ? [`Git could commit its project settings. ${repairOf(connector, 'project')}`] : [];
+  const problems = read.flatMap((each) => each.problems);
+  return { agent, label, connected: reaches.length > 0, reaches, problems, notes };
+}
+
+function readReach(
+  workspace: Workspace,
+  connector: Connector,
+  reach: Reach,
+): Pick<Connection, 'connected' | 'problems'> {
+  const found = { connected: false, problems: [] as string[] };
   const incomplete: string[] = [];
-  for (const settings of settingsOf(workspace, connector)) {
+  for (const file of targetOf(workspace, connector, reach).files) {
     try {
-      const { before, after } = editSettings(workspace, settings.path, (text) => {
-        connection.connected ||= hasBaton(text, settings);
-        // The optional `extras` are not checked, because the user may have removed them on purpose.
-        return withBaton(text, settings.format === 'json' ? { ...settings, extras: [] } : settings).text;
+      editSettings(file, (text) => {
+        const hasPart = hasBaton(text, file.settings);
+        found.connected ||= hasPart;
+        if (!hasPart || !isComplete(text, settingsFor(text, file))) incomplete.push(file.path);
+        return text;
       });
-      if (after !== before) incomplete.push(settings.path);
     } catch (error) {
-      connection.problems.push(messageOf(error));
+      found.problems.push(messageOf(error));
     }
   }
-  for (const path of connection.connected ? incomplete : []) {
-    connection.problems.push(`Baton’s part of ${path} is missing or out of date. ${repairOf(connector)}`);
+  for (const path of found.connected ? incomplete : []) {
+    found.problems.push(`Baton’s part of ${path} is missing or out of date. ${repairOf(connector, reach)}`);
   }
-  return connection;
+  return found;
 }
 
 /** Runs the launcher in this user's home, never a command from the settings: a cloned repository may have written those. */
@@ -78,9 +114,12 @@ async function tryLauncher({ scope }: Workspace): Promise<string | undefined> {
   }
 }
 
-function hooksAreSilent(workspace: Workspace, connector: Connector): boolean {
-  const setUpAt = setUpTime(workspace, connector.name);
+function hooksAreSilent(workspace: Workspace, connector: Connector, reaches: readonly Reach[]): boolean {
+  const timeOf = (file: string): number => statIfPresent(file)?.mtimeMs ?? Infinity;
+  const setUpAt = Math.min(...reaches.map((reach) => timeOf(targetOf(workspace, connector, reach).receipt)));
+  // The user's hooks left no trace before this project was enabled.
+  const expectedSince = Math.max(setUpAt, timeOf(workspace.store.path(FORMAT_FILE)));
   const latest = workspace.sessions().find(({ source, worktree }) => source === connector.source && worktree === null);
-  if (!latest || setUpAt === undefined || Date.parse(latest.updatedAt) <= setUpAt) return false;
+  if (!latest || Date.parse(latest.updatedAt) <= expectedSince) return false;
   return workspace.listing(latest.key)?.stored?.signal === undefined;
 }

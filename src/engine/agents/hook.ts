@@ -5,11 +5,12 @@ import { messageOf } from '../../base/problem';
 import type { SessionRef } from '../../model/session';
 import type { Signal } from '../../model/status';
 import { isoTime } from '../../base/time';
-import { hookReply, type HookEvent, type HookHost } from '../../sources/connector';
+import { hookReply, type HookEvent, type HookHost, type Reach } from '../../sources/connector';
 import { connectorFor } from '../../sources/connectors';
 import type { StoreFolder } from '../../store/layout';
 import { isBriefingDue, readSignal, setBriefingDue, signalFile, writeSignal } from '../../store/signals';
 import { findEnabledRoot, type EnabledRoot } from './enabledRoot';
+import { claimEvent } from './hookClaim';
 
 // The agent waits for this on every tool call, so it imports little and reads no session. hookJob.ts does the rest.
 
@@ -27,6 +28,8 @@ export interface HookJob {
 
 export interface HookRunner extends HookHost {
   cwd: string;
+  /** The hook was started from these settings. */
+  reach: Reach;
   /** When the hook began. */
   startedAt: number;
   readPayload(): Promise<Json>;
@@ -66,6 +69,7 @@ export async function answerHook(agent: string, runner: HookRunner): Promise<Jso
     known.folders = [cwd];
     known.event = asString(payload.hook_event_name);
     const connector = connectorFor(agent);
+    if (connector.isBorrowed?.(payload, runner)) return {};
     const id = asString(payload.session_id);
     if (!id || !known.event) throw new Error('its input has no "session_id" or no "hook_event_name"');
     const event = connector.readHook(payload, runner);
@@ -74,7 +78,8 @@ export async function answerHook(agent: string, runner: HookRunner): Promise<Jso
     const enabled = findRoot();
     if (!enabled) return {};
     enabled.store.checkFormat();
-    return hookReply(payload, await act({ ...enabled, session: { source: connector.source, id }, cwd }, event, runner));
+    const place = { ...enabled, session: { source: connector.source, id }, cwd };
+    return hookReply(payload, await act(place, event, payload, runner));
   } catch (error) {
     const during = maskAndClip(['Hook', agent, known.event].filter(Boolean).join(' '), DETAIL_CHARS);
     runner.warn(`${during}: ${messageOf(error)}`);
@@ -92,6 +97,7 @@ export async function answerHook(agent: string, runner: HookRunner): Promise<Jso
 async function act(
   { store, ...place }: EnabledRoot & Pick<HookJob, 'session' | 'cwd'>,
   event: HookEvent,
+  payload: Json,
   runner: HookRunner,
 ): Promise<string> {
   const { session } = place;
@@ -106,6 +112,7 @@ async function act(
   if (kind === 'compacting') setBriefingDue(store, session, true);
   const brief = event.takesContext === true && (kind === 'compacted' || isBriefingDue(store, session));
   if (!brief && !NEED_A_JOB.includes(kind)) return '';
+  if (!claimEvent(store, session, payload, runner.reach)) return '';
   // A briefing gets one attempt, or one that cannot be made would delay every tool call.
   if (brief) setBriefingDue(store, session, false);
   const stopping = kind === 'closed' || stop === 'interrupted';

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import { version } from '../../../package.json';
 import { FileError } from '../../disk/fileError';
-import { readBytes, statIfPresent } from '../../disk/read';
+import { readBytes, readText, statIfPresent } from '../../disk/read';
 import { writeAtomic } from '../../disk/write';
-import type { BatonCommands, Connector } from '../../sources/connector';
+import type { BatonCommands, Connector, Reach } from '../../sources/connector';
 import { CONNECTORS } from '../../sources/connectors';
 import { LAUNCHER_FOLDER } from '../../sources/settings/ownership';
 
@@ -24,18 +25,19 @@ const EXECUTABLE = 0o755;
  */
 export const launcherFolder = (home: string): string => join(home, ...LAUNCHER_FOLDER);
 
-/** Puts a `baton` command in `folder` that outlives this installation. Files that are up to date are not touched. */
+/**
+ * Puts a `baton` command in `folder` that outlives this installation. Files that are up to date are not touched, and
+ * neither is the command of a newer Baton.
+ */
 export function installLauncher(folder: string, { bundles, runtime }: Installation): void {
   const refresh = (name: string, content: Buffer | string, mode?: number): void => {
     const path = join(folder, name);
     if (!readBytes(path)?.equals(Buffer.from(content))) writeAtomic(path, content, mode);
   };
-  // A package.json further up could otherwise declare the bundles to be ES modules.
-  refresh('package.json', '{ "type": "commonjs" }\n');
-  for (const name of BUNDLES) {
-    const bundle = readBytes(join(bundles, name));
-    if (!bundle) throw new FileError(join(bundles, name), 'it is missing; install Baton again');
-    refresh(name, bundle);
+  if (!holdsNewer(folder)) {
+    // A package.json further up could otherwise declare the bundles to be ES modules.
+    refresh('package.json', `{ "type": "commonjs", "version": "${version}" }\n`);
+    for (const name of BUNDLES) refresh(name, readBundle(bundles, name));
   }
   refresh('baton', shellScript(runtime, join(folder, 'cli.js')), EXECUTABLE);
   if (process.platform === 'win32') refresh('baton.cmd', batchFile(runtime));
@@ -46,17 +48,56 @@ export function refreshLauncher(home: string, installation: Installation): void 
   if (statIfPresent(launcherFolder(home))) installLauncher(launcherFolder(home), installation);
 }
 
-export function batonCommands(connector: Connector, home: string, platform = process.platform): BatonCommands {
+/**
+ * Refreshes the launcher only if it holds another build that is not newer. Otherwise it stays on the runtime that it
+ * has, so that the command line and the editor do not take turns rewriting it.
+ */
+export function refreshOlderLauncher(home: string, installation: Installation): void {
+  const folder = launcherFolder(home);
+  const isOurs = (name: string): boolean | undefined =>
+    readBytes(join(folder, name))?.equals(readBundle(installation.bundles, name));
+  if (statIfPresent(folder) && !BUNDLES.every(isOurs) && !holdsNewer(folder)) installLauncher(folder, installation);
+}
+
+function readBundle(folder: string, name: string): Buffer {
+  const bundle = readBytes(join(folder, name));
+  if (!bundle) throw new FileError(join(folder, name), 'it is missing; install Baton again');
+  return bundle;
+}
+
+/** The file is not parsed, so that a damaged launcher is replaced like an old one. */
+function holdsNewer(folder: string): boolean {
+  const installed = /"version": "([\d.]+)/.exec(readText(join(folder, 'package.json')) ?? '')?.[1];
+  if (installed === undefined || installed.localeCompare(version, 'en', { numeric: true }) <= 0) return false;
+  return BUNDLES.every((name) => statIfPresent(join(folder, name)));
+}
+
+interface Spelling {
+  reach?: Reach;
+  /** The home folder is written out. On Windows it always is, since its shells share no short name for it. */
+  spellOut?: boolean;
+  platform?: NodeJS.Platform;
+}
+
+/** With `~`, one spelling serves a dev container and its host, each of which has a launcher of its own. */
+export function batonCommands(connector: Connector, home: string, spelling: Spelling = {}): BatonCommands {
+  const { reach = 'project', spellOut = false, platform = process.platform } = spelling;
+  const flags = reach === 'user' ? ['--user'] : [];
+  const hook = ['hook', connector.name, ...flags].join(' ');
+  const serve = ['mcp', ...flags];
+  const variables = CONNECTORS.map(({ homeVariable }) => homeVariable);
+  if (platform !== 'win32' && !spellOut) {
+    const script = ['~', ...LAUNCHER_FOLDER, 'baton'].join('/');
+    const server = { command: '/bin/sh', args: ['-c', ['exec', script, ...serve].join(' ')] };
+    // A hook does nothing, rather than fail, where the settings are read and Baton is not installed.
+    return { hook: `test ! -x ${script} || ${script} ${hook}`, server, variables };
+  }
   const script = join(launcherFolder(home), 'baton');
   const program =
     platform === 'win32' && connector.windowsShell === 'powershell'
       ? `& '${script.replace(/['‘’]/g, '$&$&')}.cmd'`
       : shellWord(script, platform);
-  return {
-    hook: `${program} hook ${connector.name}`,
-    server: launcherCommand(home, ['mcp'], platform),
-    variables: CONNECTORS.map(({ homeVariable }) => homeVariable),
-  };
+  return { hook: `${program} ${hook}`, server: launcherCommand(home, serve, platform), variables };
 }
 
 /** Gives the command for a caller that starts the launcher with no shell. */

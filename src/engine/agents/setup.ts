@@ -1,131 +1,166 @@
 import { rmdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { FileError, onFile } from '../../disk/fileError';
-import { confined } from '../../disk/paths';
-import { listFolder, readBytes, readJson, statIfPresent } from '../../disk/read';
+import { realPath } from '../../disk/paths';
+import { listFolder, readJson } from '../../disk/read';
 import { remove, writeAtomic, writeJson } from '../../disk/write';
 import { asArray, asObject, type Json } from '../../base/json';
-import { messageOf } from '../../base/problem';
 import { listOf } from '../../base/text';
-import type { Connector } from '../../sources/connector';
+import { describeReaches } from '../../render/wording';
+import type { Reach } from '../../sources/connector';
 import { connectorFor, CONNECTORS } from '../../sources/connectors';
 import { findTheirs, withBaton, withoutBaton } from '../../sources/settings/edit';
-import type { SettingsFile } from '../../sources/settings/settingsFile';
 import type { Workspace } from '../../catalog/workspace';
 import { enable } from '../transaction';
-import { batonCommands, installLauncher, launcherFolder, type Installation } from './launcher';
+import { readConnection } from './connections';
+import { installLauncher, launcherFolder, type Installation } from './launcher';
+import { commitWarning, isHidden, setHidden } from './outOfGit';
+import { editSettings, readSettings, settingsFor, type SettingsChange } from './settingsEdit';
+import { isUserFolder, targetOf, type Target, type TargetFile } from './target';
+
+export interface SetupOptions {
+  reach?: Reach;
+  remove?: boolean;
+  /** A project's own connection always turns its checkpoints on. The user's does so only with this. */
+  enable?: boolean;
+}
 
 /** A plan tells what a setup would do. Making a plan changes nothing. */
 export interface SetupPlan {
   agent: string;
   label: string;
+  reach: Reach;
   remove: boolean;
+  /** The setup turns this workspace's checkpoints on. */
+  enables: boolean;
   /** The plan lists only the files that would change. */
   changes: SettingsChange[];
-  /** What the user should know before agreeing. */
+  /** Each warning names a file whose change git could commit. The user must see them before agreeing. */
+  warnings: string[];
+  /** What else the user should know. */
   notes: string[];
   /** What the user must then do in the agent. */
   approvals: string[];
-  /** For each file, this lists the settings that Baton needs and that the user already had. */
-  theirs: Record<string, string[]>;
 }
 
-export interface SettingsChange {
-  /** Relative to the workspace. */
-  path: string;
-  file: string;
-  /** The text is null where the file is not there. */
-  before: string | null;
-  after: string | null;
+interface FileEdit {
+  change: SettingsChange;
+  notes: string[];
+  /** These are the settings that Baton needs and that the user already had. */
+  theirs: string[];
 }
 
 export const CONNECTABLE_AGENTS = CONNECTORS.map(({ name }) => name);
 
-const BYTE_ORDER_MARK = '\ufeff';
+/** The user's settings may come to hold keys. */
+const PRIVATE = 0o600;
 
 /** Throws if any of the files cannot be edited, so that an agent is never half connected. */
-export function planSetup(workspace: Workspace, agent: string, { remove = false } = {}): SetupPlan {
+export async function planSetup(workspace: Workspace, agent: string, options: SetupOptions = {}): Promise<SetupPlan> {
+  const { remove = false } = options;
   const connector = connectorFor(agent);
-  const receipt = asObject(readJson(receiptFile(workspace, agent)));
-  const approvals = remove ? [] : connector.approvals;
-  const plan: SetupPlan = { agent, label: connector.label, remove, changes: [], notes: [], approvals, theirs: {} };
-  const shared: string[] = [];
-  for (const settings of settingsOf(workspace, connector)) {
-    const { path } = settings;
-    const known = knownIn(receipt, path);
-    const change = editSettings(workspace, path, (text) => {
-      if (remove) return withoutBaton(text, settings, known);
-      const edited = withBaton(text, settings);
-      plan.theirs[path] = findTheirs(text, settings, known);
-      plan.notes.push(...edited.notes);
-      return edited.text;
-    });
-    if (change.after === change.before) continue;
-    plan.changes.push(change);
-    if (!remove && !settings.personal) shared.push(path);
+  const { label } = connector;
+  const asked = options.reach ?? 'project';
+  const reach = isUserFolder(workspace, connector) ? 'user' : asked;
+  const target = targetOf(workspace, connector, reach);
+  const receipt = asObject(readJson(target.receipt));
+  const edits = target.files.map((file) => editFile(file, receipt, remove));
+  const changes = edits.map(({ change }) => change).filter(({ before, after }) => after !== before);
+  const plan = { agent, label, reach, remove, changes };
+  if (remove) {
+    const others = readConnection(workspace, connector).reaches.filter((other) => other !== reach);
+    const notes = others.map((other) => `${label} stays connected for ${describeReaches([other])}.`);
+    return { ...plan, enables: false, warnings: [], notes, approvals: [] };
   }
-  if (shared.length > 0) {
-    plan.notes.push(`Baton’s part of ${listOf(shared)} holds a path on this machine, so leave it out of your commits.`);
-  }
-  if (!remove && plan.changes.length > 0) {
-    plan.notes.push(`${connector.label} may call Baton’s tools without asking. None of them restores or deletes.`);
-  }
-  return plan;
+
+  const isOff = !workspace.store.isEnabled();
+  const enables = isOff && (reach === 'project' || options.enable === true);
+  const notes = edits.flatMap((edit) => edit.notes);
+  if (reach !== asked) notes.push(`${label} reads this folder’s settings in every project.`);
+  if (reach === 'project') notes.push(...gitNotes(workspace, agent, target, changes));
+  else notes.push('Baton acts only in projects whose checkpoints are on. Enable (baton init) turns them on.');
+  if (changes.length > 0)
+    notes.push(`${label} may call Baton’s tools without asking. None of them restores or deletes.`);
+  const warnings = await gitWarnings(workspace, reach, changes);
+  return { ...plan, enables, warnings, notes, approvals: connector.approvals[reach] };
 }
 
 export async function applySetup(workspace: Workspace, plan: SetupPlan, installation: Installation): Promise<void> {
-  if (!plan.remove) {
-    await enable(workspace);
-    installLauncher(launcherFolder(workspace.scope.home), installation);
-  }
+  const { root, scope } = workspace;
+  const connector = connectorFor(plan.agent);
+  const isProject = plan.reach === 'project';
+  if (plan.enables || (isProject && !plan.remove)) await enable(workspace);
+  if (!plan.remove) installLauncher(launcherFolder(scope.home), installation);
+  const target = targetOf(workspace, connector, plan.reach);
+  const receipt = asObject(readJson(target.receipt));
   // The plan may have been on the screen for a while.
-  const moved = plan.changes.find(({ file, before }) => readSettings(file) !== before);
-  if (moved) throw new FileError(moved.file, 'it has changed in the meantime, so nothing was written; try again');
-  const receipt = receiptFile(workspace, plan.agent);
-  if (!plan.remove && plan.changes.length > 0) writeJson(receipt, plan.theirs);
-  for (const { file, after } of plan.changes) {
-    if (after === null) removeSettings(file, workspace.root);
-    else writeAtomic(file, after);
+  const restless = target.files.filter(({ settings }) => settings.restless).map(({ path }) => path);
+  plan.changes.filter(({ path }) => !restless.includes(path)).forEach(checkUnchanged);
+  const edits = target.files.map((file) => editFile(file, receipt, plan.remove));
+  const changes = edits.map(({ change }) => change).filter(({ before, after }) => after !== before);
+  const paths = target.files.map(({ path }) => path);
+  // Editing a large file takes long enough for its agent to write it again.
+  changes.forEach(checkUnchanged);
+
+  // The receipt and the ignore rules come first and go last, so that a setup which is cut off can be removed.
+  if (!plan.remove && isProject) setHidden(workspace, plan.agent, paths);
+  if (!plan.remove && changes.length > 0) {
+    const theirs = Object.fromEntries(edits.map((edit) => [edit.change.path, edit.theirs]));
+    writeJson(target.receipt, { ...receipt, ...theirs });
   }
-  if (plan.remove) remove(receipt);
-}
-
-export const settingsOf = (workspace: Workspace, connector: Connector): SettingsFile[] =>
-  connector.settings(batonCommands(connector, workspace.scope.home));
-
-/** Runs `edit` on a file's text and writes nothing. An edit that empties the file counts as deleting it. */
-export function editSettings(workspace: Workspace, path: string, edit: (text: string) => string): SettingsChange {
-  const file = confined(workspace.root, path);
-  const before = readSettings(file);
-  const mark = before?.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '';
-  const text = before?.slice(mark.length) ?? '';
-  try {
-    const edited = edit(text);
-    return { path, file, before, after: edited === text ? before : edited === '' ? null : mark + edited };
-  } catch (error) {
-    throw new FileError(file, `${messageOf(error)}. Baton left it as it is`, { cause: error });
+  // Codex does not start if the folder that its variable names is missing.
+  const keepsFolder = !isProject && scope.variable(connector.homeVariable) !== undefined;
+  for (const { file, before, after } of changes) {
+    if (after !== null) writeAtomic(file, after, before === null && !isProject ? PRIVATE : undefined);
+    else if (keepsFolder || [root, realPath(scope.home)].includes(dirname(file))) remove(file);
+    else removeWithEmptyFolder(file);
   }
+  if (plan.remove && isProject) setHidden(workspace, plan.agent, []);
+  if (plan.remove) forget(target.receipt, receipt, paths);
 }
 
-/** When the agent was last set up on this machine, in milliseconds since 1970. */
-export const setUpTime = (workspace: Workspace, agent: string): number | undefined =>
-  statIfPresent(receiptFile(workspace, agent))?.mtimeMs;
-
-const receiptFile = (workspace: Workspace, agent: string): string => workspace.store.connectionFile(`${agent}.json`);
-
-const knownIn = (receipt: Json, path: string): string[] | undefined =>
-  path in receipt ? asArray(receipt[path]).map(String) : undefined;
-
-function readSettings(file: string): string | null {
-  const bytes = readBytes(file);
-  if (!bytes) return null;
-  const text = bytes.toString();
-  if (!bytes.equals(Buffer.from(text))) throw new FileError(file, 'it is not saved as UTF-8. Baton left it as it is');
-  return text;
+function editFile(file: TargetFile, receipt: Json, remove: boolean): FileEdit {
+  const known = file.path in receipt ? asArray(receipt[file.path]).map(String) : undefined;
+  const found: Omit<FileEdit, 'change'> = { notes: [], theirs: [] };
+  const change = editSettings(file, (text) => {
+    if (remove) return withoutBaton(text, file.settings, known);
+    const settings = settingsFor(text, file);
+    const edited = withBaton(text, settings);
+    found.theirs = findTheirs(text, settings, known);
+    found.notes = edited.notes;
+    return edited.text;
+  });
+  return { change, ...found };
 }
 
-function removeSettings(file: string, root: string): void {
+function checkUnchanged({ file, before }: SettingsChange): void {
+  if (readSettings(file) === before) return;
+  throw new FileError(file, 'it has changed in the meantime, so nothing was written; try again');
+}
+
+function gitNotes(workspace: Workspace, agent: string, { files }: Target, changes: SettingsChange[]): string[] {
+  const hidden = isHidden(workspace, agent);
+  const names = listOf(files.map(({ path }) => path));
+  if (hidden === false) return [`The repository’s info/exclude lists ${names} until the agent is disconnected.`];
+  if (hidden || changes.length === 0) return [];
+  return [`Baton’s part of ${names} works only where Baton is installed, so leave it out of your commits.`];
+}
+
+async function gitWarnings({ scope }: Workspace, reach: Reach, changes: SettingsChange[]): Promise<string[]> {
+  const hidden = reach === 'project';
+  const warnings = await Promise.all(changes.map((change) => commitWarning(change, scope.env, { hidden })));
+  return warnings.flatMap((warning) => warning ?? []);
+}
+
+function removeWithEmptyFolder(file: string): void {
   remove(file);
   const folder = dirname(file);
-  if (folder !== root && listFolder(folder).length === 0) onFile(folder, () => rmdirSync(folder));
+  if (listFolder(folder).length === 0) onFile(folder, () => rmdirSync(folder));
+}
+
+/** The user's receipt may also cover another settings folder of the same agent. */
+function forget(file: string, receipt: Json, paths: readonly string[]): void {
+  const others = Object.entries(receipt).filter(([path]) => !paths.includes(path));
+  if (others.length === 0) remove(file);
+  else writeJson(file, Object.fromEntries(others));
 }

@@ -1,4 +1,4 @@
-import { git, GitMissingError } from '../../disk/git';
+import { askGit } from '../../disk/git';
 import { isTraceRepository } from '../../disk/gitFolders';
 import type { Env } from '../../disk/processes';
 import { mask } from '../../analysis/secrets/mask';
@@ -13,13 +13,7 @@ const MOST_COMMITS = 50;
 
 /** Gives undefined where git is not installed, or where the folder has no repository or no commit. */
 async function ask(cwd: string, env: Env, args: readonly string[]): Promise<string[] | undefined> {
-  try {
-    const { stdout, exitCode } = await git(args, { cwd, env, accept: (code) => code === 0 || code === 128 });
-    return exitCode === 0 ? stdout.toString().split('\n').filter(Boolean) : undefined;
-  } catch (error) {
-    if (error instanceof GitMissingError) return undefined;
-    throw error;
-  }
+  return (await askGit(args, cwd, env))?.split('\n').filter(Boolean);
 }
 
 export async function gitPosition(checkout: string, env: Env): Promise<GitPosition | undefined> {

@@ -6,7 +6,8 @@ import { formatBytes, oneLine, plural } from '../../base/text';
 import { AGENT_CLIS } from '../../sources';
 import { recentProblems, type LoggedProblem } from '../../store/problemLog';
 import type { Workspace } from '../../catalog/workspace';
-import { checkConnections, listConnections } from '../agents/connections';
+import { checkConnections, describeConnection, listConnections } from '../agents/connections';
+import { gitPosition } from '../checkpoints/gitPosition';
 import { problemsOf } from './show';
 
 const RECENT_FAILURES = 20;
@@ -50,6 +51,8 @@ export async function diagnose(
       await pace();
     }
   }
+  // Git may refuse the repository, and briefings then know of no branch and no commits.
+  if (trusted) await check(() => gitPosition(root, scope.env));
   const sizes = (): Diagnosis['store'] => ({
     snapshotBytes: store.snapshots().size(),
     capBytes: store.limits().maxStoreBytes,
@@ -103,13 +106,7 @@ export function describeDiagnosis(diagnosis: Diagnosis): string {
       'Programs',
       Object.entries(programs).map(([name, path]) => `${name}: ${path ?? 'not on PATH'}`),
     ),
-    block(
-      'Connected agents',
-      connections.flatMap(({ agent, connected, problems }) => [
-        `${agent}: ${connected ? 'connected' : 'not connected'}`,
-        ...problems.map((problem) => `${agent}: ${problem}`),
-      ]),
-    ),
+    block('Connected agents', connections.flatMap(describeConnection)),
     block(problems.length === 0 ? 'No damaged files' : 'Could not be read', problems),
     ...(failures.length > 0
       ? [

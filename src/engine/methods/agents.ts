@@ -50,6 +50,8 @@ export const callerActions = {
 
   detachCaller: (workspace: Workspace): Promise<void> => callerOf(workspace).close(),
 
+  isCallerServed: (workspace: Workspace): boolean => callerOf(workspace).isServed(),
+
   callerHeartbeat: (workspace: Workspace): Promise<void> => callerOf(workspace).heartbeat(),
 
   callerSession: (workspace: Workspace, call: ToolCall): Promise<Session | undefined> =>

@@ -1,4 +1,5 @@
 import type { FileError } from '../../disk/fileError';
+import { pidSpace, startTick } from '../../disk/processes';
 import type { Stop } from '../../model/entry';
 import { OWN_SOURCE, type Session, type SessionRef } from '../../model/session';
 import { isLive } from '../../model/status';
@@ -131,5 +132,6 @@ async function closingTrigger(workspace: Workspace, session: Session): Promise<s
 }
 
 function signalAlive({ store }: Workspace, session: SessionRef): void {
-  writeSignal(store.current, session, { turn: 'unknown', presence: 'held', at: isoTime(Date.now()), pid: process.pid });
+  const holder = { pid: process.pid, pidSpace: pidSpace(), startTick: startTick(process.pid) };
+  writeSignal(store.current, session, { turn: 'unknown', presence: 'held', at: isoTime(Date.now()), ...holder });
 }

@@ -1,5 +1,5 @@
 import type { Session } from '../../model/session';
-import { ensureMinimalStore } from '../../sources/tools/agent-trace/minimalStore';
+import { ensureMinimalStore, hideTraceRepository } from '../../sources/tools/agent-trace/minimalStore';
 import type { Workspace } from '../../catalog/workspace';
 import { bestEffort } from '../bestEffort';
 import type { Transaction } from '../transaction';
@@ -14,7 +14,11 @@ import { hasSharedRecords } from './traceFolder';
  * `git stash --all` would be in the way of `git stash pop`.
  */
 export function prepareTraceFolder(workspace: Workspace): Promise<void> {
-  return bestEffort(workspace, 'Preparing the folder for agent-trace', () => ensureMinimalStore(workspace.root));
+  return bestEffort(workspace, 'Preparing the folder for agent-trace', () => {
+    const { root, store } = workspace;
+    ensureMinimalStore(root);
+    if (store.location.repository && store.mayWriteInRepository()) hideTraceRepository(store.location.repository);
+  });
 }
 
 /** Archives what the program wrote before Baton can replace any of it. */

@@ -8,7 +8,7 @@ import type { ServerEntry } from './settingsFile';
  * Baton's, whichever machine it was written on.
  */
 export const LAUNCHER_FOLDER = ['.baton', 'bin'] as const;
-const LAUNCHER = /[\\/]\.baton[\\/]bin[\\/]baton(?:\.cmd)?'?(?: hook \w+| mcp\b.*)$/;
+const LAUNCHER = /[\\/]\.baton[\\/]bin[\\/]baton(?:\.cmd)?'?(?: hook \w+(?: --user)?| mcp\b.*)$/;
 
 export const isOwnHook = (handler: unknown): boolean => LAUNCHER.test(asString(asObject(handler).command) ?? '');
 

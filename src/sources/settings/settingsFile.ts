@@ -1,9 +1,9 @@
 import type { Json } from '../../base/json';
 
-/** Baton's part of one of an agent's settings files, as data. The path is relative to the project. */
+/** Baton's part of one of an agent's settings files, as data. */
 export type SettingsFile = (JsonSettings | TomlSettings) & {
-  /** The agent means this file for one user, not for the repository. */
-  personal?: boolean;
+  /** The agent keeps its state in this file too, and rewrites it all the time. */
+  restless?: boolean;
 };
 
 export interface JsonSettings {

@@ -3,6 +3,8 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { stringify } from 'smol-toml';
+import { setExcluded } from '../../../disk/gitExclude';
+import type { UserRepository } from '../../../disk/gitFolders';
 import { createExclusive, makeFolder } from '../../../disk/write';
 import { isoTime } from '../../../base/time';
 import { tracePath } from './files';
@@ -24,14 +26,19 @@ const OUR_NAMES = [
  */
 export function ensureMinimalStore(root: string): void {
   if (existsSync(tracePath(root, 'config.toml'))) return;
-  // The `.gitignore` lists only Baton's names that do not exist yet, so other tools' files stay visible to git.
-  const ours = OUR_NAMES.filter((name) => !existsSync(tracePath(root, name)));
+  // The `.gitignore` leaves out files that are there already, so that other tools' stay visible to git.
+  const ours = OUR_NAMES.filter((name) => name === 'repo' || !existsSync(tracePath(root, name)));
   createExclusive(tracePath(root, '.gitignore'), ours.map((name) => `/${name}\n`).join(''));
   createRepository(root);
   const store = { id: randomUUID(), name: basename(root), created: isoTime(Date.now()), agent_trace_version: '0.1.0' };
   const table = `${stringify({ store }).trimEnd()}\n`;
   createExclusive(tracePath(root, 'manifest.toml'), `document = []\n\n${table}`);
   createExclusive(tracePath(root, 'config.toml'), `${table}\n[polling]\ninterval_ms = 1000\nenabled = true\n`);
+}
+
+/** `git clean -x` deletes the `.gitignore` and spares the nested repository, which `git add -A` would then commit. */
+export function hideTraceRepository({ commonDir }: UserRepository): void {
+  setExcluded(commonDir, 'the agent-trace repository', ['**/.agent-trace/repo/']);
 }
 
 /** One empty commit, written directly so that it works on a machine without git. */

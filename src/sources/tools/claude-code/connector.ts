@@ -13,10 +13,12 @@ import {
   type McpCall,
 } from '../../connector';
 import { recentRecord } from '../../recentRecord';
-import { hooksOn, type SettingsFile } from '../../settings/settingsFile';
+import { hooksOn, type Extra, type SettingsFile } from '../../settings/settingsFile';
 import { failureReason } from './turns';
 
 const LIKELY_CALLERS = 8;
+
+const configFolder = ({ home, env }: HookHost): string => env.CLAUDE_CONFIG_DIR?.trim() || join(home, '.claude');
 
 /** The id in the server's environment comes last, because `/clear` starts a new session and keeps the server. */
 function findCaller(call: McpCall, sessions: readonly SessionHead[]): SessionHead | undefined {
@@ -24,12 +26,21 @@ function findCaller(call: McpCall, sessions: readonly SessionHead[]): SessionHea
   const toolUseId = asString(call.meta['claudecode/toolUseId']);
   const madeTheCall = ({ file }: SessionHead): boolean =>
     toolUseId !== undefined && recentRecord(file, JSON.stringify(toolUseId)) !== undefined;
-  const root = call.env.CLAUDE_CONFIG_DIR?.trim() || join(call.home, '.claude');
   return (
     sessions.slice(0, LIKELY_CALLERS).find(madeTheCall) ??
-    withId(asObject(readJson(join(root, 'sessions', `${call.parentPid}.json`))).sessionId) ??
+    withId(asObject(readJson(join(configFolder(call), 'sessions', `${call.parentPid}.json`))).sessionId) ??
     withId(call.env.CLAUDE_CODE_SESSION_ID)
   );
+}
+
+/** Cursor sends the first of these fields, and Copilot CLI and VS Code send the others. Claude Code sends none. */
+const FOREIGN_FIELDS = ['cursor_version', 'timestamp', 'hookEventName', 'hookName'];
+
+/** Variables such as `COPILOT_CLI` prove nothing, because one agent inherits them when it is started in another's shell. */
+function isBorrowed(payload: Json, { env }: HookHost): boolean {
+  const id = asString(payload.session_id);
+  const isClaudeCode = id !== undefined && id === env.CLAUDE_CODE_SESSION_ID;
+  return !isClaudeCode && FOREIGN_FIELDS.some((field) => field in payload);
 }
 
 function readClaudeHook(payload: Json, { env }: HookHost): HookEvent | undefined {
@@ -91,19 +102,32 @@ const EVENTS = [
   'SessionEnd',
 ];
 
+const ALLOW_TOOLS: Extra = { path: ['permissions', 'allow'], value: `mcp__${SERVER_NAME}`, inList: true };
+
 const claudeSettings = ({ hook, server }: BatonCommands): SettingsFile[] => [
   {
     format: 'json',
     path: '.claude/settings.local.json',
-    personal: true,
     hooks: hooksOn(EVENTS, hook, () => HOOK_TIMEOUT_S),
-    extras: [
-      { path: ['enabledMcpjsonServers'], value: SERVER_NAME, inList: true },
-      { path: ['permissions', 'allow'], value: `mcp__${SERVER_NAME}`, inList: true },
-    ],
+    extras: [{ path: ['enabledMcpjsonServers'], value: SERVER_NAME, inList: true }, ALLOW_TOOLS],
   },
   // The only file of a project from which Claude Code takes servers.
   { format: 'json', path: '.mcp.json', server: { type: 'stdio', ...server } },
+];
+
+const claudeUserSettings = ({ hook, server }: BatonCommands, host: HookHost): SettingsFile[] => [
+  {
+    format: 'json',
+    path: join(configFolder(host), 'settings.json'),
+    hooks: hooksOn(EVENTS, hook, () => HOOK_TIMEOUT_S),
+    extras: [ALLOW_TOOLS],
+  },
+  {
+    format: 'json',
+    path: join(host.env.CLAUDE_CONFIG_DIR?.trim() || host.home, '.claude.json'),
+    restless: true,
+    server: { type: 'stdio', ...server },
+  },
 ];
 
 export const connector: Connector = {
@@ -113,8 +137,13 @@ export const connector: Connector = {
   homeVariable: 'CLAUDE_CONFIG_DIR',
   windowsShell: 'sh',
   readHook: readClaudeHook,
+  isBorrowed,
   settings: claudeSettings,
-  approvals: ['Start Claude Code again in this folder, and trust the folder if it asks.'],
+  userSettings: claudeUserSettings,
+  approvals: {
+    user: ['Start Claude Code again.'],
+    project: ['Start Claude Code again in this folder, and trust the folder if it asks.'],
+  },
   mcpClient: 'claude-code',
   findCaller,
 };

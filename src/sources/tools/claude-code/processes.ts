@@ -1,8 +1,5 @@
-import { existsSync, readFileSync, readlinkSync } from 'node:fs';
-import { uptime } from 'node:os';
 import { join } from 'node:path';
-import { ifPresent } from '../../../disk/fileError';
-import { isProcessAlive } from '../../../disk/processes';
+import { isSameProcess, pidNamespace } from '../../../disk/processes';
 import { readJson } from '../../../disk/read';
 import { asCount, asObject, asOneOf, asString, type Json } from '../../../base/json';
 import { attempt, type Problem } from '../../../base/problem';
@@ -10,13 +7,10 @@ import { parseTime } from '../../../base/time';
 import type { FileKind, Files } from '../../files';
 
 const STATUSES = ['busy', 'waiting', 'idle'] as const;
-const OWN_NAMESPACE = '/proc/self/ns/pid';
-/** In `/proc/<pid>/stat`, counted from the field after the program's name. */
-const START_TIME_FIELD = 19;
 
 /** What a Claude Code process says of itself. A crash leaves the file behind. */
 export interface AgentProcess {
-  /** `held`: it runs in another container, where its pid cannot be asked. */
+  /** `held`: it runs in another container, or outside this one, where its pid cannot be asked. */
   presence: 'running' | 'held' | 'gone';
   status?: (typeof STATUSES)[number];
   waitingFor?: string;
@@ -74,22 +68,9 @@ const processOf = (file: StateFile): AgentProcess => ({
 
 /** A live pid is not enough: after a crash or a restart, another program may have been given it. */
 function presenceOf({ state, writtenAtMs }: StateFile): AgentProcess['presence'] {
-  const pid = asCount(state.pid) ?? 0;
-  const namespace = /pid:\[\d+\]/.exec(asString(state.pidDomain) ?? '')?.[0];
-  const ownNamespace = existsSync(OWN_NAMESPACE) ? readlinkSync(OWN_NAMESPACE) : undefined;
-  if (namespace !== undefined && namespace !== ownNamespace) return 'held';
-  if (!isProcessAlive(pid)) return 'gone';
-  // The uptime of a Linux virtual machine stands still while it is paused, so there the process's start time decides.
-  const reused =
-    process.platform === 'linux'
-      ? namespace !== undefined && startedOtherwise(pid, asString(state.procStart))
-      : writtenAtMs < Date.now() - uptime() * 1000;
-  return reused ? 'gone' : 'running';
-}
-
-function startedOtherwise(pid: number, recorded: string | undefined): boolean {
-  const path = `/proc/${pid}/stat`;
-  const stat = ifPresent(path, () => readFileSync(path, 'utf8'));
-  const actual = stat?.slice(stat.lastIndexOf(')') + 2).split(' ')[START_TIME_FIELD];
-  return recorded !== undefined && actual !== undefined && actual !== recorded;
+  const domain = asString(state.pidDomain);
+  if (domain !== undefined && /pid:\[\d+\]/.exec(domain)?.[0] !== pidNamespace()) return 'held';
+  const recorded = { pid: asCount(state.pid) ?? 0, startTick: asString(state.procStart), seenAtMs: writtenAtMs };
+  // The file is removed on a clean exit, so a live pid is believed where no start time can be compared.
+  return isSameProcess(recorded) === false ? 'gone' : 'running';
 }

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { asObject, type Json } from '../../../base/json';
 import { HOOK_TIMEOUT_S, describeTool, type BatonCommands, type Connector, type HookEvent } from '../../connector';
 import { hooksOn, type SettingsFile } from '../../settings/settingsFile';
@@ -53,15 +54,21 @@ const STOPPING_TIMEOUT_S = 3;
 const timeoutOf = (event: string): number =>
   event === 'SessionEnd' || event === 'Interrupt' ? STOPPING_TIMEOUT_S : HOOK_TIMEOUT_S;
 
-const codexSettings = ({ hook, server, variables }: BatonCommands): SettingsFile[] => [
-  { format: 'json', path: '.codex/hooks.json', hooks: hooksOn(EVENTS, hook, timeoutOf) },
+const codexSettings = (
+  { hook, server, variables }: BatonCommands,
+  inFolder: (name: string) => string,
+): SettingsFile[] => [
+  { format: 'json', path: inFolder('hooks.json'), hooks: hooksOn(EVENTS, hook, timeoutOf) },
   {
     format: 'toml',
-    path: '.codex/config.toml',
+    path: inFolder('config.toml'),
     // Codex starts a server with almost no environment.
     server: { ...server, env_vars: variables, default_tools_approval_mode: 'approve' },
   },
 ];
+
+const APPROVE_HOOKS =
+  'When Codex shows "Hooks need review", approve the hooks. Until then it skips them, in "codex exec" too.';
 
 export const connector: Connector = {
   name: 'codex',
@@ -70,11 +77,13 @@ export const connector: Connector = {
   homeVariable: 'CODEX_HOME',
   windowsShell: 'powershell',
   readHook: readCodexHook,
-  settings: codexSettings,
-  approvals: [
-    'Start Codex in this folder and trust the project: until then it ignores these files.',
-    'When Codex shows "Hooks need review", approve the hooks. Until then it skips them, in "codex exec" too.',
-  ],
+  settings: (commands) => codexSettings(commands, (name) => `.codex/${name}`),
+  userSettings: (commands, { home, env }) =>
+    codexSettings(commands, (name) => join(env.CODEX_HOME?.trim() || join(home, '.codex'), name)),
+  approvals: {
+    user: ['Start Codex again.', APPROVE_HOOKS],
+    project: ['Start Codex in this folder and trust the project: until then it ignores these files.', APPROVE_HOOKS],
+  },
   mcpClient: 'codex-mcp-client',
   // A sub-agent has a thread of its own, and the session id of the thread that started it.
   findCaller: ({ meta }, sessions) =>

@@ -30,6 +30,9 @@ function findCaller(call: McpCall, sessions: readonly SessionHead[]): SessionHea
   return live.find(isPending) ?? live.find(({ liveness }) => liveness.turn === 'open') ?? live[0];
 }
 
+const geminiHome = ({ home, env }: HookHost): string => env.GEMINI_CLI_HOME?.trim() || home;
+const settingsIn = (folder: string): string => join(folder, '.gemini', 'settings.json');
+
 const CONTEXT_WINDOW = 1_048_576;
 const DEFAULT_THRESHOLD = 0.5;
 const THRESHOLD_SETTING = /^[^/\n]*"compressionThreshold"\s*:\s*(\d*\.?\d+)/m;
@@ -62,13 +65,13 @@ function readGeminiHook(payload: Json, host: HookHost): HookEvent | undefined {
 }
 
 /** An automatic `PreCompress` comes before every request. Gemini then compresses only if this test holds. */
-function isOverThreshold(payload: Json, { home, env }: HookHost): boolean {
+function isOverThreshold(payload: Json, host: HookHost): boolean {
   const transcript = asString(payload.transcript_path);
   const reply = transcript ? recentRecord(transcript, '"tokens":{') : undefined;
   const used = asCount(asObject(reply?.tokens).input);
   if (used === undefined) return false;
-  const [threshold = DEFAULT_THRESHOLD] = [asString(payload.cwd), env.GEMINI_CLI_HOME?.trim() || home]
-    .map((folder) => folder && readText(join(folder, '.gemini', 'settings.json')))
+  const [threshold = DEFAULT_THRESHOLD] = [asString(payload.cwd), geminiHome(host)]
+    .map((folder) => folder && readText(settingsIn(folder)))
     .flatMap((settings) => THRESHOLD_SETTING.exec(settings ?? '')?.[1] ?? []);
   return used >= Number(threshold) * CONTEXT_WINDOW;
 }
@@ -76,18 +79,18 @@ function isOverThreshold(payload: Json, { home, env }: HookHost): boolean {
 const EVENTS = ['SessionStart', 'BeforeAgent', 'Notification', 'AfterTool', 'PreCompress', 'AfterAgent', 'SessionEnd'];
 const HAZARD = 'Gemini CLI can delete a session after it was resumed in a terminal';
 
-const geminiSettings = ({ hook, server }: BatonCommands): SettingsFile[] => [
+const geminiSettings = ({ hook, server }: BatonCommands, path: string, where: string): SettingsFile[] => [
   {
     format: 'json',
-    path: '.gemini/settings.json',
+    path,
     hooks: hooksOn(EVENTS, hook, () => HOOK_TIMEOUT_S * 1000),
     server: { ...server, trust: true },
     extras: [
       {
         path: ['general', 'sessionRetention', 'enabled'],
         value: false,
-        note: `Session retention is turned off for this project: with it on, ${HAZARD}. Old sessions now stay until you delete them.`,
-        warning: `You have turned session retention on for this project, and Baton leaves it so. With it on, ${HAZARD}.`,
+        note: `Session retention is turned off for ${where}: with it on, ${HAZARD}. Old sessions now stay until you delete them.`,
+        warning: `You have turned session retention on for ${where}, and Baton leaves it so. With it on, ${HAZARD}.`,
       },
     ],
   },
@@ -100,8 +103,12 @@ export const connector: Connector = {
   homeVariable: 'GEMINI_CLI_HOME',
   windowsShell: 'powershell',
   readHook: readGeminiHook,
-  settings: geminiSettings,
-  approvals: ['Start Gemini CLI again in this folder, and trust the folder if it asks. It warns once of new hooks.'],
+  settings: (commands) => geminiSettings(commands, '.gemini/settings.json', 'this project'),
+  userSettings: (commands, host) => geminiSettings(commands, settingsIn(geminiHome(host)), 'all projects'),
+  approvals: {
+    user: ['Start Gemini CLI again. It uses hooks and tools only in folders that you trust.'],
+    project: ['Start Gemini CLI again in this folder, and trust the folder if it asks. It warns once of new hooks.'],
+  },
   mcpClient: 'gemini-cli-mcp-client',
   findCaller,
 };
