@@ -4,13 +4,7 @@ import { join } from 'node:path';
 import { openFolderEngine } from '../../src/engine';
 import { liveClaudeSession } from '../support/agents';
 import { baton, batonJson, CLI } from '../support/cli';
-import {
-  callInstalledServer,
-  connection,
-  filesIn,
-  onPosix,
-  runInstalledHook,
-} from '../support/connections';
+import { callInstalledServer, connection, filesIn, onPosix, runInstalledHook } from '../support/connections';
 import { repositoryBox } from '../support/repositories';
 import { sandbox, until, writeFile } from '../support/sandbox';
 
