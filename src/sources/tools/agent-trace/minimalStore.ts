@@ -26,9 +26,8 @@ const OUR_NAMES = [
  */
 export function ensureMinimalStore(root: string): void {
   if (existsSync(tracePath(root, 'config.toml'))) return;
-  // The `.gitignore` leaves out files that are there already, so that other tools' stay visible to git.
-  const ours = OUR_NAMES.filter((name) => name === 'repo' || !existsSync(tracePath(root, name)));
-  createExclusive(tracePath(root, '.gitignore'), ours.map((name) => `/${name}\n`).join(''));
+  // The `.gitignore` lists only the names that Baton writes, so other tools' files stay visible to git.
+  createExclusive(tracePath(root, '.gitignore'), OUR_NAMES.map((name) => `/${name}\n`).join(''));
   createRepository(root);
   const store = { id: randomUUID(), name: basename(root), created: isoTime(Date.now()), agent_trace_version: '0.1.0' };
   const table = `${stringify({ store }).trimEnd()}\n`;
