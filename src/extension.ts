@@ -17,6 +17,7 @@ import { searchCommands } from './editor/sessions/search';
 import { alertWhenBlocked } from './editor/status/alerts';
 import { StatusBar } from './editor/status/statusBar';
 import { tidyCommands } from './editor/tidy/commands';
+import { repairCommands } from './editor/tidy/repair';
 import { TimelinePanel } from './editor/timeline/panel';
 import { SessionTree } from './editor/tree/sessionTree';
 import { EngineWorker } from './engine/worker/engineWorker';
@@ -49,6 +50,7 @@ export function activate(context: vscode.ExtensionContext): void {
       ...fileCommands(folders),
       ...agentCommands(folders, reports, installationOf(context)),
       ...tidyCommands(folders),
+      ...repairCommands(folders, reports),
     }),
   };
 

@@ -13,7 +13,7 @@ const SUMMARY_CHARS = 8000;
 const TITLE_CHARS = 80;
 const CHANGES = { create: 'Created', modify: 'Changed', delete: 'Deleted', read: 'Read' };
 /** Baton's own files count as outside the checkout, and are nobody's work. */
-const BATONS_OWN = /(?:\.agent-trace|\.git|\.bare)[\\/](?:modules[\\/].+[\\/])?baton[\\/]/;
+export const BATONS_OWN = /(?:\.agent-trace|\.git|\.bare)[\\/](?:modules[\\/].+[\\/])?baton[\\/]/;
 
 /** Adds entries up, one at a time, without keeping them. */
 export class StateBuilder {

@@ -8,6 +8,8 @@ export interface Problem {
 export const formatProblem = ({ file, line, cause }: Problem): string =>
   `${file}${line === undefined ? '' : `:${line}`}: ${cause}`;
 
+export const REPAIR_ADVICE = 'Repair Store (baton doctor --repair) mends what can be mended';
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** A failure as a problem, under the file that the error names if it names one. */

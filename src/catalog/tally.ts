@@ -1,7 +1,8 @@
 import type { Coverage } from '../model/checkpoint';
-import { isFileChange, isOutsideCoverage, opensTurn, type Entry } from '../model/entry';
+import { isFileChange, isOutsideCoverage, type Entry } from '../model/entry';
 import type { State } from '../model/state';
 import { StateBuilder } from '../analysis/stateBuilder';
+import { addToTurns, maskedTurn, type TurnWork } from './recentTurns';
 import { ANNOTATION } from './sessionStream';
 
 /** A checkpoint that stands in for entries which are gone. */
@@ -12,20 +13,20 @@ export interface Seed {
 }
 
 /** All that can be asked of a tally, as plain and masked data. */
-export type TallyResult = Pick<Tally, 'turn' | 'compactions'> & { state: State; covers: Coverage };
+export type TallyResult = Pick<Tally, 'turns' | 'compactions'> & { state: State; covers: Coverage };
 
 /** What the entries so far add up to, and which they were. */
 export class Tally {
   private readonly builder: StateBuilder;
   private readonly covered: Coverage;
   private built?: State;
-  /** What opened the latest turn, and whether it has done anything yet that can change a file. */
-  turn?: { key: string; at: string | null; worked: boolean };
+  /** The last few turns, oldest first. */
+  readonly turns: TurnWork[] = [];
   compactions = 0;
 
   /** Rebuilds a tally from a saved result. Entries cannot be added to it. */
-  static showing({ state, covers, turn, compactions }: TallyResult): Tally {
-    return Object.assign(new Tally(), { built: state, covered: covers, turn, compactions });
+  static showing({ state, covers, turns, compactions }: TallyResult): Tally {
+    return Object.assign(new Tally(), { built: state, covered: covers, turns, compactions });
   }
 
   constructor(private readonly seed?: Seed) {
@@ -39,14 +40,17 @@ export class Tally {
     this.built = undefined;
     this.builder.add(entry);
     if (isOutsideCoverage(entry)) return;
+    addToTurns(this.turns, entry, () => this.coverage());
     covered.streams[stream] = entry.key;
     covered.entries++;
     if (isFileChange(entry)) covered.events++;
-    if (this.turn) this.turn.worked ||= isFileChange(entry) || entry.kind === 'command' || entry.kind === 'tool';
     if (entry.subagent !== undefined) return;
     if (stream !== ANNOTATION) covered.lastKey = entry.key;
     if (entry.kind === 'compaction') this.compactions++;
-    if (opensTurn(entry)) this.turn = { key: entry.key, at: entry.at, worked: false };
+  }
+
+  get turn(): TurnWork | undefined {
+    return this.turns.at(-1);
   }
 
   state(): State {
@@ -54,7 +58,12 @@ export class Tally {
   }
 
   result(): TallyResult {
-    return { state: this.state(), covers: this.coverage(), turn: this.turn, compactions: this.compactions };
+    return {
+      state: this.state(),
+      covers: this.coverage(),
+      turns: this.turns.map(maskedTurn),
+      compactions: this.compactions,
+    };
   }
 
   coverage(): Coverage {

@@ -5,7 +5,7 @@ import type { Env } from '../disk/processes';
 import type { Checkpoint } from '../model/checkpoint';
 import type { Entry } from '../model/entry';
 import type { Problem } from '../base/problem';
-import { OWN_SOURCE, type Session } from '../model/session';
+import { OWN_SOURCE, type Session, type SessionRef } from '../model/session';
 import { isLive, statusOf } from '../model/status';
 import { byNewest } from '../base/time';
 import { agentFolders, SOURCES } from '../sources';
@@ -33,6 +33,8 @@ export interface WorkspaceOptions {
   sources?: readonly string[];
   /** Told when something on the side fails while the action itself succeeds. */
   warn?: (message: string) => void;
+  /** Told where the store lies when an action other than Enable has turned checkpoints on. */
+  onEnabled?: (storeFolder: string) => void;
   /** The scan of all projects that has found this one's sessions already. */
   parent?: ConstructorParameters<typeof Catalog>[2];
 }
@@ -46,6 +48,7 @@ export class Workspace {
   trace: Trace;
   readonly logs: SessionLogs;
   readonly warn: WorkspaceOptions['warn'];
+  readonly onEnabled: WorkspaceOptions['onEnabled'];
   private readonly index = new SessionIndex();
   private readonly list: SessionList;
   private readonly listeners = new Set<(keys: ReadonlySet<string>) => void>();
@@ -58,6 +61,7 @@ export class Workspace {
   ) {
     const { root, home, env, sources, warn, parent } = options;
     this.warn = warn;
+    this.onEnabled = options.onEnabled;
     const wanted = SOURCES.filter((source) => !sources || source.id === OWN_SOURCE || sources.includes(source.id));
     this.store = new Store(realPath(root), { home, env, excluded: agentFolders(new Scope({ root, home, env })) });
     this.whereabouts = new Whereabouts(this.store, { root, home, env, focus });
@@ -138,6 +142,11 @@ export class Workspace {
 
   listings(): Listing[] {
     return this.list.all();
+  }
+
+  /** Every session that has a record in the store, listed or not. */
+  storedSessions(): SessionRef[] {
+    return this.index.all().flatMap(({ record }) => record ?? []);
   }
 
   /** The sessions that this one continues, and those that continued it, each oldest first. */

@@ -6,6 +6,7 @@ import { findRoot, openAllProjectsEngine, openEngine, openFolderEngine } from '.
 import type { AllProjectsEngine, Engine, EngineOptions } from '../engine/api';
 import { mask } from '../analysis/secrets/mask';
 import { printable } from '../base/text';
+import { checkpointsAreOn } from '../render/wording';
 
 const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
@@ -41,7 +42,10 @@ export class Context {
   }
 
   engineOptions(root = findRoot(this.cwd)): EngineOptions {
-    return { root, home: homedir(), env: process.env, warn: (message) => this.warn(message) };
+    const onEnabled = (folder: string): void => {
+      if (!this.json) this.warn(checkpointsAreOn(folder));
+    };
+    return { root, home: homedir(), env: process.env, warn: (message) => this.warn(message), onEnabled };
   }
 
   /** `data` with --json, else the text. Neither can carry a terminal escape. */

@@ -17,13 +17,20 @@ export const leftText = (left: readonly Skipped[]): string =>
     left.map(({ path, reason }) => [path, reason]),
   );
 
-export function comparisonText({ from, to, files, meaning, notes }: Comparison, patch: string | undefined): string {
+export function comparisonText(
+  { from, to, files, unheld, meaning, notes }: Comparison,
+  patch: string | undefined,
+): string {
   const compared = from.snapshot !== null && to.snapshot !== null;
   return paragraphs(
-    `From ${from.label} to ${to.label}${compared && files.length === 0 ? ': no file differs.' : ''}`,
+    `From ${from.label} to ${to.label}${compared && files.length + unheld.length === 0 ? ': no file differs.' : ''}`,
     section(
       plural(files.length, 'file'),
-      files.map((file) => [CHANGE_LETTERS[file.change], file.path, describeLines(file)]),
+      files.map((file) => [CHANGE_LETTERS[file.change], file.path, describeLines(file), file.owner?.label ?? '']),
+    ),
+    section(
+      'Edited too',
+      unheld.map(({ path, reason }) => [path, reason]),
     ),
     section(
       'In meaning',
@@ -40,11 +47,17 @@ export function previewText({ action, checkpoint, files, conflicts, left }: Prev
   const title = oneLine(
     `${action === 'restore' ? 'Restore' : 'Revert'} ${checkpoint.id}: ${checkpoint.label ?? checkpoint.title}`,
   );
-  const rows = files.map((file) => [box(file), CHANGE_VERBS[file.change], file.path, describeLines(file), whose(file)]);
+  const rows = files.map((file) => [
+    box(file),
+    CHANGE_VERBS[file.change],
+    file.path,
+    describeLines(file),
+    [whose(file), file.remark].filter(Boolean).join('; '),
+  ]);
   const blocked = conflicts.some(({ ticked }) => ticked);
   const advice = [
     [...files, ...conflicts].some(({ ticked }) => !ticked) &&
-      'Unticked files may be another session’s. Name them, or add --all, to include them.',
+      'Unticked files may not be this session’s doing. Name them, or add --all, to include them.',
     blocked && 'With a conflict nothing is changed. Name the other files to revert only those.',
     !applying && !blocked && files.length > 0 && 'This is a preview. Add --yes to do it.',
   ];

@@ -66,7 +66,8 @@ function linkOrCopy(from: string, to: string): void {
 /** Appends whole lines and has them on disk before it returns. Half a line that was there stays on its own line. */
 export function appendLines(path: string, lines: readonly string[]): void {
   if (lines.length === 0) return;
-  makeFolder(dirname(path));
+  // A log is made with its first lines, so that an empty one always means damage.
+  if (!fs.existsSync(path) && createExclusive(path, `${lines.join('\n')}\n`)) return;
   onFile(path, () => {
     const fd = fs.openSync(path, 'a+');
     const { size } = fs.fstatSync(fd);

@@ -1,10 +1,20 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../base/problem';
+import { messageOf, REPAIR_ADVICE } from '../base/problem';
 import type { CommandId, Commands } from './commandIds';
 import { isCancellation, notify } from './messages';
 
 export const runCommand = (id: CommandId, argument?: unknown): Thenable<unknown> =>
   vscode.commands.executeCommand(id, argument);
+
+export const repairButton = (argument?: unknown): Record<string, () => unknown> => ({
+  'Repair Store': () => runCommand('baton.repairStore', argument),
+});
+
+/** A message that advises a repair gets the button for it. */
+export const buttonsFor = (message: string, log: vscode.LogOutputChannel): Record<string, () => unknown> => ({
+  ...(message.includes(REPAIR_ADVICE) && repairButton()),
+  'Show Log': () => log.show(),
+});
 
 /** Hidden commands stay callable, so those that write or start programs check for trust themselves. */
 export function needingTrust<Some extends Partial<Commands>>(commands: Some): Some {
@@ -36,7 +46,7 @@ export function registerCommands(commands: Commands, log: vscode.LogOutputChanne
       } catch (error) {
         if (isCancellation(error)) return;
         log.error(`${id}: ${error instanceof Error ? (error.stack ?? error.message) : messageOf(error)}`);
-        notify('error', `Baton: ${messageOf(error)}`, { 'Show Log': () => log.show() });
+        notify('error', `Baton: ${messageOf(error)}`, buttonsFor(messageOf(error), log));
       }
     }),
   );

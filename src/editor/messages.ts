@@ -35,13 +35,20 @@ export async function confirm(question: string, detail: string, yes: string): Pr
   return (await vscode.window.showWarningMessage(withoutLinks(question), { modal: true, detail }, yes)) === yes;
 }
 
+type Report = (howFar: string) => void;
+
 /** Quick work shows nothing; slow work gets a notification with Cancel, which aborts the signal. */
-export async function withProgress<T>(title: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+export async function withProgress<T>(
+  title: string,
+  work: (signal: AbortSignal, report: Report) => Promise<T>,
+): Promise<T> {
   const controller = new AbortController();
-  const result = work(controller.signal);
+  let shown: vscode.Progress<{ message: string }> | undefined;
+  const result = work(controller.signal, (message) => shown?.report({ message }));
   const show = (): void => {
     const options = { location: vscode.ProgressLocation.Notification, title: withoutLinks(title), cancellable: true };
-    void vscode.window.withProgress(options, (_progress, token) => {
+    void vscode.window.withProgress(options, (progress, token) => {
+      shown = progress;
       token.onCancellationRequested(() => controller.abort());
       return Promise.allSettled([result]);
     });

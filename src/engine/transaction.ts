@@ -139,19 +139,22 @@ export function archiveSharedFiles(workspace: Workspace, session?: SessionRef): 
 
 /** Creates the store, which turns checkpoints on. Returns where it lies, as seen from the workspace. */
 export async function enable(workspace: Workspace): Promise<string> {
+  await prepareStore(workspace, { isAskedFor: true });
   await archiveSharedFiles(workspace);
   await prepareTraceFolder(workspace);
-  const { folder } = workspace.store;
-  await workspace.refresh([folder]);
-  return relativeInside(workspace.root, folder) ?? folder;
+  await workspace.refresh([workspace.store.folder]);
+  return shownFolder(workspace);
 }
 
+const shownFolder = ({ root, store }: Workspace): string => relativeInside(root, store.folder) ?? store.folder;
+
 /** Every write starts here. It creates or upgrades the store, and merges those that lie in checkouts into it. */
-export async function prepareStore(workspace: Workspace): Promise<void> {
+export async function prepareStore(workspace: Workspace, { isAskedFor = false } = {}): Promise<void> {
   const { store } = workspace;
   const before = { folder: store.folder, wasEnabled: store.isEnabled(), wasSplit: store.isSplit() };
   for (const problem of await store.prepare()) workspace.warn?.(`A store was not merged: ${formatProblem(problem)}`);
   if (!before.wasEnabled) await prepareTraceFolder(workspace);
+  if (!before.wasEnabled && !isAskedFor) workspace.onEnabled?.(shownFolder(workspace));
   if (before.wasSplit || before.folder !== store.folder) await workspace.refresh();
 }
 

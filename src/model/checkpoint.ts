@@ -65,7 +65,11 @@ export interface Checkpoint {
   checkout?: string;
   /** The snapshot that Revert goes back to. `late`: it may have missed the turn's first edit. */
   base: { snapshot: string; at: string; late: boolean } | null;
-  /** The note says why the checkpoint holds no files, or which files it left out. */
+  /** These files differ from its base, and that may not be this turn's doing. */
+  doubtful?: string[];
+  /** Its turn lasted this long. */
+  span?: { since: string; until: string };
+  /** The note says why the checkpoint holds no files, which files it left out, or why some are doubtful. */
   filesNote: string | null;
 }
 
@@ -90,3 +94,9 @@ export interface Drift {
 }
 
 export const TURN_CLOSING_REASONS: readonly CheckpointReason[] = ['turn', 'limit', 'error', 'ended', 'stale'];
+
+/** Finds the last checkpoint from before a checkpoint's turn. Those in the middle of that turn share its base. */
+export function checkpointBefore(all: readonly Checkpoint[], { id, base }: Checkpoint): Checkpoint | undefined {
+  const position = all.findIndex((checkpoint) => checkpoint.id === id);
+  return all.slice(0, position).findLast((earlier) => earlier.base?.at !== base?.at);
+}

@@ -80,3 +80,6 @@ export function nextStatusChange(liveness: Liveness, now: number): number | unde
 }
 
 export const isLive = (status: Status): boolean => status !== 'stale' && status !== 'ended';
+
+/** The agent is in the middle of a turn. */
+export const isAtWork = ({ status }: { status: Status }): boolean => status === 'working' || status === 'waiting';

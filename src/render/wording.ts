@@ -82,7 +82,8 @@ export const listReasons = (files: readonly { path: string; reason: string }[], 
   );
 
 /** The name is cut short enough for a title. */
-export const quotedName = ({ label, title }: Checkpoint): string => `“${clip(oneLine(label ?? title), NAME_CHARS)}”`;
+export const quotedName = ({ label, title }: Pick<Checkpoint, 'label' | 'title'>): string =>
+  `“${clip(oneLine(label ?? title), NAME_CHARS)}”`;
 
 export const checkpointsAreOn = (storeFolder: string): string =>
   `Checkpoints are on. Baton keeps them in ${storeFolder}, which git never commits.`;
@@ -90,3 +91,17 @@ export const checkpointsAreOn = (storeFolder: string): string =>
 /** Names the settings through which an agent is connected, to follow "connected for". */
 export const describeReaches = (reaches: readonly ('user' | 'project')[]): string =>
   reaches.map((reach) => (reach === 'user' ? 'all projects' : 'this project')).join(' and for ');
+
+export const describeProgress = (done: number, total: number): string =>
+  `${done.toLocaleString('en')} of ${total.toLocaleString('en')} files read`;
+
+/** Ends the sentence that says how many files a restore has changed. */
+export function howManyLeft(
+  preview: Record<'files' | 'conflicts' | 'left', readonly unknown[]>,
+  changed: number,
+): string {
+  const left = preview.files.length + preview.conflicts.length + preview.left.length - changed;
+  return left > 0 ? `, and left ${left} as ${left === 1 ? 'it was' : 'they were'}` : '';
+}
+
+export const describeOwner = ({ label }: { label: string }): string => `Changed by ${label}`;

@@ -2,19 +2,27 @@ import { basename, join } from 'node:path';
 import { digest, randomHex } from '../disk/digest';
 import { FileError } from '../disk/fileError';
 import { listFolder, readBytes, readText } from '../disk/read';
+import { plural } from '../base/text';
 import type { Checkpoint } from '../model/checkpoint';
 import { notesIn } from '../render/formats/checkpointText';
-import { attempt } from '../base/problem';
+import { attempt, type Problem } from '../base/problem';
 import { sessionKey, type SessionRef } from '../model/session';
+import { emptyState } from '../model/state';
 import { RecordLog } from './recordLog';
 import {
   checkpointData,
+  checkpointOutline,
   ledgerRecord,
+  parseWith,
   readWith,
   type CheckpointData,
   type CheckpointRecord,
   type LedgerRecord,
 } from './schemas';
+import { StateParts } from './stateParts';
+
+/** A file with this ending marks a checkpoint that is being written, which the ledger does not name yet. */
+export const PENDING = 'pending';
 
 /** A checkpoint's id starts with a digest of its session, so that finding it opens few ledgers. */
 export const checkpointIdPrefix = (session: SessionRef): string => `cp-${digest(sessionKey(session), 4)}`;
@@ -25,12 +33,14 @@ export const checkpointIdPrefix = (session: SessionRef): string => `cp-${digest(
  */
 export class CheckpointStore {
   readonly ledger: RecordLog<LedgerRecord>;
+  readonly parts: StateParts;
 
   constructor(
     private readonly session: SessionRef,
     private readonly locate: (...parts: string[]) => string,
   ) {
     this.ledger = new RecordLog(() => locate('ledger.jsonl'), ledgerRecord);
+    this.parts = new StateParts(() => locate('parts.jsonl'));
   }
 
   newId(): string {
@@ -39,10 +49,18 @@ export class CheckpointStore {
 
   /** Lists every checkpoint that was ever made, oldest first, including the cleared ones. */
   everMade(): CheckpointRecord[] {
-    const { records, problems } = this.ledger.read();
-    const made = records.filter((record) => record.type === 'checkpoint');
-    if (problems.length === 0) return made;
-    return [...made, ...this.missingFrom(made)].sort((a, b) => a.createdAt.localeCompare(b.createdAt));
+    return this.records().filter((record) => record.type === 'checkpoint');
+  }
+
+  /** Gives the ledger's records, with those that it has lost and that a checkpoint's own file still has. */
+  records(): readonly LedgerRecord[] {
+    return this.unlisted().reduce(inPlace, this.ledger.read().records);
+  }
+
+  problems(): Problem[] {
+    const lost = this.unlisted().length;
+    const lacks = { file: this.ledger.locate(), cause: `it has lost the record of ${plural(lost, 'checkpoint')}` };
+    return [...this.ledger.read().problems, ...(lost > 0 ? [lacks] : [])];
   }
 
   hasFired(trigger: string): boolean {
@@ -65,7 +83,7 @@ export class CheckpointStore {
   }
 
   describe(record: Omit<CheckpointRecord, 'type'>, path = this.file(record.id, 'md')): Checkpoint {
-    const { id, createdAt, reason, label, title, covers, snapshot, checkout, base, filesNote } = record;
+    const { id, createdAt, reason, label, title, covers, snapshot, checkout, base, doubtful, span, filesNote } = record;
     const { id: sessionId, source } = this.session;
     const hasSnapshot = snapshot !== null;
     return {
@@ -82,15 +100,31 @@ export class CheckpointStore {
       snapshot,
       checkout,
       base,
+      doubtful,
+      span,
       filesNote,
     };
   }
 
-  data(id: string): CheckpointData {
+  /** A state that has lost some of its parts still gives the rest, and is not whole. */
+  data(id: string): CheckpointData & { isWhole: boolean } {
     const file = this.file(id, 'json');
-    const data = readWith(checkpointData, file);
-    if (!data) throw new FileError(file, 'it does not exist');
-    return data;
+    const outline = readWith(checkpointOutline, file);
+    if (!outline) throw new FileError(file, 'it does not exist');
+    const { fields, isWhole } = this.parts.join(outline.parts ?? {});
+    const state = { ...(isWhole ? {} : emptyState()), ...outline.state, ...fields };
+    return { ...parseWith(checkpointData, { ...outline, state }, file), isWhole };
+  }
+
+  /** Names the parts that any data file of the session needs, the replaced ones included. */
+  partsInUse(): Set<string> {
+    const used = new Set<string>();
+    for (const { name } of listFolder(this.locate('checkpoints')).filter((file) => file.name.endsWith('.json'))) {
+      // A replaced file may be one that was damaged.
+      const outline = attempt([], name, () => readWith(checkpointOutline, this.locate('checkpoints', name)));
+      this.parts.join(outline?.parts ?? {}, used);
+    }
+    return used;
   }
 
   markdown(id: string): string | undefined {
@@ -123,19 +157,30 @@ export class CheckpointStore {
       .sort((a, b) => isData(b) - isData(a));
   }
 
-  /** Recovers the records of damaged ledger lines from the data files. The ledger reports the damage itself. */
-  private missingFrom(made: readonly CheckpointRecord[]): CheckpointRecord[] {
-    const known = new Set(made.map(({ id }) => id));
-    return listFolder(this.locate('checkpoints'))
-      .flatMap(({ name }) => /^([^.]+)\.json$/.exec(name)?.[1] ?? [])
-      .filter((id) => !known.has(id))
-      .flatMap((id) => {
-        const record = attempt([], id, () => this.data(id).record);
-        return record?.id === id ? [record] : [];
-      });
-  }
-
   file(id: string, ending: string): string {
     return this.locate('checkpoints', `${id}.${ending}`);
   }
+
+  /** Finds the checkpoints that the ledger does not name. The folder is listed first, since a writer ends with the ledger. */
+  private unlisted(): CheckpointRecord[] {
+    const names = new Set(listFolder(this.locate('checkpoints')).map(({ name }) => name));
+    const known = new Set(this.ledger.read().records.map((record) => record.type === 'checkpoint' && record.id));
+    return [...names]
+      .flatMap((name) => /^([^.]+)\.json$/.exec(name)?.[1] ?? [])
+      .filter((id) => !known.has(id) && !names.has(`${id}.${PENDING}`))
+      .flatMap((id) => {
+        // `doctor` names a data file that cannot be read.
+        const record = attempt([], id, () => readWith(checkpointOutline, this.file(id, 'json'))?.record);
+        return record?.id === id ? [record] : [];
+      });
+  }
+}
+
+/** A checkpoint comes before those that cover more entries. The clock decides only between equals. */
+function inPlace(records: readonly LedgerRecord[], found: CheckpointRecord): readonly LedgerRecord[] {
+  const isLater = (record: LedgerRecord): boolean =>
+    record.type === 'checkpoint' &&
+    (record.covers.entries - found.covers.entries || record.createdAt.localeCompare(found.createdAt)) > 0;
+  const next = records.findIndex(isLater);
+  return records.toSpliced(next === -1 ? records.length : next, 0, found);
 }

@@ -11,7 +11,7 @@ import { RecordLog } from './recordLog';
 
 export const PLACES_FILE = 'places.jsonl';
 
-const checkout = z.object({ path: z.string().check(z.refine(isAbsolutePath)), name: z.string() });
+export const placeRecord = z.object({ path: z.string().check(z.refine(isAbsolutePath)), name: z.string() });
 
 /** Where the checkouts that share a store are, and where they have been. Agents file their sessions by these paths. */
 export class Places {
@@ -26,7 +26,7 @@ export class Places {
   ) {
     const found = repository && attempt(this.problems, repository.commonDir, () => checkoutsOf(repository));
     const log = attempt(this.problems, store.folder, () =>
-      new RecordLog(() => store.path(PLACES_FILE), checkout).read(),
+      new RecordLog(() => store.path(PLACES_FILE), placeRecord).read(),
     );
     this.problems.push(...(log?.problems ?? []));
     this.recorded = log?.records ?? [];

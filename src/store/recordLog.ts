@@ -1,8 +1,15 @@
 import type { ZodMiniType } from 'zod/mini';
-import { LineSplitter } from '../disk/lineSplitter';
+import { LineSplitter, type RecordSink } from '../disk/lineSplitter';
 import { readText, signatureOf, statIfPresent } from '../disk/read';
+import { remove, writeAtomic } from '../disk/write';
 import { problemFrom, type Problem } from '../base/problem';
 import { parseWith } from './schemas';
+
+/** A log without records is removed, since an empty one reads as damaged. */
+export function replaceLog(file: string, records: readonly unknown[]): void {
+  if (records.length === 0) remove(file);
+  else writeAtomic(file, records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+}
 
 /** Reads a small append-only file of records, and reads it again only when it has changed. */
 export class RecordLog<T> {
@@ -19,7 +26,7 @@ export class RecordLog<T> {
     if (this.loaded?.signature === signature) return this.loaded;
     const records: T[] = [];
     const problems: Problem[] = [];
-    new LineSplitter().push(Buffer.from(readText(file) ?? ''), {
+    const sink: RecordSink = {
       damage: (cause, line) => problems.push({ file, line, cause }),
       record: (record, line) => {
         try {
@@ -28,7 +35,12 @@ export class RecordLog<T> {
           problems.push({ ...problemFrom(error, file), line });
         }
       },
-    });
+    };
+    const text = readText(file);
+    const lines = new LineSplitter();
+    lines.push(Buffer.from(text ?? ''), sink);
+    if (!lines.flush(sink)) sink.damage('the line is cut off', lines.line);
+    if (text === '') problems.push({ file, cause: 'it is empty' });
     this.loaded = { signature, records, problems };
     return this.loaded;
   }

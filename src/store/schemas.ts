@@ -69,8 +69,8 @@ const turn = z.object({
 
 const storedState: z.ZodMiniType<StoredState> = z.object({
   task: z.nullable(z.object({ text, intent: maybeText, percent: maybeNumber })),
-  firstPrompt: z.nullable(text),
-  lastPrompt: z.nullable(text),
+  firstPrompt: z._default(z.nullable(text), null),
+  lastPrompt: z._default(z.nullable(text), null),
   turns: z.optional(z.array(turn)),
   narration: listOf(text),
   todos: z.array(z.object({ text, status: z.enum(TODO_STATUSES), noted: z.optional(z.boolean()) })),
@@ -78,7 +78,7 @@ const storedState: z.ZodMiniType<StoredState> = z.object({
   instructions: listOf(saved),
   decisions: z.array(saved),
   deadEnds: listOf(saved),
-  facts: z.array(z.object({ text })),
+  facts: listOf(z.object({ text })),
   remarks: listOf(text),
   agentRemarks: listOf(text),
   excerpts: listOf(text),
@@ -101,7 +101,7 @@ const storedState: z.ZodMiniType<StoredState> = z.object({
   unresolvedTest: z.optional(testRun),
   errors: z.array(z.object({ message: text, detail: maybeText })),
   subagents: z.array(z.object({ id: text, title: text, changes: z.number() })),
-  recent: z.array(z.object({ role, text, isChange: z.optional(z.boolean()) })),
+  recent: listOf(z.object({ role, text, isChange: z.optional(z.boolean()) })),
   compactionSummary: z.nullable(text),
   counters: z.object({
     toolCalls: z.number(),
@@ -144,14 +144,25 @@ const checkpointRecord = z.object({
   filesNote: z.nullable(text),
   /** The files in which its snapshot differs from its base. */
   changed: z.optional(z.array(z.object({ path: text, deleted: z.boolean() }))),
+  /** These files differ from its base, and that may not be this turn's doing. */
+  doubtful: z.optional(z.array(text)),
+  /** Its turn lasted this long. The base may be from before, and the snapshot from after. */
+  span: z.optional(z.object({ since: time, until: time })),
   /** What set off an automatic checkpoint. Each trigger fires once, in whichever process sees it first. */
   trigger: maybeText,
 });
 export type CheckpointRecord = z.infer<typeof checkpointRecord>;
 
-export const checkpointData = z.object({
+/** This much of a checkpoint's data file can be read without its state. */
+export const checkpointOutline = z.looseObject({
   /** A copy of its line in the ledger, for when that is damaged. */
   record: z.optional(checkpointRecord),
+  state: z.looseObject({}),
+  /** These fields of the state lie among the session's parts. */
+  parts: z.optional(z.record(text, text)),
+});
+
+export const checkpointData = z.object({
   state: z.pipe(storedState, z.transform(fromStoredState)),
   /** This was the session's title at the time. A later title may give away what came after. */
   sessionTitle: maybeText,
@@ -198,11 +209,20 @@ export type SessionRecord = z.infer<typeof sessionRecord>;
 export const ledgerRecord = z.discriminatedUnion('type', [
   checkpointRecord,
   /** A baseline is the snapshot of the files at the start of a turn, or at the start of a session without turns. */
-  z.object({ type: z.literal('baseline'), ...baseline, checkout, turn: z.boolean(), prompt: maybeText }),
+  z.object({
+    type: z.literal('baseline'),
+    ...baseline,
+    checkout,
+    turn: z.boolean(),
+    prompt: maybeText,
+    /** The snapshot is from before the prompt, and these files changed between it and Baton's first look at the turn. */
+    doubtful: z.optional(z.array(text)),
+  }),
   /** An export record ties the shared checkpoint file that has this digest to one of Baton's checkpoints. */
   z.object({ type: z.literal('export'), digest: text, checkpoint: checkpointId }),
 ]);
 export type LedgerRecord = z.infer<typeof ledgerRecord>;
+export type BaselineRecord = Extract<LedgerRecord, { type: 'baseline' }>;
 
 export const trashManifest = z.object({
   kind: z.enum(['checkpoints', 'current', 'cleanup']),

@@ -1,13 +1,15 @@
 import { copyFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { onFile } from '../disk/fileError';
+import { quickWrite } from '../disk/quickWrite';
 import { readBytes } from '../disk/read';
 import { appendLines, flush, makeFolder, move, remove, writeAtomic, writeJson } from '../disk/write';
 import type { Entry } from '../model/entry';
 import type { SessionRef } from '../model/session';
-import { CheckpointStore } from './checkpointStore';
+import { CheckpointStore, PENDING } from './checkpointStore';
 import { Journal } from './journal';
 import { sessionFolderName, type StoreFolder } from './layout';
+import { replaceLog } from './recordLog';
 import {
   readWith,
   sessionRecord,
@@ -16,7 +18,6 @@ import {
   type LedgerRecord,
   type SessionRecord,
 } from './schemas';
-import { toStoredState } from './storedState';
 
 /** Reads all that Baton stores about one session. */
 export class SessionFolder {
@@ -68,10 +69,12 @@ export class SessionWriter {
   /** The ledger line comes last, so that a crash leaves no half-made checkpoint. */
   addCheckpoint(record: CheckpointRecord, data: CheckpointData, markdown: string, original?: Buffer): void {
     const { checkpoints } = this.folder;
+    quickWrite(checkpoints.file(record.id, PENDING), '');
     if (original) writeAtomic(checkpoints.file(record.id, 'original.md'), original);
     writeAtomic(checkpoints.file(record.id, 'md'), markdown);
     this.writeData(record.id, data, record);
     this.appendToLedger(record);
+    remove(checkpoints.file(record.id, PENDING));
   }
 
   /** Returns the file that keeps the replaced text, if there was any. */
@@ -94,6 +97,16 @@ export class SessionWriter {
     this.markChanged();
   }
 
+  /** Deletes the parts that no checkpoint needs. Call it only while the trash is empty, since that may need any. */
+  dropUnusedParts(): void {
+    const { checkpoints } = this.folder;
+    const { log } = checkpoints.parts;
+    const { records } = log.read();
+    const used = checkpoints.partsInUse();
+    const kept = records.filter(({ id }) => used.has(id));
+    if (kept.length < records.length) replaceLog(log.locate(), kept);
+  }
+
   /** Keeps a byte-exact copy of another tool's file, and returns where. */
   keepOriginal(file: string): string {
     makeFolder(this.folder.path('originals'));
@@ -105,6 +118,10 @@ export class SessionWriter {
   }
 
   private writeData(id: string, data: CheckpointData, record: CheckpointRecord | undefined): void {
-    writeJson(this.folder.checkpoints.file(id, 'json'), { ...data, state: toStoredState(data.state), record });
+    const { checkpoints } = this.folder;
+    const { inline, ids, added } = checkpoints.parts.split(data.state);
+    const lines = added.map((part) => JSON.stringify(part));
+    appendLines(checkpoints.parts.log.locate(), lines);
+    writeAtomic(checkpoints.file(id, 'json'), `${JSON.stringify({ ...data, state: inline, parts: ids, record })}\n`);
   }
 }

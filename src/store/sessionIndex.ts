@@ -90,7 +90,7 @@ function hasFiles(folder: string): boolean {
   }
 }
 
-function readRecord(parent: string, name: string): SessionRecord | undefined {
+export function readRecord(parent: string, name: string): SessionRecord | undefined {
   const file = join(parent, name, 'session.json');
   const record = readWith(sessionRecord, file);
   if (record && sessionFolderName(record) !== name) throw new FileError(file, 'it describes another session');

@@ -47,6 +47,14 @@ export function readSignal(file: string): Signal | undefined {
   return { turn, presence, at, detail, pid, pidSpace, startTick, contextWindow };
 }
 
+/** Records the project folder in which a hook found its agent, and says whether the hook before found it in another. */
+export function noteProject(store: StoreFolder, session: SessionRef, folder: string): boolean {
+  const file = store.path('sessions', sessionFolderName(session), 'project');
+  const before = readText(file);
+  if (before !== folder) quickWrite(file, folder);
+  return before !== undefined && before !== folder;
+}
+
 const briefingMarker = (store: StoreFolder, session: SessionRef): string =>
   store.path('sessions', sessionFolderName(session), 'briefing-due');
 

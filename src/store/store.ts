@@ -177,15 +177,6 @@ export class Store {
     const isSaved = isDeepStrictEqual(this.limits(problems), next) && problems.length === 0;
     if (!isSaved) writeJson(this.path('limits.json'), next);
   }
-
-  /** Finds the damage in the files that belong to no session. */
-  problems(): Problem[] {
-    const problems: Problem[] = [];
-    this.limits(problems);
-    const inTrash = attempt(problems, this.folder, () => this.trash.list().problems) ?? [];
-    const inSnapshots = attempt(problems, this.folder, () => this.snapshots().problems()) ?? [];
-    return [...problems, ...inTrash, ...inSnapshots];
-  }
 }
 
 /** A damaged file stays as it is until a repair. */

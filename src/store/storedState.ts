@@ -1,17 +1,13 @@
 import type { State } from '../model/state';
-import { turnsWithin } from '../render/story/shorten';
-import { isUsers, type Message, type Turn } from '../model/turns';
+import type { Message, Turn } from '../model/turns';
 
-/** Every checkpoint repeats the story, so it keeps a bounded part. The transcript has the rest. */
-const END_TURN_BYTES = 16_000;
-const OTHER_TURNS_BYTES = 24_000;
 /**
  * Only this much of a prompt is compared, because a state without turns cut its `recent` messages at this length and
  * kept much more of its first and last prompt.
  */
 const COMPARED_CHARS = 1000;
 
-/** A state that was stored without turns holds these quotations in their place. */
+/** A state of format 1 has no turns, and holds these quotations in their place. */
 interface Quotations {
   firstPrompt: string | null;
   lastPrompt: string | null;
@@ -22,30 +18,6 @@ interface Quotations {
 }
 
 export type StoredState = Omit<State, 'turns'> & Quotations & { turns?: Turn[] };
-
-/**
- * Format 1 requires the `Quotations` fields even beside `turns`. The first and last prompt are filled in, because a
- * release that predates turns builds its briefing from them.
- */
-export function toStoredState(state: State): StoredState {
-  const { turns } = state;
-  const kept = [
-    ...turnsWithin(turns.slice(0, 1), END_TURN_BYTES),
-    ...turnsWithin(turns.slice(1, -1), OTHER_TURNS_BYTES),
-    ...turnsWithin(turns.slice(1).slice(-1), END_TURN_BYTES),
-  ];
-  const prompts = kept.flatMap(({ messages }) => messages.filter(isUsers));
-  return {
-    ...state,
-    turns: kept,
-    firstPrompt: prompts[0]?.text ?? null,
-    lastPrompt: prompts.at(-1)?.text ?? null,
-    recent: [],
-    facts: [],
-    remarks: [],
-    agentRemarks: [],
-  };
-}
 
 /** The facts of a state without turns were picked by their wording, so they are kept as plain quotations. */
 export function fromStoredState(stored: StoredState): State {

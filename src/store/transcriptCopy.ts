@@ -60,6 +60,9 @@ const transcriptEntry: z.ZodMiniType<Entry> = z.discriminatedUnion('kind', [
   z.object({ ...base, kind: z.literal('error'), message: text, detail: maybeText }),
 ]);
 
+/** `doctor` checks a copy's lines with this schema. */
+export const copiedEntry = z.union([transcriptEntry, journalEntry]);
+
 /** The copy that Pin keeps of a transcript: its entries, masked, one on each line. */
 export class TranscriptCopy {
   private readonly keys = new Set<string>();

@@ -136,7 +136,7 @@ describe('baton restore and revert', () => {
 
     box.git('worktree', 'remove', '--force', 'trees/fix');
     const before = treeOf(box.root);
-    assert.match(baton(box, 'restore', id, '--yes').stderr, /no longer a checkout/);
+    assert.match(baton(box, 'restore', id, '--yes').stderr, /fix, which is gone/);
     assert.deepEqual(treeOf(box.root), before);
   });
 
@@ -162,7 +162,7 @@ describe('baton restore and revert', () => {
       writeFile(join(folder, 'undo', '1.json'), JSON.stringify(record));
       const { status, stderr } = baton(box, 'restore', '--undo');
       assert.equal(status, 1);
-      assert.match(stderr, /1\.json: .*remove it/);
+      assert.match(stderr, /1\.json: .*an undo passes over it/);
       assert.deepEqual(treeOf(box.base, ['.agent-trace', '.cache']), before);
     }
   });

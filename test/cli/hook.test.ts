@@ -8,7 +8,8 @@ import { upkeep } from '../../src/engine/checkpoints/upkeep';
 import { Workspace } from '../../src/catalog/workspace';
 import { liveClaudeSession } from '../support/agents';
 import { baton, batonAsync, batonJson, CLI } from '../support/cli';
-import { jsonLines, sandbox, until } from '../support/sandbox';
+import { storeOf } from '../support/repositories';
+import { jsonLines, sandbox, until, writeFile } from '../support/sandbox';
 
 const ID = '11111111-0000-4000-8000-000000000000';
 
@@ -271,7 +272,7 @@ describe('baton hook', function () {
   it('stores no secret of a command that waits for approval', async () => {
     const box = enabled();
     await claude(box, 'PermissionRequest', { tool_input: { command: 'deploy --password=Xk93jfLq02mZ' } });
-    const signal = box.read(`.agent-trace/baton/sessions/claude-code--${ID}/signal.json`);
+    const signal = fs.readFileSync(storeOf(box, `sessions/claude-code--${ID}/signal.json`), 'utf8');
     assert.match(signal, /deploy/);
     assert.doesNotMatch(signal, /Xk93jfLq02mZ/);
   });
@@ -308,10 +309,10 @@ describe('baton hook', function () {
     it('on a damaged store', async () => {
       const box = enabled();
       liveClaudeSession(box, ID, 'Add a discount');
-      box.write(`.agent-trace/baton/sessions/claude-code--${ID}/signal.json`, '');
+      writeFile(storeOf(box, `sessions/claude-code--${ID}/signal.json`), '');
       await claude(box, 'PermissionRequest');
       assert.equal((await sessionOf(box, ID)).status, 'waiting');
-      box.write('.agent-trace/baton/sessions/claude-code--blocked', 'a file where a folder belongs');
+      writeFile(storeOf(box, 'sessions/claude-code--blocked'), 'a file where a folder belongs');
       assert.deepEqual(await claude(box, 'Stop', { session_id: 'blocked' }), {});
       assert.match(failures(box)[0], /claude-code--blocked/);
     });

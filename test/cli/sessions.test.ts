@@ -70,8 +70,7 @@ describe('sessions of agent-trace', () => {
     assert.equal(box.git('-C', '.agent-trace/repo', 'log', '--format=%s'), 'agent-trace store initialized\n');
     box.write('.agent-trace/traces.jsonl', '');
     assert.equal(box.git('status', '--porcelain', '-uall'), '?? .agent-trace/traces.jsonl\n');
-    if (process.platform !== 'win32')
-      assert.equal(fs.statSync(join(box.root, '.agent-trace/baton')).mode & 0o777, 0o700);
+    if (process.platform !== 'win32') assert.equal(fs.statSync(join(box.root, '.git/baton')).mode & 0o777, 0o700);
   });
 
   it('credits the live lock, then --agent, then the user, and refreshes only its own heartbeat', () => {

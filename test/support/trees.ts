@@ -27,7 +27,7 @@ export function snapshotBox({ maxFileBytes = 1000, folderName = '' } = {}) {
   const folder = join(checkout, '.agent-trace', 'baton', 'snapshots');
   const snapshots = new Snapshots({ folder, env: box.env, maxFileBytes });
   const apply = async (plan) => {
-    await applyChanges(snapshots, { what: 'restore', checkout, changes: plan.changes });
+    await applyChanges(snapshots, { what: 'restore', checkout, changes: plan.changes, folders: plan.folders });
     return plan;
   };
   return {

@@ -3,13 +3,15 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { createCheckpoint } from '../../src/engine/checkpoints/create';
 import { compareCheckpoint, patchOf } from '../../src/engine/files/diff';
-import { applyPreview, previewChanges, readVersion } from '../../src/engine/files/restore';
+import { previewChanges } from '../../src/engine/files/preview';
+import { applyPreview, readVersion } from '../../src/engine/files/restore';
 import { collectSnapshots } from '../../src/engine/files/space';
 import { lastRestore, undoRestore } from '../../src/engine/files/undo';
 import { unattributed } from '../../src/engine/sessions/find';
 import { diagnose } from '../../src/engine/look/doctor';
 import { clearCheckpoints, undoClear } from '../../src/engine/tidy/clear';
 import { emptyTrash } from '../../src/engine/tidy/trash';
+import { findDamage } from '../../src/store/damage/findDamage';
 import { sandbox } from '../support/sandbox';
 import { treeOf } from '../support/trees';
 import { openWorkspace } from '../support/turns';
@@ -66,7 +68,7 @@ describe('a damaged file in the store that belongs to no session', () => {
       await restore(first);
       await undoRestore(workspace, await lastRestore(workspace));
       assert.equal(box.read('a.txt'), 'three');
-      await emptyTrash(workspace);
+      await assert.rejects(emptyTrash(workspace), /stays as it is while the store is damaged/);
     });
   }
 
@@ -97,7 +99,7 @@ describe('a damaged file in the store that belongs to no session', () => {
     await save('two');
     assert.match(warnings.join(), /limits\.json.*no cap/);
     workspace.store.setLimits(defaults);
-    assert.deepEqual(workspace.store.problems(), []);
+    assert.deepEqual(await findDamage(workspace.store), []);
   });
 });
 

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
 import { workingMemory } from '../../src/render/memory/memory';
 import { emptyState } from '../../src/model/state';
 import { checkpointData } from '../../src/store/schemas';
-import { toStoredState } from '../../src/store/storedState';
+import { StateParts } from '../../src/store/stateParts';
 import {
   agent,
   assertHolds,
@@ -14,34 +16,54 @@ import {
   stateOf,
   user,
 } from '../support/briefings';
+import { jsonLines, sandbox } from '../support/sandbox';
 
 const read = (state) => checkpointData.parse(JSON.parse(JSON.stringify({ state }))).state;
 
 describe('a checkpoint’s state', () => {
-  it('comes back with its turns, instructions and dead ends', () => {
-    const state = stateOf([
-      user('Add VAT.'),
+  const asJson = (value) => JSON.parse(JSON.stringify(value));
+  const story = (turns) =>
+    stateOf([
       note('instruction', 'Use cents'),
       note('dead-end', 'Floats'),
-      agent('Done.'),
+      ...many(turns, (n) => [user(`Rename helper ${n}.`), agent(`It is renamed. ${'More words. '.repeat(40)}`)]).flat(),
     ]);
-    assert.deepEqual(read(toStoredState(state)), JSON.parse(JSON.stringify(state)));
+
+  function partsFile() {
+    const file = join(sandbox().root, 'parts.jsonl');
+    const parts = new StateParts(() => file);
+    const store = (state) => {
+      const { inline, ids, added } = parts.split(state);
+      fs.appendFileSync(file, jsonLines(added));
+      return { bytes: JSON.stringify([inline, ids, added]).length, load: () => ({ inline, ...parts.join(ids) }) };
+    };
+    return { file, store };
+  }
+
+  it('comes back whole, however long its story is', () => {
+    const { store } = partsFile();
+    for (const state of [0, 1, 40, 1000].map(story)) {
+      const { inline, fields, isWhole } = store(state).load();
+      assert.deepEqual([read({ ...inline, ...fields }), isWhole], [asJson(state), true]);
+    }
   });
 
-  it('holds the first and last prompt for a release that knows no turns', () => {
-    const { firstPrompt, lastPrompt } = toStoredState(stateOf([user('Add VAT.'), user('Now refunds.'), agent('OK.')]));
-    assert.deepEqual([firstPrompt, lastPrompt], ['Add VAT.', 'Now refunds.']);
+  it('adds about as much at turn 1,000 as at turn 10', () => {
+    const addedAt = (turn) => {
+      const { store } = partsFile();
+      store(story(turn - 1));
+      return store(story(turn)).bytes;
+    };
+    assert.ok(addedAt(1000) < 2 * addedAt(10), `${addedAt(1000)} against ${addedAt(10)}`);
   });
 
-  it('keeps a bounded part of a long story, with its first and last turn', () => {
-    const turns = many(1000, (n) => [
-      user(`Rename helper ${n}.`),
-      agent(`It is renamed. ${'More words. '.repeat(40)}`),
-    ]);
-    const state = stateOf(turns.flat());
-    const stored = toStoredState(state);
-    assert.ok(JSON.stringify(stored).length < 80_000);
-    assert.deepEqual([stored.turns[0], stored.turns.at(-1)], [state.turns[0], state.turns.at(-1)]);
+  it('loses only the turn whose part was garbled, and gets it back with the next checkpoint', () => {
+    const { file, store } = partsFile();
+    const { load } = store(story(40));
+    fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace('helper 7.', 'helper X.'));
+    assert.deepEqual([load().fields.turns.length, load().isWhole], [39, false]);
+    store(story(41));
+    assert.deepEqual([load().fields.turns.length, load().isWhole], [40, true]);
   });
 
   it('quotes all that was stored without turns, and calls no guessed line an instruction', () => {

@@ -2,6 +2,7 @@ import { Option, type Command } from 'commander';
 import { summarizerFromEnv } from '../../engine';
 import { idsOf } from '../../model/ids';
 import { UsageError } from '../../base/problem';
+import { describeProgress } from '../../render/wording';
 import type { Context } from '../context';
 import { checkpointTable } from '../text';
 
@@ -16,7 +17,9 @@ export function addCheckpointCommands(program: Command, context: Context): void 
     .action(async (id: string | undefined, { label }: { label?: string }) => {
       const engine = await context.open();
       const session = await engine.findSessionToSaveIn(id);
-      const checkpoint = await engine.createCheckpoint(session.key, label);
+      const checkpoint = await engine.createCheckpoint(session.key, label, {
+        onProgress: (done, total) => process.stderr.isTTY && context.warn(describeProgress(done, total)),
+      });
       context.print(
         checkpoint,
         lines(`Saved ${checkpoint.id}: ${checkpoint.label ?? checkpoint.title}`, checkpoint.path, checkpoint.filesNote),

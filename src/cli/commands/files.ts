@@ -5,6 +5,7 @@ import type { Preview } from '../../engine/api';
 import { idsOf } from '../../model/ids';
 import { UsageError } from '../../base/problem';
 import { plural } from '../../base/text';
+import { howManyLeft } from '../../render/wording';
 import type { Context } from '../context';
 import { comparisonText, leftText, previewText, undoneText } from '../fileText';
 
@@ -64,7 +65,8 @@ async function diff(context: Context, id: string, later: string | undefined, opt
   const against = later === undefined ? impliedSide(options) : idsOf(await engine.findCheckpoint(later));
   const whole = await engine.compareCheckpoint(idsOf(target), against);
   const names = options.file?.map((name) => inCheckout(context, target.session.checkout, name)) ?? [''];
-  const comparison = { ...whole, files: whole.files.filter(({ path }) => names.some((name) => liesIn(name, path))) };
+  const isNamed = ({ path }: { path: string }): boolean => names.some((name) => liesIn(name, path));
+  const comparison = { ...whole, files: whole.files.filter(isNamed), unheld: whole.unheld.filter(isNamed) };
   const patch = options.patch ? await engine.patchOf(comparison) : undefined;
   context.print({ ...comparison, patch }, () => comparisonText(comparison, patch));
 }
@@ -86,7 +88,7 @@ async function change(
   if (paths.length > 0) preview = onlyNamed(context, preview, paths);
   else if (all) preview = withTicked(preview, () => true);
   const { checkpoint, files, conflicts, left, working, notes } = preview;
-  const warnings = working === null ? notes : [working, ...notes];
+  const warnings = [...(working === null ? [] : [working]), ...preview.warnings, ...notes];
   const data = { action, checkpoint: checkpoint.id, applied: false, files, conflicts, left, warnings };
   const blocked = conflicts.some(({ ticked }) => ticked);
   // The list is shown before it is carried out. With --json there is one answer, at the end.
@@ -95,7 +97,7 @@ async function change(
   if (!yes) return;
 
   const { changed, left: missed } = await engine.applyPreview(preview);
-  const done = `${action === 'restore' ? 'Restored' : 'Reverted'} ${plural(changed.length, 'file')}. baton restore --undo takes that back.`;
+  const done = `${action === 'restore' ? 'Restored' : 'Reverted'} ${plural(changed.length, 'file')}${howManyLeft(preview, changed.length)}. baton restore --undo takes that back.`;
   const next = action === 'restore' && `baton resume ${checkpoint.id} goes on from there.`;
   const text = changed.length === 0 ? ['Nothing was changed.'] : [done, next];
   context.print(
@@ -113,7 +115,7 @@ async function undo(context: Context): Promise<void> {
   context.print(undone, () => undoneText(undone));
   if (undone.left.length > 0) {
     throw new Error(
-      `The undo left ${plural(undone.left.length, 'newer file')} alone. To finish it, move ${undone.left.length === 1 ? 'that' : 'those'} away and undo again.`,
+      `The undo left ${plural(undone.left.length, 'newer file')} alone. To finish it, move ${undone.left.length === 1 ? 'that' : 'those'} away and undo again. Until then, an undo goes on to the restore before.`,
     );
   }
 }

@@ -87,9 +87,12 @@ export function addLookCommands(program: Command, context: Context): void {
   program
     .command('doctor')
     .description('tell where Baton looked, what it found, and what it skipped and why')
-    .action(async () => {
+    .option('--repair', 'first mend what can be mended of a damaged store, and say what is gone')
+    .action(async ({ repair }: { repair?: boolean }) => {
       const engine = await context.open();
+      const repaired = repair ? await engine.repairStore() : undefined;
       const { diagnosis, text } = await engine.diagnose();
-      context.print(diagnosis, text);
+      context.print({ ...diagnosis, repair: repaired?.repair }, [text, repaired?.text].filter(Boolean).join('\n\n'));
+      if (repaired?.repair.failed.length) process.exitCode = 1;
     });
 }

@@ -13,7 +13,7 @@ export function addRecordCommands(program: Command, context: Context): void {
     .command('init')
     .description('turn checkpoints on for this workspace')
     .action(async () => {
-      const engine = await context.openFolder();
+      const engine = await context.open();
       const store = await engine.enable();
       const root = await engine.root();
       context.print({ root, enabled: true }, `Checkpoints are on in ${root}. Baton keeps them in ${store}.`);

@@ -1,14 +1,14 @@
 import * as vscode from 'vscode';
 import type { Checkpoint } from '../../model/checkpoint';
-import { quotedName } from '../../render/wording';
+import type { Progress } from '../../engine/api';
+import { checkpointsAreOn, describeProgress, quotedName } from '../../render/wording';
 import { idsOf } from '../../model/ids';
 import type { Commands } from '../commandIds';
 import { saveNotesOf } from '../files/unsaved';
 import type { OpenFolders } from '../folders/openFolders';
 import { editorUri } from '../folders/uris';
-import { notify, withBusyStatus, withProgress } from '../messages';
+import { notify, withProgress } from '../messages';
 import { chooseOneOrAll, chooseSessionToSaveIn, chooseFolder } from '../sessions/pick';
-import { checkpointsAreOn } from '../../render/wording';
 import type { SummaryModel } from './summaryModel';
 
 export function checkpointCommands(folders: OpenFolders, model: SummaryModel): Commands<'checkpoints'> {
@@ -17,6 +17,7 @@ export function checkpointCommands(folders: OpenFolders, model: SummaryModel): C
       const folder = await chooseFolder(folders, argument, 'Enable Checkpoints');
       if (!folder) return;
       notify('info', checkpointsAreOn(await folder.engine.enable()));
+      await withSnapshotProgress('Taking the first snapshot', (progress) => folder.engine.takeFirstSnapshot(progress));
     },
 
     'baton.createCheckpoint': async (argument) => {
@@ -28,8 +29,8 @@ export function checkpointCommands(folders: OpenFolders, model: SummaryModel): C
         placeHolder: 'Label',
       });
       if (label === undefined) return;
-      const checkpoint = await withBusyStatus('saving a checkpoint', () =>
-        located.folder.engine.createCheckpoint(located.session.key, label),
+      const checkpoint = await withSnapshotProgress('Saving a checkpoint', (progress) =>
+        located.folder.engine.createCheckpoint(located.session.key, label, progress),
       );
       notify('info', `Saved checkpoint ${quotedName(checkpoint)}. ${checkpoint.filesNote ?? ''}`, {
         Open: () => open(checkpoint),
@@ -57,5 +58,10 @@ export function checkpointCommands(folders: OpenFolders, model: SummaryModel): C
     'baton.chooseSummaryModel': () => model.choose(),
   };
 }
+
+const withSnapshotProgress = <T>(title: string, work: (progress: Progress) => Promise<T>): Promise<T> =>
+  withProgress(title, (signal, report) =>
+    work({ signal, onProgress: (done, total) => report(describeProgress(done, total)) }),
+  );
 
 const open = ({ path }: Checkpoint): Thenable<unknown> => vscode.window.showTextDocument(editorUri(path));

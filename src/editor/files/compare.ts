@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Against, Comparison, Side } from '../../engine/api';
 import type { Checkpoint, FileDiff } from '../../model/checkpoint';
-import { quotedName } from '../../render/wording';
+import { describeOwner, quotedName } from '../../render/wording';
 import { idsOf } from '../../model/ids';
 import { describeStateDiff } from '../../model/stateDiff';
 import { baseName, clip, oneLine } from '../../base/text';
@@ -19,23 +19,35 @@ type ChosenCheckpoint = Required<Chosen>;
 /** What a checkpoint changed: every file, or the one at `path`. */
 export async function openChanges(target: ChosenCheckpoint, path: string | undefined): Promise<void> {
   const comparison = await compare(target, 'base');
-  if (path === undefined) return openAll(target, comparison, `Changes in ${nameOf(target)}`, comparison.notes);
+  const remarks = [
+    ...comparison.files.flatMap(({ path: name, owner }) => (owner ? `${name}: ${describeOwner(owner)}.` : [])),
+    ...comparison.unheld.map(({ path: name, reason }) => `${name}: Edited too, but ${reason}.`),
+    ...comparison.notes,
+  ];
+  if (path === undefined) return openAll(target, comparison, `Changes in ${nameOf(target)}`, remarks);
   const file = comparison.files.find((item) => item.path === path);
   if (!file) throw new Error(`${path} did not change in this checkpoint.`);
   const [before, after] = sidesOf(target, comparison, file);
-  await openDiff(path, before, after, nameOf(target));
+  await openDiff(path, before, after, file.owner ? `${nameOf(target)}, by ${file.owner.label}` : nameOf(target));
 }
 
 export async function compareWith(target: ChosenCheckpoint): Promise<void> {
   const choice = await chooseOther(target);
   if (choice === undefined) return;
-  const isEarlier = typeof choice === 'object' && choice.checkpoint.createdAt < target.checkpoint.createdAt;
+  const isEarlier = typeof choice === 'object' && (await comesFirst(choice, target));
   const [first, second] = isEarlier ? [choice, target] : [target, choice];
   const comparison = await compare(first, typeof second === 'string' ? second : idsOf(second));
   const names =
     second === 'previous' ? ['Previous', nameOf(first)] : [nameOf(first), second === 'now' ? 'Now' : nameOf(second)];
   const meaning = describeStateDiff(comparison.meaning).map(({ what, text }) => `${what}: ${clip(text, LINE_CHARS)}`);
   await openAll(target, comparison, names.join(' ↔ '), [...meaning, ...comparison.notes]);
+}
+
+/** The clock may have been set back, so it decides only between two sessions. */
+async function comesFirst(one: ChosenCheckpoint, other: ChosenCheckpoint): Promise<boolean> {
+  if (one.session.key !== other.session.key) return one.checkpoint.createdAt < other.checkpoint.createdAt;
+  const ids = (await checkpointsOf(one)).map(({ id }) => id);
+  return ids.indexOf(one.checkpoint.id) < ids.indexOf(other.checkpoint.id);
 }
 
 /** A side that is undefined shows as an empty file. */

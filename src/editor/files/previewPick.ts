@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Preview, PreviewFile } from '../../engine/api';
-import { CHANGE_VERBS, describeLines } from '../../render/wording';
+import { CHANGE_VERBS, describeLines, describeOwner } from '../../render/wording';
 import { messageOf } from '../../base/problem';
 import { notify, withoutIcons } from '../messages';
 import { openDiff } from './compare';
@@ -22,11 +22,12 @@ export async function tickFiles(root: string, preview: Preview, title: string): 
     buttons,
     label: `$(${ICONS[file.change]}) ${withoutIcons(file.path)}`,
     description: `${CHANGE_VERBS[file.change]} · ${describeLines(file)}`,
-    detail: file.owner ? withoutIcons(`Changed by ${file.owner.label}`) : undefined,
+    detail:
+      withoutIcons([file.owner && describeOwner(file.owner), file.remark].filter(Boolean).join(' · ')) || undefined,
   });
   const ticked = preview.files.filter((file) => file.ticked).map(itemOf);
   const doubtful = preview.files.filter((file) => !file.ticked).map(itemOf);
-  const separator = { label: 'may be another session’s', kind: vscode.QuickPickItemKind.Separator };
+  const separator = { label: 'may not be this session’s doing', kind: vscode.QuickPickItemKind.Separator };
 
   const pick = vscode.window.createQuickPick<FileItem>();
   Object.assign(pick, {

@@ -1,6 +1,6 @@
 import type { Preview, UndoRecord } from '../../engine/api';
-import type { Checkpoint } from '../../model/checkpoint';
-import { listReasons, quotedName } from '../../render/wording';
+import { checkpointBefore } from '../../model/checkpoint';
+import { howManyLeft, listReasons, quotedName } from '../../render/wording';
 import { idsOf } from '../../model/ids';
 import { plural } from '../../base/text';
 import { relativeTime } from '../../base/time';
@@ -32,12 +32,12 @@ export async function restoreOrRevert(action: Preview['action'], target: Require
 
   const { changed, left } = await withBusyStatus('changing files', () => folder.engine.applyPreview(preview, paths));
   const record = await folder.engine.lastRestore();
-  const resumeAt = action === 'restore' ? checkpoint : await checkpointBefore(target);
+  const resumeAt = action === 'restore' ? checkpoint : checkpointBefore(await checkpointsOf(target), checkpoint);
   const resume = (): unknown => runCommand('baton.resume', targetOf(target, { checkpoint: resumeAt?.id }));
   const missed = left.length > 0 ? ` Left alone: ${listReasons(left, NAMED_FILES)}.` : '';
   notify(
     missed ? 'warning' : 'info',
-    `${WORDS[action].done} ${plural(changed.length, 'file')} ${WORDS[action].link} ${name}.${missed}`,
+    `${WORDS[action].done} ${plural(changed.length, 'file')} ${WORDS[action].link} ${name}${howManyLeft(preview, changed.length)}.${missed}`,
     {
       ...(record && { Undo: () => undo(folder, record) }),
       ...(resumeAt && { [WORDS[action].resume]: resume }),
@@ -51,8 +51,12 @@ export async function undoLast(folder: FolderModel): Promise<void> {
     notify('info', 'There is no restore or revert to undo.');
     return;
   }
-  const detail = `It changed ${plural(record.changes.length, 'file')} ${relativeTime(record.at, Date.now())}. Any that were edited since stay as they are.`;
-  if (await confirm(`Undo the ${record.what}?`, detail, 'Undo')) await undo(folder, record);
+  const detail = `It changed ${plural(record.changes.length, 'file')} ${relativeTime(record.at, Date.now())}. Edits made since are kept.`;
+  const what =
+    record.title === undefined
+      ? record.what
+      : record.what.replace(/cp-\w+$/, () => quotedName({ label: null, title: record.title ?? '' }));
+  if (await confirm(`Undo the ${what}?`, detail, 'Undo')) await undo(folder, record);
 }
 
 async function undo(folder: FolderModel, record: UndoRecord): Promise<void> {
@@ -64,13 +68,13 @@ async function undo(folder: FolderModel, record: UndoRecord): Promise<void> {
   else
     notify(
       'warning',
-      `${done} Left alone: ${listReasons(left, NAMED_FILES)}. To finish, move those away and undo again.`,
+      `${done} Left alone: ${listReasons(left, NAMED_FILES)}. To finish, move those away and undo again. Until then, an undo goes on to the restore before.`,
     );
 }
 
 /** False where there is nothing to do, or the user thinks better of it. */
 async function acceptsWarnings(
-  { action, files, conflicts, left, working, notes }: Preview,
+  { action, files, conflicts, left, working, warnings, notes }: Preview,
   name: string,
 ): Promise<boolean> {
   if (conflicts.some(({ ticked }) => ticked)) {
@@ -87,12 +91,11 @@ async function acceptsWarnings(
   }
   if (working !== null && !(await confirm('An agent is working in this folder.', working, 'Continue Anyway')))
     return false;
+  if (
+    warnings.length > 0 &&
+    !(await confirm(`${WORDS[action].title} ${name}?`, warnings.join('\n\n'), 'Choose Files…'))
+  )
+    return false;
   if (remarks.length > 0) notify('warning', remarks.join(' '));
   return true;
-}
-
-async function checkpointBefore(target: Required<Chosen>): Promise<Checkpoint | undefined> {
-  const { base } = target.checkpoint;
-  if (base === null) return undefined;
-  return (await checkpointsOf(target)).findLast(({ createdAt }) => createdAt <= base.at);
 }

@@ -2,6 +2,8 @@ import { sep } from 'node:path';
 import * as vscode from 'vscode';
 import type { EngineWorker, FolderChange, FolderState, ListedSession, LiveEngine, Policy } from '../../engine/api';
 import type { Session } from '../../model/session';
+import { checkpointsAreOn } from '../../render/wording';
+import { notify } from '../messages';
 import { settings } from '../settings';
 import { editorUri, realFolder } from './uris';
 
@@ -34,7 +36,11 @@ export class FolderModel {
     private readonly events: FolderEvents,
   ) {
     this.root = realFolder(source);
-    const options = { root: source.uri.fsPath, warn: (message: string): void => events.warned(message) };
+    const options = {
+      root: source.uri.fsPath,
+      warn: (message: string): void => events.warned(message),
+      onEnabled: (storeFolder: string): void => notify('info', checkpointsAreOn(storeFolder)),
+    };
     this.engine = worker.open(options, this.closing.signal, () => {
       this.ready = this.watch();
     });

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { EngineWorker } from '../../engine/api';
 import { messageOf } from '../../base/problem';
 import { plural } from '../../base/text';
+import { buttonsFor } from '../commands';
 import { isCancellation, isWorkerDeath, notify } from '../messages';
 import type { Listed, Located, Target } from '../sessions/target';
 import { FolderModel } from './folderModel';
@@ -123,7 +124,7 @@ export class OpenFolders implements vscode.Disposable {
     this.log.warn(message);
     if (this.warnings.has(message)) return;
     this.warnings.add(message);
-    notify('warning', `Baton: ${message}`, { 'Show Log': () => this.log.show() });
+    notify('warning', `Baton: ${message}`, buttonsFor(message, this.log));
   }
 }
 

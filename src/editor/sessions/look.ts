@@ -5,7 +5,8 @@ import { sessionsInView } from '../../model/overview';
 import type { CommandId, Commands } from '../commandIds';
 import type { OpenFolders } from '../folders/openFolders';
 import { editorUri } from '../folders/uris';
-import { withProgress } from '../messages';
+import { repairButton } from '../commands';
+import { notify, withProgress } from '../messages';
 import type { Reports } from '../reports';
 import type { TimelinePanel } from '../timeline/panel';
 import { askForFilter, NO_FILTER } from '../tree/filter';
@@ -103,9 +104,10 @@ export function lookCommands(folders: OpenFolders, { tree, timeline, reports, lo
     'baton.whyMissing': async () => {
       const texts = await withProgress('Looking at every session', (signal) =>
         Promise.all(
-          folders.all().map(async ({ engine }) => {
+          folders.all().map(async ({ engine, root }) => {
             await engine.refresh();
-            const { text } = await engine.diagnose({ trusted: vscode.workspace.isTrusted, signal });
+            const { diagnosis, text } = await engine.diagnose({ trusted: vscode.workspace.isTrusted, signal });
+            if (diagnosis.needsRepair) notify('warning', `The store of ${root} is damaged.`, repairButton({ root }));
             return text;
           }),
         ),

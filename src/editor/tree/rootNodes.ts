@@ -19,7 +19,23 @@ export function folderNodes(folder: FolderModel, passes: (session: Session) => b
   }));
   // An empty tree needs no row that offers to turn checkpoints on, because the welcome view offers that.
   const offer = !folder.enabled && sessions.length + problems.length > 0;
-  return [...(offer ? [enableNode(folder)] : []), ...problemNodes(problems), ...groups];
+  return [...(offer ? [enableNode(folder)] : []), ...problemNodes(problems), ...repairNodes(folder), ...groups];
+}
+
+function repairNodes({ root, sessions, state }: FolderModel): TreeNode[] {
+  const problems = [...state.problems.map(({ file }) => file), ...sessions.flatMap((session) => session.problems)];
+  if (!state.enabled || !problems.some((problem) => problem.startsWith(state.storeFolder))) return [];
+  return [
+    {
+      name: 'repair',
+      label: 'The store is damaged',
+      description: 'click to repair',
+      icon: 'tools',
+      color: 'list.warningForeground',
+      command: 'baton.repairStore',
+      arguments: [{ root }],
+    },
+  ];
 }
 
 export function enableNode({ root }: FolderModel): TreeNode {

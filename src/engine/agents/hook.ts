@@ -1,3 +1,4 @@
+import { findRoot } from '../../disk/gitFolders';
 import type { StopReason } from '../../model/entry';
 import { asString, type Json } from '../../base/json';
 import { maskAndClip } from '../../analysis/secrets/mask';
@@ -8,7 +9,7 @@ import { isoTime } from '../../base/time';
 import { hookReply, type HookEvent, type HookHost, type Reach } from '../../sources/connector';
 import { connectorFor } from '../../sources/connectors';
 import type { StoreFolder } from '../../store/layout';
-import { isBriefingDue, readSignal, setBriefingDue, signalFile, writeSignal } from '../../store/signals';
+import { isBriefingDue, noteProject, readSignal, setBriefingDue, signalFile, writeSignal } from '../../store/signals';
 import { findEnabledRoot, type EnabledRoot } from './enabledRoot';
 import { claimEvent } from './hookClaim';
 
@@ -22,6 +23,8 @@ export interface HookJob {
   kind: HookEvent['kind'];
   stop?: StopReason;
   brief: boolean;
+  /** The job may start much later than its hook did. */
+  startedAt: number;
   /** At this time, in milliseconds since 1970, the agent goes on without waiting for the job. */
   deadline: number;
 }
@@ -58,7 +61,7 @@ const NEED_A_JOB: readonly HookEvent['kind'][] = ['turn_started', 'turn_ended', 
 /** Resolves with the hook's output. It never rejects: a failure is kept for `doctor`. */
 export async function answerHook(agent: string, runner: HookRunner): Promise<Json> {
   const known: { folders: string[]; event?: string } = { folders: [runner.cwd] };
-  const findRoot = (): EnabledRoot | undefined =>
+  const findEnabled = (): EnabledRoot | undefined =>
     known.folders.reduce<EnabledRoot | undefined>(
       (found, folder) => found ?? findEnabledRoot(folder, runner.home),
       undefined,
@@ -75,7 +78,7 @@ export async function answerHook(agent: string, runner: HookRunner): Promise<Jso
     const event = connector.readHook(payload, runner);
     if (!event) return {};
     if (event.projectFolder) known.folders.unshift(event.projectFolder);
-    const enabled = findRoot();
+    const enabled = findEnabled();
     if (!enabled) return {};
     enabled.store.checkFormat();
     const place = { ...enabled, session: { source: connector.source, id }, cwd };
@@ -85,7 +88,7 @@ export async function answerHook(agent: string, runner: HookRunner): Promise<Jso
     runner.warn(`${during}: ${messageOf(error)}`);
     try {
       const { logProblem } = await import('../../store/problemLog');
-      const enabled = findRoot();
+      const enabled = findEnabled();
       if (enabled) logProblem(enabled.store, during, messageOf(error));
     } catch (logError) {
       runner.warn(messageOf(logError));
@@ -111,13 +114,15 @@ async function act(
   signal(store, session, event);
   if (kind === 'compacting') setBriefingDue(store, session, true);
   const brief = event.takesContext === true && (kind === 'compacted' || isBriefingDue(store, session));
-  if (!brief && !NEED_A_JOB.includes(kind)) return '';
+  const hasMoved = noteProject(store, session, findRoot(place.cwd)) && kind === 'working';
+  if (!brief && !hasMoved && !NEED_A_JOB.includes(kind)) return '';
   if (!claimEvent(store, session, payload, runner.reach)) return '';
   // A briefing gets one attempt, or one that cannot be made would delay every tool call.
   if (brief) setBriefingDue(store, session, false);
   const stopping = kind === 'closed' || stop === 'interrupted';
   const limit = stopping ? STOPPING_LIMIT_MS : brief ? BRIEFING_LIMIT_MS : LIMIT_MS;
-  return runner.runJob({ ...place, kind, stop, brief, deadline: runner.startedAt + limit });
+  const { startedAt } = runner;
+  return runner.runJob({ ...place, kind, stop, brief, startedAt, deadline: startedAt + limit });
 }
 
 function signal(store: StoreFolder, session: SessionRef, { kind, detail, contextWindow }: HookEvent): void {

@@ -3,7 +3,7 @@ import type { HookHost } from '../../sources/connector';
 import { Workspace } from '../../catalog/workspace';
 import { bestEffort } from '../bestEffort';
 import { prepareHandoff } from '../resume/briefing';
-import { beforeCompaction, beginTurn, endTurn, endUnreportedTurn, wrapUp } from '../checkpoints/upkeep';
+import { beforeCompaction, beginTurn, endTurn, endUnreportedTurn, followAgent, wrapUp } from '../checkpoints/upkeep';
 import { copyIfPinned } from '../sessions/pin';
 import type { HookJob } from './hook';
 
@@ -14,7 +14,7 @@ export async function runHookJob(job: HookJob, host: HookHost): Promise<string> 
   const workspace = await Workspace.openOn(job.session.id, { root: job.root, ...host, sources });
   await bestEffort(workspace, 'A hook’s checkpoint', () => keepUp(workspace, job));
   // The next prompt waits for its hook, so the copy is left to the turn's end.
-  if (job.kind !== 'turn_started') {
+  if (job.kind !== 'turn_started' && job.kind !== 'working') {
     await bestEffort(workspace, 'Copying a pinned session', () =>
       copyIfPinned(workspace, { key: sessionKey(job.session) }),
     );
@@ -29,11 +29,13 @@ export async function runHookJob(job: HookJob, host: HookHost): Promise<string> 
 }
 
 async function keepUp(workspace: Workspace, job: HookJob): Promise<void> {
-  if (job.kind === 'turn_started') return beginTurn(workspace, job.session, job.cwd, job.deadline);
+  const times = { startedAt: job.startedAt, heldUntil: job.deadline };
+  if (job.kind === 'turn_started') return beginTurn(workspace, job.session, job.cwd, times);
+  if (job.kind === 'working') return followAgent(workspace, job.session, job.cwd, times);
   // A session with no prompt, or one that its agent was told not to record, is not listed.
   const session = workspace.session(sessionKey(job.session));
   if (!session) return;
-  if (job.kind === 'turn_ended') await endTurn(workspace, session, job.stop);
+  if (job.kind === 'turn_ended') await endTurn(workspace, session, job.stop, times);
   if (job.kind === 'compacting') await beforeCompaction(workspace, session);
   if (job.kind === 'closed') {
     await endUnreportedTurn(workspace, session);

@@ -2,12 +2,12 @@ import pLimit from 'p-limit';
 import { pacer } from '../../disk/pace';
 import { isBlocked } from '../../model/ranking';
 import type { Session } from '../../model/session';
-import { isLive } from '../../model/status';
+import { isAtWork, isLive } from '../../model/status';
 import type { Workspace } from '../../catalog/workspace';
 import { bestEffort } from '../bestEffort';
 import { copyIfPinned } from '../sessions/pin';
 import { isHappeningNow } from './create';
-import { archiveIfNeeded, upkeep, wrapUp } from './upkeep';
+import { archiveIfNeeded, joinTurn, upkeep, wrapUp } from './upkeep';
 
 /** This wait lets a burst of writes pass. It also outlasts a folder's deletion, so no write brings the folder back. */
 const QUIET_MS = 250;
@@ -52,9 +52,12 @@ export class AutoCheckpointer {
     this.schedule();
   }
 
-  /** Call this when writing has just become possible, to archive what could not be archived before. */
+  /** Call this when writing has just become possible, to do what could not be done before. */
   catchUp(): void {
-    for (const key of this.known.keys()) this.add(key, archiveIfNeeded);
+    for (const [key, { session }] of this.known) {
+      this.add(key, archiveIfNeeded);
+      if (isAtWork(session)) this.add(key, joinTurn);
+    }
     this.copyPinned(this.known.keys());
     this.schedule();
   }
@@ -82,9 +85,9 @@ export class AutoCheckpointer {
     if (changed) this.add(key, upkeep);
     if (wasLive && !isLive(session.status)) this.add(key, wrapUp);
     if (isBlocked(session) && !(before && isBlocked(before.session))) this.events.blocked(session);
-    const wasAtWork = before?.session.status === 'working' || before?.session.status === 'waiting';
-    const atWork = session.status === 'working' || session.status === 'waiting';
-    if (!atWork && session.stop && (wasAtWork || (changed && !before?.session.stop))) this.events.turnFinished(session);
+    const wasAtWork = before !== undefined && isAtWork(before.session);
+    if (!isAtWork(session) && session.stop && (wasAtWork || (changed && !before?.session.stop)))
+      this.events.turnFinished(session);
   }
 
   private copyPinned(keys: Iterable<string>): void {

@@ -1,9 +1,10 @@
 import type { Checkpoint } from '../../model/checkpoint';
 import { UNATTRIBUTED, type Session } from '../../model/session';
 import { isLive } from '../../model/status';
+import type { Progress } from '../../store/snapshots/privateIndex';
 import type { Workspace } from '../../catalog/workspace';
 import { bestEffort } from '../bestEffort';
-import { captureFiles, capturePosition, TOO_LATE, type CapturedFiles } from './capture';
+import { captureFiles, capturePosition, ELSEWHERE, TOO_LATE, type CapturedFiles } from './capture';
 import { releaseStaleLock } from '../sessions/ownSession';
 import { keepWithinCap } from '../files/space';
 import { prepareStore, transaction } from '../transaction';
@@ -18,9 +19,14 @@ export const isHappeningNow = (workspace: Workspace, session: Session): boolean 
   areFilesCurrent(workspace.listing(session.key)?.liveness().seenAt ?? session.updatedAt);
 
 /** Makes a checkpoint by hand. For the Unattributed session, it holds the workspace as it is now. */
-export async function createCheckpoint(workspace: Workspace, session: Session, label?: string): Promise<Checkpoint> {
+export async function createCheckpoint(
+  workspace: Workspace,
+  session: Session,
+  label?: string,
+  progress?: Progress,
+): Promise<Checkpoint> {
   const current = isLive(session.status) || session.id === UNATTRIBUTED.id || isHappeningNow(workspace, session);
-  const capture = await prepare(workspace, session, current);
+  const capture = await captureFor(workspace, session, current, progress);
   capture.git ??= await capturePosition(workspace, session.checkout);
   const checkpoint = await transaction(workspace, session, async (tx) => {
     await releaseStaleLock(tx);
@@ -39,7 +45,7 @@ export async function checkpointOnce(
 ): Promise<Checkpoint | undefined> {
   const hasFired = (): boolean => workspace.store.session(session).checkpoints.hasFired(request.trigger);
   if (hasFired()) return undefined;
-  const capture = await prepare(workspace, session, withFiles);
+  const capture = await captureFor(workspace, session, withFiles);
   const checkpoint = await transaction(workspace, session, (tx) =>
     hasFired() ? undefined : writeCheckpoint(tx, tx.session, request, capture),
   );
@@ -57,7 +63,7 @@ export async function checkpointAnythingNewer(
   const newest = workspace.checkpoints(session).at(-1);
   const sameEnds = Object.entries(streams).every(([name, key]) => newest?.covers.streams[name] === key);
   if (newest && sameEnds && newest.covers.entries >= entries) return newest;
-  const capture = await prepare(workspace, session, isHappeningNow(workspace, session));
+  const capture = await captureFor(workspace, session, isHappeningNow(workspace, session));
   const checkpoint = await transaction(workspace, session, (tx) =>
     writeCheckpoint(tx, tx.session, { reason }, capture),
   );
@@ -66,13 +72,19 @@ export async function checkpointAnythingNewer(
 }
 
 /** The snapshot and the first read of the log are slow, so they happen before the lock is taken. */
-async function prepare(workspace: Workspace, session: Session, withFiles: boolean): Promise<CapturedFiles> {
+export async function captureFor(
+  workspace: Workspace,
+  session: Session,
+  withFiles: boolean,
+  progress?: Progress,
+): Promise<CapturedFiles> {
   await prepareStore(workspace);
-  const capture = withFiles ? await captureFiles(workspace, session.checkout) : { ...TOO_LATE };
+  const without = !withFiles ? TOO_LATE : workspace.listing(session.key)?.isElsewhere ? ELSEWHERE : undefined;
+  const capture = without ? { ...without } : await captureFiles(workspace, session.checkout, progress);
   await workspace.log(session);
   return capture;
 }
 
-async function makeRoom(workspace: Workspace, checkpoint: Checkpoint | undefined): Promise<void> {
+export async function makeRoom(workspace: Workspace, checkpoint: Checkpoint | undefined): Promise<void> {
   if (checkpoint?.hasSnapshot) await bestEffort(workspace, 'Thinning old checkpoints', () => keepWithinCap(workspace));
 }

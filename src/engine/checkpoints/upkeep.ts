@@ -1,10 +1,9 @@
-import type { Checkpoint, CheckpointReason } from '../../model/checkpoint';
+import type { Checkpoint } from '../../model/checkpoint';
 import type { StopReason } from '../../model/entry';
 import { isOwnSession, sessionKey, UNATTRIBUTED, type Session, type SessionRef } from '../../model/session';
 import { isContextFull } from '../../model/state';
-import { isLive } from '../../model/status';
+import { isAtWork, isLive } from '../../model/status';
 import { sourceById } from '../../sources';
-import type { CheckpointStore } from '../../store/checkpointStore';
 import type { SessionLog } from '../../catalog/sessionLog';
 import type { Workspace } from '../../catalog/workspace';
 import { bestEffort } from '../bestEffort';
@@ -12,36 +11,12 @@ import { wrapUpOwnSession } from '../sessions/ownSession';
 import { needsArchiving } from '../traceBridge/archive';
 import { eventsPerCheckpoint } from '../traceBridge/traceFolder';
 import { archiveSharedFiles } from '../transaction';
-import { recordBaseline } from './baseline';
+import { recordBaseline, recordBaselineOfTurn, startIn } from './baseline';
 import { areFilesCurrent, checkpointOnce, isHappeningNow } from './create';
+import { closeTurns, STOP_CHECKPOINTS, turnEnded, type Due } from './turnEnds';
 
 // The automatic checkpoints. Hooks, the command line and any number of windows may all call these for the same moment:
 // each moment has a trigger, and a trigger fires once. None of it runs in a workspace that is not enabled.
-
-const REASONS: Record<StopReason, CheckpointReason> = {
-  completed: 'turn',
-  interrupted: 'turn',
-  rate_limit: 'limit',
-  context_full: 'error',
-  error: 'error',
-};
-
-interface Due {
-  reason: CheckpointReason;
-  trigger: string;
-}
-
-/**
- * Names the checkpoint that is due at a turn's end. A turn can go on after it seemed to end, so it gets a new trigger
- * if it has changed more files since its first checkpoint.
- */
-function turnEnded(checkpointStore: CheckpointStore, log: SessionLog, stop: StopReason): Due {
-  const reason = REASONS[stop];
-  const trigger = `${reason}:${log.tally.turn?.key ?? ''}`;
-  const { events } = log.coverage();
-  const earlier = checkpointStore.everMade().find((record) => record.trigger === trigger);
-  return { reason, trigger: earlier && earlier.covers.events < events ? `${trigger}+${events}` : trigger };
-}
 
 /** Copies what the `agent-trace` program has written, if anything is new. */
 export async function archiveIfNeeded(workspace: Workspace, session: Session): Promise<void> {
@@ -54,11 +29,13 @@ export async function archiveIfNeeded(workspace: Workspace, session: Session): P
 export async function upkeep(workspace: Workspace, session: Session): Promise<void> {
   if (!workspace.store.isEnabled()) return;
   await archiveIfNeeded(workspace, session);
+  // The original of a copied project keeps its own checkpoints.
+  if (workspace.scope.isTaken(workspace.listing(session.key)?.head.cwd ?? session.cwd)) return;
   const log = await workspace.log(session);
-  const { turn } = log.tally;
-  if (sourceById(session.source)?.hasTurns && turn?.at && !log.state().stop && isHappeningNow(workspace, session)) {
-    const hasWorked = async (): Promise<boolean> => (await log.update()).tally.turn !== turn || turn.worked;
-    await recordBaseline(workspace, session, { turn: true, prompt: { key: turn.key, at: turn.at, hasWorked } });
+  if (sourceById(session.source)?.hasTurns) {
+    const withFiles = isHappeningNow(workspace, session);
+    await closeTurns(workspace, session, { stop: log.state().stop?.reason, withFiles });
+    if (withFiles) await joinTurn(workspace, session);
   }
   const due = dueCheckpoint(workspace, session, log);
   if (due) await checkpointOnce(workspace, session, due);
@@ -71,7 +48,7 @@ function dueCheckpoint(workspace: Workspace, session: Session, log: SessionLog):
   const every = eventsPerCheckpoint(workspace);
   const round = Math.floor(eventCount / every) * every;
   const candidates = [
-    stop && (hasTurns || REASONS[stop.reason] !== 'turn') && turnEnded(checkpointStore, log, stop.reason),
+    stop && !hasTurns && STOP_CHECKPOINTS[stop.reason] !== 'turn' && turnEnded(checkpointStore, log, stop.reason),
     isContextFull(context) && { reason: 'context' as const, trigger: `context:${log.tally.compactions}` },
     !hasTurns &&
       round > 0 &&
@@ -104,30 +81,60 @@ export async function wrapUp(workspace: Workspace, session: Session): Promise<vo
   await checkpointOnce(workspace, session, { reason: how, trigger: `end:${entries}` });
 }
 
+/** Takes a snapshot for each agent that is in the middle of a turn, as when checkpoints have just been turned on. */
+export async function joinTurnsUnderWay(workspace: Workspace): Promise<void> {
+  for (const session of workspace.sessions().filter(isAtWork)) {
+    await bestEffort(workspace, 'The snapshot of a turn under way', () => joinTurn(workspace, session));
+  }
+}
+
+export async function joinTurn(workspace: Workspace, session: Session): Promise<void> {
+  if (!sourceById(session.source)?.hasTurns || workspace.listing(session.key)?.isElsewhere) return;
+  if (!(await workspace.log(session)).state().stop) await recordBaselineOfTurn(workspace, session);
+}
+
+/** The hook began at `startedAt`, and lets the agent go on at `heldUntil`. */
+interface HookTimes {
+  startedAt?: number;
+  heldUntil?: number;
+}
+
 /** A hook calls this before the agent sees a prompt. The session need not be listed yet. */
 export async function beginTurn(
   workspace: Workspace,
   session: SessionRef,
   cwd: string,
-  heldUntil = Infinity,
+  times: HookTimes = {},
 ): Promise<void> {
   if (!workspace.store.isEnabled()) return;
   const listed = workspace.session(sessionKey(session));
+  if (listed && (await hasMovedOn(workspace, listed, times))) return upkeep(workspace, listed);
   if (listed) await bestEffort(workspace, 'The last turn’s checkpoint', () => endUnreportedTurn(workspace, listed));
   const checkout = workspace.scope.checkoutOf(cwd) ?? workspace.root;
+  await recordBaseline(workspace, { ...session, checkout }, { turn: true, heldUntil: times.heldUntil });
+}
+
+/** A hook calls this when its agent has gone to another folder in the middle of a turn. */
+export async function followAgent(
+  workspace: Workspace,
+  session: SessionRef,
+  cwd: string,
+  { heldUntil }: HookTimes,
+): Promise<void> {
+  const checkout = workspace.scope.checkoutOf(cwd);
+  if (checkout === undefined || startIn(workspace, { ...session, checkout }).open) return;
   await recordBaseline(workspace, { ...session, checkout }, { turn: true, heldUntil });
 }
 
 /**
- * Makes the checkpoint of a turn that was cancelled or ended in an error. No hook reports those, so the next hook calls
- * this.
+ * Makes the checkpoint of a turn that was cancelled or ended in an error, which no hook reports, or whose own hook is
+ * still at work. The next hook calls this.
  */
 export async function endUnreportedTurn(workspace: Workspace, session: Session): Promise<void> {
-  if (!workspace.store.isEnabled() || !session.stop || session.stop.reason === 'completed') return;
-  const checkpointStore = workspace.store.session(session).checkpoints;
-  const due = turnEnded(checkpointStore, await workspace.log(session), session.stop.reason);
+  if (!workspace.store.isEnabled() || !session.stop) return;
+  if (session.stop.reason === 'completed' && !startIn(workspace, session).open) return;
   // The transcript's time decides, because this hook's own signal has just made the session look active.
-  await checkpointOnce(workspace, session, due, areFilesCurrent(session.updatedAt));
+  await closeTurns(workspace, session, { stop: session.stop.reason, withFiles: areFilesCurrent(session.updatedAt) });
 }
 
 /** A hook calls this, since it may know of a turn's end before the transcript does. */
@@ -135,11 +142,22 @@ export async function endTurn(
   workspace: Workspace,
   session: Session,
   stop: StopReason = 'completed',
+  times: HookTimes = {},
 ): Promise<Checkpoint | undefined> {
   if (!workspace.store.isEnabled()) return undefined;
-  const log = await workspace.log(session);
-  const checkpointStore = workspace.store.session(session).checkpoints;
-  return checkpointOnce(workspace, session, turnEnded(checkpointStore, log, log.state().stop?.reason ?? stop), true);
+  const logged = (await workspace.log(session)).state().stop?.reason;
+  const isAwaited = !(await hasMovedOn(workspace, session, times));
+  return closeTurns(workspace, session, { stop: isAwaited ? (logged ?? stop) : logged, withFiles: true, isAwaited });
+}
+
+/** A hook that has overrun its time finds a turn that began after the hook did. */
+async function hasMovedOn(
+  workspace: Workspace,
+  session: Session,
+  { startedAt = Infinity }: HookTimes,
+): Promise<boolean> {
+  const began = Date.parse((await workspace.log(session)).tally.turn?.at ?? '');
+  return began > startedAt && began <= Date.now();
 }
 
 export async function beforeCompaction(workspace: Workspace, session: Session): Promise<Checkpoint | undefined> {

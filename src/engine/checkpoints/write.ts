@@ -1,41 +1,62 @@
-import { TURN_CLOSING_REASONS, type Checkpoint, type CheckpointReason } from '../../model/checkpoint';
+import type { Checkpoint, CheckpointReason, Coverage, FileDiff } from '../../model/checkpoint';
 import { checkpointTitle, renderCheckpoint } from '../../render/formats/checkpointText';
 import { mask } from '../../analysis/secrets/mask';
 import type { Session } from '../../model/session';
-import { emptyState } from '../../model/state';
-import { oneLine } from '../../base/text';
+import { emptyState, type State } from '../../model/state';
+import { listOf, oneLine } from '../../base/text';
 import { isoTime } from '../../base/time';
-import type { CheckpointStore } from '../../store/checkpointStore';
 import type { CheckpointRecord } from '../../store/schemas';
+import type { TurnWork } from '../../catalog/recentTurns';
 import type { Workspace } from '../../catalog/workspace';
 import { bestEffort } from '../bestEffort';
+import { startIn } from './baseline';
 import type { CapturedFiles } from './capture';
 import { memoryOf } from '../sessions/memory';
 import type { Transaction } from '../transaction';
 
 /** A generator or a checkout of another branch can change thousands of files, which nobody reads as a list. */
 const RECORDED_FILES = 200;
+const NAMED_FILES = 5;
+
+/** A session at one point of its log. */
+export interface Moment {
+  state: State;
+  covers: Coverage;
+  turn: TurnWork | undefined;
+}
 
 export interface CheckpointRequest {
   reason: CheckpointReason;
   label?: string;
   trigger?: string;
+  /** The default is the session as it is now. */
+  moment?: Moment;
+  span?: Checkpoint['span'];
+  /** Picks the changed files that may not be the turn's doing, besides those that its baseline doubts. */
+  isDoubtful?: (path: string) => boolean;
 }
 
 export async function writeCheckpoint(
   tx: Transaction,
   session: Session,
-  { reason, label, trigger }: CheckpointRequest,
+  request: CheckpointRequest,
   { snapshot, checkout, filesNote, git }: CapturedFiles,
 ): Promise<Checkpoint> {
   const { workspace } = tx;
+  const { reason, label, trigger, span } = request;
   const checkpointStore = workspace.store.session(session).checkpoints;
-  const log = await workspace.log(session);
-  const [state, covers] = [log.state(), log.coverage()];
+  const { state, covers, turn } = request.moment ?? (await presentMoment(workspace, session));
   const previous = checkpointStore.list().at(-1);
   const before =
     previous && (await bestEffort(workspace, 'Reading the last checkpoint', () => checkpointStore.data(previous.id)));
-  const base = snapshot === null ? null : currentBase(checkpointStore);
+  const start = snapshot === null || checkout === undefined ? undefined : startIn(workspace, { ...session, checkout });
+  const base = start?.base ?? null;
+  const diffs = await changedFiles(workspace, base?.snapshot, snapshot);
+  const named = new Set(turn?.edits);
+  const early = new Set(start?.open?.doubtful);
+  const isDoubtful = ({ path }: FileDiff): boolean =>
+    (early.has(path) && !named.has(path)) || request.isDoubtful?.(path) === true;
+  const doubtful = diffs?.filter(isDoubtful).map(({ path }) => path) ?? [];
   const snapshotDiffers = base !== null && snapshot !== (previous?.snapshot ?? base.snapshot);
   const record: CheckpointRecord = {
     type: 'checkpoint',
@@ -48,8 +69,14 @@ export async function writeCheckpoint(
     snapshot,
     checkout,
     base,
-    filesNote,
-    changed: await changedFiles(workspace, base?.snapshot, snapshot),
+    filesNote: [filesNote, doubtful.length > 0 && doubtNote(doubtful)].filter(Boolean).join(' ') || null,
+    // The record keeps the changed files, so that a working memory knows of a command's edits without running git.
+    changed: diffs
+      ?.filter((diff) => !isDoubtful(diff))
+      .slice(0, RECORDED_FILES)
+      .map(({ path, change }) => ({ path: mask(path), deleted: change === 'deleted' })),
+    doubtful: doubtful.length > 0 ? doubtful : undefined,
+    span,
     trigger,
   };
   const checkpoint = checkpointStore.describe(record);
@@ -61,34 +88,24 @@ export async function writeCheckpoint(
   return checkpoint;
 }
 
-/** The record keeps the changed files, so that a working memory knows of a command's edits without running git. */
+export async function presentMoment(workspace: Workspace, session: Session): Promise<Moment> {
+  const log = await workspace.log(session);
+  return { state: log.state(), covers: log.coverage(), turn: structuredClone(log.tally.turn) };
+}
+
+const doubtNote = (paths: readonly string[]): string =>
+  mask(
+    `Doubtful: ${listOf(paths, NAMED_FILES)}. Baton cannot tell this turn’s changes there from those before or after it.`,
+  );
+
 async function changedFiles(
   workspace: Workspace,
   base: string | undefined,
   snapshot: string | null,
-): Promise<CheckpointRecord['changed']> {
+): Promise<FileDiff[] | undefined> {
   if (!base || !snapshot || base === snapshot) return undefined;
-  const diffs = await bestEffort(workspace, 'Comparing the snapshot', async () => {
+  return bestEffort(workspace, 'Comparing the snapshot', async () => {
     const snapshots = workspace.store.snapshots();
     return (await snapshots.has(base)) ? snapshots.compare(base, snapshot) : [];
   });
-  return diffs
-    ?.slice(0, RECORDED_FILES)
-    .map(({ path, change }) => ({ path: mask(path), deleted: change === 'deleted' }));
-}
-
-/** The base is the start of the turn under way, else the session's previous snapshot, even a cleared one. */
-export function currentBase(checkpointStore: CheckpointStore): Checkpoint['base'] {
-  let base: Checkpoint['base'] = null;
-  let inTurn = false;
-  for (const record of checkpointStore.ledger.read().records) {
-    if (record.type === 'baseline') {
-      base = { snapshot: record.snapshot, at: record.at, late: record.late };
-      inTurn = record.turn;
-    } else if (record.type === 'checkpoint') {
-      inTurn &&= !TURN_CLOSING_REASONS.includes(record.reason);
-      if (record.snapshot !== null && !inTurn) base = { snapshot: record.snapshot, at: record.createdAt, late: false };
-    }
-  }
-  return base;
 }

@@ -1,12 +1,16 @@
 import { existsSync } from 'node:fs';
 import { realPath } from '../../disk/paths';
-import type { Checkpoint, FileDiff } from '../../model/checkpoint';
+import { checkpointBefore, type Checkpoint, type FileDiff } from '../../model/checkpoint';
 import { mask } from '../../analysis/secrets/mask';
 import { stateDiff, type StateDiff } from '../../model/stateDiff';
 import { emptyState, type State } from '../../model/state';
+import { attemptAsync, formatProblem, type Problem } from '../../base/problem';
+import type { Skipped } from '../../store/snapshots/manifest';
 import type { Workspace } from '../../catalog/workspace';
 import { checkpointData } from '../checkpoints/contents';
 import type { Found } from '../sessions/find';
+import { ownersIn, periodOf, type Ownership } from './owners';
+import { unheldEdits } from './unheld';
 
 type Target = Required<Found>;
 
@@ -25,7 +29,10 @@ export interface Side {
 export interface Comparison {
   from: Side;
   to: Side;
-  files: FileDiff[];
+  /** A checkpoint's own changes name their owner where another session was at work, or where they are doubtful. */
+  files: (FileDiff & Partial<Pick<Ownership, 'owner'>>)[];
+  /** These files were edited too, and no snapshot shows how. */
+  unheld: Skipped[];
   meaning: StateDiff;
   /** The notes say why files are missing from the comparison, or may be. */
   notes: string[];
@@ -45,7 +52,30 @@ export async function compareCheckpoint(workspace: Workspace, target: Target, ag
   const to = typeof against === 'object' ? await sideOf(workspace, against) : own;
   const files =
     from.snapshot && to.snapshot ? await workspace.store.snapshots().compare(from.snapshot, to.snapshot) : [];
-  return comparisonOf(from, to, files);
+  const comparison = comparisonOf(from, to, files);
+  return against === 'base' ? withOwners(workspace, target, comparison) : comparison;
+}
+
+async function withOwners(
+  workspace: Workspace,
+  { session, checkpoint }: Target,
+  comparison: Comparison,
+): Promise<Comparison> {
+  const { from, to } = comparison;
+  if (from.snapshot === null || to.snapshot === null) return comparison;
+  const snapshots = workspace.store.snapshots();
+  const { checkout, gone } = await checkoutOf(workspace, { ...checkpoint, snapshot: to.snapshot });
+  const period = periodOf(checkpoint);
+  const owners = await ownersIn(workspace, { ...session, checkout: gone ?? checkout }, period, checkpoint.doubtful);
+  const [before, after] = [await snapshots.manifestOf(from.snapshot), await snapshots.manifestOf(to.snapshot)];
+  const shown = new Set(comparison.files.map(({ path }) => path));
+  return {
+    ...comparison,
+    files: comparison.files.map((file) => ({ ...file, owner: owners.of(file.path).owner ?? undefined })),
+    unheld: unheldEdits({ checkout: gone ?? checkout, before, after, period }, owners).filter(
+      ({ path }) => !shown.has(path),
+    ),
+  };
 }
 
 async function compareWithPresent(
@@ -69,6 +99,7 @@ const comparisonOf = (from: FullSide, to: FullSide, files: FileDiff[]): Comparis
   from: { label: from.label, snapshot: from.snapshot },
   to: { label: to.label, snapshot: to.snapshot, checkout: to.checkout },
   files,
+  unheld: [],
   meaning: stateDiff(from.state, to.state),
   notes: [...new Set([...from.notes, ...to.notes])],
 });
@@ -110,8 +141,10 @@ type FullSide = Side & { state: State; notes: string[] };
 async function sideOf(workspace: Workspace, { session, checkpoint }: Target): Promise<FullSide> {
   const { id, snapshot, filesNote } = checkpoint;
   const note = filesNote ?? (snapshot === null ? 'No snapshot.' : undefined);
-  const { state } = await checkpointData(workspace, session, checkpoint);
-  return { label: id, snapshot, state, notes: note === undefined ? [] : [`${id}: ${note}`] };
+  const problems: Problem[] = [];
+  const data = await attemptAsync(problems, id, () => checkpointData(workspace, session, checkpoint));
+  const notes = [...(note === undefined ? [] : [`${id}: ${note}`]), ...problems.map(formatProblem)];
+  return { label: id, snapshot, state: data?.state ?? emptyState(), notes };
 }
 
 async function sideBefore(
@@ -126,7 +159,7 @@ async function sideBefore(
   );
   const { base } = checkpoint;
   const useBase = base !== null && (against === 'base' || earlier.length === 0);
-  const previous = useBase ? earlier.findLast(({ createdAt }) => createdAt <= base.at) : earlier.at(-1);
+  const previous = useBase ? checkpointBefore(all, checkpoint) : earlier.at(-1);
   const side = previous && (await sideOf(workspace, { session, checkpoint: previous }));
   if (side && (!useBase || side.snapshot === base.snapshot)) return side;
 

@@ -1,3 +1,4 @@
+import type { Checkpoint } from '../../model/checkpoint';
 import { isFileChange, isMeasurement, type Entry } from '../../model/entry';
 import { sessionKey, UNATTRIBUTED, type Session } from '../../model/session';
 import { isLive } from '../../model/status';
@@ -31,16 +32,27 @@ export interface Period {
 interface Activity {
   session: Session;
   paths: Set<string>;
+  /** It changed these files outside its checkout. */
+  outside: Set<string>;
   /** The session could have changed files, whether or not it says which. */
   busy: boolean;
 }
+
+export interface Owners {
+  of(path: string): Ownership;
+  own: Activity;
+}
+
+const DOUBTFUL: Owner = { kind: 'unknown', sessions: [], label: 'this turn, another, or you (doubtful)' };
 
 /** Tells for each file that changed in a period whether that was this session's doing. */
 export async function ownersIn(
   workspace: Workspace,
   session: Session,
   period: Period,
-): Promise<(path: string) => Ownership> {
+  doubtful: readonly string[] = [],
+): Promise<Owners> {
+  const own = await activityOf(workspace, session, period);
   const others: Activity[] = [];
   for (const other of workspace.sessions()) {
     const near = other.checkout === session.checkout && other.key !== session.key && isAgent(other);
@@ -48,17 +60,17 @@ export async function ownersIn(
     const activity = near && inTime ? await activityOf(workspace, other, period) : undefined;
     if (activity?.busy) others.push(activity);
   }
-  if (others.length === 0) return () => ({ owner: null, ticked: true });
-
   // Later sessions and those that continue this one are no rivals, since a restore is meant to undo their work.
   const heirs = new Set(workspace.chain(session.key).later.map(({ key }) => key));
   const end = isLive(session.status) ? undefined : session.updatedAt;
   const rivals = others.filter(
     ({ session: other }) => isAgent(session) && !heirs.has(other.key) && startedBy(other, end),
   );
-  const own = await activityOf(workspace, session, period);
-  return (path) => {
+  const doubted = new Set(doubtful);
+  const of = (path: string): Ownership => {
     const named = [own, ...others].filter(({ paths }) => paths.has(path));
+    if (doubted.has(path) && named.every((activity) => activity === own)) return { owner: DOUBTFUL, ticked: false };
+    if (others.length === 0) return { owner: null, ticked: true };
     const sessions = named.map((activity) => activity.session.key);
     if (named.length === 0) {
       const label = `someone unknown, perhaps ${listOf(others.map((other) => nameOf(other.session)))}`;
@@ -66,15 +78,26 @@ export async function ownersIn(
     }
     const kind = named[0] !== own ? 'other' : named.length === 1 ? 'own' : 'shared';
     const label = listOf(named.map((activity) => (activity === own ? 'this session' : nameOf(activity.session))));
-    return { owner: { kind, sessions, label }, ticked: !named.some((activity) => rivals.includes(activity)) };
+    return {
+      owner: { kind, sessions, label },
+      ticked: !doubted.has(path) && !named.some((activity) => rivals.includes(activity)),
+    };
   };
+  return { of, own };
 }
 
 /** The sessions that may write to a checkout at any moment. */
 export const workingIn = (workspace: Workspace, checkout: string): Session[] =>
   workspace
     .sessions()
-    .filter((session) => session.checkout === checkout && session.status === 'working' && isAgent(session));
+    .filter((session) => session.checkout === checkout && session.status === 'working' && isAgent(session))
+    .filter(({ key }) => !workspace.listing(key)?.isElsewhere);
+
+/** The time in which a checkpoint's own changes were made. */
+export const periodOf = ({ base, span, createdAt }: Checkpoint): Period => ({
+  since: [base?.at, span?.since].filter((time) => time !== undefined).sort()[0] ?? createdAt,
+  until: span?.until ?? createdAt,
+});
 
 export const nameOf = ({ agent, title }: Session): string => oneLine(`${agent} (${clip(title, TITLE_CHARS)})`);
 
@@ -86,7 +109,11 @@ const startedBy = ({ startedAt }: Session, time: string | undefined): boolean =>
 const mayWrite = (entry: Entry): boolean => entry.kind === 'command' || entry.kind === 'tool' || isFileChange(entry);
 
 async function activityOf(workspace: Workspace, session: Session, { since, until }: Period): Promise<Activity> {
-  const start = (): { paths: Set<string>; busy: boolean; next?: Entry } => ({ paths: new Set(), busy: false });
+  const start = (): Omit<Activity, 'session'> & { next?: Entry } => ({
+    paths: new Set(),
+    outside: new Set(),
+    busy: false,
+  });
   let seen = start();
   const entry = (entry: Entry): void => {
     if (entry.at !== null && entry.at < since) return;
@@ -95,10 +122,10 @@ async function activityOf(workspace: Workspace, session: Session, { since, until
       return;
     }
     seen.busy ||= mayWrite(entry);
-    if (isFileChange(entry) && !entry.outside) seen.paths.add(entry.path);
+    if (isFileChange(entry)) seen[entry.outside ? 'outside' : 'paths'].add(entry.path);
   };
   await workspace.openLog(session, { entry, reset: () => (seen = start()) }).update();
   // A command is recorded when it ends, so one that was under way shows only afterwards, or not yet.
   const underWay = seen.next ? mayWrite(seen.next) : session.status === 'working';
-  return { session, paths: seen.paths, busy: seen.busy || underWay };
+  return { session, paths: seen.paths, outside: seen.outside, busy: seen.busy || underWay };
 }

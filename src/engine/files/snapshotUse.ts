@@ -3,9 +3,9 @@ import { pacer } from '../../disk/pace';
 import type { Checkpoint } from '../../model/checkpoint';
 import type { CheckpointStore } from '../../store/checkpointStore';
 import { SessionIndex } from '../../store/sessionIndex';
-import type { LockedStore } from '../../store/store';
-import type { Workspace } from '../../catalog/workspace';
-import { currentBase } from '../checkpoints/write';
+import { UndoLog } from '../../store/snapshots/undoLog';
+import type { Store } from '../../store/store';
+import { startOfTurn } from '../checkpoints/baseline';
 
 /** A snapshot is taken before its checkpoint is written. This is how long that may take. */
 const UNRECORDED_MS = 5 * 60_000;
@@ -25,12 +25,12 @@ export interface SnapshotUse {
   expendable(): Checkpoint[];
 }
 
-/** Reads the store itself, since a workspace may list only some sources. The lock keeps the records from changing. */
-export async function readSnapshotUse({ store }: Workspace, locked: Pick<LockedStore, 'trash'>): Promise<SnapshotUse> {
+/** Reads the store itself, since a workspace may list only some sources. A caller that deletes holds the lock. */
+export async function readSnapshotUse(store: Store): Promise<SnapshotUse> {
   const index = new SessionIndex();
   await index.refresh(store.current);
   if (index.refusal) throw new FileError(index.refusal.file, index.refusal.cause);
-  const trash = locked.trash.list();
+  const trash = store.trash.list();
   const trashed = new Set(trash.batches.flatMap((batch) => batch.checkpoints));
   // A batch that cannot be read may hold any checkpoint.
   const mayBeTrashed = (id: string): boolean => trashed.has(id) || trash.problems.length > 0;
@@ -40,7 +40,7 @@ export async function readSnapshotUse({ store }: Workspace, locked: Pick<LockedS
     checkpoints: [],
     baselines: [],
     recordedAt: new Map(),
-    damaged: store.snapshots().problems().length > 0,
+    damaged: new UndoLog(store.snapshots().repository).read().problems.length > 0,
     expendable: () => unpinned.flatMap(expendableIn).sort((one, other) => one.createdAt.localeCompare(other.createdAt)),
   };
   const pace = pacer();
@@ -48,12 +48,11 @@ export async function readSnapshotUse({ store }: Workspace, locked: Pick<LockedS
     use.damaged ||= !session;
     if (!session) continue;
     const checkpointStore = store.session(session).checkpoints;
-    const { records, problems } = checkpointStore.ledger.read();
     const present = new Set(checkpointStore.list().map(({ id }) => id));
-    const nextBase = currentBase(checkpointStore);
-    use.damaged ||= problems.length > 0;
+    const nextBase = startOfTurn(checkpointStore).base;
+    use.damaged ||= checkpointStore.problems().length > 0;
     if (!session.pinned) unpinned.push(checkpointStore);
-    for (const record of records) {
+    for (const record of checkpointStore.records()) {
       if (record.type === 'export' || record.snapshot === null) continue;
       const at = record.type === 'baseline' ? record.at : record.createdAt;
       use.recordedAt.set(record.snapshot, Math.max(Date.parse(at), use.recordedAt.get(record.snapshot) ?? 0));
@@ -63,6 +62,8 @@ export async function readSnapshotUse({ store }: Workspace, locked: Pick<LockedS
     }
     await pace();
   }
+  const known = new Set(use.checkpoints.map(({ id }) => id));
+  use.damaged ||= [...trashed].some((id) => !known.has(id));
   return use;
 }
 

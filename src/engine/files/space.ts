@@ -1,7 +1,9 @@
 import { readText } from '../../disk/read';
 import { remove } from '../../disk/write';
-import { formatProblem, type Problem } from '../../base/problem';
+import { formatProblem, REPAIR_ADVICE, type Problem } from '../../base/problem';
+import { sessionKey } from '../../model/session';
 import { formatBytes } from '../../base/text';
+import { findDamage } from '../../store/damage/findDamage';
 import { bytesNeededBy, collect, needsPacking } from '../../store/snapshots/housekeeping';
 import type { Workspace } from '../../catalog/workspace';
 import { storeTransaction } from '../transaction';
@@ -16,7 +18,7 @@ const FLOOR_FILE = 'size-after-thinning';
 export async function collectSnapshots(workspace: Workspace): Promise<void> {
   const { repository } = workspace.store.snapshots();
   if (!repository.exists()) return;
-  const use = await workspace.store.exclusive((locked) => readSnapshotUse(workspace, locked));
+  const use = await workspace.store.exclusive(() => readSnapshotUse(workspace.store));
   await collect(repository, () => neededSnapshots(use, repository.kept()));
   remove(repository.path(FLOOR_FILE));
 }
@@ -38,6 +40,14 @@ export async function keepWithinCap(workspace: Workspace): Promise<void> {
   // Packing alone often makes enough room.
   await collectSnapshots(workspace);
   let size = snapshots.size();
+  const [damage] = size > cap * (1 - HEADROOM / 2) ? await findDamage(workspace.store) : [];
+  if (damage) {
+    repository.put(FLOOR_FILE, `${size}\n`);
+    workspace.warn?.(
+      `No old checkpoint is thinned out while the store is damaged: ${formatProblem(damage)}. ${REPAIR_ADVICE}.`,
+    );
+    return;
+  }
   while (size > cap * (1 - HEADROOM / 2) && (await thin(workspace, size, cap))) {
     await collectSnapshots(workspace);
     size = snapshots.size();
@@ -54,7 +64,7 @@ export async function keepWithinCap(workspace: Workspace): Promise<void> {
 async function thin(workspace: Workspace, size: number, cap: number): Promise<boolean> {
   const { store } = workspace;
   const { repository } = store.snapshots();
-  const use = await store.exclusive((locked) => readSnapshotUse(workspace, locked));
+  const use = await store.exclusive(() => readSnapshotUse(store));
   const candidates = use.expendable();
   const bytesWithout = (count: number): Promise<number> =>
     bytesNeededBy(repository, neededSnapshots(use, repository.kept(), candidates.slice(0, count)));
@@ -74,8 +84,10 @@ async function thin(workspace: Workspace, size: number, cap: number): Promise<bo
   const doomed = new Set(candidates.slice(0, enough).map(({ id }) => id));
   return storeTransaction(workspace, async (tx) => {
     // The user may have annotated or pinned one in the meantime.
-    const still = (await readSnapshotUse(workspace, tx)).expendable().filter(({ id }) => doomed.has(id));
+    const still = (await readSnapshotUse(store)).expendable().filter(({ id }) => doomed.has(id));
     for (const { id, source, sessionId } of still) tx.writer({ source, id: sessionId }).deleteCheckpoint(id);
+    const thinned = new Map(still.map(({ source, sessionId: id }) => [sessionKey({ source, id }), { source, id }]));
+    if (tx.trash.size() === 0) for (const session of thinned.values()) tx.writer(session).dropUnusedParts();
     return still.length > 0;
   });
 }

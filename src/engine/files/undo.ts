@@ -1,5 +1,6 @@
+import { formatProblem, type Problem } from '../../base/problem';
 import type { FileDiff } from '../../model/checkpoint';
-import { undoChanges } from '../../store/snapshots/apply';
+import { isStuck, undoChanges } from '../../store/snapshots/apply';
 import { changeKind } from '../../store/snapshots/differences';
 import type { Skipped } from '../../store/snapshots/manifest';
 import { UndoLog, type UndoRecord } from '../../store/snapshots/undoLog';
@@ -13,27 +14,46 @@ export interface Undone {
   /** "restore of cp-…" */
   what: string;
   changed: Pick<FileDiff, 'path' | 'change'>[];
-  /** Files with newer edits. A later undo puts them back once those are out of the way. */
+  /** Files with newer edits that cannot be merged. A later undo puts them back once those are out of the way. */
   left: Skipped[];
 }
 
-/** The restore or revert that an undo would take back: the last that changed this workspace or was asked for here. */
+/**
+ * The restore or revert that an undo would take back: the last that changed this workspace or was asked for here. One
+ * that can get no further comes after all the others.
+ */
 export async function lastRestore(workspace: Workspace): Promise<UndoRecord | undefined> {
   const { root, store, whereabouts } = workspace;
   store.current.checkFormat();
-  const { repository } = store.snapshots();
-  if (!repository.exists()) return undefined;
-  repository.open();
-  for (const record of new UndoLog(repository).read().records.reverse()) {
+  const snapshots = store.snapshots();
+  if (!snapshots.repository.exists()) return undefined;
+  snapshots.repository.open();
+  const log = new UndoLog(snapshots.repository);
+  const { records, problems } = log.read();
+  const passOver = (problem: Problem): void =>
+    workspace.warn?.(`${formatProblem(problem)}, so an undo passes over it.`);
+  problems.forEach(passOver);
+  let stuck: UndoRecord | undefined;
+  for (const record of records.reverse()) {
     // Format 1 has the checkout's place, as it is after a move, only in the snapshot.
+    const moved = record.workspace === undefined ? await snapshots.checkoutOf(record.before) : undefined;
     const { checkout, gone } = await checkoutOf(workspace, {
       snapshot: record.before,
-      checkout: record.workspace && record.checkout,
+      checkout: moved ?? record.checkout,
     });
-    const isOurs = checkout === root || whereabouts.presentPath(record.workspace ?? root) === root;
-    if (isOurs && gone === undefined) return { ...record, checkout };
+    const isAskedForHere = whereabouts.presentPath(record.workspace ?? root) === root;
+    if (gone !== undefined && isAskedForHere) {
+      passOver({
+        file: log.fileOf(record.number),
+        cause: `it is for ${gone}, which is not a checkout of this workspace`,
+      });
+    }
+    if (gone !== undefined || (checkout !== root && !isAskedForHere)) continue;
+    const found = { ...record, checkout };
+    if (!isStuck(found)) return found;
+    stuck ??= found;
   }
-  return undefined;
+  return stuck;
 }
 
 export async function undoRestore(workspace: Workspace, record: UndoRecord): Promise<Undone> {

@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
-import { pacer } from '../../disk/pace';
 import { findProgram } from '../../disk/programs';
-import { attemptAsync, formatProblem } from '../../base/problem';
+import { sizeOnDisk } from '../../disk/read';
+import { attemptAsync, formatProblem, REPAIR_ADVICE, type Problem } from '../../base/problem';
 import { formatBytes, oneLine, plural } from '../../base/text';
 import { AGENT_CLIS } from '../../sources';
+import { findDamage } from '../../store/damage/findDamage';
 import { recentProblems, type LoggedProblem } from '../../store/problemLog';
 import type { Workspace } from '../../catalog/workspace';
 import { checkConnections, describeConnection, listConnections } from '../agents/connections';
 import { gitPosition } from '../checkpoints/gitPosition';
+import { cutOffRestores, lostFromSnapshots } from '../repair/snapshotRepair';
 import { problemsOf } from './show';
 
 const RECENT_FAILURES = 20;
@@ -29,7 +31,10 @@ export interface Diagnosis {
   failures: LoggedProblem[];
   programs: Record<string, string | null>;
   connections: Awaited<ReturnType<typeof checkConnections>>;
-  store: { snapshotBytes: number; capBytes: number; trashBytes: number } | null;
+  /** Some of the problems are in the store, and a repair can do something about them. */
+  needsRepair: boolean;
+  /** `bytes` counts all that the store holds. */
+  store: { folder: string; bytes: number; snapshotBytes: number; capBytes: number; trashBytes: number } | null;
 }
 
 /** Reads every session and checkpoint in full, to find all damage. Unless `trusted`, it starts no program. */
@@ -38,22 +43,25 @@ export async function diagnose(
   { trusted = true, signal }: { trusted?: boolean; signal?: AbortSignal } = {},
 ): Promise<Diagnosis> {
   const { store, scope, root } = workspace;
-  const problems = [...workspace.problems(), ...workspace.catalog.index.problems, ...store.problems()];
+  const problems = [...workspace.problems(), ...workspace.catalog.index.problems];
   const check = <T>(look: () => Promise<T> | T): Promise<T | undefined> => attemptAsync(problems, root, look, signal);
-  const pace = pacer(signal);
   for (const session of workspace.sessions()) {
     const log = await check(() => workspace.log(session, signal));
     if (log) await check(() => problems.push(...problemsOf(workspace, session, log)));
-    const stored = workspace.listing(session.key)?.stored?.record;
-    const checkpointStore = store.session(session).checkpoints;
-    for (const { id } of (stored && (await check(() => checkpointStore.list()))) ?? []) {
-      await check(() => checkpointStore.data(id));
-      await pace();
-    }
   }
   // Git may refuse the repository, and briefings then know of no branch and no commits.
   if (trusted) await check(() => gitPosition(root, scope.env));
+  const damage: Problem[] = (await check(() => findDamage(store, signal))) ?? [];
+  // Git stops at a damaged object, so it is asked what is missing only where none is.
+  const mayAskGit =
+    trusted &&
+    findProgram('git', scope.env) !== undefined &&
+    !damage.some(({ file }) => /[\\/]objects[\\/]/.test(file));
+  if (mayAskGit && store.isEnabled()) damage.push(...((await check(() => lostFromSnapshots(store))) ?? []));
+  problems.push(...damage, ...((await check(() => cutOffRestores(store))) ?? []));
   const sizes = (): Diagnosis['store'] => ({
+    folder: store.folder,
+    bytes: sizeOnDisk(store.folder),
     snapshotBytes: store.snapshots().size(),
     capBytes: store.limits().maxStoreBytes,
     trashBytes: store.trash.size(),
@@ -74,6 +82,7 @@ export async function diagnose(
     programs: Object.fromEntries(names.map((name) => [name, findProgram(name, scope.env) ?? null])),
     connections: (await check(() => (trusted ? checkConnections : listConnections)(workspace))) ?? [],
     store: (store.isEnabled() ? await check(sizes) : null) ?? null,
+    needsRepair: damage.length > 0,
     problems: [...new Set(problems.map(formatProblem))],
   };
 }
@@ -97,6 +106,7 @@ export function describeDiagnosis(diagnosis: Diagnosis): string {
       enabled ? 'checkpoints are on' : 'checkpoints are off; Enable (baton init) turns them on',
       ...(store
         ? [
+            `the store is ${store.folder}, ${formatBytes(store.bytes)} in all`,
             `snapshots ${formatBytes(store.snapshotBytes)} of ${formatBytes(store.capBytes)}, trash ${formatBytes(store.trashBytes)}`,
           ]
         : []),
@@ -108,6 +118,7 @@ export function describeDiagnosis(diagnosis: Diagnosis): string {
     ),
     block('Connected agents', connections.flatMap(describeConnection)),
     block(problems.length === 0 ? 'No damaged files' : 'Could not be read', problems),
+    ...(diagnosis.needsRepair ? [`${REPAIR_ADVICE}.`] : []),
     ...(failures.length > 0
       ? [
           block(

@@ -53,7 +53,7 @@ export function problemsOf(workspace: Workspace, session: Session, log: SessionL
     ...(listing?.head.problems ?? []),
     ...(listing?.stored?.problems ?? []),
     ...log.problems,
-    ...(listing?.stored?.record ? workspace.store.session(session).checkpoints.ledger.read().problems : []),
+    ...(listing?.stored?.record ? workspace.store.session(session).checkpoints.problems() : []),
   ];
   return [...new Map(all.map((problem) => [formatProblem(problem), problem])).values()];
 }

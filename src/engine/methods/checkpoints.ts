@@ -1,3 +1,7 @@
+import { captureFiles } from '../checkpoints/capture';
+import { joinTurnsUnderWay } from '../checkpoints/upkeep';
+import { describeRepair, repairStore, type Repair } from '../repair/repair';
+import type { Progress } from '../../store/snapshots/privateIndex';
 import { createCheckpoint } from '../checkpoints/create';
 import { regenerate } from '../checkpoints/regenerate';
 import { findCheckpoint } from '../sessions/find';
@@ -10,7 +14,15 @@ import type { Workspace } from '../../catalog/workspace';
 import { checkpointAt, onSession, onSessionOrCheckpoint } from '../lookup';
 
 export const checkpointActions = {
-  enable,
+  enable: async (workspace: Workspace): Promise<string> => {
+    const folder = await enable(workspace);
+    await joinTurnsUnderWay(workspace);
+    return folder;
+  },
+  /** The first snapshot reads every file, so taking it ahead spares the first turn the wait. */
+  takeFirstSnapshot: async (workspace: Workspace, progress: Progress): Promise<void> => {
+    if (!workspace.store.snapshots().lastOf(workspace.root)) await captureFiles(workspace, workspace.root, progress);
+  },
   /** Oldest first. */
   checkpoints: onSession((workspace, session) => workspace.checkpoints(session)),
   checkpointAt,
@@ -27,5 +39,9 @@ export const tidyActions = {
   cleanup,
   listTrash,
   emptyTrash,
+  repairStore: async (workspace: Workspace, signal?: AbortSignal): Promise<{ repair: Repair; text: string }> => {
+    const repair = await repairStore(workspace, signal);
+    return { repair, text: describeRepair(repair) };
+  },
   snapshotBytes: (workspace: Workspace): number => workspace.store.snapshots().size(),
 };

@@ -1,7 +1,8 @@
 import { checkpointChanges, compareCheckpoint, patchOf, readFromSnapshot } from '../files/diff';
 import type { Comparison } from '../files/diff';
-import { applyPreview, previewChanges, readVersion, withTicked } from '../files/restore';
-import type { Applied, Preview } from '../files/restore';
+import { previewChanges, type Preview } from '../files/preview';
+import { applyPreview, readVersion, withTicked } from '../files/restore';
+import type { Applied } from '../files/restore';
 import { lastRestore, undoRestore } from '../files/undo';
 import type { Found } from '../sessions/find';
 import type { Ids } from '../../model/ids';

@@ -1,3 +1,6 @@
+import { sizeOnDisk } from '../../disk/read';
+import { formatProblem, REPAIR_ADVICE } from '../../base/problem';
+import { findDamage } from '../../store/damage/findDamage';
 import type { TrashBatch } from '../../store/trash';
 import type { Workspace } from '../../catalog/workspace';
 import { collectSnapshots } from '../files/space';
@@ -9,9 +12,17 @@ export type { TrashBatch };
 export async function emptyTrash(workspace: Workspace): Promise<number> {
   const { store } = workspace;
   if (!store.isEnabled()) return 0;
-  const used = (): number => store.trash.size() + store.snapshots().size();
+  const [damage] = store.trash.size() > 0 ? await findDamage(store) : [];
+  if (damage) {
+    throw new Error(`The trash stays as it is while the store is damaged: ${formatProblem(damage)}. ${REPAIR_ADVICE}.`);
+  }
+  const used = (): number => sizeOnDisk(store.folder);
   const before = used();
-  await storeTransaction(workspace, (tx) => tx.trash.empty());
+  await storeTransaction(workspace, (tx) => {
+    const sessions = tx.trash.list().batches.flatMap((batch) => batch.sessions);
+    tx.trash.empty();
+    for (const session of sessions) tx.writer(session).dropUnusedParts();
+  });
   await collectSnapshots(workspace);
   return Math.max(before - used(), 0);
 }

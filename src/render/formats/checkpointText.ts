@@ -2,7 +2,7 @@ import { REASON_LABELS, type Checkpoint } from '../../model/checkpoint';
 import { isOpen } from '../../model/entry';
 import { blockQuote, code, inline } from '../../base/markdown';
 import type { Memory } from '../memory/memory';
-import { memorySections, fileAndLine, type MemoryItem, type MemorySection } from '../memory/sections';
+import { memorySections, fileAndLine, type MemoryItem, type MemorySection, type SectionId } from '../memory/sections';
 import { leansOnContext, titleFrom } from '../../model/prompts';
 import { STOP_LABELS, type Session } from '../../model/session';
 import type { State } from '../../model/state';
@@ -16,6 +16,9 @@ const TITLE_CHARS = 72;
 /** A pasted log would otherwise be repeated in every checkpoint. */
 const QUOTE_BYTES = 8000;
 const SHOWN_CHANGES = 10;
+/** These lists grow for as long as a session lasts, so a checkpoint's text has only their latest items. */
+const GROWING: readonly SectionId[] = ['changed', 'read', 'done', 'errors'];
+const LATEST_ITEMS = 40;
 const CHANGE_CHARS = 300;
 const BOXES: Partial<Record<NonNullable<MemoryItem['status']>, string>> = {
   pending: '[ ] ',
@@ -30,6 +33,14 @@ const section = (title: string, body: string | null | undefined): string[] => (b
 /** A working memory as Markdown sections. */
 export const memoryMarkdown = (memory: Memory): string[] =>
   memorySections(memory).flatMap((part) => section(part.title, sectionBody(part)));
+
+function latestOf(part: MemorySection): string[] {
+  const { id, title, form, items } = part;
+  const more = GROWING.includes(id) ? items.length - LATEST_ITEMS : 0;
+  if (more <= 0) return section(title, sectionBody(part));
+  const latest = form === 'files' ? items.slice(0, LATEST_ITEMS) : items.slice(more);
+  return section(title, `${sectionBody({ ...part, items: latest })}\n\n*The session has ${more} earlier ones too.*`);
+}
 
 function sectionBody({ form, items }: MemorySection): string {
   const paragraphs = (parts: (string | undefined)[]): string => parts.filter(Boolean).join('\n\n');
@@ -89,13 +100,15 @@ export function renderCheckpoint({
     bullets(Object.entries(facts).flatMap(([name, value]) => (value ? [`**${name}:** ${value}`] : []))),
     ...remarks.map((remark) => `*${inline(remark)}*`),
     ...section('Summary', summary && `${blockQuote(summary.text)}\n\n*Written by ${inline(summary.by)}.*`),
-    ...memoryMarkdown(memory),
+    ...memorySections(memory).flatMap(latestOf),
     ...section('Latest file changes', bullets(changes)),
     ...section('Quoted from earlier in the session', bullets(memory.excerpts.map(inline))),
     '*Whatever you write under Notes survives regenerating, and goes into the briefing.*',
     `## Notes\n${notes}`,
   ].join('\n\n');
 }
+
+export const hasNotesHeading = (markdown: string): boolean => NOTES_HEADING.test(markdown);
 
 /** Everything after the Notes heading, exactly as written. */
 export function notesIn(markdown: string): string {

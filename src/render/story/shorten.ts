@@ -1,10 +1,6 @@
-import { byteLength } from '../../base/text';
 import type { Passage } from './passages';
 import { queueOf, type Claim } from './ranking';
 import type { Message, Turn } from '../../model/turns';
-
-/** About what a message takes beside its words. */
-const FRAME_BYTES = 40;
 
 /** Gives as much of some turns as fits. A turn of which nothing is kept is left out, and an ellipsis marks each cut. */
 export class Shortener<T extends Turn> {
@@ -45,14 +41,6 @@ export class Shortener<T extends Turn> {
       .filter(({ messages }) => messages.length > 0);
   }
 }
-
-/** The turns with about `bytes` of their words. */
-export const turnsWithin = (turns: readonly Turn[], bytes: number): readonly Turn[] =>
-  new Shortener(turns).within(bytes, (some) =>
-    some
-      .flatMap(({ messages }) => messages)
-      .reduce((sum, { text, question = '' }) => sum + byteLength(text + question) + FRAME_BYTES, 0),
-  );
 
 function excerpt(passages: readonly Passage[], kept: readonly number[]): string {
   let text = '';

@@ -7,6 +7,9 @@ import { notesIn } from '../../render/formats/checkpointText';
 import { lineOf, type FileMerger, type Line } from './fileMerger';
 import type { CheckoutsOf } from './mergeSnapshots';
 
+/** Hooks leave these files for the next hook. */
+const PASSING = /^(?:signal\.json|briefing-due|project|hook-\w+)$/;
+
 /** Merges one session's folder. The ledger comes last, since a checkpoint that it names counts as having arrived. */
 export async function mergeSession(files: FileMerger, folder: string, checkoutsOf: CheckoutsOf): Promise<void> {
   const ledger = `${folder}/ledger.jsonl`;
@@ -18,7 +21,7 @@ export async function mergeSession(files: FileMerger, folder: string, checkoutsO
     // A checkpoint that has arrived before and is not here has been cleared since.
     if (path === ledger || (checkpoint !== undefined && arrived.has(checkpoint) && !isHere)) continue;
     if (name === 'session.json') files.mergeJson(path, (theirs, ours) => joinRecords(files, theirs, ours));
-    else if (name === 'signal.json') files.keepNewer(path);
+    else if (PASSING.test(name)) files.keepNewer(path);
     else if (name.endsWith('.jsonl') && !name.includes('/')) files.mergeLines(path);
     else if (isHere && name === `checkpoints/${checkpoint ?? ''}.md`) joinNotes(files, path);
     else files.keep(path);

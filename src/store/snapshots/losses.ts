@@ -21,18 +21,33 @@ export class Losses {
   private readonly lostByTree = new Map<string, string[]>();
   private blobs: ReadonlyMap<string, number> = new Map();
 
-  private constructor(private readonly repository: Repository) {}
+  private constructor(
+    private readonly repository: Repository,
+    private readonly snapshots: ReadonlySet<string>,
+  ) {}
 
   static async in(repository: Repository, snapshots: readonly string[]): Promise<Losses> {
-    const losses = new Losses(repository);
-    await losses.load([...new Set(snapshots)]);
+    const losses = new Losses(repository, new Set(snapshots));
+    if (snapshots.length > 0) await losses.load([...losses.snapshots]);
     return losses;
+  }
+
+  /** Another process may have taken a snapshot since. */
+  wasAskedFor(snapshot: string): boolean {
+    return this.snapshots.has(snapshot);
   }
 
   /** Lists the lost files and folders of a snapshot. Undefined means that all of it is lost. */
   of(snapshot: string): string[] | undefined {
     const tree = this.commits.get(snapshot)?.tree;
     return tree !== undefined && this.trees.has(tree) ? this.lostIn(tree) : undefined;
+  }
+
+  /** The ids of the files and folders that are lost. */
+  missingObjects(): string[] {
+    const ids = [...this.commits.values()].map(({ tree }) => tree);
+    for (const entries of this.trees.values()) ids.push(...entries.map(({ id }) => id));
+    return [...new Set(ids)].filter((id) => !this.trees.has(id) && !this.blobs.has(id));
   }
 
   /** Gives a snapshot that holds what is left and says what is not, so that a restore leaves those files alone. */

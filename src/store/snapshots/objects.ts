@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { deflateSync } from 'node:zlib';
 import { FileError } from '../../disk/fileError';
 import { writeAtomic } from '../../disk/write';
-import { attemptAsync } from '../../base/problem';
-import { isObjectId, REPAIR_ADVICE, type Repository } from './repository';
+import { attemptAsync, REPAIR_ADVICE } from '../../base/problem';
+import { isObjectId, type Repository } from './repository';
 
 const BATCH_BYTES = 32 * 1024 * 1024;
 

@@ -7,7 +7,7 @@ import { confined } from '../../disk/paths';
 import type { Env } from '../../disk/processes';
 import { listFolder, readText, statIfPresent } from '../../disk/read';
 import { makeFolder, remove, writeAtomic } from '../../disk/write';
-import { messageOf, type Problem } from '../../base/problem';
+import { messageOf, REPAIR_ADVICE, type Problem } from '../../base/problem';
 
 const NO_HEAD = 'ref: refs/heads/none\n';
 /** These attributes outrank every `.gitattributes`, so bytes are stored as they are. */
@@ -44,7 +44,6 @@ const DISK_FAILURES = Object.entries({
 
 /** How git words a damaged or missing object. */
 const DAMAGE = /corrupt|is empty|unable to (?:read|unpack)|bad (?:\w+ )?object|inflate|packfile/;
-export const REPAIR_ADVICE = 'Repair Store (baton doctor --repair) mends what can be mended';
 
 export const isObjectId = (text: string): boolean => /^[0-9a-f]{40}$/.test(text);
 

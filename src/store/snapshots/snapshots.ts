@@ -9,7 +9,6 @@ import type { Env } from '../../disk/processes';
 import { signatureOf, sizeOnDisk, statIfPresent } from '../../disk/read';
 import { remove } from '../../disk/write';
 import type { FileDiff } from '../../model/checkpoint';
-import type { Problem } from '../../base/problem';
 import { SnapshotBuilder } from './snapshotBuilder';
 import { CheckoutCache } from './checkoutCache';
 import { differences, diffTrees, toFileDiff } from './differences';
@@ -19,7 +18,6 @@ import { writeChecked } from './objectFiles';
 import { PrivateIndex, type Progress } from './privateIndex';
 import { Repository, type RepositoryOptions } from './repository';
 import { isOrdinaryPath, joinWithNul } from './treePaths';
-import { UndoLog } from './undoLog';
 
 const ATTEMPTS = 3;
 /** Windows limits the length of a command. */
@@ -175,8 +173,9 @@ export class Snapshots {
     return this.repository.exists() ? sizeOnDisk(this.repository.folder) : 0;
   }
 
-  problems(): Problem[] {
-    return this.repository.exists() ? new UndoLog(this.repository).read().problems : [];
+  /** The latest snapshot of a checkout, whichever session it was taken for. */
+  lastOf(checkout: string): { snapshot: string; takenAt: number } | undefined {
+    return this.repository.exists() ? CheckoutCache.of(this.repository, realPath(checkout)).memory() : undefined;
   }
 
   private async inTemporaryRepository<T>(checkout: string, look: Look<T>): Promise<T> {
