@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Editor } from '../test/editor/support/editor';
 import { eventually } from '../test/editor/support/patience';
 import { batonJson } from '../test/support/cli';
+import { storeOf } from '../test/support/repositories';
 import { jsonLines, writeFile } from '../test/support/sandbox';
 import { LOG, traceEvents } from '../test/support/trace';
 import { writeClaudeSessions } from './support/claudeData';
@@ -27,7 +28,7 @@ function writeLargeStore(box: Box): void {
   const ids = Array.from({ length: STORED_SESSIONS }, (_, index) => `s${index}`);
   box.write(LOG, ids.map((id, index) => traceEvents(index * 5000, index * 5000 + 1, { session_id: id })).join(''));
   const { id, path } = batonJson(box, 'checkpoint', 's0');
-  const sessions = join(box.root, '.agent-trace', 'baton', 'sessions');
+  const sessions = storeOf(box, 'sessions');
   const [record] = fs
     .readFileSync(join(path, '..', '..', 'ledger.jsonl'), 'utf8')
     .split('\n', 1)

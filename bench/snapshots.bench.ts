@@ -6,13 +6,20 @@ import { formatBytes } from '../src/base/text';
 import { Snapshots } from '../src/store/snapshots/snapshots';
 import { sandbox } from '../test/support/sandbox';
 import { sideBySide, timed } from './support/measure';
-import { formatMs, formatRatio, printTable } from './support/report';
+import { formatMs, formatRatio, printTable, ratioRow } from './support/report';
 
 const FILES = 50_000;
 const CHANGED = 5;
 
 const pathOf = (file: number) =>
   `packages/p${Math.floor(file / 1000)}/src/m${Math.floor(file / 25) % 40}/file${file}.ts`;
+
+async function firstSnapshotOf(files: number) {
+  const box = sandbox();
+  for (let file = 0; file < files; file++) box.write(`data/${file >> 9}/${file}.json`, `{"n":${file}}`);
+  const snapshots = new Snapshots({ folder: join(box.base, 'snapshots'), env: box.env, maxFileBytes: 1024 });
+  return timed(() => snapshots.take(box.root));
+}
 
 async function main() {
   const box = sandbox();
@@ -29,7 +36,7 @@ async function main() {
   // Both sides read a file again while its timestamps are as young as their index.
   await sleep(2500);
 
-  const folder = join(box.root, '.agent-trace', 'baton', 'snapshots');
+  const folder = join(box.root, '.git', 'baton', 'snapshots');
   const snapshots = new Snapshots({ folder, env: box.env, maxFileBytes: 10 * 1024 * 1024 });
   let last: string;
   const first = await timed(async () => ({ id: last } = await snapshots.take(box.root)));
@@ -68,6 +75,8 @@ async function main() {
     row('Snapshot, nothing changed', unchanged),
     row(`First snapshot (${formatBytes(firstSize)} stored)`, first),
   ]);
+  const [small, large] = [await firstSnapshotOf(20_000), await firstSnapshotOf(200_000)];
+  printTable('First snapshots of small files', [ratioRow('200,000 files against 20,000', large, small, 12)]);
 }
 
 void main();

@@ -110,7 +110,7 @@ describe('faults', function () {
       it(`says that ${cause}, loses nothing, and goes on afterwards`, () => {
         const { stdout, stderr } = onSmallDisk(
           sandbox(),
-          `baton connect a >/dev/null; baton record create kept >/dev/null; baton checkpoint >/dev/null
+          `baton init >/dev/null; baton connect a >/dev/null; baton record create kept >/dev/null; baton checkpoint >/dev/null
            ${refuse}
            for command in "record create lost" "note todo lost" checkpoint regenerate clear disconnect; do
              baton $command >/dev/null; echo $?

@@ -85,7 +85,7 @@ describe('files in the editor', () => {
     await filesBecome(box, reverted);
 
     await window.command('Baton: Undo Restore or Revert');
-    assert.match(await window.dialog.text(), new RegExp(`Undo the revert of ${bad.id}`));
+    assert.match(await window.dialog.text(), /Undo the revert of “Round the total”/);
     await window.dialog.click('Undo');
     await eventually(() => box.read('src/cart.js') === `${cart({ rounding: 'Math.floor(sum)' })}// mine\n`, 'the undo');
   });

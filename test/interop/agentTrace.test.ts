@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { baton, batonAsync, batonJson } from '../support/cli';
+import { storeOf } from '../support/repositories';
 import { jsonLines, sandbox, until } from '../support/sandbox';
 import { agentTrace, installAgentTrace, startAgentTrace, tryAgentTrace } from './support/agentTrace';
 
@@ -90,7 +91,7 @@ describe('the real agent-trace program', function () {
 
       assert.match(box.read(checkpointOf(id)), /later\.md/);
       const kept = fs
-        .readdirSync(join(box.root, '.agent-trace/baton'), { recursive: true, withFileTypes: true })
+        .readdirSync(storeOf(box), { recursive: true, withFileTypes: true })
         .filter((entry) => entry.isFile());
       assert.ok(kept.some((entry) => fs.readFileSync(join(entry.parentPath, entry.name)).equals(theirs)));
     });

@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { codex } from '../../src/sources/tools/codex';
 import { baton, batonJson } from '../support/cli';
+import { storeOf } from '../support/repositories';
 import { until } from '../support/sandbox';
 import { catalogOf, scopeOf } from '../support/sources';
 import { AGENTS } from './support/agentClis';
@@ -170,7 +171,7 @@ describe('the real agent CLIs', function () {
       assertLearnedFacts(handoff);
       await handoff.terminal.close();
 
-      const store = join(box.root, '.agent-trace', 'baton');
+      const store = storeOf(box);
       const copy = join(
         store,
         fs.readdirSync(store, { recursive: true }).find((path) => /originals.+\.jsonl$/.test(path)),

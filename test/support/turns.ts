@@ -38,6 +38,9 @@ export function workingAgent(box, id, cwd = box.root) {
       put(path, content);
       log(...rows.tool('Bash', { command: './generate.sh' }, ''));
     },
+    /** These two write only the transcript, as an agent without hooks does. */
+    prompt: (text) => log(rows.prompt(text)),
+    reply: () => log(rows.reply('Done.')),
     plan: (todos) => log(...rows.tool('TodoWrite', { todos }, 'Todos have been modified')),
     /** Resolves with the turn's checkpoint. */
     async end() {

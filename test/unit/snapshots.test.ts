@@ -213,3 +213,34 @@ describe('taking snapshots', () => {
     assert.deepEqual(await box.held(), ['a']);
   });
 });
+
+describe('a snapshot of many new files', () => {
+  it('tells how far it is, and can be cancelled without harm to the next', async () => {
+    const box = snapshotBox();
+    for (let file = 0; file < 5100; file++) box.write(`data/${file >> 8}/${file}`, `${file}`);
+    const cancel = new AbortController();
+    const told = [];
+    const onProgress = (...step) => (told.push(step), cancel.abort());
+    await assert.rejects(box.snapshots.take(box.root, { signal: cancel.signal, onProgress }), { name: 'AbortError' });
+    assert.deepEqual(told, [[0, 5100]]);
+    assert.equal((await box.held()).length, 5100);
+  });
+});
+
+describe('a rename that changes only letter case', () => {
+  it('is in the next snapshot where git takes both spellings for one, and can be taken back', async () => {
+    const box = snapshotBox();
+    box.writeAll({ 'readme.md': 'one', 'src/cart.ts': 'two' });
+    // Baton asks the disk for this name to learn whether it ignores case.
+    box.snapshots.repository.open();
+    if (!box.snapshots.repository.ignoresCase()) fs.writeFileSync(join(box.folder, 'hEAD'), '');
+    const before = await box.take();
+    fs.renameSync(box.at('readme.md'), box.at('README.md'));
+    fs.renameSync(box.at('src'), box.at('Src'));
+    assert.deepEqual(await box.held(), ['README.md', 'Src/cart.ts']);
+    await box.restore(before);
+    assert.deepEqual(Object.keys(box.tree()), ['readme.md', 'src/cart.ts']);
+    await box.undo();
+    assert.deepEqual(Object.keys(box.tree()), ['README.md', 'Src/cart.ts']);
+  });
+});

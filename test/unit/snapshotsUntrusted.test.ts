@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { collect } from '../../src/store/snapshots/housekeeping';
-import { commitText } from '../../src/store/snapshots/manifest';
+import { EMPTY_MANIFEST } from '../../src/store/snapshots/manifest';
 import { objectId } from '../../src/store/snapshots/objects';
 import { writeFile } from '../support/sandbox';
 import { onPosix, snapshotBox, treeOf } from '../support/trees';
@@ -26,7 +26,9 @@ const plantSnapshot = (box, tree) =>
   plant(
     box,
     'commit',
-    Buffer.from(commitText(tree, { checkout: '../../..', ignored: [], worktrees: [], skipped: [] })),
+    Buffer.from(
+      `tree ${tree}\nauthor A <> 0 +0000\ncommitter A <> 0 +0000\n\nSnapshot\n\n${JSON.stringify(EMPTY_MANIFEST)}\n`,
+    ),
   );
 
 describe('a snapshot store that came with a clone', () => {
@@ -104,13 +106,14 @@ describe('a snapshot store that came with a clone', () => {
     assert.deepEqual(treeOf(box.home), {});
   });
 
-  it('overwrites nothing while its copy of the present is not the real thing', async () => {
+  it('does not take a forged object for its copy of the present', async () => {
     const box = snapshotBox();
     box.write('a', 'old');
     const id = await box.take();
     plant(box, 'blob', Buffer.from('forged'), objectId(Buffer.from('my work')));
     box.write('a', 'my work');
-    await assert.rejects(box.restore(id), /damaged/);
+    await box.restore(id);
+    await box.undo();
     assert.equal(box.read('a'), 'my work');
   });
 

@@ -90,7 +90,7 @@ export class CheckoutCache {
     remove(this.folder);
   }
 
-  private indexOf(snapshot: string): string {
+  indexOf(snapshot: string): string {
     return join(this.folder, `${snapshot}.index`);
   }
 }

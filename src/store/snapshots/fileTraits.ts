@@ -25,17 +25,29 @@ export class FileTraits {
     private readonly memory: CheckoutMemory | undefined,
   ) {}
 
-  /** Takes the names that are spelled otherwise now out of the index, so that a survey finds the new ones. */
-  async beforeSurvey(index: PrivateIndex): Promise<void> {
+  /**
+   * Runs the survey, with what has to come before it. The names that are spelled otherwise now are taken out of the
+   * index, so that the survey finds the new ones. `previous` is the index as the last snapshot left it.
+   */
+  async around<T>(index: PrivateIndex, previous: PrivateIndex | undefined, survey: () => Promise<T>): Promise<T> {
     const { repository, memory } = this;
-    if (!memory) return;
-    const [listed, touched] = await Promise.all([
-      repository.git(['ls-tree', '-r', '-d', '-z', '--name-only', memory.tree]),
-      process.platform === 'win32' ? [] : index.touchedEntries(),
-    ]);
-    this.folders = splitAtNul(listed.stdout).map((name) => `${name}/`);
-    this.touched = touched;
-    if (repository.ignoresCase()) await index.remove(await this.respelled(index, memory.takenAt));
+    if (!memory) return survey();
+    const listFolders = async (): Promise<void> => {
+      const { stdout } = await repository.git(['ls-tree', '-r', '-d', '-z', '--name-only', memory.tree]);
+      this.folders = splitAtNul(stdout).map((name) => `${name}/`);
+    };
+    const ignoresCase = repository.ignoresCase();
+    if (ignoresCase) {
+      await listFolders();
+      await index.remove(await this.respelled(index, memory.takenAt));
+    }
+    const touched = process.platform === 'win32' ? undefined : previous?.touchedEntries();
+    const steps = [survey(), touched, ignoresCase ? undefined : listFolders()] as const;
+    // No git may still be at work when a failed attempt is made again.
+    await Promise.allSettled(steps);
+    const [result, paths = []] = await Promise.all(steps);
+    this.touched = paths;
+    return result;
   }
 
   /** `added` names the files that the snapshot has just read. */

@@ -90,7 +90,7 @@ export class PrivateIndex {
     return splitAtNul((await this.git(['ls-files', '-z'])).stdout);
   }
 
-  /** Lists the entries whose times or size differ, as after a `chmod`. A survey forgets that, so call this first. */
+  /** Lists the entries whose times or size differ, as after a `chmod`. A survey would forget that. */
   async touchedEntries(): Promise<string[]> {
     return splitAtNul((await this.git(['diff-files', '-z', '--name-only', '--ignore-submodules=all'])).stdout);
   }

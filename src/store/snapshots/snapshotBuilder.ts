@@ -23,6 +23,8 @@ export interface CaptureOptions extends Progress {
   checkout: string;
   maxFileBytes: number;
   memory: CheckoutMemory | undefined;
+  /** This is the index that belongs to `memory`. It is only read. */
+  previous: PrivateIndex | undefined;
   /** These folders are left out wherever they lie in the checkout. */
   excluded: readonly string[];
 }
@@ -44,8 +46,7 @@ export class SnapshotBuilder {
     memory?.nested.forEach((folder) => this.noteRepositories(folder));
     await index.remove(memory?.unsettled ?? []);
     const traits = new FileTraits(repository, checkout, memory);
-    await traits.beforeSurvey(index);
-    const { survey, rules } = await this.surveyAll(around);
+    const { survey, rules } = await traits.around(index, this.options.previous, () => this.surveyAll(around));
     const { tracked, trackedFrom } = await this.trackedAmong(survey.ignored, around);
 
     const { held, refused } = await this.sort([...survey.changed, ...tracked]);

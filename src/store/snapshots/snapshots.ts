@@ -224,6 +224,7 @@ export class Snapshots {
           checkout,
           maxFileBytes,
           memory,
+          previous: memory && new PrivateIndex(repository, checkout, cache.indexOf(memory.snapshot)),
           excluded,
           ...progress,
         }).run();
