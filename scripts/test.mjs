@@ -11,7 +11,11 @@ async function chooseStages(args) {
   const { mocha } = await import('./lib/mocha.mjs');
   const { stagesOf } = await import('./lib/stages.mjs');
   const named = args.filter((argument) => argument !== '--long');
-  if (named[0]?.endsWith('.ts')) return [['files', (print) => mocha([...named, '--fail-zero'], print)]];
+  if (named[0]?.endsWith('.ts')) {
+    const { findSqliteNode } = await import('./lib/codeServer.mjs');
+    const node = named.some((name) => /test.databases/.test(name)) ? findSqliteNode() : undefined;
+    return [['files', (print) => mocha([...named, '--fail-zero'], print, {}, node)]];
+  }
 
   const stages = stagesOf({ long: args.includes('--long') });
   const known = Object.keys(stages);
@@ -51,7 +55,7 @@ function report(results) {
   const missing = results.flatMap((result) => result.missing ?? []);
   const incomplete = missing.length > 0 && process.env.CI === 'true';
   if (missing.length > 0) {
-    console.log(`The editor tests were skipped${incomplete ? ', which is a failure with CI=true' : ''}:`);
+    console.log(`The tests that need the editor were skipped${incomplete ? ', which is a failure with CI=true' : ''}:`);
     for (const message of missing) console.log(`- ${message}`);
   }
   const broken = results.filter((result) => result.failed > 0).map((result) => result.name);

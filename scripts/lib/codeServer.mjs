@@ -1,7 +1,7 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import which from 'which';
 import { CACHE, Missing, succeeds } from './project.mjs';
@@ -30,6 +30,17 @@ export function findCodeServer() {
   const installed = condaCommand(prefix);
   if (!installed) throw new Missing(`code-server was not found. ${HOW_TO_GET}`);
   return installed;
+}
+
+/** A Node that can read databases: this one if it can, else the editor's. */
+export function findSqliteNode() {
+  if (Number(process.versions.node.split('.')[0]) >= 22) return process.execPath;
+  const [program] = findCodeServer();
+  const node = [program, join(dirname(dirname(realpathSync(program))), 'lib', 'node')].find(
+    (path) => basename(path) === 'node' && existsSync(path),
+  );
+  if (!node) throw new Missing('The tests of databases need Node 22.15 or newer, and code-server brings none here.');
+  return node;
 }
 
 /** conda's launcher splits arguments at spaces and takes any `node` from PATH, so go round it. */

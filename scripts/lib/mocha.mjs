@@ -11,12 +11,12 @@ const REPORTER = join(ROOT, 'scripts', 'lib', 'tallyReporter.cjs');
 const PASSED_ON = /^(PATH|PATHEXT|SystemRoot|ComSpec|TMPDIR|TEMP|TMP|TERM|NO_COLOR|CI|BATON_\w+)$/i;
 
 /** Runs mocha and resolves with its `{ passed, failed, skipped }`. A crash counts as one failure. */
-export async function mocha(args, print, variables = {}) {
+export async function mocha(args, print, variables = {}, node = process.execPath) {
   const home = mkdtempSync(join(tmpdir(), 'baton-home-'));
   const tally = join(home, 'tally.json');
   try {
     const env = { ...environment(PASSED_ON), HOME: home, USERPROFILE: home, BATON_TALLY: tally, ...variables };
-    const ok = await run(process.execPath, [MOCHA, '--reporter', REPORTER, '--forbid-only', ...args], { print, env });
+    const ok = await run(node, [MOCHA, '--reporter', REPORTER, '--forbid-only', ...args], { print, env });
     const counts = existsSync(tally) ? readJson(tally) : { passed: 0, failed: 0, skipped: 0 };
     return { ...counts, failed: Math.max(counts.failed, ok ? 0 : 1) };
   } finally {
@@ -25,12 +25,12 @@ export async function mocha(args, print, variables = {}) {
 }
 
 /** The same, several files at once. Mocha ends its workers before they have deleted their sandboxes, so this does. */
-export async function mochaInParallel(args, print) {
+export async function mochaInParallel(args, print, node) {
   // Mocha's own default leaves one core free, which on two cores is no parallel run at all.
   const jobs = Math.min(availableParallelism(), 8);
   const sandboxes = mkdtempSync(join(tmpdir(), 'baton-run-'));
   try {
-    return await mocha([...args, '--parallel', '--jobs', String(jobs)], print, { BATON_SANDBOXES: sandboxes });
+    return await mocha([...args, '--parallel', '--jobs', String(jobs)], print, { BATON_SANDBOXES: sandboxes }, node);
   } finally {
     rmSync(sandboxes, { recursive: true, force: true, maxRetries: 5 });
   }

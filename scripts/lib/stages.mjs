@@ -1,5 +1,5 @@
 import { findBrowser } from './browser.mjs';
-import { findCodeServer } from './codeServer.mjs';
+import { findCodeServer, findSqliteNode } from './codeServer.mjs';
 import { mocha, mochaInParallel } from './mocha.mjs';
 import { Missing } from './project.mjs';
 import { run } from './run.mjs';
@@ -9,6 +9,7 @@ import { packageLastBuild, VSIX } from './vsix.mjs';
 const LONG = {
   unit: ['@long'],
   cli: ['@long'],
+  databases: ['@long'],
   editor: ['@long', '^the timeline (?!of a long session)', '^connecting agents in the editor (?!takes a new user)'],
 };
 
@@ -21,6 +22,7 @@ export function stagesOf({ long }) {
     ...(long ? {} : checks),
     unit: (print) => mochaInParallel(testsIn('unit'), print),
     cli: (print) => mochaInParallel(testsIn('cli'), print),
+    databases: (print) => databaseTests(testsIn('databases'), print),
     editor: (print) => editorTests(testsIn('editor'), print),
   };
 }
@@ -30,15 +32,23 @@ async function check(name, print) {
   return { failed: ok ? 0 : 1 };
 }
 
+function databaseTests(args, print) {
+  const missing = missingOf([findSqliteNode]);
+  return missing.length === 0 ? mochaInParallel(args, print, findSqliteNode()) : skip(args, missing);
+}
+
 async function editorTests(args, print) {
-  const missing = missingForEditor();
-  if (missing.length === 0) return mocha(args, print, { BATON_VSIX: await packageLastBuild(VSIX) });
+  const missing = missingOf([findCodeServer, findBrowser]);
+  return missing.length === 0 ? mocha(args, print, { BATON_VSIX: await packageLastBuild(VSIX) }) : skip(args, missing);
+}
+
+async function skip(args, missing) {
   const { passed, failed, skipped } = await mocha(['--dry-run', ...args], () => undefined);
   return { failed, skipped: passed + skipped, missing };
 }
 
-function missingForEditor() {
-  return [findCodeServer, findBrowser].flatMap((find) => {
+function missingOf(finders) {
+  return finders.flatMap((find) => {
     try {
       find();
       return [];

@@ -1,9 +1,10 @@
 import type { Dirent, Stats } from 'node:fs';
 import { dirname, sep } from 'node:path';
 import { LRUCache } from 'lru-cache';
+import { databaseFiles, NoSqliteError, signatureOfDatabase, withDatabase } from '../disk/database';
 import { listFolder, signatureOf, statIfPresent } from '../disk/read';
 import { problemFrom, type Problem } from '../base/problem';
-import type { FileKind, Files, KnownFile } from '../sources/files';
+import type { FileKind, Files, KnownFile, Query } from '../sources/files';
 import type { SavedIndex } from './savedIndex';
 
 const KEPT_LARGE_FILES = 16;
@@ -29,6 +30,7 @@ export class CachedFiles implements Files {
   private readonly listings = new Map<string, Answer<Dirent[]>>();
   private readonly stats = new Map<string, Answer<Stats>>();
   private readonly results = new Map<object, Results<unknown>>();
+  private readonly answers = new Map<object, Map<string, { signature: string; value: unknown }>>();
 
   constructor(private readonly index: SavedIndex) {}
 
@@ -66,6 +68,24 @@ export class CachedFiles implements Files {
       }
     }
     return this.answer(kind, path, problems);
+  }
+
+  query<T>(query: Query<T>, path: string, { problems, skipped }: Parameters<Files['query']>[2]): T | undefined {
+    const answers = this.answers.get(query) ?? new Map<string, { signature: string; value: unknown }>();
+    this.answers.set(query, answers);
+    const stats = databaseFiles(path).map((file) => this.stat(file, problems));
+    if (!stats[0]) return undefined;
+    const signature = signatureOfDatabase(stats);
+    const previous = answers.get(path) as { signature: string; value: T } | undefined;
+    if (previous?.signature === signature) return previous.value;
+    try {
+      const value = withDatabase(path, (database) => query(database, previous?.value));
+      answers.set(path, { signature, value });
+      return value;
+    } catch (error) {
+      (error instanceof NoSqliteError ? skipped : problems).push(problemFrom(error, path));
+      return previous?.value;
+    }
   }
 
   doubt(path: string): void {

@@ -127,7 +127,7 @@ export class WorkspaceWatcher {
       ({ liveness }) => liveness.presence === 'running' || liveness.turn === 'unknown',
     );
     const running = mayEndSilently.map(({ listing }) => listing.head.file);
-    this.poll(live.flatMap(({ listing: { head } }) => head.files ?? head.file));
+    this.poll(live.flatMap(({ listing: { head } }) => head.polled ?? head.files ?? head.file));
     this.setTimer('rescan', this.unwatched.size > 0 ? RESCAN_MS : Infinity, () => this.enqueue(this.unwatched));
     this.setTimer('clock', next - now, () => {
       this.events.tick();

@@ -35,8 +35,12 @@ export interface SessionHead extends SessionFolders {
   stop: Stop | null;
   /** The file that holds the full record. */
   file: string;
-  /** Every file that its entries are read from, where it has files of its own. */
+  /** Every file that its entries are read from, where it has files of its own. A search scans their bytes, so no database is among them. */
   files?: string[];
+  /** These files are looked at while it is live, since a change to them may raise no event. The default is `files`. */
+  polled?: string[];
+  /** Its tool saves it only now and then, so the working files may be ahead of its entries. */
+  isSavedLate?: boolean;
   /** The revision changes whenever the entries may have changed. */
   revision: string;
   /** The tool itself points to this session as its current one. */

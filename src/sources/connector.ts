@@ -23,6 +23,10 @@ export interface Connector {
   homeVariable: string;
   /** The shell that runs its hooks on Windows. Elsewhere it is always a POSIX one. */
   windowsShell: 'sh' | 'powershell';
+  /** Says whose hook this is, for an agent whose input is not in the common form. */
+  identify?(payload: Json): HookIdentity;
+  /** Makes the hook's output, for an agent that does not take the common form. `context` is for its model. */
+  reply?(payload: Json, context: string): Json;
   /** Undefined for an event that tells Baton nothing. */
   readHook(payload: Json, host: HookHost): HookEvent | undefined;
   /** Says whether a hook was run by another agent, which reads this one's settings. */
@@ -37,6 +41,21 @@ export interface Connector {
   /** Which of its sessions, given newest first, made a call. */
   findCaller(call: McpCall, sessions: readonly SessionHead[]): SessionHead | undefined;
 }
+
+export interface HookIdentity {
+  id: string | undefined;
+  event: string | undefined;
+  cwd: string | undefined;
+  /** The session is another source's than the connector's, as where two agents read the same hook files. */
+  source?: string;
+}
+
+/** Most agents name a hook's session, event and folder in this form. */
+export const commonIdentity = (payload: Json): HookIdentity => ({
+  id: asString(payload.session_id),
+  event: asString(payload.hook_event_name),
+  cwd: asString(payload.cwd),
+});
 
 export interface HookHost {
   home: string;

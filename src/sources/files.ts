@@ -1,4 +1,5 @@
 import type { Dirent, Stats } from 'node:fs';
+import type { Database } from '../disk/database';
 import { handedOver, handoffTag } from '../model/handoff';
 import { maskAndClip } from '../analysis/secrets/mask';
 import type { Problem } from '../base/problem';
@@ -26,6 +27,9 @@ export interface FileKind<T, Result = T> {
   read(path: string, stats: Stats, previous: T | undefined): Result;
 }
 
+/** A question to a database, such as for the list of its sessions. It selects only what it needs, and may throw. */
+export type Query<T> = (database: Database, previous: T | undefined) => T;
+
 export interface KnownFile<T> {
   path: string;
   stats: Stats;
@@ -48,6 +52,11 @@ export interface Files {
     path: string,
     problems: Problem[],
   ): Promise<KnownFile<T> | undefined>;
+  /**
+   * Asks again only once the database has changed. A busy one gives the last answer. Where this Node cannot read
+   * databases, `skipped` says what is needed.
+   */
+  query<T>(query: Query<T>, path: string, report: { problems: Problem[]; skipped: Problem[] }): T | undefined;
   /** Makes the next call look at this file or folder again, for one that may have changed with no event. */
   doubt(path: string): void;
 }

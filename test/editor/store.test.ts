@@ -41,7 +41,7 @@ describe('the store in the editor', () => {
     box.git('clean', '-xffd');
     box.git('worktree', 'remove', '--force', worktree.root);
     await window.tree.click('Add VAT to the cart');
-    await window.webview.getByText('Prices are in cents').first().waitFor();
+    await window.timeline.getByText('Prices are in cents').first().waitFor();
     await window.screenshot('store-removed-worktree');
 
     for (const row of ['Draft the spring offer', 'Checkpoints']) await window.tree.expand(row);

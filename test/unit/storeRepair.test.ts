@@ -32,7 +32,8 @@ function damage(file, how = DAMAGES.cut) {
 
 async function restore(box, checkpoint) {
   const engine = await engineIn(box);
-  return engine.applyPreview(await engine.previewChanges(ids(checkpoint), 'restore'));
+  const preview = await engine.previewChanges(ids(checkpoint), 'restore');
+  return engine.applyPreview(preview, new Set(preview.files.map(({ path }) => path)));
 }
 
 /** A store with a file of every kind: packed and single objects, notes, a pin, a cleared checkpoint and a restore. */

@@ -1,12 +1,12 @@
 import { findRoot } from '../../disk/gitFolders';
 import type { StopReason } from '../../model/entry';
-import { asString, type Json } from '../../base/json';
+import type { Json } from '../../base/json';
 import { maskAndClip } from '../../analysis/secrets/mask';
 import { messageOf } from '../../base/problem';
 import type { SessionRef } from '../../model/session';
 import type { Signal } from '../../model/status';
 import { isoTime } from '../../base/time';
-import { hookReply, type HookEvent, type HookHost, type Reach } from '../../sources/connector';
+import { commonIdentity, hookReply, type HookEvent, type HookHost, type Reach } from '../../sources/connector';
 import { connectorFor } from '../../sources/connectors';
 import type { StoreFolder } from '../../store/layout';
 import { isBriefingDue, noteProject, readSignal, setBriefingDue, signalFile, writeSignal } from '../../store/signals';
@@ -68,12 +68,12 @@ export async function answerHook(agent: string, runner: HookRunner): Promise<Jso
     );
   try {
     const payload = await runner.readPayload();
-    const cwd = asString(payload.cwd) ?? runner.cwd;
-    known.folders = [cwd];
-    known.event = asString(payload.hook_event_name);
     const connector = connectorFor(agent);
+    const { id, source = connector.source, ...identity } = connector.identify?.(payload) ?? commonIdentity(payload);
+    const cwd = identity.cwd ?? runner.cwd;
+    known.folders = [cwd];
+    known.event = identity.event;
     if (connector.isBorrowed?.(payload, runner)) return {};
-    const id = asString(payload.session_id);
     if (!id || !known.event) throw new Error('its input has no "session_id" or no "hook_event_name"');
     const event = connector.readHook(payload, runner);
     if (!event) return {};
@@ -81,8 +81,9 @@ export async function answerHook(agent: string, runner: HookRunner): Promise<Jso
     const enabled = findEnabled();
     if (!enabled) return {};
     enabled.store.checkFormat();
-    const place = { ...enabled, session: { source: connector.source, id }, cwd };
-    return hookReply(payload, await act(place, event, payload, runner));
+    const place = { ...enabled, session: { source, id }, cwd };
+    const context = await act(place, event, payload, runner);
+    return connector.reply?.(payload, context) ?? hookReply(payload, context);
   } catch (error) {
     const during = maskAndClip(['Hook', agent, known.event].filter(Boolean).join(' '), DETAIL_CHARS);
     runner.warn(`${during}: ${messageOf(error)}`);

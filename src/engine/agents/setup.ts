@@ -54,6 +54,7 @@ export const CONNECTABLE_AGENTS = CONNECTORS.map(({ name }) => name);
 
 /** The user's settings may come to hold keys. */
 const PRIVATE = 0o600;
+const EXECUTABLE = 0o755;
 
 /** Throws if any of the files cannot be edited, so that an agent is never half connected. */
 export async function planSetup(workspace: Workspace, agent: string, options: SetupOptions = {}): Promise<SetupPlan> {
@@ -110,8 +111,12 @@ export async function applySetup(workspace: Workspace, plan: SetupPlan, installa
   }
   // Codex does not start if the folder that its variable names is missing.
   const keepsFolder = !isProject && scope.variable(connector.homeVariable) !== undefined;
-  for (const { file, before, after } of changes) {
-    if (after !== null) writeAtomic(file, after, before === null && !isProject ? PRIVATE : undefined);
+  const programs = target.files
+    .filter(({ settings }) => settings.format === 'whole' && settings.executable)
+    .map(({ path }) => path);
+  for (const { path, file, before, after } of changes) {
+    const mode = before === null && !isProject ? PRIVATE : undefined;
+    if (after !== null) writeAtomic(file, after, programs.includes(path) ? EXECUTABLE : mode);
     else if (keepsFolder || [root, realPath(scope.home)].includes(dirname(file))) remove(file);
     else removeWithEmptyFolder(file);
   }

@@ -93,8 +93,10 @@ export async function recordBaselineOfTurn(workspace: Workspace, session: Sessio
   if (snapshot === null) return;
   const now = Date.now();
   const seen = (await workspace.log(session)).tally.turns;
-  const isUnderWay = seen.at(-1)?.key !== turn.key || seen.slice(-1).some(hasWorked);
-  const late = isUnderWay || now - Date.parse(turn.at) > FIRST_EDIT_MS;
+  const isSlow = now - Date.parse(turn.at) > FIRST_EDIT_MS;
+  const mayHideWork = isSlow && workspace.listing(session.key)?.head.isSavedLate === true;
+  const isUnderWay = mayHideWork || seen.at(-1)?.key !== turn.key || seen.slice(-1).some(hasWorked);
+  const late = isUnderWay || isSlow;
   const start = (isUnderWay && earlier && (await asEarlyStart(workspace, earlier, snapshot))) || {
     snapshot,
     at: isoTime(now),

@@ -19,6 +19,13 @@ import { presentMoment, writeCheckpoint, type Moment } from './write';
 const PROMPT_SNAPSHOT_MS = 10_000;
 const MIXED_NOTE = 'Its files cannot be told apart from those of the next turn, which had begun.';
 
+const SAVED_LATE_NOTE = 'The agent saved the end of this turn late, so the snapshot may hold later edits too.';
+
+const withNote = (capture: CapturedFiles, note: string): CapturedFiles => ({
+  ...capture,
+  filesNote: [capture.filesNote, note].filter(Boolean).join(' '),
+});
+
 export const STOP_CHECKPOINTS: Record<StopReason, CheckpointReason> = {
   completed: 'turn',
   interrupted: 'turn',
@@ -69,10 +76,13 @@ export async function closeTurns(
   await prepareStore(workspace);
   const firstAt = log.tally.turns.find(({ key }) => key === first.key)?.at;
   const earlier = firstAt ? await snapshotBefore(workspace, session, firstAt) : undefined;
-  const capture = await captureFor(workspace, session, ending.withFiles);
+  const delay = ending.isAwaited ? 0 : Date.now() - Date.parse(session.updatedAt);
+  const isLate = delay > PROMPT_SNAPSHOT_MS;
+  const taken = await captureFor(workspace, session, ending.withFiles);
+  const mayHoldMore = isLate && taken.snapshot !== null && workspace.listing(session.key)?.head.isSavedLate;
+  const capture = mayHoldMore ? withNote(taken, SAVED_LATE_NOTE) : taken;
   const present = await presentMoment(workspace, session);
   const turns = structuredClone(log.tally.turns);
-  const isLate = !ending.isAwaited && Date.now() - Date.parse(session.updatedAt) > PROMPT_SNAPSHOT_MS;
   let made: Checkpoint | undefined;
   for (const due of dues) {
     const position = turns.findIndex(({ key }) => key === due.key);
@@ -173,16 +183,14 @@ async function withoutLaterTurns(
   base: Checkpoint['base'],
   isLaters: (path: string) => boolean,
 ): Promise<CapturedFiles> {
-  const { snapshot, filesNote } = capture;
+  const { snapshot } = capture;
   if (snapshot === null) return capture;
   const blended =
     base &&
     (await bestEffort(workspace, 'Telling two turns apart', () =>
       workspace.store.snapshots().blend(base.snapshot, snapshot, isLaters),
     ));
-  return blended
-    ? { ...capture, snapshot: blended }
-    : { ...capture, filesNote: [filesNote, MIXED_NOTE].filter(Boolean).join(' ') };
+  return blended ? { ...capture, snapshot: blended } : withNote(capture, MIXED_NOTE);
 }
 
 /** The present state stands in where the entries cannot be read again as they were. */

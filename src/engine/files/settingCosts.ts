@@ -2,14 +2,13 @@ import { decodeText } from '../../disk/read';
 import { mask } from '../../analysis/secrets/mask';
 import { listOf } from '../../base/text';
 import { CONNECTORS } from '../../sources/connectors';
+import { namesLauncher } from '../../sources/settings/ownership';
 import type { Change, Version } from '../../store/snapshots/differences';
 import { readObjects } from '../../store/snapshots/objects';
 import type { Repository } from '../../store/snapshots/repository';
 
 const NAMED_RULES = 5;
 const NO_COMMANDS = { hook: '', server: { command: '', args: [] }, variables: [] };
-/** Every entry that Connect Agent adds leads to Baton's launcher. */
-const LAUNCHER = /\.baton[\\/]+bin/;
 
 /** Says, by path, which changes would disconnect an agent or drop an ignore rule. */
 export async function settingCosts(repository: Repository, changes: readonly Change[]): Promise<Map<string, string>> {
@@ -25,7 +24,7 @@ export async function settingCosts(repository: Repository, changes: readonly Cha
     const [now, then] = [await textOf(from), await textOf(to)];
     const dropped = agent === undefined ? rulesIn(now).filter((rule) => !rulesIn(then).includes(rule)) : [];
     if (dropped.length > 0) costs.set(path, mask(`drops the ignore rule for ${listOf(dropped, NAMED_RULES)}`));
-    if (agent !== undefined && LAUNCHER.test(now) && !LAUNCHER.test(then))
+    if (agent !== undefined && namesLauncher(now) && !namesLauncher(then))
       costs.set(path, `disconnects ${agent} from Baton`);
   }
   return costs;

@@ -1,4 +1,5 @@
 import { addToJson, hasOwnJson, removeFromJson, theirsInJson } from './jsonSettings';
+import { namesLauncher } from './ownership';
 import type { SettingsFile } from './settingsFile';
 import { addToToml, hasOwnToml, removeFromToml } from './tomlSettings';
 
@@ -9,11 +10,19 @@ export interface Edited {
   notes: string[];
 }
 
-export const withBaton = (text: string, file: SettingsFile): Edited =>
-  file.format === 'json' ? addToJson(text, file) : { text: addToToml(text, file), notes: [] };
+export function withBaton(text: string, file: SettingsFile): Edited {
+  if (file.format === 'json') return addToJson(text, file);
+  if (file.format === 'toml') return { text: addToToml(text, file), notes: [] };
+  if (text !== '' && !namesLauncher(text))
+    throw new Error('Baton needs this name for a file of its own; move yours away');
+  return { text: file.text, notes: [] };
+}
 
-export const withoutBaton = (text: string, file: SettingsFile, theirs: readonly string[] | undefined): string =>
-  file.format === 'json' ? removeFromJson(text, file, theirs) : removeFromToml(text);
+export function withoutBaton(text: string, file: SettingsFile, theirs: readonly string[] | undefined): string {
+  if (file.format === 'json') return removeFromJson(text, file, theirs);
+  if (file.format === 'toml') return removeFromToml(text);
+  return namesLauncher(text) ? '' : text;
+}
 
 /**
  * Lists the settings that `withoutBaton` must leave because the user had them first. `known` is the list from the
@@ -22,5 +31,5 @@ export const withoutBaton = (text: string, file: SettingsFile, theirs: readonly 
 export const findTheirs = (text: string, file: SettingsFile, known: readonly string[] | undefined): string[] =>
   file.format === 'json' ? theirsInJson(removeFromJson(text, file, known), file) : [];
 
-export const hasBaton = (text: string, file: SettingsFile): boolean =>
-  file.format === 'json' ? hasOwnJson(text) : hasOwnToml(text);
+export const hasBaton = (text: string, { format }: SettingsFile): boolean =>
+  ({ json: hasOwnJson, toml: hasOwnToml, whole: namesLauncher })[format](text);

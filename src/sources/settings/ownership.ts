@@ -10,6 +10,8 @@ import type { ServerEntry } from './settingsFile';
 export const LAUNCHER_FOLDER = ['.baton', 'bin'] as const;
 const LAUNCHER = /[\\/]\.baton[\\/]bin[\\/]baton(?:\.cmd)?'?(?: hook \w+(?: --user)?| mcp\b.*)$/;
 
+export const namesLauncher = (text: string): boolean => /\.baton[\\/]+bin[\\/]+baton/.test(text);
+
 export const isOwnHook = (handler: unknown): boolean => LAUNCHER.test(asString(asObject(handler).command) ?? '');
 
 export function isOwnServer(entry: unknown): boolean {

@@ -1,7 +1,7 @@
 import type { Json } from '../../base/json';
 
 /** Baton's part of one of an agent's settings files, as data. */
-export type SettingsFile = (JsonSettings | TomlSettings) & {
+export type SettingsFile = (JsonSettings | TomlSettings | WholeFile) & {
   /** The agent keeps its state in this file too, and rewrites it all the time. */
   restless?: boolean;
 };
@@ -21,6 +21,14 @@ export interface TomlSettings {
   path: string;
   /** Under `mcp_servers`. */
   server: ServerEntry;
+}
+
+/** A file that is all Baton's, such as a plugin or a hook's script. Its text has to name the launcher. */
+export interface WholeFile {
+  format: 'whole';
+  path: string;
+  text: string;
+  executable?: boolean;
 }
 
 export interface HookHandler {

@@ -11,7 +11,7 @@ const json = (status, value, headers = {}) => ({
   headers,
 });
 
-const anthropic = {
+export const anthropic = {
   agent: 'claude',
   serves: (path) => path === '/v1/messages',
   isSideCall: (body) => !body.tools?.length,
@@ -122,6 +122,36 @@ const google = {
       usageMetadata: { promptTokenCount: tokens, candidatesTokenCount: 20, totalTokenCount: tokens + 20 },
     };
     return path.endsWith(':generateContent') ? json(200, reply) : stream(`data: ${JSON.stringify(reply)}\n\n`);
+  },
+};
+
+/** OpenAI's older API, which many agents speak. Each adds its own `agent`, `serves` and tools. */
+export const chatCompletions = {
+  isSideCall: (body) => !body.tools?.length,
+  limit: () =>
+    json(
+      429,
+      { error: { type: 'rate_limit_error', message: 'You have reached your usage limit.' } },
+      { 'retry-after-ms': '200' },
+    ),
+  answer({ text, call, tokens }, { model }) {
+    const head = { id: newId('chat'), object: 'chat.completion.chunk', created: Math.floor(Date.now() / 1000), model };
+    const calls = call && [
+      {
+        index: 0,
+        id: newId('call'),
+        type: 'function',
+        function: { name: call[0], arguments: JSON.stringify(call[1]) },
+      },
+    ];
+    const usage = { prompt_tokens: tokens, completion_tokens: 20, total_tokens: tokens + 20 };
+    const chunks = [
+      { ...head, choices: [{ index: 0, delta: { role: 'assistant', content: text, tool_calls: calls } }] },
+      { ...head, choices: [{ index: 0, delta: {}, finish_reason: call ? 'tool_calls' : 'stop' }], usage },
+    ];
+    return stream(
+      [...chunks.map((chunk) => JSON.stringify(chunk)), '[DONE]'].map((data) => `data: ${data}\n\n`).join(''),
+    );
   },
 };
 

@@ -1,9 +1,9 @@
 import type { EntryBody, Todo } from '../../../model/entry';
 import { asObject, asString } from '../../../base/json';
-import { patchedFiles } from './patch';
+import { patchedFiles } from '../../patch';
 import { objectIn, textOf, type Row } from './rows';
 import { Script, todosOf } from './script';
-import { commandText, pathFrom } from './shell';
+import { commandText, pathFrom } from '../../commandParts';
 import { answersIn, objectiveIn } from './speech';
 
 export const QUESTION_TOOL = 'request_user_input';

@@ -1,8 +1,8 @@
 import type { EntryBody } from '../../../model/entry';
 import { asObject, asObjects, asString, type Json } from '../../../base/json';
-import { changedFiles } from './patch';
+import { changedFiles } from '../../patch';
 import { textOf } from './rows';
-import { commandText, pathFrom, pathOf } from './shell';
+import { commandText, pathFrom, pathOf } from '../../commandParts';
 
 /** The work that a finished item stands for. */
 export function workOf(item: Readonly<Json>): EntryBody[] {

@@ -5,7 +5,7 @@ import { answeredCall, callOf, Calls, isCall } from './calls';
 import type { History } from './history';
 import { workOf } from './items';
 import { folderOf, itemOf, textOf, toRow, type Row } from './rows';
-import { pathFrom } from './shell';
+import { pathFrom } from '../../commandParts';
 import { promptsIn, replyIn } from './speech';
 import { SpendMeter } from './spendMeter';
 import { isWork, Turns } from './turns';

@@ -1,7 +1,7 @@
-import type { FileAction, FileEvent } from '../../../model/entry';
-import { asObject, asString } from '../../../base/json';
-import { addedLines, hunksOf } from '../../../base/unifiedDiff';
-import { pathFrom } from './shell';
+import type { FileAction, FileEvent } from '../model/entry';
+import { asObject, asString } from '../base/json';
+import { addedLines, hunksOf } from '../base/unifiedDiff';
+import { pathFrom } from './commandParts';
 
 const ACTIONS = new Map<unknown, FileAction>([
   ['add', 'create'],

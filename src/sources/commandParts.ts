@@ -1,12 +1,12 @@
 import { posix, win32 } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { asArray, asString } from '../../../base/json';
+import { asArray, asString } from '../base/json';
 
 /** A Windows URL names a drive or a server. */
 const WINDOWS_URL = /^file:\/\/(?:\/[a-z]:|(?!localhost\/)[^/])/i;
 const SHELL_FLAG = /^(?:-l?c|-Command|\/c)$/i;
 
-/** A command as a person would type it: without the shell that Codex wraps it in. */
+/** A command as a person would type it: without the shell that an agent wraps it in. */
 export function commandText(command: unknown): string {
   if (typeof command === 'string') return command;
   const argv = asArray(command).flatMap((word) => asString(word) ?? []);
