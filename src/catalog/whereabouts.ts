@@ -31,8 +31,7 @@ export class Whereabouts {
     host: Host,
   ) {
     const { root, repository } = store.location;
-    const { checkouts, former, problems } = store.places();
-    const worktrees = checkouts.map(({ path }) => path);
+    const { checkouts: worktrees, former, problems } = store.places();
     const top = repository?.root ?? root;
     const subfolder = relativeInside(top, root) ?? '';
     const ownFormer = former

@@ -23,7 +23,7 @@ export function comparisonText(
 ): string {
   const compared = from.snapshot !== null && to.snapshot !== null;
   return paragraphs(
-    `From ${from.label} to ${to.label}${compared && files.length + unheld.length === 0 ? ': no file differs.' : ''}`,
+    `From ${from.label} to ${to.label}${compared && files.length + unheld.length + notes.length === 0 ? ': no file differs.' : ''}`,
     section(
       plural(files.length, 'file'),
       files.map((file) => [CHANGE_LETTERS[file.change], file.path, describeLines(file), file.owner?.label ?? '']),

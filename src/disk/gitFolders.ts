@@ -69,12 +69,11 @@ export function checkoutsOf(repository: UserRepository): Checkouts {
   });
   const pointsBack = ({ path, name }: Checkout): boolean =>
     realPath(repositoryAt(path)?.gitDir ?? '') === realPath(join(registry, name));
-  const present = [...main, ...linked.filter(pointsBack)];
-  return {
-    // The registry is out of date where this very worktree was moved by hand.
-    present: present.some(({ path }) => path === own.path) ? present : [...present, own],
-    lost: linked.filter((worktree) => !present.includes(worktree)),
-  };
+  const registered = [...main, ...linked.filter(pointsBack)];
+  // This very worktree may have been moved or copied by hand, and then it takes the place of the registered one.
+  const isOwnRegistered = registered.some(({ path }) => path === own.path);
+  const present = isOwnRegistered ? registered : [...registered.filter(({ name }) => name !== own.name), own];
+  return { present, lost: linked.filter((worktree) => !present.includes(worktree)) };
 }
 
 /** Git points from one folder to another with a file that holds a path, which may be relative to that file. */

@@ -152,10 +152,11 @@ const shownFolder = ({ root, store }: Workspace): string => relativeInside(root,
 export async function prepareStore(workspace: Workspace, { isAskedFor = false } = {}): Promise<void> {
   const { store } = workspace;
   const before = { folder: store.folder, wasEnabled: store.isEnabled(), wasSplit: store.isSplit() };
-  for (const problem of await store.prepare()) workspace.warn?.(`A store was not merged: ${formatProblem(problem)}`);
+  for (const problem of await store.prepare({ looksBelow: isAskedFor }))
+    workspace.warn?.(`A store was not merged: ${formatProblem(problem)}`);
   if (!before.wasEnabled) await prepareTraceFolder(workspace);
   if (!before.wasEnabled && !isAskedFor) workspace.onEnabled?.(shownFolder(workspace));
-  if (before.wasSplit || before.folder !== store.folder) await workspace.refresh();
+  if (isAskedFor || !before.wasEnabled || before.wasSplit || before.folder !== store.folder) await workspace.refresh();
 }
 
 /** Only one store can be read, so a look has to merge the stores first where there are several. */

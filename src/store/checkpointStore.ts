@@ -82,6 +82,12 @@ export class CheckpointStore {
       .map((record) => this.describe(record, join(folder, `${record.id}.md`)));
   }
 
+  /** Lists the checkpoints that have their text and have lost their data. A clear that was cut off leaves such ones too. */
+  withoutData(): string[] {
+    const names = new Set(listFolder(this.locate('checkpoints')).map(({ name }) => name));
+    return this.everMade().flatMap(({ id }) => (names.has(`${id}.md`) && !names.has(`${id}.json`) ? id : []));
+  }
+
   describe(record: Omit<CheckpointRecord, 'type'>, path = this.file(record.id, 'md')): Checkpoint {
     const { id, createdAt, reason, label, title, covers, snapshot, checkout, base, doubtful, span, filesNote } = record;
     const { id: sessionId, source } = this.session;

@@ -1,4 +1,5 @@
-import { dirname } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { checkoutsOf, isUsable, ownCheckout, repositoryAt, type UserRepository } from '../disk/gitFolders';
 import { realPath, relativeInside, safeName } from '../disk/paths';
 import { listFolder, statIfPresent } from '../disk/read';
@@ -13,6 +14,9 @@ export const KEEP_OUT_FILES = {
   // Prettier reads only the ignore files of the folder that it runs in, but it obeys the nearest settings.
   '.prettierrc': '{ "parser": "markdown", "requirePragma": true }\n',
 };
+
+/** A search for the stores of sub-folders goes breadth first through this many folders. */
+const SEARCHED_FOLDERS = 3000;
 
 /** Where a workspace's store lies. */
 export class StoreLocation {
@@ -36,13 +40,29 @@ export class StoreLocation {
   }
 
   /** The stores in the repository's checkouts that wait to be merged. The workspace's own comes first. */
-  strays(): StoreFolder[] {
+  strays(looksBelow = false): StoreFolder[] {
     const { repository, root } = this;
     if (!repository) return [];
     const checkouts = attempt([], root, () => checkoutsOf(repository).present) ?? [];
-    const roots = new Set([root, ...checkouts.map(({ path }) => path)]);
+    const roots = new Set([
+      root,
+      ...checkouts.map(({ path }) => path),
+      ...(looksBelow ? foldersBelow(repository.root) : []),
+    ]);
     return Array.from(roots, (path) => StoreFolder.inCheckout(path)).filter((store) => contentsOf(store).length > 0);
   }
+}
+
+/** A nested repository is left out, since it keeps a store of its own. */
+function foldersBelow(checkout: string): string[] {
+  const folders = [checkout];
+  for (const folder of folders) {
+    if (folders.length > SEARCHED_FOLDERS) break;
+    const entries = attempt([], folder, () => listFolder(folder)) ?? [];
+    const inner = entries.filter((entry) => entry.isDirectory() && !/^(?:\.|node_modules$)/.test(entry.name));
+    folders.push(...inner.map(({ name }) => join(folder, name)).filter((path) => !existsSync(join(path, '.git'))));
+  }
+  return folders;
 }
 
 /** Names what a store in a checkout holds, besides its lock and the files that keep other tools out. */

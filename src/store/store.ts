@@ -99,15 +99,16 @@ export class Store {
 
   /**
    * Makes the store ready for a write: creates it, upgrades it, and merges into it the stores that lie in checkouts.
+   * With `looksBelow`, and when it is new, those in sub-folders are looked for too.
    * It throws if the store is not ours to write, and returns why any other store could not be merged.
    */
-  async prepare(): Promise<Problem[]> {
+  async prepare({ looksBelow = false } = {}): Promise<Problem[]> {
     this.relocate();
     this.current.checkFormat();
     const { repository, proper, current } = this.location;
     if (repository) this.isShutOut ??= !this.mayWriteInRepository();
     const target = this.isShutOut ? this.current : proper;
-    const strays = this.isShutOut ? [] : this.location.strays();
+    const strays = this.isShutOut ? [] : this.location.strays(looksBelow || !proper.hasFormat());
     const merge = (stray: StoreFolder): Promise<void> =>
       mergeStore({ from: stray, into: target, repository, env: this.host.env, publish: () => writeFormat(target) });
 
@@ -122,7 +123,7 @@ export class Store {
       await attemptAsync(problems, stray.folder, () => merge(stray));
     }
     this.relocate();
-    this.places().record();
+    if (!this.isShutOut) this.places().record();
     return problems;
   }
 

@@ -136,7 +136,7 @@ describe('baton restore and revert', () => {
 
     box.git('worktree', 'remove', '--force', 'trees/fix');
     const before = treeOf(box.root);
-    assert.match(baton(box, 'restore', id, '--yes').stderr, /fix, which is gone/);
+    assert.match(baton(box, 'restore', id, '--yes').stderr, /no longer a checkout/);
     assert.deepEqual(treeOf(box.root), before);
   });
 

@@ -114,6 +114,26 @@ describe('history in ordinary git work', () => {
     assert.deepEqual([copy.read('draft.txt'), worktree.read('draft.txt')], [`by ${FIRST}`, 'later']);
   });
 
+  it('changes only the copy of a worktree that was copied by hand', async () => {
+    const worktree = addWorktree(repositoryBox());
+    const { checkpoint } = await work(worktree);
+    const copy = moved(worktree, (from, to) => fs.cpSync(from, to, { recursive: true }));
+    batonJson(copy, 'revert', checkpoint.id, '--yes');
+    assert.deepEqual([copy.exists('draft.txt'), worktree.exists('draft.txt')], [false, true]);
+  });
+
+  it('does not hand a removed worktree’s history to a new one of the same name', async () => {
+    const box = repositoryBox();
+    const old = addWorktree(box, join(box.base, 'one', 'app'), 'one');
+    const { checkpoint } = await work(old);
+    box.git('worktree', 'remove', '--force', old.root);
+    const fresh = addWorktree(box, join(box.base, 'two', 'app'), 'two');
+    batonJson(fresh, 'checkpoint', 'unattributed');
+    const { changed, warnings } = batonJson(box, 'restore', checkpoint.id, '--yes');
+    assert.deepEqual([changed, fresh.exists('draft.txt')], [[], false]);
+    assert.match(warnings[0], /no longer a checkout/);
+  });
+
   it('undoes in each worktree only that worktree’s restore', async () => {
     const box = repositoryBox();
     const places = [box, addWorktree(box)];

@@ -81,6 +81,7 @@ describe('an agent that enters a worktree in the middle of a turn', () => {
     claude.append(...now(work).map((row) => ({ ...row, cwd: side.root })));
     await hook('Stop', { cwd: side.root });
     assert.deepEqual(changes(), ['built.js']);
+    assert.ok(batonJson(box, 'checkpoints', ID)[0].filesNote.startsWith(`The turn began in ${box.root}, `));
     batonJson(box, 'revert', batonJson(box, 'checkpoints', ID)[0].id, '--yes');
     assert.deepEqual([side.exists('built.js'), box.read('cart.ts')], [false, 'the user’s own\n']);
   });

@@ -83,7 +83,10 @@ describe('a restore’s preview', () => {
     commit(box, { 'cart.ts': 'two\n' }, 'Round the total');
     assert.match(warnings(), /^1 later commit .*Round the total\.$/);
     box.git('checkout', '-q', 'feature');
-    assert.match(warnings(), /^The checkpoint was made on the branch main, and you are on the branch feature\.$/);
+    assert.match(
+      warnings(),
+      /^The checkpoint was made on the branch main, and its checkout is on the branch feature\.$/,
+    );
     commit(box, { 'cart.ts': 'three\n' });
     assert.throws(() => box.git('rebase', 'main'));
     assert.match(baton(box, 'restore', id).stderr, /A rebase is under way/);

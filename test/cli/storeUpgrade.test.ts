@@ -133,6 +133,18 @@ describe('a store that lies in a checkout', () => {
     assert.equal(box.read('cart.ts'), 'before git\n');
   });
 
+  it('is found in a sub-folder when the repository above it is enabled', () => {
+    const box = sandbox();
+    box.write('apps/web/draft.txt', 'draft');
+    const { id } = batonJson(inFolder(box, join(box.root, 'apps', 'web')), 'checkpoint', 'unattributed');
+    box.git('init', '-q');
+    batonJson(box, 'init');
+    box.git('clean', '-xffd');
+    fs.mkdirSync(join(box.root, 'apps', 'web'), { recursive: true });
+    batonJson(box, 'restore', id, '--yes');
+    assert.equal(box.read('apps/web/draft.txt'), 'draft');
+  });
+
   it('is left untouched where a newer Baton wrote it, and the repository’s store goes on', () => {
     const { shop, 'shop-vat': vat } = released();
     vat.write(`${IN_CHECKOUT}/format.json`, '{"version":3}');
@@ -166,5 +178,16 @@ describe('a store that lies in a checkout', () => {
       ['Made outside', 'Made in the sandbox', 'Made there too'],
     );
     assert.deepEqual(leftIn(box), []);
+  });
+});
+
+describe('a store of format 2', () => {
+  it('opens whole, in a project that lies elsewhere now', () => {
+    const box = repositoryBox();
+    fs.cpSync(join(FIXTURES, 'store-v2'), join(box.root, '.git', 'baton'), { recursive: true });
+    box.write('cart.ts', 'saved in shop\n');
+    assert.deepEqual(batonJson(box, 'doctor').problems, []);
+    assert.match(baton(box, 'resume', batonJson(box, 'checkpoints')[0].id, '--print').stdout, /Finding 3/);
+    assertWhole(box, 'shop');
   });
 });

@@ -55,6 +55,7 @@ describe('the store in the editor', () => {
     fs.truncateSync(ledgerOf(box), 40);
     await window.command('Baton: Why Is a Session Missing?');
     await window.notifications.with('is damaged').waitFor();
+    await window.tree.row('The store is damaged').waitFor();
     await window.screenshot('store-damaged');
     await window.notifications.click('is damaged', 'Repair Store');
     await window.notifications.with('nothing is lost').waitFor();
@@ -114,7 +115,7 @@ describe('the store in the editor', () => {
     box.git('checkout', '-qb', 'other');
     await window.command('Baton: Revert Changes…');
     await window.quickInput.pick(title);
-    assert.match(await window.dialog.text(), /made on the branch main, and you are on the branch other/);
+    assert.match(await window.dialog.text(), /made on the branch main, and its checkout is on the branch other/);
     await window.screenshot('store-other-branch');
   });
 });

@@ -170,6 +170,25 @@ describe('a repair', () => {
     assert.deepEqual(['cart.ts', 'src/a.ts'].map(box.read), ['one\n', 'version 4\n']);
   });
 
+  it('brings back a checkpoint whose data file is missing, with its Notes and its snapshot', async () => {
+    const { box, made } = await fullStore();
+    fs.appendFileSync(made[1].path, 'Mind the rounding.\n');
+    fs.rmSync(made[1].path.replace(/md$/, 'json'));
+    const engine = await engineIn(box);
+    await assert.rejects(engine.emptyTrash(), /damaged: .*json: it does not exist/);
+    assert.deepEqual((await engine.repairStore()).repair.gone, []);
+    await restore(box, made[1]);
+    assert.equal(box.read('src/a.ts'), 'version 2\n');
+    assert.match(fs.readFileSync(made[1].path, 'utf8'), /Mind the rounding/);
+  });
+
+  it('is not needed for a session with an empty record to get its next checkpoint', async () => {
+    const { box, agent } = await fullStore();
+    damage(storeOf(box, SESSION, 'session.json'), DAMAGES.emptied);
+    const { base, snapshot } = await agent.turn('Go on', { 'b.ts': 'new\n' });
+    assert.ok(base && base.snapshot !== snapshot);
+  });
+
   it('gets a lost file back from the user’s own repository', async () => {
     const { box, made } = await fullStore();
     box.git('hash-object', '-w', box.write('old.txt', 'version 2\n'));

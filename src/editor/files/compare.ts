@@ -22,7 +22,7 @@ export async function openChanges(target: ChosenCheckpoint, path: string | undef
   const remarks = [
     ...comparison.files.flatMap(({ path: name, owner }) => (owner ? `${name}: ${describeOwner(owner)}.` : [])),
     ...comparison.unheld.map(({ path: name, reason }) => `${name}: Edited too, but ${reason}.`),
-    ...comparison.notes,
+    ...comparison.notes.map((note) => note.replace(`${target.checkpoint.id}: `, '')),
   ];
   if (path === undefined) return openAll(target, comparison, `Changes in ${nameOf(target)}`, remarks);
   const file = comparison.files.find((item) => item.path === path);

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { formatProblem, type Problem } from '../../base/problem';
 import { baseName } from '../../base/text';
+import type { FolderModel } from '../folders/folderModel';
 import { editorUri } from '../folders/uris';
 import type { TreeNode } from './node';
 
@@ -27,4 +28,20 @@ export function problemNodes(problems: readonly Problem[]): TreeNode[] {
   if (nodes.length <= LISTED_PROBLEMS) return nodes;
   const label = `${nodes.length} things could not be read`;
   return [{ name: 'problems', label, icon: 'warning', color: 'list.warningForeground', children: () => nodes }];
+}
+
+/** Offers a repair where any of the problems lies in the store. */
+export function repairNodes({ root, state }: FolderModel, problems: readonly Problem[]): TreeNode[] {
+  if (!state.enabled || !problems.some(({ file }) => file.startsWith(state.storeFolder))) return [];
+  return [
+    {
+      name: 'repair',
+      label: 'The store is damaged',
+      description: 'click to repair',
+      icon: 'tools',
+      color: 'list.warningForeground',
+      command: 'baton.repairStore',
+      arguments: [{ root }],
+    },
+  ];
 }

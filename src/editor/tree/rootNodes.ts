@@ -3,7 +3,7 @@ import { groupSessions } from '../../model/overview';
 import type { Session } from '../../model/session';
 import type { FolderModel } from '../folders/folderModel';
 import type { TreeNode } from './node';
-import { problemNodes } from './problemNodes';
+import { problemNodes, repairNodes } from './problemNodes';
 import { sessionNode } from './sessionNode';
 
 /** One folder's top rows: what needs saying first, then its sessions in groups. */
@@ -19,22 +19,11 @@ export function folderNodes(folder: FolderModel, passes: (session: Session) => b
   }));
   // An empty tree needs no row that offers to turn checkpoints on, because the welcome view offers that.
   const offer = !folder.enabled && sessions.length + problems.length > 0;
-  return [...(offer ? [enableNode(folder)] : []), ...problemNodes(problems), ...repairNodes(folder), ...groups];
-}
-
-function repairNodes({ root, sessions, state }: FolderModel): TreeNode[] {
-  const problems = [...state.problems.map(({ file }) => file), ...sessions.flatMap((session) => session.problems)];
-  if (!state.enabled || !problems.some((problem) => problem.startsWith(state.storeFolder))) return [];
   return [
-    {
-      name: 'repair',
-      label: 'The store is damaged',
-      description: 'click to repair',
-      icon: 'tools',
-      color: 'list.warningForeground',
-      command: 'baton.repairStore',
-      arguments: [{ root }],
-    },
+    ...(offer ? [enableNode(folder)] : []),
+    ...problemNodes(problems),
+    ...repairNodes(folder, problems),
+    ...groups,
   ];
 }
 

@@ -14,7 +14,7 @@ import { appendLines, lookOf, situationOf } from '../status/appearance';
 import { checkpointNodes } from './checkpointNodes';
 import { memoryNodes } from './memoryNodes';
 import type { TreeNode } from './node';
-import { problemNodes } from './problemNodes';
+import { problemNodes, repairNodes } from './problemNodes';
 
 const LATEST_CHECKPOINTS = 3;
 
@@ -64,6 +64,7 @@ export function sessionNode(folder: FolderModel, session: ListedSession, now: nu
       });
       const rows = [
         ...problemNodes(contents.problems),
+        ...repairNodes(folder, contents.problems),
         ...earlier.map((other) => link(other, 'Continues', 'arrow-left')),
         ...later.map((other) => link(other, 'Continued by', 'arrow-right')),
         ...checkpointGroup({ folder, session }, contents.checkpoints.toReversed(), now),

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { TURN_CLOSING_REASONS, type Checkpoint } from '../../model/checkpoint';
 import type { Session, SessionRef } from '../../model/session';
 import { isoTime } from '../../base/time';
@@ -130,7 +131,7 @@ export async function snapshotBefore(workspace: Workspace, place: Place, moment:
 export function addBaseline(tx: Transaction, place: Place, baseline: Omit<BaselineRecord, 'type' | 'checkout'>): void {
   // Writing the session's record gets its folder listed. Otherwise the snapshot would be deleted as unused.
   const writer = tx.writer(place);
-  writer.update();
+  if (!existsSync(writer.folder.path('session.json'))) writer.update();
   writer.appendToLedger({ type: 'baseline', ...baseline, checkout: place.checkout });
 }
 

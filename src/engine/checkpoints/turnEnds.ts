@@ -46,6 +46,8 @@ interface Ending {
   withFiles: boolean;
   /** The agent waits for this, so nothing has happened since the turn's end. */
   isAwaited?: boolean;
+  /** The user has typed a prompt since the turn's end, and may have edited files too. */
+  isAfterUser?: boolean;
 }
 
 /**
@@ -77,7 +79,7 @@ export async function closeTurns(
   const firstAt = log.tally.turns.find(({ key }) => key === first.key)?.at;
   const earlier = firstAt ? await snapshotBefore(workspace, session, firstAt) : undefined;
   const delay = ending.isAwaited ? 0 : Date.now() - Date.parse(session.updatedAt);
-  const isLate = delay > PROMPT_SNAPSHOT_MS;
+  const isLate = ending.isAfterUser === true || delay > PROMPT_SNAPSHOT_MS;
   const taken = await captureFor(workspace, session, ending.withFiles);
   const mayHoldMore = isLate && taken.snapshot !== null && workspace.listing(session.key)?.head.isSavedLate;
   const capture = mayHoldMore ? withNote(taken, SAVED_LATE_NOTE) : taken;
@@ -140,7 +142,9 @@ async function closeTurn(workspace: Workspace, session: Session, closing: Closin
   const hasBaseline = turn !== undefined && isBaselineOf(start.open, turn.key, turns);
   const base = hasBaseline ? start.base : (earlier ?? start.base);
   const whose = whoseFiles(turn, later, hasBaseline && !isLate);
-  const files = later.some(hasWorked) ? await withoutLaterTurns(workspace, capture, base, whose.isLaters) : capture;
+  const own = later.some(hasWorked) ? await withoutLaterTurns(workspace, capture, base, whose.isLaters) : capture;
+  const left = turn && checkoutLeftIn(workspace, session, turn, turns);
+  const files = left ? withNote(own, `The turn began in ${left}, and what it changed there stays as it is.`) : own;
   const moment = turn?.covers ? await momentAt(workspace, session, { ...present, covers: turn.covers, turn }) : present;
   const span = turn?.at ? { since: turn.at, until: next?.at ?? isoTime(Date.now()) } : undefined;
 
@@ -160,6 +164,17 @@ async function closeTurn(workspace: Workspace, session: Session, closing: Closin
       addBaseline(tx, session, { snapshot, at: checkpoint.createdAt, late, turn: true, prompt: next.key });
     return checkpoint;
   });
+}
+
+/** Finds the checkout in which a turn began, if its agent has gone on to another. */
+function checkoutLeftIn(
+  workspace: Workspace,
+  session: Session,
+  turn: TurnWork,
+  turns: readonly TurnWork[],
+): string | undefined {
+  const others = workspace.scope.checkouts.filter((checkout) => checkout !== session.checkout);
+  return others.find((checkout) => isBaselineOf(startIn(workspace, { ...session, checkout }).open, turn.key, turns));
 }
 
 /** A file is a turn's if the session names it there. One that it never names goes to the turn that ran a command. */

@@ -134,7 +134,12 @@ export async function endUnreportedTurn(workspace: Workspace, session: Session):
   if (!workspace.store.isEnabled() || !session.stop) return;
   if (session.stop.reason === 'completed' && !startIn(workspace, session).open) return;
   // The transcript's time decides, because this hook's own signal has just made the session look active.
-  await closeTurns(workspace, session, { stop: session.stop.reason, withFiles: areFilesCurrent(session.updatedAt) });
+  const stop = session.stop.reason;
+  await closeTurns(workspace, session, {
+    stop,
+    withFiles: areFilesCurrent(session.updatedAt),
+    isAfterUser: stop !== 'completed',
+  });
 }
 
 /** A hook calls this, since it may know of a turn's end before the transcript does. */

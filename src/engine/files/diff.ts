@@ -161,7 +161,7 @@ async function sideBefore(
   const useBase = base !== null && (against === 'base' || earlier.length === 0);
   const previous = useBase ? checkpointBefore(all, checkpoint) : earlier.at(-1);
   const side = previous && (await sideOf(workspace, { session, checkpoint: previous }));
-  if (side && (!useBase || side.snapshot === base.snapshot)) return side;
+  if (side && (!useBase || (side.snapshot === base.snapshot && !base.late))) return side;
 
   const snapshot = await baseOf(workspace, checkpoint);
   const missing =

@@ -45,14 +45,14 @@ export async function gitWarnings(
     operation && `A ${operation} is under way. Changing files now may undo its work so far.`,
     then &&
       then.branch !== now.branch &&
-      `The checkpoint was made on ${placeOf(then)}, and you are on ${placeOf(now)}.`,
+      `The checkpoint was made on ${placeOf(then)}, and its checkout is on ${placeOf(now)}.`,
     commits.length > 0 &&
       `${plural(commits.length, 'later commit')} will stay, so git may show their work as undone: ${listOf(commits, NAMED_COMMITS)}.`,
   ];
   return warnings.flatMap((warning) => (warning ? mask(warning) : []));
 }
 
-/** Lists the files that a merge, a pull, a rebase or a checkout brought in during a period, going by git's reflog. */
+/** Lists the files that a merge, a pull, a rebase, a reset or a checkout brought in during a period, going by git's reflog. */
 export async function filesMergedIn(checkout: string, env: Env, { since, until }: Period): Promise<Set<string>> {
   const format = ['--date=unix', '--format=%H %gd %gs', `--max-count=${READ_STEPS}`];
   const log = (await askGit(['log', '--walk-reflogs', ...format, 'HEAD', '--'], checkout, env)) ?? '';
@@ -62,17 +62,26 @@ export async function filesMergedIn(checkout: string, env: Env, { since, until }
     isMerge: isWithin(Number(second) * 1000, Date.parse(since) - 999, Date.parse(until ?? '')) && !isOwnCommit(what),
   })).reverse();
   const paths = new Set<string>();
+  const add = async (...range: string[]): Promise<void> => {
+    const names = await askGit(
+      ['diff', '-z', '--name-only', '--no-renames', '--no-ext-diff', '--relative', ...range, '--'],
+      checkout,
+      env,
+    );
+    for (const path of names?.split('\0') ?? []) paths.add(path);
+  };
+  // A merge that stopped on a conflict is not in the reflog yet.
+  await add('HEAD...MERGE_HEAD');
   let from: string | undefined;
   for (const [position, { commit, isMerge }] of steps.entries()) {
     if (!isMerge) from = commit;
     if (!isMerge || steps[position + 1]?.isMerge || from === undefined) continue;
-    const names = await askGit(['diff-tree', '-r', '-z', '--name-only', '--relative', from, commit], checkout, env);
-    for (const path of names?.split('\0') ?? []) paths.add(path);
+    await add(from, commit);
   }
   return paths;
 }
 
 const isWithin = (time: number, since: number, until: number): boolean => time >= since && !(time > until);
 
-/** A reset or a git revert takes work back, which is the agent's own doing just as a commit is. */
-const isOwnCommit = (step: string): boolean => /^(?:commit(?! \(merge\))|reset|revert)\b/.test(step);
+/** A git revert takes work back, which is the agent's own doing just as a commit is. */
+const isOwnCommit = (step: string): boolean => /^(?:commit(?! \(merge\))|revert)\b/.test(step);

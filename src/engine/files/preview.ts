@@ -10,7 +10,6 @@ import type { Skipped } from '../../store/snapshots/manifest';
 import { planRestore, planRevert, type Plan } from '../../store/snapshots/plan';
 import type { Workspace } from '../../catalog/workspace';
 import { bestEffort } from '../bestEffort';
-import { startIn } from '../checkpoints/baseline';
 import type { Found } from '../sessions/find';
 import { baseOf, checkoutOf, LATE_BASE_NOTE } from './diff';
 import { filesMergedIn, gitWarnings } from './gitCosts';
@@ -71,7 +70,7 @@ export async function previewChanges(
 
   const git = <T>(ask: () => Promise<T>): Promise<T | undefined> => bestEffort(workspace, 'Asking git', ask);
   const mergedIn = isRevert ? await git(() => filesMergedIn(checkout, env, interval.period)) : undefined;
-  const byUser = await editedBetweenTurns(workspace, target, plan);
+  const byUser = gone === undefined ? await editedBetweenTurns(workspace, target, plan) : new Set();
   const settings = await settingCosts(workspace.store.snapshots().repository, changes);
   const doubtOf = ({ path, change }: FileDiff): string | undefined => {
     if (owners.own.paths.has(path)) return undefined;
@@ -82,7 +81,8 @@ export async function previewChanges(
   const files = changes.map(toFileDiff).map((file): PreviewFile => {
     const { owner, ticked } = owners.of(file.path);
     const doubt = doubtOf(file);
-    const isUsers = byUser.has(file.path) && !owner?.sessions.some((key) => key !== session.key);
+    const isUsers =
+      byUser.has(file.path) && file.change !== 'added' && !owner?.sessions.some((key) => key !== session.key);
     const remarks = [
       doubt,
       settings.get(file.path),
@@ -107,11 +107,14 @@ export async function previewChanges(
     warnings: [
       ...(gone === undefined
         ? []
-        : [`It was made in ${gone}, which is gone. The files that you tick go to ${checkout}.`]),
+        : [`It was made in ${gone}, which is no longer a checkout here. The files that you tick go to ${checkout}.`]),
       ...((await git(() => gitWarnings(checkout, env, then, checkpoint.createdAt))) ?? []),
       ...Array.from(settings, ([path, cost]) => `Changing ${path} ${cost}.`),
     ],
-    notes: isRevert && checkpoint.base?.late ? [LATE_BASE_NOTE] : [],
+    notes: [
+      ...(checkout === workspace.root ? [] : [`These are the files in ${checkout}.`]),
+      ...(isRevert && checkpoint.base?.late ? [LATE_BASE_NOTE] : []),
+    ],
     plan: { ...plan, changes },
   };
 }
@@ -152,7 +155,7 @@ async function planFor(
   return { plan, gone, interval: { checkout, before, after, period: periodOf(checkpoint) } };
 }
 
-/** Finds the files that changed after a checkpoint while its agent was not at work. */
+/** Finds the files that changed after a checkpoint, between the end of one turn and the start of the next. */
 async function editedBetweenTurns(
   workspace: Workspace,
   { session, checkpoint }: Required<Found>,
@@ -160,18 +163,20 @@ async function editedBetweenTurns(
 ): Promise<Set<string>> {
   const paths = new Set<string>();
   if (!sourceById(session.source)?.hasTurns || plan.changes.length === 0) return paths;
-  const all = workspace.checkpoints(session).filter(({ checkout }) => checkout === checkpoint.checkout);
-  const ends = all
-    .slice(all.findIndex(({ id }) => id === checkpoint.id))
-    .filter(({ span, id }) => span ?? id === checkpoint.id);
-  const { open } = startIn(workspace, { ...session, checkout: plan.checkout });
-  const starts = [...ends.slice(1).map(({ base }) => base?.snapshot), open?.snapshot ?? plan.present];
   const snapshots = workspace.store.snapshots();
-  for (const [position, { snapshot: end, span }] of ends.entries()) {
-    const start = starts[position];
-    // A checkpoint without a span may have been made in the middle of a turn.
-    if (!span || !end || !start || start === end || !(await snapshots.has(start))) continue;
-    for (const { path } of await snapshots.compare(end, start)) paths.add(path);
+  const addGap = async (end: string | undefined, start: string): Promise<void> => {
+    const isComparable =
+      end !== undefined && end !== start && (await snapshots.has(end)) && (await snapshots.has(start));
+    for (const { path } of isComparable ? await snapshots.compare(end, start) : []) paths.add(path);
+  };
+  const all = workspace.store.session(session).checkpoints.records();
+  let end: string | undefined;
+  for (const record of all.slice(all.findIndex((one) => 'id' in one && one.id === checkpoint.id))) {
+    if (record.type === 'export' || record.checkout !== checkpoint.checkout) continue;
+    if (record.type === 'baseline') await addGap(end, record.snapshot);
+    // A checkpoint without a span was not made at a turn's end.
+    if (record.type === 'baseline' || record.span) end = (record.type === 'checkpoint' && record.snapshot) || undefined;
   }
+  await addGap(end, plan.present);
   return paths;
 }

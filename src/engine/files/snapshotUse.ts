@@ -48,7 +48,7 @@ export async function readSnapshotUse(store: Store): Promise<SnapshotUse> {
     use.damaged ||= !session;
     if (!session) continue;
     const checkpointStore = store.session(session).checkpoints;
-    const present = new Set(checkpointStore.list().map(({ id }) => id));
+    const present = new Set([...checkpointStore.list().map(({ id }) => id), ...checkpointStore.withoutData()]);
     const nextBase = startOfTurn(checkpointStore).base;
     use.damaged ||= checkpointStore.problems().length > 0;
     if (!session.pinned) unpinned.push(checkpointStore);

@@ -35,8 +35,9 @@ export function rebuildRecord(tx: Transaction, name: string, setAside: () => voi
 export async function rebuildCheckpoint(tx: Transaction, ref: SessionRef, id: string): Promise<string[]> {
   const { workspace } = tx;
   const { checkpoints } = workspace.store.session(ref);
-  const checkpoint = checkpoints.list().find((candidate) => candidate.id === id);
-  if (!checkpoint) return [];
+  const record = checkpoints.everMade().find((candidate) => candidate.id === id);
+  if (!record || checkpoints.filesOf([id]).length === 0) return [];
+  const checkpoint = checkpoints.describe(record);
   const session = workspace.session(sessionKey(ref));
   const { isWhole = false, ...stored } = attempt([], id, () => checkpoints.data(id)) ?? { state: undefined };
   const replayed = !isWhole && session ? await replay(workspace.logs.stream(session), checkpoint.covers) : undefined;
@@ -58,7 +59,7 @@ export async function rebuildCheckpoint(tx: Transaction, ref: SessionRef, id: st
 }
 
 function stateBefore(checkpoints: CheckpointStore, id: string): State {
-  const ids = checkpoints.list().map((checkpoint) => checkpoint.id);
+  const ids = checkpoints.everMade().map((checkpoint) => checkpoint.id);
   for (const earlier of ids.slice(0, ids.indexOf(id)).reverse()) {
     const data = attempt([], earlier, () => checkpoints.data(earlier));
     if (data) return data.state;

@@ -117,7 +117,12 @@ async function checkSession(
   const ledger = { kind: 'ledger', session } as const;
   found.add(found.check(at('ledger.jsonl'), ledger, () => checkpoints.problems()) ?? [], ledger);
   found.checkLog(checkpoints.parts.log, at('parts.jsonl'));
-  for (const { id } of attempt([], name, () => checkpoints.list()) ?? []) {
+  const trashed = new Set(store.trash.list().batches.flatMap((batch) => batch.checkpoints));
+  const idsNow = (): string[] => [
+    ...checkpoints.list().map(({ id }) => id),
+    ...checkpoints.withoutData().filter((id) => !trashed.has(id)),
+  ];
+  for (const id of attempt([], name, idsNow) ?? []) {
     checkCheckpoint(folder, id, found);
     await pace();
   }
