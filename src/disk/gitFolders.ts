@@ -20,6 +20,15 @@ export interface Checkout {
   name: string;
 }
 
+/** A folder where one of the workspace's checkouts used to be. */
+export interface FormerFolder {
+  path: string;
+  /** Where that checkout is now. A removed worktree is nowhere. */
+  now?: string;
+  /** Another project lies at the old path, as the original does after a copy. */
+  taken: boolean;
+}
+
 export interface Checkouts {
   /** The main checkout comes first, and then every linked one. */
   present: Checkout[];

@@ -1,16 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { FormerFolder } from '../disk/gitFolders';
 import { isAbsolutePath, realPath, relativeInside } from '../disk/paths';
 import type { Env } from '../disk/processes';
-
-/** A folder where one of the workspace's checkouts used to be. */
-export interface FormerFolder {
-  path: string;
-  /** Where that checkout is now. A removed worktree is nowhere. */
-  now?: string;
-  /** Another project lies at the old path, as the original does after a copy. */
-  taken: boolean;
-}
 
 interface ScopeOptions {
   root: string;

@@ -2,12 +2,18 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { randomHex } from '../disk/digest';
-import { checkoutsOf, isUsable, repositoryAt, worktreeRegistry, type Checkout } from '../disk/gitFolders';
+import {
+  checkoutsOf,
+  isUsable,
+  repositoryAt,
+  worktreeRegistry,
+  type Checkout,
+  type FormerFolder,
+} from '../disk/gitFolders';
 import { isAbsolutePath, realPath, relativeInside } from '../disk/paths';
 import { readText } from '../disk/read';
 import { appendLines, createExclusive } from '../disk/write';
 import { attempt, type Problem } from '../base/problem';
-import type { FormerFolder } from '../sources/scope';
 import { StoreFolder } from './layout';
 import type { StoreLocation } from './location';
 import { RecordLog } from './recordLog';

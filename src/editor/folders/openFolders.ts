@@ -130,7 +130,8 @@ export class OpenFolders implements vscode.Disposable {
 
 /** Nested folders and worktrees list each other's sessions. One belongs to the nearest folder that holds it. */
 function distinct(all: readonly Listed[]): Listed[] {
-  const nearness = ({ folder, session }: Listed): number => (session.worktree === null ? folder.root.length : 0);
+  const nearness = ({ folder, session }: Listed): number =>
+    session.worktree === null && session.cwd.startsWith(session.checkout) ? folder.root.length : 0;
   const nearestLast = all.toSorted((a, b) => nearness(a) - nearness(b));
   return [...new Map(nearestLast.map((one) => [`${one.session.key} ${one.session.cwd}`, one])).values()];
 }

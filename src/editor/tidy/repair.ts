@@ -13,13 +13,10 @@ export function repairCommands(folders: OpenFolders, reports: Reports): Commands
       const { repair, text } = await withProgress('Repairing the store', (signal) => folder.engine.repairStore(signal));
       const { mended, gone, failed } = repair;
       const costs = gone.length + failed.length;
-      if (mended.length + costs === 0) return notify('info', text);
       const show = (): Promise<void> => reports.show('What Baton Repaired', text);
-      if (costs === 0)
-        return notify('info', `Mended ${plural(mended.length, 'problem')}, and nothing is lost.`, {
-          'Show Details': show,
-        });
-      return show();
+      if (costs > 0) await show();
+      else if (mended.length === 0) notify('info', text);
+      else notify('info', `Mended ${plural(mended.length, 'problem')}, and nothing is lost.`, { 'Show Details': show });
     },
   };
 }

@@ -63,7 +63,7 @@ export function cutOffRestores(store: Store): Problem[] {
 export async function repairSnapshots(workspace: Workspace): Promise<string[]> {
   const { store, scope } = workspace;
   const { repository } = store.snapshots();
-  if (repository.exists()) await writeChecked(repository, () => Promise.resolve(mendRefs(repository)), true);
+  if (repository.exists()) await writeChecked(repository, () => mendRefs(repository), true);
   if ((await lostFromSnapshots(store)).length === 0) return [];
   for (const checkout of scope.checkouts.filter((path) => existsSync(path))) await captureFiles(workspace, checkout);
   return storeTransaction(workspace, (tx) =>

@@ -26,7 +26,10 @@ export class FileMerger {
     const source = this.source(path);
     const target = this.into.path(path);
     if (source === undefined) return;
-    if (!existsSync(target)) return shareFile(source, target);
+    if (!existsSync(target)) {
+      shareFile(source, target);
+      return;
+    }
     const bytes = readBytes(source) ?? Buffer.alloc(0);
     if (readBytes(target)?.equals(bytes)) return;
     const ending = extname(path);

@@ -41,11 +41,11 @@ export class FileTraits {
       await listFolders();
       await index.remove(await this.respelled(index, memory.takenAt));
     }
-    const touched = process.platform === 'win32' ? undefined : previous?.touchedEntries();
-    const steps = [survey(), touched, ignoresCase ? undefined : listFolders()] as const;
+    const touched = previous && process.platform !== 'win32' ? previous.touchedEntries() : Promise.resolve([]);
+    const steps = [survey(), touched, ignoresCase ? Promise.resolve() : listFolders()] as const;
     // No git may still be at work when a failed attempt is made again.
     await Promise.allSettled(steps);
-    const [result, paths = []] = await Promise.all(steps);
+    const [result, paths] = await Promise.all(steps);
     this.touched = paths;
     return result;
   }

@@ -28,7 +28,7 @@ export const objectFiles = (repository: Repository): string[] =>
  */
 export function writeChecked<T>(
   repository: Repository,
-  work: (scratch: string) => Promise<T>,
+  work: (scratch: string) => Promise<T> | T,
   everything = false,
 ): Promise<T> {
   return repository.write(async (scratch) => {
