@@ -1,0 +1,106 @@
+import { withDatabase } from '../../../disk/database';
+import type { ReadOutcome } from '../../../disk/jsonLines';
+import { attempt, type Problem } from '../../../base/problem';
+import { DocumentReader } from '../../readers/documentReader';
+import type { EntrySink, SessionReader } from '../../source';
+import { parseChat, selectChat, unreadable, type StoredChat } from './chatRows';
+import { entriesOf, type Thread } from './entries';
+import { joinedProgress, joinedTurns } from './join';
+import { FollowedTranscript } from './transcriptFile';
+
+/** Where a chat or a sub-agent is recorded. */
+export interface ThreadParts {
+  id: string;
+  transcript?: string;
+  stored?: { database: string; revision: string };
+}
+
+export interface ChatParts {
+  main: ThreadParts;
+  subagents: ThreadParts[];
+}
+
+/** Reads a chat from its transcripts and its rows together. */
+export class ChatReader implements SessionReader {
+  private readonly threads = new Map<string, FollowedThread>();
+  private readonly document = new DocumentReader(() => this.load());
+  private signal?: AbortSignal;
+
+  constructor(private readonly parts: () => ChatParts) {}
+
+  read(sink: EntrySink, signal?: AbortSignal): Promise<ReadOutcome> {
+    this.signal = signal;
+    return this.document.read(sink, signal);
+  }
+
+  private async load(): Promise<Awaited<ReturnType<ConstructorParameters<typeof DocumentReader>[0]>>> {
+    const parts = this.parts();
+    const main = await this.follow(parts.main);
+    const subagents: FollowedThread[] = [];
+    for (const subagent of parts.subagents) subagents.push(await this.follow(subagent));
+    const all = [main, ...subagents];
+    return {
+      revision: all.map((thread) => thread.revision()).join(' '),
+      contents: () => ({
+        entries: entriesOf(
+          main.joined(),
+          subagents.map((thread) => thread.joined()),
+        ),
+        problems: all.flatMap((thread) => thread.problems()),
+      }),
+    };
+  }
+
+  private async follow({ id, transcript, stored }: ThreadParts): Promise<FollowedThread> {
+    const place = JSON.stringify([id, transcript]);
+    const thread = this.threads.get(place) ?? new FollowedThread(id, transcript);
+    this.threads.set(place, thread);
+    await thread.update(stored, this.signal);
+    return thread;
+  }
+}
+
+class FollowedThread {
+  private readonly file?: FollowedTranscript;
+  private rows?: { revision: string; chat: StoredChat | undefined; problems: Problem[] };
+  private failures: Problem[] = [];
+
+  constructor(
+    private readonly id: string,
+    transcript: string | undefined,
+  ) {
+    this.file = transcript === undefined ? undefined : new FollowedTranscript(transcript);
+  }
+
+  /** While the database is busy, the rows stay as they were and the transcript goes on. */
+  async update(stored: ThreadParts['stored'], signal?: AbortSignal): Promise<void> {
+    await this.file?.update(signal);
+    this.failures = [];
+    if (!stored) this.rows = undefined;
+    if (!stored || stored.revision === this.rows?.revision) return;
+    const { database: file, revision } = stored;
+    const rows = attempt(this.failures, file, () => withDatabase(file, (database) => selectChat(database, this.id)));
+    if (!rows) return;
+    const problems = rows.damaged.map((key) => ({ file, cause: unreadable(key) }));
+    this.rows = { revision, chat: parseChat(rows), problems };
+  }
+
+  revision(): string {
+    return [this.id, this.file?.revision, this.rows?.revision, this.failures.length].join();
+  }
+
+  problems(): Problem[] {
+    return [...(this.file?.problems ?? []), ...(this.rows?.problems ?? []), ...this.failures];
+  }
+
+  joined(): Thread {
+    const { file, id } = this;
+    const chat = this.rows?.chat;
+    const written = file && {
+      turns: file.transcript.turns,
+      progress: file.transcript.progress,
+      modifiedAt: file.modifiedAt,
+    };
+    return { id, turns: joinedTurns(written, chat), stop: joinedProgress(written, chat?.end).stop };
+  }
+}
