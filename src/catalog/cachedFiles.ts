@@ -70,16 +70,21 @@ export class CachedFiles implements Files {
     return this.answer(kind, path, problems);
   }
 
-  query<T>(query: Query<T>, path: string, { problems, skipped }: Parameters<Files['query']>[2]): T | undefined {
+  query<T, Wanted>(
+    query: Query<T, Wanted>,
+    path: string,
+    { problems, skipped }: Parameters<Files['query']>[2],
+    wanted?: Wanted,
+  ): T | undefined {
     const answers = this.answers.get(query) ?? new Map<string, { signature: string; value: unknown }>();
     this.answers.set(query, answers);
     const stats = databaseFiles(path).map((file) => this.stat(file, problems));
     if (!stats[0]) return undefined;
-    const signature = signatureOfDatabase(stats);
+    const signature = JSON.stringify([signatureOfDatabase(stats), wanted]);
     const previous = answers.get(path) as { signature: string; value: T } | undefined;
     if (previous?.signature === signature) return previous.value;
     try {
-      const value = withDatabase(path, (database) => query(database, previous?.value));
+      const value = withDatabase(path, (database) => query(database, previous?.value, wanted as Wanted));
       answers.set(path, { signature, value });
       return value;
     } catch (error) {

@@ -9,6 +9,7 @@ export { findEnabledRoot } from './agents/enabledRoot';
 export { refreshOlderLauncher } from './agents/launcher';
 export { AGENT_INSTRUCTIONS, RECOGNISED_AGENTS } from './agents/otherClients';
 export { CONNECTABLE_AGENTS } from './agents/setup';
+export { PROJECT_VARIABLE } from '../sources/connector';
 export { withTicked } from './files/restore';
 export { VIEW_FORMATS } from './look/show';
 export { AGENT_NAMES } from './resume/options';

@@ -8,6 +8,8 @@ import type { SettingsFile } from './settings/settingsFile';
 export const SERVER_NAME = 'baton';
 /** How long an agent is told to wait for a hook. The hook's own limit is well below it. */
 export const HOOK_TIMEOUT_S = 15;
+/** This variable tells the MCP server its project, for an agent that starts its servers in another folder. */
+export const PROJECT_VARIABLE = 'BATON_PROJECT';
 
 /** A connection lies in one project's settings, or in the user's, which the agent reads in every project. */
 export type Reach = 'user' | 'project';

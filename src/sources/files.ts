@@ -28,7 +28,7 @@ export interface FileKind<T, Result = T> {
 }
 
 /** A question to a database, such as for the list of its sessions. It selects only what it needs, and may throw. */
-export type Query<T> = (database: Database, previous: T | undefined) => T;
+export type Query<T, Wanted = void> = (database: Database, previous: T | undefined, wanted: Wanted) => T;
 
 export interface KnownFile<T> {
   path: string;
@@ -54,9 +54,14 @@ export interface Files {
   ): Promise<KnownFile<T> | undefined>;
   /**
    * Asks again only once the database has changed. A busy one gives the last answer. Where this Node cannot read
-   * databases, `skipped` says what is needed.
+   * databases, `skipped` says what is needed. `wanted` is plain JSON for the query, and a change of it asks again too.
    */
-  query<T>(query: Query<T>, path: string, report: { problems: Problem[]; skipped: Problem[] }): T | undefined;
+  query<T, Wanted = void>(
+    query: Query<T, Wanted>,
+    path: string,
+    report: { problems: Problem[]; skipped: Problem[] },
+    wanted?: Wanted,
+  ): T | undefined;
   /** Makes the next call look at this file or folder again, for one that may have changed with no event. */
   doubt(path: string): void;
 }

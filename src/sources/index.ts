@@ -4,12 +4,13 @@ import { agentTrace } from './tools/agent-trace';
 import { attribution } from './tools/attribution';
 import { claudeCode } from './tools/claude-code';
 import { codex } from './tools/codex';
+import { cursor } from './tools/cursor';
 import { g3 } from './tools/g3';
 import { geminiCli } from './tools/gemini-cli';
 import { leanCtx } from './tools/lean-ctx';
 import type { AgentCli, Source } from './source';
 
-export const SOURCES: readonly Source[] = [agentTrace, claudeCode, codex, geminiCli, g3, leanCtx, attribution];
+export const SOURCES: readonly Source[] = [agentTrace, claudeCode, codex, geminiCli, cursor, g3, leanCtx, attribution];
 
 export const AGENT_CLIS: readonly AgentCli[] = SOURCES.flatMap((source) => source.cli ?? []);
 

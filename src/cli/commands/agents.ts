@@ -1,8 +1,15 @@
 import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, resolve } from 'node:path';
+import { dirname, isAbsolute, resolve } from 'node:path';
 import { Argument, Option, type Command } from 'commander';
-import { checkAgentName, CONNECTABLE_AGENTS, findEnabledRoot, findRoot, refreshOlderLauncher } from '../../engine';
+import {
+  checkAgentName,
+  CONNECTABLE_AGENTS,
+  findEnabledRoot,
+  findRoot,
+  PROJECT_VARIABLE,
+  refreshOlderLauncher,
+} from '../../engine';
 import type { Installation, SetupPlan } from '../../engine/api';
 import { messageOf, UsageError } from '../../base/problem';
 import type { Context } from '../context';
@@ -120,7 +127,10 @@ async function printSnippets(context: Context, { user, remove, dryRun }: SetupOp
 }
 
 async function serve(context: Context, { actor, root, user }: ServeOptions): Promise<void> {
-  const start = root === undefined ? findRoot(context.cwd) : realpathSync(resolve(context.cwd, root));
+  // An agent that does not fill in the variable's placeholder starts the server in the project.
+  const named = process.env[PROJECT_VARIABLE] ?? '';
+  const folder = isAbsolute(named) ? named : context.cwd;
+  const start = root === undefined ? findRoot(folder) : realpathSync(resolve(context.cwd, root));
   // The user's server looks as far up for an enabled workspace as the hooks do.
   const enabled = user && root === undefined ? findEnabledRoot(start, homedir()) : undefined;
   const stopped = new AbortController();

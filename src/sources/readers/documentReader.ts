@@ -7,7 +7,7 @@ import type { Problem } from '../../base/problem';
 import type { EntrySink, SessionReader } from '../source';
 
 /** A session's files as they are now. `contents` is called only when the revision is new. */
-interface Loaded {
+export interface Loaded {
   revision: string;
   contents(): { entries: readonly Entry[]; problems: readonly Problem[] };
 }

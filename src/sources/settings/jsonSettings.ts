@@ -14,7 +14,7 @@ export function addToJson(text: string, settings: JsonSettings): Edited {
     const own = ownHandlers(json, event);
     if (own.length === 1 && asObject(json.get(own[0] ?? [])).command === handler.command) continue;
     removeHandlers(json, event);
-    json.append(['hooks', event], { hooks: [handler] });
+    json.append(['hooks', event], settings.hasFlatHooks ? handler : { hooks: [handler] });
   }
   if (settings.server && !isServerCurrent(json.get(SERVER), settings.server)) {
     json.remove(SERVER);
@@ -37,18 +37,20 @@ export function removeFromJson(text: string, settings: JsonSettings, theirs: rea
     json.remove(path);
     prune(path.slice(0, -1));
   };
+  for (const event of Object.keys(asObject(json.get(['hooks'])))) {
+    if (removeHandlers(json, event)) prune(['hooks', event]);
+  }
   for (const extra of theirs ? (settings.extras ?? []).toReversed() : []) {
     const path = findExtra(json, extra);
-    if (!path || theirs?.includes(nameOf(extra))) continue;
+    const isNeeded =
+      extra.neededBy !== undefined && json.get(extra.neededBy) !== undefined && !json.isEmpty(extra.neededBy);
+    if (!path || isNeeded || theirs?.includes(nameOf(extra))) continue;
     json.remove(path);
     prune(path.slice(0, -1));
   }
   if (isOwnServer(json.get(SERVER))) {
     json.remove(SERVER);
     prune(SERVER.slice(0, -1));
-  }
-  for (const event of Object.keys(asObject(json.get(['hooks'])))) {
-    if (removeHandlers(json, event)) prune(['hooks', event]);
   }
   return json.text !== text && json.isEmpty([]) && !theirs?.includes('') ? '' : json.text;
 }
@@ -81,11 +83,12 @@ export const hasOwnJson = (text: string): boolean => {
 };
 
 function ownHandlers(json: JsonText, event: string): JsonPath[] {
-  return asArray(json.get(['hooks', event])).flatMap((group, groupIndex) =>
-    asArray(asObject(group).hooks).flatMap((handler, index) =>
-      isOwnHook(handler) ? [['hooks', event, groupIndex, 'hooks', index]] : [],
-    ),
-  );
+  return asArray(json.get(['hooks', event])).flatMap((item, position): JsonPath[] => {
+    if (isOwnHook(item)) return [['hooks', event, position]];
+    return asArray(asObject(item).hooks).flatMap((handler, index) =>
+      isOwnHook(handler) ? [['hooks', event, position, 'hooks', index]] : [],
+    );
+  });
 }
 
 function removeHandlers(json: JsonText, event: string): boolean {
@@ -93,7 +96,8 @@ function removeHandlers(json: JsonText, event: string): boolean {
   for (const path of own.toReversed()) {
     json.remove(path);
     // The user may have put a hook of their own in the same group.
-    if (json.isEmpty(path.slice(0, -1))) json.remove(path.slice(0, -2));
+    const isInGroup = path.at(-2) === 'hooks';
+    if (isInGroup && json.isEmpty(path.slice(0, -1))) json.remove(path.slice(0, -2));
   }
   return own.length > 0;
 }

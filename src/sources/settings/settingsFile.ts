@@ -9,6 +9,8 @@ export type SettingsFile = (JsonSettings | TomlSettings | WholeFile) & {
 export interface JsonSettings {
   format: 'json';
   path: string;
+  /** Each event lists its handlers directly, and not in groups. */
+  hasFlatHooks?: boolean;
   /** By event, under `hooks`. */
   hooks?: Record<string, HookHandler>;
   /** Under `mcpServers`. */
@@ -45,7 +47,9 @@ export interface ServerEntry extends Json {
 /** A setting that the user might have written too. Baton never overrides it, and removes it only if it added it. */
 export interface Extra {
   path: string[];
-  value: string | boolean;
+  value: string | number | boolean;
+  /** The value stays for as long as this setting does, since the user's own entries there need it too. */
+  neededBy?: string[];
   /** The value is one item of a list. */
   inList?: boolean;
   /** Said when Baton adds it. */

@@ -46,7 +46,7 @@ function outcomeOf({ status, runStatus, decision, ...bubble }: Bubble): Outcome 
   const failure = isObject(error) ? (error.clientVisibleErrorMessage ?? error.modelVisibleErrorMessage) : error;
   const text = asString(failure) || (asString(result.output) ?? asString(bubble.result) ?? '');
   const isDeclined = result.rejected === true || decision === 'rejected';
-  const isCutShort = [status, runStatus].includes('cancelled') || result.notInterrupted === false;
+  const isCutShort = [status, runStatus].includes('cancelled');
   if (isDeclined || isCutShort) return { status: 'cancelled', result, text };
   return { status: status === 'completed' && runStatus !== 'error' ? 'succeeded' : 'failed', result, text };
 }

@@ -85,7 +85,11 @@ export const OUTLINES: Query<Map<string, KnownOutline>, [id: string, stamp: stri
       continue;
     }
     const outline = selectOutline(database, id);
-    outlines.set(id, { stamp, outline, revision: mayChange(outline) ? `${stamp} ${bubbleStamp(database, id)}` : stamp });
+    outlines.set(id, {
+      stamp,
+      outline,
+      revision: mayChange(outline) ? `${stamp} ${bubbleStamp(database, id)}` : stamp,
+    });
   }
   return outlines;
 };

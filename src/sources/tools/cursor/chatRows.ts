@@ -29,6 +29,7 @@ const CHAT = {
   percent: 'contextUsagePercent',
 };
 type Chat = Picked<typeof CHAT>;
+const FAILURE = { createdAt: BUBBLE.createdAt, failure: BUBBLE.failure };
 
 export const chatKey = (id: string): string => `composerData:${id}`;
 export const bubbleRange = (id: string): [string, string] => rangeOf(`bubbleId:${id}`);
@@ -68,9 +69,17 @@ export interface StoredChat {
 const chatRow = (database: Database, id: string): { fields: Chat | undefined } | undefined =>
   pick(database, CHAT, { table: 'cursorDiskKV', where: WITH_KEY, values: [chatKey(id)] })[0];
 
-/** The oldest chats hold their bubbles in their own row. */
-const inlineBubbles = (database: Database, id: string): Bubble[] =>
-  pickFromList(database, BUBBLE, { table: 'cursorDiskKV', key: chatKey(id), list: 'conversation' });
+/** The oldest chats hold their bubbles in their own row, and the bubble of a failed request is in no list. */
+function completed(database: Database, id: string, listed: Bubble[]): Bubble[] {
+  const last = listed.at(-1);
+  if (!last) return pickFromList(database, BUBBLE, { table: 'cursorDiskKV', key: chatKey(id), list: 'conversation' });
+  const where = `stored.rowid IN
+    (SELECT rowid FROM cursorDiskKV AS stored WHERE ${IN_RANGE} ORDER BY +rowid DESC LIMIT ${END_BUBBLES})`;
+  const failed = pick(database, FAILURE, { table: 'cursorDiskKV', where, values: bubbleRange(id) })
+    .map(({ fields = {} }) => fields)
+    .find((bubble) => bubble.failure !== undefined && (timeOf(bubble) ?? '') > (timeOf(last) ?? '~'));
+  return failed ? [...listed, failed] : listed;
+}
 
 /** Reads only the bubbles at a chat's ends. */
 export function selectOutline(database: Database, id: string): ChatOutline | 'empty' | 'damaged' {
@@ -78,8 +87,7 @@ export function selectOutline(database: Database, id: string): ChatOutline | 'em
   if (!row) return 'empty';
   const chat = row.fields;
   if (!chat) return 'damaged';
-  const bubbles = chat.order === undefined ? [] : endBubbles(database, id, chat);
-  const known = bubbles.length > 0 ? bubbles : inlineBubbles(database, id);
+  const known = completed(database, id, endBubbles(database, id, chat));
   if (known.length === 0) return 'empty';
   const prompts = known.filter(isUsers).map(textOf).filter(Boolean);
   const prompt = prompts.find((text) => !isBareCommand(text)) ?? prompts[0];
@@ -114,7 +122,7 @@ export function selectChat(database: Database, id: string): ChatRows {
   const bubbles = [...order].flatMap((key) => byKey.get(key) ?? []);
   return {
     chat,
-    bubbles: bubbles.length > 0 ? bubbles : inlineBubbles(database, id),
+    bubbles: completed(database, id, bubbles),
     dropped: rows.flatMap(({ key, fields }) => (order.has(key) ? [] : (fields ?? []))),
     damaged: rows.flatMap(({ key, fields }) => (order.has(key) && !fields ? key : [])),
   };

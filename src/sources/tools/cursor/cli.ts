@@ -1,5 +1,5 @@
 import { isPlainArgument, type AgentCli } from '../../source';
-import { terminalChatFolder } from './projects';
+import { terminalChatFolder } from './terminalChats';
 
 /** Cursor installs this program as `agent` too, but other tools use that name, and `cursor` opens the editor. */
 export const cursorAgent: AgentCli = {

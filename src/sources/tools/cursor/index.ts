@@ -12,8 +12,9 @@ import { cursorAgent } from './cli';
 import { connector } from './connector';
 import { findEditorChats, type EditorChat } from './editorChats';
 import { joinedProgress } from './join';
-import { cursorHomes, findTranscripts, terminalChatFolder, terminalTitle, type Report } from './projects';
+import { cursorHomes, findTranscripts, type Report } from './projects';
 import { ChatReader, type ChatParts, type ThreadParts } from './reader';
+import { terminalChats, type TerminalChat } from './terminalChats';
 import { TRANSCRIPT_OUTLINE, type TranscriptOutline } from './transcriptFile';
 import type { Progress } from './turns';
 
@@ -34,6 +35,7 @@ interface Outlined {
   id: string;
   file?: KnownFile<TranscriptOutline>;
   chat?: EditorChat;
+  terminal?: TerminalChat;
 }
 
 async function find(scope: Scope, files: Files): Promise<Found<ChatParts>> {
@@ -50,6 +52,7 @@ async function find(scope: Scope, files: Files): Promise<Found<ChatParts>> {
     chat: chats.get(id),
   });
 
+  const terminalChat = terminalChats(scope, files, report);
   const sessions: FoundSession<ChatParts>[] = [];
   const pace = pacer();
   for (const id of new Set([...transcripts.keys(), ...chats.keys()])) {
@@ -65,9 +68,8 @@ async function find(scope: Scope, files: Files): Promise<Found<ChatParts>> {
     else {
       const ids = new Set([...(paths?.subagents.keys() ?? []), ...(children.get(id) ?? [])]);
       const subagents = [...ids].sort().map((child) => outlined(child, paths?.subagents.get(child)));
-      const head = headOf(main, subagents, { cwd, file });
-      const folder = main.chat ? undefined : terminalChatFolder(id, cwd, scope, files);
-      sessions.push(folder ? { ...head, title: terminalTitle(folder, files, report.problems) ?? null } : head);
+      const terminal = outline ? undefined : terminalChat(id, cwd);
+      sessions.push(headOf({ ...main, terminal }, subagents, { cwd, file }));
     }
   }
   return { ...report, sessions };
@@ -80,13 +82,15 @@ function headOf(main: Outlined, subagents: Outlined[], place: { cwd: string; fil
   const { header, outline } = main.chat ?? {};
   const all = [main, ...subagents];
   const transcripts = all.flatMap(({ file }) => file?.path ?? []);
-  const databases = [...new Set(all.flatMap(({ chat }) => chat?.database ?? []))];
+  const databases = [
+    ...new Set(all.flatMap(({ chat, terminal }) => terminal?.stored?.database ?? chat?.database ?? [])),
+  ];
   const updatedAt = latest(isoTime(0), ...all.map(lastSignOf));
   return {
     source: 'cursor',
     id: main.id,
     agent: 'cursor',
-    title: outline?.title ?? titleOf(header),
+    title: outline?.title ?? titleOf(header) ?? main.terminal?.title ?? null,
     firstPrompt: outline?.firstPrompt ?? main.file?.value.firstPrompt ?? null,
     startedAt: outline?.startedAt ?? main.file?.value.startedAt ?? null,
     updatedAt,
@@ -97,7 +101,9 @@ function headOf(main: Outlined, subagents: Outlined[], place: { cwd: string; fil
     files: databases.length === 0 ? transcripts : undefined,
     polled: [...transcripts, ...databases.flatMap(databaseFiles)],
     isSavedLate: true,
-    revision: all.flatMap(({ file, chat }) => [file?.signature, chat?.revision]).join(),
+    revision: all
+      .flatMap(({ file, chat, terminal }) => [file?.signature, chat?.revision, terminal?.stored?.revision])
+      .join(),
     problems: [],
     parts: { main: partsOf(main), subagents: subagents.map(partsOf) },
   };
@@ -118,8 +124,8 @@ function activityOf(main: Outlined, subagents: readonly Outlined[]): Pick<Livene
   return waitsFor ? { turn: 'waiting', detail: detail ?? waitsFor } : { turn, detail };
 }
 
-const partsOf = ({ id, file, chat }: Outlined): ThreadParts => ({
+const partsOf = ({ id, file, chat, terminal }: Outlined): ThreadParts => ({
   id,
   transcript: file?.path,
-  stored: chat?.outline && { database: chat.database, revision: chat.revision },
+  stored: chat?.outline ? { database: chat.database, revision: chat.revision, writer: 'editor' } : terminal?.stored,
 });

@@ -1,10 +1,9 @@
-import { createHash } from 'node:crypto';
 import { basename, extname, join, resolve } from 'node:path';
 import { realPath, relativeInside } from '../../../disk/paths';
 import { readJson } from '../../../disk/read';
 import { asObject, asString } from '../../../base/json';
 import type { Problem } from '../../../base/problem';
-import { listedText, type FileKind, type Files } from '../../files';
+import type { FileKind, Files } from '../../files';
 import type { Scope } from '../../scope';
 import { inAnotherProject, type Found, type WatchTarget } from '../../source';
 
@@ -24,31 +23,10 @@ const TRUSTED_FOLDER: FileKind<string, string | undefined> = {
   read: (path) => asString(asObject(readJson(path)).workspacePath),
 };
 
-const TERMINAL_TITLE: FileKind<string, string | undefined> = {
-  read: (path) => listedText(asString(asObject(readJson(path)).title) ?? '') || undefined,
-};
-
 /** The variable moves only the terminal agent's folder, so the editor's is always read too. */
 export function cursorHomes(scope: Scope): string[] {
   const moved = scope.variable('CURSOR_CONFIG_DIR');
   return [...new Set([join(scope.home, '.cursor'), ...(moved ? [resolve(scope.root, moved)] : [])])];
-}
-
-/** Gives the folder in which the terminal agent keeps a chat. A chat of the editor has none. */
-export function terminalChatFolder(id: string, cwd: string, scope: Scope, files: Files): string | undefined {
-  const spellings = new Set([cwd, cwd.replace(/^[a-z]:/, (drive) => drive.toUpperCase())]);
-  const hashes = Array.from(spellings, (path) => createHash('md5').update(path).digest('hex'));
-  const parents = cursorHomes(scope).flatMap((home) => hashes.map((hash) => join(home, 'chats', hash)));
-  // Nothing watches these folders, so what was seen of them before may be out of date.
-  const places = parents.map((parent) => join(parent, id));
-  for (const place of places) if (!files.stat(place, [])) files.doubt(place);
-  return places.find((place) => files.stat(place, []));
-}
-
-export function terminalTitle(folder: string, files: Files, problems: Problem[]): string | undefined {
-  const path = join(folder, 'meta.json');
-  files.doubt(path);
-  return files.read(TERMINAL_TITLE, path, problems)?.value;
 }
 
 /** Finds the transcripts of the scope's projects, by their chats' ids. */
@@ -87,7 +65,10 @@ function transcriptsIn(folder: string, files: Files, problems: Problem[]): Map<s
     .flatMap(({ name }) => filesIn(join(folder, name), '.jsonl').filter(([id]) => id === name));
   const paths = new Map([...filesIn(folder, '.txt'), ...filesIn(folder, '.jsonl'), ...nested]);
   return new Map(
-    Array.from(paths, ([id, path]) => [id, { path, subagents: new Map(filesIn(join(folder, id, 'subagents'), '.jsonl')) }]),
+    Array.from(paths, ([id, path]) => [
+      id,
+      { path, subagents: new Map(filesIn(join(folder, id, 'subagents'), '.jsonl')) },
+    ]),
   );
 }
 

@@ -1,18 +1,26 @@
 import { withDatabase } from '../../../disk/database';
 import type { ReadOutcome } from '../../../disk/jsonLines';
 import { attempt, type Problem } from '../../../base/problem';
-import { DocumentReader } from '../../readers/documentReader';
+import { DocumentReader, type Loaded } from '../../readers/documentReader';
 import type { EntrySink, SessionReader } from '../../source';
 import { parseChat, selectChat, unreadable, type StoredChat } from './chatRows';
 import { entriesOf, type Thread } from './entries';
 import { joinedProgress, joinedTurns } from './join';
+import { selectRuns, withResults, type ShellRun } from './terminalResults';
 import { FollowedTranscript } from './transcriptFile';
 
 /** Where a chat or a sub-agent is recorded. */
 export interface ThreadParts {
   id: string;
   transcript?: string;
-  stored?: { database: string; revision: string };
+  stored?: Stored;
+}
+
+export interface Stored {
+  database: string;
+  revision: string;
+  /** The terminal agent's database adds only the results of commands. */
+  writer: 'editor' | 'terminal';
 }
 
 export interface ChatParts {
@@ -33,7 +41,7 @@ export class ChatReader implements SessionReader {
     return this.document.read(sink, signal);
   }
 
-  private async load(): Promise<Awaited<ReturnType<ConstructorParameters<typeof DocumentReader>[0]>>> {
+  private async load(): Promise<Loaded> {
     const parts = this.parts();
     const main = await this.follow(parts.main);
     const subagents: FollowedThread[] = [];
@@ -60,9 +68,16 @@ export class ChatReader implements SessionReader {
   }
 }
 
+interface Rows {
+  revision: string;
+  chat?: StoredChat;
+  runs?: ShellRun[];
+  problems: Problem[];
+}
+
 class FollowedThread {
   private readonly file?: FollowedTranscript;
-  private rows?: { revision: string; chat: StoredChat | undefined; problems: Problem[] };
+  private rows?: Rows;
   private failures: Problem[] = [];
 
   constructor(
@@ -73,16 +88,18 @@ class FollowedThread {
   }
 
   /** While the database is busy, the rows stay as they were and the transcript goes on. */
-  async update(stored: ThreadParts['stored'], signal?: AbortSignal): Promise<void> {
+  async update(stored: Stored | undefined, signal?: AbortSignal): Promise<void> {
     await this.file?.update(signal);
     this.failures = [];
     if (!stored) this.rows = undefined;
     if (!stored || stored.revision === this.rows?.revision) return;
-    const { database: file, revision } = stored;
-    const rows = attempt(this.failures, file, () => withDatabase(file, (database) => selectChat(database, this.id)));
-    if (!rows) return;
-    const problems = rows.damaged.map((key) => ({ file, cause: unreadable(key) }));
-    this.rows = { revision, chat: parseChat(rows), problems };
+    this.rows = attempt(this.failures, stored.database, () => this.select(stored)) ?? this.rows;
+  }
+
+  private select({ database: file, revision, writer }: Stored): Rows {
+    if (writer === 'terminal') return { revision, runs: withDatabase(file, selectRuns), problems: [] };
+    const rows = withDatabase(file, (database) => selectChat(database, this.id));
+    return { revision, chat: parseChat(rows), problems: rows.damaged.map((key) => ({ file, cause: unreadable(key) })) };
   }
 
   revision(): string {
@@ -97,7 +114,7 @@ class FollowedThread {
     const { file, id } = this;
     const chat = this.rows?.chat;
     const written = file && {
-      turns: file.transcript.turns,
+      turns: withResults(file.transcript.turns, this.rows?.runs ?? []),
       progress: file.transcript.progress,
       modifiedAt: file.modifiedAt,
     };

@@ -46,7 +46,7 @@ export function pickFromList<Names extends Fields>(
   const sql = `SELECT json_extract(item.value, ${pathsOf(names)}) AS fields
     FROM ${table} AS stored, json_each(CASE WHEN json_valid(${TEXT}) THEN ${TEXT} END, '$.${list}') AS item
     WHERE ${WITH_KEY} AND item.type = 'object'`;
-  return database.rows(sql, key).flatMap(({ fields }) => named(names, fields) ?? []);
+  return database.rows(sql, key).map(({ fields }) => named(names, fields) ?? {});
 }
 
 const pathsOf = (names: Fields): string =>

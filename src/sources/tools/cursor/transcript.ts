@@ -1,8 +1,18 @@
 import { asObject, asObjects, asString, type Json } from '../../../base/json';
 import { parseTime } from '../../../base/time';
-import type { EntryBody } from '../../../model/entry';
+import type { EntryBody, Stop } from '../../../model/entry';
 import { Calls, progressDuring, type Call } from './calls';
-import { COMPLETED, finished, lastTurn, OPEN, stopAfterError, turnOf, UNKNOWN, type Progress, type Turn } from './turns';
+import {
+  COMPLETED,
+  finished,
+  lastTurn,
+  OPEN,
+  stopAfterError,
+  turnOf,
+  UNKNOWN,
+  type Progress,
+  type Turn,
+} from './turns';
 
 const QUERY_START = '<user_query>';
 const QUERY_END = '</user_query>';
@@ -62,7 +72,7 @@ export class Transcript {
   }
 }
 
-function stopIn({ status, error }: Json): ReturnType<typeof stopAfterError> {
+function stopIn({ status, error }: Json): Stop {
   if (status === 'aborted') return { reason: 'interrupted' };
   return status === 'error' ? stopAfterError(asString(error)) : COMPLETED;
 }
@@ -81,7 +91,9 @@ export function turnOpenedBy(record: Json): Turn | undefined {
 
 export function callsIn({ role, message }: Json): Call[] {
   const blocks = role === 'assistant' ? asObjects(asObject(message).content) : [];
-  return blocks.flatMap(({ type, name, input }) => (type === 'tool_use' ? { name: asString(name) ?? 'tool', input } : []));
+  return blocks.flatMap(({ type, name, input }) =>
+    type === 'tool_use' ? { name: asString(name) ?? 'tool', input } : [],
+  );
 }
 
 function textOf({ message }: Json): string {
@@ -91,7 +103,8 @@ function textOf({ message }: Json): string {
 }
 
 function timeIn(text: string): string | null {
-  const [, month = '', day, year, hour, minute, half, sign, zoneHours = 0, zoneMinutes = 0] = TIMESTAMP.exec(text) ?? [];
+  const [, month = '', day, year, hour, minute, half, sign, zoneHours = 0, zoneMinutes = 0] =
+    TIMESTAMP.exec(text) ?? [];
   if (!MONTHS.includes(month)) return null;
   const hours = (Number(hour) % 12) + (half === 'P' ? 12 : 0);
   const offset = (Number(zoneHours) * 60 + Number(zoneMinutes)) * (sign === '-' ? -1 : 1);
@@ -116,7 +129,9 @@ function contentOf(block: string): Json[] {
   const [, name, body = ''] = /^\[Tool call\] *(.*)([^]*)/.exec(block) ?? [];
   if (name === undefined) return [{ type: 'text', text: block }];
   const [, ...pieces] = body.split(/^ {2}(\w+): ?/m);
-  const fields = pieces.flatMap((piece, index) => (index % 2 === 0 ? [[piece, pieces[index + 1]?.trim()] as const] : []));
+  const fields = pieces.flatMap((piece, index) =>
+    index % 2 === 0 ? [[piece, pieces[index + 1]?.trim()] as const] : [],
+  );
   // A line of a written file can look like a field, so the first field of each name counts.
   return [{ type: 'tool_use', name: name.trim(), input: Object.fromEntries(fields.toReversed()) }];
 }
