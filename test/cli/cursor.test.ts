@@ -37,7 +37,7 @@ describe('Cursor on the command line', function () {
 
   it('resumes only the terminal agent’s own chats, and starts a new one for the editor’s', () => {
     const box = sandbox();
-    installTranscripts(box);
+    writeTranscript(box, CHAT, [prompt('Go'), reply('Done'), end()]);
     const launch = () => batonJson(box, 'resume', CHAT, '--in', 'cursor-agent', '--dry-run');
     const { command, mode, args, briefingFile } = launch();
     assert.deepEqual([command, mode, args.length], ['cursor-agent', 'briefing', 1]);
@@ -48,7 +48,7 @@ describe('Cursor on the command line', function () {
   });
 
   onPosix(
-    'gets a turn checkpoint from its hooks, a briefing after a compaction, and its notes in the same session',
+    'gets a turn checkpoint from its hooks, a briefing after a compaction, and its notes in the same session @long',
     async () => {
       const box = repositoryBox();
       batonJson(box, 'init');

@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { withDatabase } from '../../src/disk/database';
@@ -196,7 +195,7 @@ describe('Cursor’s database', () => {
     const sink = collector();
     await reader.read(sink);
     save(CHAT, stored, { name: 'Renamed' });
-    writer.exec('BEGIN EXCLUSIVE');
+    writer.exec('BEGIN EXCLUSIVE; DELETE FROM composerHeaders');
     writeTranscript(box, CHAT, [records.prompt('One'), records.reply('Done'), records.prompt('Two')]);
     const busy = await finder.scan();
     await reader.read(sink);
@@ -221,7 +220,13 @@ describe('Cursor’s database', () => {
       const spy = { ...database, rows: (...query) => selected[selected.push(database.rows(...query)) - 1] };
       for (const select of [CHAT_LIST, selectOutline, selectChat]) select(spy, CHAT);
     });
-    const commands = [['checkpoint', CHAT], ['pin', CHAT], ['resume', CHAT, '--print'], ['doctor'], ['search', 'cart']];
+    const commands = [
+      ['checkpoint', CHAT],
+      ['show', CHAT],
+      ['resume', CHAT, '--print'],
+      ['doctor'],
+      ['search', 'cart'],
+    ];
     const outputs = commands.map((args) => baton(box, ...args));
     assert.deepEqual(
       outputs.filter(({ status }) => status !== 0),
@@ -284,8 +289,7 @@ describe('Cursor’s database', () => {
     watchEach((made) => ({ box, workspace } = made));
 
     it('shows a wait, and a result that changes only its own bubble', async () => {
-      const { save, putBubble, user } = editor(box);
-      assert.ok(fs.existsSync(user));
+      const { save, putBubble } = editor(box);
       await workspace.refresh();
       const session = () => workspace.session(`cursor:${CHAT}`);
       const conversation = [prompt('Go'), run('npm test')];

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { databaseFiles, signatureOfDatabase } from '../../../disk/database';
+import { realPath } from '../../../disk/paths';
 import { readJson } from '../../../disk/read';
 import { asObject, asString } from '../../../base/json';
 import { listedText, type FileKind, type Files } from '../../files';
@@ -24,8 +25,9 @@ export interface TerminalChat {
 export function terminalChatFolder(id: string, cwd: string, scope: Scope, files: Files): string | undefined {
   const spellings = new Set([cwd, cwd.replace(/^[a-z]:/, (drive) => drive.toUpperCase())]);
   const hashes = Array.from(spellings, (path) => createHash('md5').update(path).digest('hex'));
-  const places = cursorHomes(scope).flatMap((home) => hashes.map((hash) => join(home, 'chats', hash, id)));
-  // Nothing watches these folders, so one that was missing may be there now.
+  const parents = cursorHomes(scope).map((home) => realPath(join(home, 'chats')));
+  const places = parents.flatMap((parent) => hashes.map((hash) => join(parent, hash, id)));
+  // A project's chats are watched only once one is found, so a folder that was missing may be there now.
   for (const place of places) if (!files.stat(place, [])) files.doubt(place);
   return places.find((place) => files.stat(place, []));
 }
@@ -41,7 +43,8 @@ export function terminalChats(
     const folder = terminalChatFolder(id, cwd, scope, files);
     if (folder === undefined) return undefined;
     const [meta, database] = [join(folder, 'meta.json'), join(folder, 'store.db')];
-    for (const path of [meta, ...databaseFiles(database)]) files.doubt(path);
+    if (!report.watch.some((target) => target.folder === dirname(folder)))
+      report.watch.push({ folder: dirname(folder), depth: 1, ignored: (path) => path.endsWith('-shm') });
     const title = files.read(TITLE, meta, report.problems)?.value || null;
     const stats = databaseFiles(database).map((path) => files.stat(path, report.problems));
     if (!stats[0]) return { title };
