@@ -8,6 +8,7 @@ import { needingTrust, registerCommands, titleBarCommands } from './editor/comma
 import { fileCommands } from './editor/files/commands';
 import { SnapshotFiles } from './editor/files/snapshotFiles';
 import { OpenFolders } from './editor/folders/openFolders';
+import { ownEditorVariables } from './editor/folders/ownEditor';
 import { notify } from './editor/messages';
 import { Reports } from './editor/reports';
 import { ResumeFlow } from './editor/resume/resumeFlow';
@@ -28,6 +29,8 @@ let running: EngineWorker | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel('Baton', { log: true });
   const reload = { 'Reload Window': () => vscode.commands.executeCommand('workbench.action.reloadWindow') };
+  // The worker shares this process's environment.
+  Object.assign(process.env, ownEditorVariables(context));
   const worker = new EngineWorker(context.asAbsolutePath('dist/worker.js'), {
     log,
     gaveUp: (message) => notify('error', `Baton: ${message}`, { ...reload, 'Show Log': () => log.show() }),

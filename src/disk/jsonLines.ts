@@ -50,8 +50,9 @@ export class JsonLinesFollower {
   constructor(
     readonly path: string,
     private readonly wanted?: LineFilter,
+    private readonly maxLineBytes?: number,
   ) {
-    this.splitter = new LineSplitter(wanted);
+    this.splitter = new LineSplitter(wanted, maxLineBytes);
   }
 
   /** It stops at a file that was rewritten or deleted, and the next call reads that from the top. */
@@ -59,7 +60,7 @@ export class JsonLinesFollower {
     const file = openLines(this.path);
     try {
       if (this.offset > 0 && !(file && this.anchorIn(file).equals(this.anchor))) {
-        this.splitter = new LineSplitter(this.wanted);
+        this.splitter = new LineSplitter(this.wanted, this.maxLineBytes);
         this.offset = 0;
         return 'rewritten';
       }

@@ -33,7 +33,10 @@ export class LineSplitter {
   private delivered = false;
   line = 1;
 
-  constructor(private readonly wanted?: LineFilter) {}
+  constructor(
+    private readonly wanted?: LineFilter,
+    private readonly maxLineBytes = MAX_LINE_BYTES,
+  ) {}
 
   push(chunk: Buffer, sink: RecordSink): void {
     let start = 0;
@@ -48,7 +51,7 @@ export class LineSplitter {
       start = end + 1;
     }
     this.pendingBytes += chunk.length - start;
-    if (this.pendingBytes > MAX_LINE_BYTES) this.pieces = [];
+    if (this.pendingBytes > this.maxLineBytes) this.pieces = [];
     else if (start < chunk.length) this.pieces.push(Buffer.from(chunk.subarray(start)));
   }
 
@@ -63,8 +66,8 @@ export class LineSplitter {
   }
 
   private parsePending(rest: Buffer): ReturnType<typeof parseLine> {
-    if (this.pendingBytes + rest.length > MAX_LINE_BYTES) {
-      return `the line is longer than the limit of ${MAX_LINE_BYTES / 1024 / 1024} MB`;
+    if (this.pendingBytes + rest.length > this.maxLineBytes) {
+      return `the line is longer than the limit of ${this.maxLineBytes / 1024 / 1024} MB`;
     }
     const line = this.pieces.length === 0 ? rest : Buffer.concat([...this.pieces, rest]);
     return !this.wanted || this.wanted(line) ? parseLine(line) : undefined;

@@ -1,9 +1,7 @@
 import { join } from 'node:path';
 import { realPath } from '../disk/paths';
+import { EDITOR_FOLDER_VARIABLE } from '../model/editorWindow';
 import type { Scope } from './scope';
-
-/** The extension sets this variable to its own editor's `User` folder, since a portable editor may keep that anywhere. */
-export const EDITOR_FOLDER_VARIABLE = 'BATON_EDITOR_DATA';
 
 /** An editor of the VS Code family: its name in the system's folder for settings, and its folder on a remote machine. */
 interface Editor {

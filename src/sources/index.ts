@@ -8,9 +8,20 @@ import { cursor } from './tools/cursor';
 import { g3 } from './tools/g3';
 import { geminiCli } from './tools/gemini-cli';
 import { leanCtx } from './tools/lean-ctx';
+import { vscodeChat } from './tools/vscode-chat';
 import type { AgentCli, Source } from './source';
 
-export const SOURCES: readonly Source[] = [agentTrace, claudeCode, codex, geminiCli, cursor, g3, leanCtx, attribution];
+export const SOURCES: readonly Source[] = [
+  agentTrace,
+  claudeCode,
+  codex,
+  geminiCli,
+  vscodeChat,
+  cursor,
+  g3,
+  leanCtx,
+  attribution,
+];
 
 export const AGENT_CLIS: readonly AgentCli[] = SOURCES.flatMap((source) => source.cli ?? []);
 

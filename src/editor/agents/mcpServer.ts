@@ -19,6 +19,7 @@ interface CursorMcp {
 /** Gives the editor's agent mode one server for each folder, once the workspace is trusted. */
 export function offerMcpServer(
   { bundles, runtime }: Installation,
+  variables: Record<string, string>,
   folders: OpenFolders,
   log: vscode.LogOutputChannel,
 ): vscode.Disposable {
@@ -30,7 +31,7 @@ export function offerMcpServer(
       server: {
         command: runtime,
         args: [join(bundles, 'cli.js'), 'mcp', '--root', root],
-        env: { ELECTRON_RUN_AS_NODE: '1' },
+        env: { ...variables, ELECTRON_RUN_AS_NODE: '1' },
       },
     }));
   };

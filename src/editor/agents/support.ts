@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { EngineWorker, Installation } from '../../engine/api';
 import { messageOf } from '../../base/problem';
 import type { OpenFolders } from '../folders/openFolders';
+import { ownEditorVariables } from '../folders/ownEditor';
 import { isCancellation } from '../messages';
 import { offerMcpServer } from './mcpServer';
 
@@ -25,7 +26,7 @@ export function registerAgentSupport(
   worker.refreshLauncher(installation).catch(failureOf('Updating the command that connected agents run'));
   addToTerminals(context, worker).catch(failureOf('Putting baton on the terminals’ PATH'));
   try {
-    return offerMcpServer(installation, folders, log);
+    return offerMcpServer(installation, ownEditorVariables(context), folders, log);
   } catch (error) {
     failureOf('Offering the MCP server')(error);
     return vscode.Disposable.from();
@@ -35,8 +36,9 @@ export function registerAgentSupport(
 async function addToTerminals(context: vscode.ExtensionContext, worker: EngineWorker): Promise<void> {
   const folder = join(context.globalStorageUri.fsPath, 'bin');
   const variables = context.environmentVariableCollection;
-  variables.description = 'Adds the `baton` command';
+  variables.description = 'Adds the `baton` command, and tells it where this editor keeps its chats';
   // The folder goes last, so that a `baton` of the user's own wins. It is added twice, as a login shell may reset PATH.
   variables.append('PATH', delimiter + folder, { applyAtProcessCreation: true, applyAtShellIntegration: true });
+  for (const [name, value] of Object.entries(ownEditorVariables(context))) variables.replace(name, value);
   await worker.installLauncher(folder, installationOf(context));
 }

@@ -133,5 +133,8 @@ function distinct(all: readonly Listed[]): Listed[] {
   const nearness = ({ folder, session }: Listed): number =>
     session.worktree === null && session.cwd.startsWith(session.checkout) ? folder.root.length : 0;
   const nearestLast = all.toSorted((a, b) => nearness(a) - nearness(b));
-  return [...new Map(nearestLast.map((one) => [`${one.session.key} ${one.session.cwd}`, one])).values()];
+  // A chat of the editor's works in all of the window's folders at once.
+  const identity = ({ session: { source, key, cwd } }: Listed): string =>
+    source === 'vscode-chat' ? key : `${key} ${cwd}`;
+  return [...new Map(nearestLast.map((one) => [identity(one), one])).values()];
 }

@@ -4,6 +4,7 @@ import { asString } from '../../base/json';
 import { sessionsInView } from '../../model/overview';
 import type { CommandId, Commands } from '../commandIds';
 import type { OpenFolders } from '../folders/openFolders';
+import { remoteChatsNotice } from '../folders/ownEditor';
 import { editorUri } from '../folders/uris';
 import { repairButton } from '../commands';
 import { notify, withProgress } from '../messages';
@@ -112,7 +113,8 @@ export function lookCommands(folders: OpenFolders, { tree, timeline, reports, lo
           }),
         ),
       );
-      await reports.show('Where Baton Looked', texts.join('\n\n\n') || 'No folder is open.');
+      const report = [remoteChatsNotice() ?? [], texts].flat().join('\n\n\n');
+      await reports.show('Where Baton Looked', report || 'No folder is open.');
     },
 
     'baton.filterSessions': async () => {

@@ -39,9 +39,11 @@ export async function driftOf(
     const file = join(checkout, path);
     return relativeInside(checkout, file) && existsSync(file) ? statSync(file).mtimeMs : undefined;
   };
+  // A tool that saves late does not say when it made an edit, only that it had made it by then.
+  const savedAt = workspace.listing(session.key)?.head.isSavedLate ? session.updatedAt : undefined;
   const hasChanged = ({ path, changedAt }: FileState): boolean => {
     const time = modifiedAt(path) ?? 0;
-    if (changedAt !== null && changedAt > since) return time > Date.parse(changedAt) + CLOCK_SLACK_MS;
+    if (changedAt !== null && changedAt > since) return time > Date.parse(savedAt ?? changedAt) + CLOCK_SLACK_MS;
     return differing ? differing.has(path) : Math.floor(time) > Date.parse(since);
   };
   const own = new Set(state.files.map((file) => file.path));
