@@ -53,7 +53,15 @@ function condaCommand(prefix) {
  * Installs `vsix` into `profile` and serves the editor on loopback, with exactly the environment `env`.
  * `trust` turns Workspace Trust on, so that folders open in Restricted Mode.
  */
-export async function startCodeServer({ command: [program, ...lead], profile, vsix, env, password, trust = false }) {
+export async function startCodeServer({
+  command: [program, ...lead],
+  profile,
+  vsix,
+  env,
+  password,
+  trust = false,
+  flags = [],
+}) {
   const common = [...lead, ...profile.args, '--config', join(profile.folder, 'code-server.yaml')];
   // VSCODE_CLI keeps the editor from replacing this environment with a login shell's.
   const options = { cwd: profile.folder, env: { ...env, EXTENSIONS_GALLERY: '{}', VSCODE_CLI: '1' } };
@@ -64,6 +72,7 @@ export async function startCodeServer({ command: [program, ...lead], profile, vs
     ...['--bind-addr', '127.0.0.1:0', '--auth', password ? 'password' : 'none'],
     ...['--disable-telemetry', '--disable-update-check', '--disable-proxy', '--ignore-last-opened'],
     ...(trust ? [] : ['--disable-workspace-trust']),
+    ...flags,
   ];
   // Its own process group, so that its extension hosts and terminals can be ended with it.
   const server = spawn(program, args, {

@@ -27,6 +27,7 @@ import { AGENTS, writeBaton, writeStandIns } from '../../../scripts/lib/programs
 import { packageVsix } from '../../../scripts/lib/vsix.mjs';
 import { sandbox, writeFile } from '../../support/sandbox';
 import { eventually, PATIENCE_MS } from './patience';
+import { SCRIPTED_CHAT } from './scriptedChat';
 import { EditorWindow, SCREENSHOTS } from './window';
 
 const SUITE_TIMEOUT_MS = 600_000;
@@ -94,6 +95,7 @@ export class Editor {
       vsix: await vsix(),
       env: { ...this.#box.env, PATH: this.bin, SHELL: which.sync('bash'), LANG: 'C.UTF-8', ...env },
       trust: true,
+      flags: ['--enable-proposed-api', SCRIPTED_CHAT],
     });
     const browserBox = sandbox();
     this.#browser = await launchBrowser(browserBox.root, {
