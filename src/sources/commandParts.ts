@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { asArray, asString } from '../base/json';
 
 /** A Windows URL names a drive or a server. */
-const WINDOWS_URL = /^file:\/\/(?:\/[a-z]:|(?!localhost\/)[^/])/i;
+const WINDOWS_URL = /^file:\/\/(?:\/[a-z](?::|%3A)|(?!localhost\/)[^/])/i;
 const SHELL_FLAG = /^(?:-l?c|-Command|\/c)$/i;
 
 /** A command as a person would type it: without the shell that an agent wraps it in. */

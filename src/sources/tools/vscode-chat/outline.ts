@@ -39,18 +39,19 @@ export const OUTLINE: FileKind<Outline, Outline | undefined> = {
   savedAs: 'vscode-chat',
   read(path, stats, previous) {
     const sketch = stats.size > WHOLE_UP_TO_BYTES ? sketchAt(path) : undefined;
-    const lines = sketch ?? (isDocument(path) ? documentLines(path, !previous) : logLines(path, stats));
-    const outline = lines && summarise(lines, isDocument(path), isoTime(stats.mtimeMs));
+    const lines = sketch?.lines ?? (isDocument(path) ? documentLines(path, !previous) : logLines(path, stats));
+    const outline = lines && summarise(lines, isDocument(path), isoTime(stats.mtimeMs), sketch?.start);
     // The editor never empties a chat's file but to write it again. The chat's reader reports damage that lasts.
     if (!outline) return previous;
     return sketch ? { ...outline, title: outline.title ?? previous?.title ?? null } : outline;
   },
 };
 
-function sketchAt(path: string): Json[] | undefined {
+function sketchAt(path: string): { lines: Json[]; start: string } | undefined {
   const file = openFile(path);
   try {
-    return file && !isUtf16(file.read(0, 2)) ? sketchOf(file, isDocument(path)) : undefined;
+    if (!file || isUtf16(file.read(0, 2))) return undefined;
+    return { lines: sketchOf(file, isDocument(path)), start: file.read(0, WHOLE_UP_TO_BYTES).toString() };
   } finally {
     file?.close();
   }
@@ -78,8 +79,9 @@ function logLines(path: string, { size }: Stats): Json[] | undefined {
   return lines;
 }
 
-function summarise(lines: readonly Json[], inDocument: boolean, modifiedAt: string): Outline {
-  const paths = Array.from(JSON.stringify(lines).matchAll(SERVER_PATH), ([, path = '']) => path);
+/** `moreText` is a part of the file that may name paths which the lines lack. */
+function summarise(lines: readonly Json[], inDocument: boolean, modifiedAt: string, moreText = ''): Outline {
+  const paths = Array.from((moreText + JSON.stringify(lines)).matchAll(SERVER_PATH), ([, path = '']) => path);
   const log = new ChatLog(inDocument);
   // The full read reports a line that cannot be applied.
   const entries = [...lines.flatMap((line) => attempt([], '', () => log.read(line)) ?? []), ...log.settle()];

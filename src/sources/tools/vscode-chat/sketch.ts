@@ -1,100 +1,147 @@
 import { LineSplitter } from '../../../disk/lineSplitter';
 import { parseJson } from '../../../disk/parseJson';
-import { MAX_DOCUMENT_BYTES, type OpenFile } from '../../../disk/read';
-import { asArray, asCount, isObject, type Json } from '../../../base/json';
+import type { OpenFile } from '../../../disk/read';
+import { asArray, asCount, asObject, type Json } from '../../../base/json';
 import { LINE } from './chatLog';
+import { STATE } from './outcome';
 
-// A large chat may be one line, so its ends are found by their bytes. A quote inside a JSON string is escaped, and so
-// nothing that was said in a chat can look like one of these patterns.
+/**
+ * A large chat may be one line, so its parts are found by their bytes. A quote inside a JSON string is escaped, so
+ * nothing that was said in a chat can look like one. The value starts where `pattern` ends.
+ */
+interface Landmark {
+  /** A quick search for this word rules out most of a file. */
+  word: string;
+  pattern: RegExp;
+}
+
+/** A field is either in an object, or at the end of the path in a line that sets it. */
+const field = (word: string, start = ''): Landmark => ({
+  word,
+  pattern: new RegExp(String.raw`"${word}"(?::\s?|\],"v":)(?=${start})`, 'g'),
+});
 
 /** A request starts with its id. One that waits in the queue, or a mere reference to one, is no item of a list. */
-const REQUEST = /(?<=[[,]\s{0,20})\{\s*"requestId":\s*"[^"]*",\s*"(?:timestamp|message)"/g;
-const MESSAGE = /(?<="message":\s?)\{\s*"(?:text|parts)"/g;
-const TITLE = /"customTitle"(?::\s?|\],"v":)("(?:[^"\\]|\\.){0,2000}")/g;
-const CREATED = /"creationDate":\s?(\d+)/;
+const REQUEST = { word: 'requestId', pattern: /[[,]\s*(?=\{\s*"requestId":\s?"[^"]*",\s*"(?:timestamp|message)")/g };
+const MESSAGE = field('message', String.raw`\{\s*"(?:text|parts)"`);
+const TITLE = field('customTitle');
 
 const WINDOW_BYTES = 256 * 1024;
 /** Windows overlap by more than any pattern's length. */
 const OVERLAP_BYTES = 512;
 /** A chat gets its title after the first turn, and one that is renamed has it near the end for a while. */
-const TITLE_WITHIN_BYTES = 2 * 1024 * 1024;
+const TITLE_WITHIN_BYTES = 4 * 1024 * 1024;
+/** Nothing larger is parsed for a list. */
+const MOST_BYTES = 4 * 1024 * 1024;
+
+/** Where to search. Matches come in the order from `from` to `to`, which may be backwards. */
+interface Stretch {
+  from: number;
+  to: number;
+}
 
 /** The lines of a short log that starts and ends as a large chat does. It has the first prompt and the last request. */
 export function sketchOf(file: OpenFile, isDocument: boolean): Json[] {
   const { size } = file.stats;
-  const ends = [0, Math.max(size - TITLE_WITHIN_BYTES, 0)].map((from) => file.read(from, TITLE_WITHIN_BYTES));
-  const text = Buffer.concat(ends).toString('latin1');
-  const title = [...text.matchAll(TITLE)].at(-1)?.[1];
-  const [first] = objectsAt(file, MESSAGE, 'start');
-  const [last] = objectsAt(file, REQUEST, 'end');
-  const isOnlyRequest = first !== undefined && last !== undefined && first.end > last.start;
+  const opening = Math.min(TITLE_WITHIN_BYTES, size);
+  const [first] = placesOf(MESSAGE, file, { from: 0, to: size });
+  const last = lastRequest(file, isDocument);
+  const prompt = { message: first === undefined ? undefined : valueAt(file, first)?.value };
+  const isOnlyRequest = first === undefined || first > (last?.start ?? Infinity);
+  const earlier = isOnlyRequest ? [] : [prompt];
   const chat = {
-    creationDate: Number(CREATED.exec(text)?.[1]),
-    customTitle: title && valueOf(Buffer.from(title, 'latin1')),
-    requests: [...(first && !isOnlyRequest ? [{ message: first.value }] : []), ...(last ? [last.value] : [])],
+    creationDate: nearest(field('creationDate'), file, isDocument ? { from: size, to: 0 } : { from: 0, to: opening }),
+    customTitle:
+      nearest(TITLE, file, { from: size, to: size - opening }) ??
+      nearest(TITLE, file, { from: Math.min(opening, size - opening), to: 0 }),
+    requests: [...earlier, ...(last ? [{ ...last.request, ...(isOnlyRequest && prompt) }] : [])],
   };
-  const changes = last && !isDocument ? changesAfter(file, last.end, chat.requests.length - 1) : [];
+  const changes = last?.changes.map((line) => ({ ...line, k: asArray(line.k).with(1, earlier.length) })) ?? [];
   return [{ kind: LINE.whole, v: chat }, ...changes];
 }
 
-/** The later lines that change the last request, which the sketch has at `index`. */
-function changesAfter(file: OpenFile, from: number, index: number): Json[] {
-  const lines: Json[] = [];
-  // The full read reports a damaged line.
-  const sink = { record: (line: Json) => void lines.push(line), damage: () => undefined };
-  const splitter = new LineSplitter();
-  for (let position = from; position < file.stats.size; position += WINDOW_BYTES)
-    splitter.push(file.read(position, WINDOW_BYTES), sink);
-  splitter.flush(sink);
-  const indexIn = ({ k }: Json): number => (asArray(k)[0] === 'requests' ? (asCount(asArray(k)[1]) ?? -1) : -1);
-  const highest = lines.reduce((most, line) => Math.max(most, indexIn(line)), 0);
-  return lines
-    .filter((line) => indexIn(line) === highest)
-    .map((line) => ({ ...line, k: asArray(line.k).with(1, index) }));
-}
-
-/** The whole objects that start where `pattern` matches, beginning with the nearest to one end of the file. */
-function* objectsAt(
-  file: OpenFile,
-  pattern: RegExp,
-  nearest: 'start' | 'end',
-): Generator<{ value: Json; start: number; end: number }> {
-  const count = Math.ceil(file.stats.size / WINDOW_BYTES);
-  for (let step = 0; step < count; step++) {
-    const from = (nearest === 'start' ? step : count - 1 - step) * WINDOW_BYTES;
-    const text = file.read(from, WINDOW_BYTES + OVERLAP_BYTES).toString('latin1');
-    const starts = Array.from(text.matchAll(pattern), ({ index }) => from + index);
-    for (const start of nearest === 'start' ? starts : starts.reverse()) {
-      const end = endOfObject(file, start);
-      const value = end && valueOf(file.read(start, end - start));
-      if (end && isObject(value)) yield { value, start, end };
-    }
-  }
-}
-
-const [QUOTE, BACKSLASH, OPEN, CLOSE] = Buffer.from('"\\{}');
-
-/** Undefined where the object is cut off, or too large to parse. */
-function endOfObject(file: OpenFile, start: number): number | undefined {
-  const limit = Math.min(file.stats.size, start + MAX_DOCUMENT_BYTES);
-  let depth = 0;
-  let isInString = false;
-  let isEscaped = false;
-  for (let from = start; from < limit; from += WINDOW_BYTES) {
-    const bytes = file.read(from, WINDOW_BYTES);
-    for (let offset = 0; offset < bytes.length; offset++) {
-      const byte = bytes[offset];
-      if (isEscaped) isEscaped = false;
-      else if (byte === QUOTE) isInString = !isInString;
-      else if (isInString) isEscaped = byte === BACKSLASH;
-      else if (byte === OPEN) depth++;
-      else if (byte === CLOSE && --depth === 0) return from + offset + 1;
-    }
+/** One that is still being written is passed over. */
+function lastRequest(file: OpenFile, isDocument: boolean): { start: number; request: Json; changes: Json[] } | undefined {
+  const { size } = file.stats;
+  for (const start of placesOf(REQUEST, file, { from: size, to: 0 })) {
+    if (size - start > MOST_BYTES) return { start, request: outcomeIn(file, { from: size, to: start }), changes: [] };
+    const found = valueAt(file, start);
+    if (found) return { start, request: { ...asObject(found.value) }, changes: isDocument ? [] : changesAfter(file, found.end) };
   }
   return undefined;
 }
 
-function valueOf(bytes: Buffer): unknown {
-  const parsed = parseJson(bytes.toString());
-  return 'value' in parsed ? parsed.value : undefined;
+/** The fields that tell how a huge request stands. */
+function outcomeIn(file: OpenFile, stretch: Stretch): Json {
+  const latest = (name: string): unknown => nearest(field(name), file, stretch);
+  const modelState = latest('modelState');
+  const timestamp = latest('timestamp');
+  const saysAll: unknown[] = [STATE.working, STATE.needsInput, STATE.complete];
+  const { value: state } = asObject(modelState);
+  if (saysAll.includes(state)) return { timestamp, modelState, result: state === STATE.complete ? {} : undefined };
+  const [timings, errorDetails] = [latest('timings'), latest('errorDetails')];
+  const result = (timings ?? errorDetails) === undefined ? undefined : { timings, errorDetails };
+  return { timestamp, modelState, result, isCanceled: modelState === undefined && latest('isCanceled') };
+}
+
+/** The later lines that change the last request. */
+function changesAfter(file: OpenFile, from: number): Json[] {
+  const lines: Json[] = [];
+  // The full read reports a damaged line.
+  const sink = { record: (line: Json) => void lines.push(line), damage: () => undefined };
+  const splitter = new LineSplitter();
+  splitter.push(file.read(from, Math.max(file.stats.size - from, 0)), sink);
+  splitter.flush(sink);
+  const indexIn = ({ k }: Json): number => (asArray(k)[0] === 'requests' ? (asCount(asArray(k)[1]) ?? -1) : -1);
+  const highest = lines.reduce((most, line) => Math.max(most, indexIn(line)), 0);
+  return lines.filter((line) => indexIn(line) === highest);
+}
+
+function nearest(landmark: Landmark, file: OpenFile, stretch: Stretch): unknown {
+  const [place] = placesOf(landmark, file, stretch);
+  return place === undefined ? undefined : valueAt(file, place)?.value;
+}
+
+/** Shared, since each window is done with before anything is yielded. */
+const window = Buffer.allocUnsafe(WINDOW_BYTES + OVERLAP_BYTES);
+
+function* placesOf({ word, pattern }: Landmark, file: OpenFile, { from, to }: Stretch): Generator<number> {
+  const isBackwards = to < from;
+  const count = Math.ceil(Math.abs(to - from) / WINDOW_BYTES);
+  for (let step = 0; step < count; step++) {
+    const start = Math.min(from, to) + (isBackwards ? count - 1 - step : step) * WINDOW_BYTES;
+    const bytes = file.read(start, window.length, window);
+    const matches = bytes.includes(word) ? bytes.toString('latin1').matchAll(pattern) : [];
+    const places = Array.from(matches, (match) => start + match.index + match[0].length);
+    yield* isBackwards ? places.reverse() : places;
+  }
+}
+
+/** Undefined where the value is cut off, damaged or too large. */
+function valueAt(file: OpenFile, start: number): { value: unknown; end: number } | undefined {
+  for (let width = OVERLAP_BYTES * 2; width <= MOST_BYTES; width *= 4) {
+    const bytes = file.read(start, width);
+    const length = lengthOfValue(bytes);
+    if (length === undefined) continue;
+    const parsed = parseJson(bytes.toString('utf8', 0, length));
+    return 'value' in parsed ? { value: parsed.value, end: start + length } : undefined;
+  }
+  return undefined;
+}
+
+const [QUOTE, BACKSLASH, OPEN, CLOSE, COMMA] = Buffer.from('"\\{},');
+
+/** A value that is no list ends at the next comma or brace outside it. */
+function lengthOfValue(bytes: Buffer): number | undefined {
+  let depth = 0;
+  let isInString = false;
+  for (let offset = 0; offset < bytes.length; offset++) {
+    const byte = bytes[offset];
+    if (byte === QUOTE) isInString = !isInString;
+    else if (isInString) offset += Number(byte === BACKSLASH);
+    else if (byte === OPEN) depth++;
+    else if (depth === 0 && (byte === COMMA || byte === CLOSE)) return offset;
+    else if (byte === CLOSE && --depth === 0) return offset + 1;
+  }
+  return undefined;
 }
