@@ -86,7 +86,8 @@ describe('a session of the editor’s own chat @long', () => {
     await window.quickInput.row('Clipboard').waitFor();
     const { name, cwd, briefing } = await editor.launchedBy(() => window.quickInput.pick(/Codex.*briefing/));
     assert.deepEqual([name, cwd], ['codex', box.root]);
-    for (const words of [TASK, DONE, 'cart.js', 'Round to cents', 'node --test']) assert.ok(briefing.includes(words), words);
+    for (const words of [TASK, DONE, 'cart.js', 'Round to cents', 'node --test'])
+      assert.ok(briefing.includes(words), words);
     await window.terminal.waitFor('codex');
     await window.screenshot('chat-handed-off');
   });

@@ -9,7 +9,18 @@ import { editorVariables } from '../../src/model/editorWindow';
 import { vscodeChat } from '../../src/sources/tools/vscode-chat';
 import { jsonLines, sandbox, until, writeFile } from '../support/sandbox';
 import { catalogOf, scopeOf } from '../support/sources';
-import { chatFolder, installChat, OPEN, push, request, set, uri, userFolder, whole, writeLog } from '../support/vscodeChats';
+import {
+  chatFolder,
+  installChat,
+  OPEN,
+  push,
+  request,
+  set,
+  uri,
+  userFolder,
+  whole,
+  writeLog,
+} from '../support/vscodeChats';
 import { watchEach } from '../support/watched';
 
 const CHAT = [whole([request(1, 'Go')])];
@@ -80,7 +91,9 @@ describe('finding VS Code’s chats', () => {
 
   describe('where a browser’s editor recorded only a folder’s name', () => {
     const meta = { name: 'shop' };
-    const naming = (path) => [whole([request(1, 'Go', [{ kind: 'codeblockUri', uri: { path, scheme: 'vscode-remote' } }])])];
+    const naming = (path) => [
+      whole([request(1, 'Go', [{ kind: 'codeblockUri', uri: { path, scheme: 'vscode-remote' } }])]),
+    ];
 
     it('places a storage by the paths in any of its chats', async function () {
       if (process.platform === 'win32') this.skip();

@@ -8,7 +8,19 @@ import { linesOf } from '../support/damage';
 import { describeReaderProperties } from '../support/readerProperties';
 import { jsonLines, sandbox, writeFile } from '../support/sandbox';
 import { catalogOf, readAll, scopeOf } from '../support/sources';
-import { call, chatFolder, installChat, OPEN, push, request, set, START, uri, whole, writeLog } from '../support/vscodeChats';
+import {
+  call,
+  chatFolder,
+  installChat,
+  OPEN,
+  push,
+  request,
+  set,
+  START,
+  uri,
+  whole,
+  writeLog,
+} from '../support/vscodeChats';
 
 async function open(box) {
   const finder = catalogOf(vscodeChat, scopeOf(box));
@@ -123,7 +135,10 @@ describe('a chat of VS Code’s', () => {
   it('counts a command as a test only where it has an exit code, and takes the user’s version of it', async () => {
     const run = (data) => call('run_in_terminal', { toolSpecificData: { kind: 'terminal', ...data } });
     const response = [
-      run({ commandLine: { original: 'npm test', userEdited: 'npm test cart' }, terminalCommandState: { exitCode: 1 } }),
+      run({
+        commandLine: { original: 'npm test', userEdited: 'npm test cart' },
+        terminalCommandState: { exitCode: 1 },
+      }),
       run({ command: 'npm test' }),
       run({ command: 'npm test', isBackground: true, terminalCommandState: { exitCode: 0 } }),
     ];
@@ -154,7 +169,10 @@ describe('a chat of VS Code’s', () => {
     const requests = [
       { modelId: 'copilot/small', result: { usage: { promptTokens: 100, completionTokens: 1 } } },
       { modelId: 'copilot/auto', completionTokens: 2, result: { metadata: { resolvedModel: 'picked' } } },
-      { modelId: 'copilot/big', result: { metadata: { promptTokens: 500, outputTokens: 3, summary: { text: 'Gist' } } } },
+      {
+        modelId: 'copilot/big',
+        result: { metadata: { promptTokens: 500, outputTokens: 3, summary: { text: 'Gist' } } },
+      },
     ].map((more, index) => request(index, 'Go', [], more));
     const { entries, state } = await read([whole(requests, { inputState: { selectedModel } })]);
     const pick = (kind, ...fields) =>

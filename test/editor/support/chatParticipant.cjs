@@ -24,11 +24,11 @@ async function until(check, token) {
 }
 
 /** What each kind of step in a script does. */
-function stepsFor({ toolInvocationToken }, stream, token) {
+function stepsFor({ toolInvocationToken, subAgentInvocationId }, stream, token) {
   async function tool([name, input]) {
     // The editor registers its own tools some time after it starts.
     await until(() => vscode.lm.tools.some((known) => known.name === name), token);
-    await vscode.lm.invokeTool(name, { input, toolInvocationToken }, token);
+    await vscode.lm.invokeTool(name, { input, toolInvocationToken, subAgentInvocationId }, token);
   }
   return {
     tool,
@@ -38,6 +38,7 @@ function stepsFor({ toolInvocationToken }, stream, token) {
     waitFor: (gate) => until(() => fs.existsSync(own(gate)), token),
     async write([name, text]) {
       const uri = vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, name);
+      stream.codeblockUri(uri, true);
       stream.textEdit(uri, [vscode.TextEdit.replace(new vscode.Range(0, 0, 1000, 0), text)]);
       stream.textEdit(uri, true);
       await until(async () => {

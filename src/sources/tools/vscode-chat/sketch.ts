@@ -61,12 +61,16 @@ export function sketchOf(file: OpenFile, isDocument: boolean): Json[] {
 }
 
 /** One that is still being written is passed over. */
-function lastRequest(file: OpenFile, isDocument: boolean): { start: number; request: Json; changes: Json[] } | undefined {
+function lastRequest(
+  file: OpenFile,
+  isDocument: boolean,
+): { start: number; request: Json; changes: Json[] } | undefined {
   const { size } = file.stats;
   for (const start of placesOf(REQUEST, file, { from: size, to: 0 })) {
     if (size - start > MOST_BYTES) return { start, request: outcomeIn(file, { from: size, to: start }), changes: [] };
     const found = valueAt(file, start);
-    if (found) return { start, request: { ...asObject(found.value) }, changes: isDocument ? [] : changesAfter(file, found.end) };
+    if (found)
+      return { start, request: { ...asObject(found.value) }, changes: isDocument ? [] : changesAfter(file, found.end) };
   }
   return undefined;
 }
