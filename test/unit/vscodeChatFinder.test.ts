@@ -69,6 +69,7 @@ describe('finding VS Code’s chats', () => {
     const box = sandbox();
     writeLog(chatFolder(box), CHAT);
     const damaged = ['a.json', 'b.jsonl'].map((name) => writeFile(join(chatFolder(box), name), '{"vers'));
+    damaged.push(writeFile(join(chatFolder(box), 'c.jsonl'), 'large '.repeat(100_000)));
     const { sessions, problems } = await scan(box);
     assert.deepEqual([sessions.length, problems.map(({ file }) => file)], [1, damaged]);
   });

@@ -51,7 +51,8 @@ function sketchAt(path: string): { lines: Json[]; start: string } | undefined {
   const file = openFile(path);
   try {
     if (!file || isUtf16(file.read(0, 2))) return undefined;
-    return { lines: sketchOf(file, isDocument(path)), start: file.read(0, WHOLE_UP_TO_BYTES).toString() };
+    const lines = sketchOf(file, isDocument(path));
+    return lines && { lines, start: file.read(0, WHOLE_UP_TO_BYTES).toString() };
   } finally {
     file?.close();
   }

@@ -18,11 +18,11 @@ interface Landmark {
 /** A field is either in an object, or at the end of the path in a line that sets it. */
 const field = (word: string, start = ''): Landmark => ({
   word,
-  pattern: new RegExp(String.raw`"${word}"(?::\s?|\],"v":)(?=${start})`, 'g'),
+  pattern: new RegExp(String.raw`"${word}"(?::\s?|\],\s?"v":\s?)(?=${start})`, 'g'),
 });
 
 /** A request starts with its id. One that waits in the queue, or a mere reference to one, is no item of a list. */
-const REQUEST = { word: 'requestId', pattern: /[[,]\s*(?=\{\s*"requestId":\s?"[^"]*",\s*"(?:timestamp|message)")/g };
+const REQUEST = { word: 'requestId', pattern: /[[,]\s*(?=\{\s*"requestId":)/g };
 const MESSAGE = field('message', String.raw`\{\s*"(?:text|parts)"`);
 const TITLE = field('customTitle');
 
@@ -40,23 +40,27 @@ interface Stretch {
   to: number;
 }
 
-/** The lines of a short log that starts and ends as a large chat does. It has the first prompt and the last request. */
-export function sketchOf(file: OpenFile, isDocument: boolean): Json[] {
+/**
+ * The lines of a short log that starts and ends as a large chat does, with its first prompt and its last request. It is
+ * undefined where no request is found.
+ */
+export function sketchOf(file: OpenFile, isDocument: boolean): Json[] | undefined {
   const { size } = file.stats;
   const opening = Math.min(TITLE_WITHIN_BYTES, size);
-  const [first] = placesOf(MESSAGE, file, { from: 0, to: size });
   const last = lastRequest(file, isDocument);
+  if (!last) return undefined;
+  const [first] = placesOf(MESSAGE, file, { from: 0, to: size });
   const prompt = { message: first === undefined ? undefined : valueAt(file, first)?.value };
-  const isOnlyRequest = first === undefined || first > (last?.start ?? Infinity);
+  const isOnlyRequest = first === undefined || first > last.start;
   const earlier = isOnlyRequest ? [] : [prompt];
   const chat = {
     creationDate: nearest(field('creationDate'), file, isDocument ? { from: size, to: 0 } : { from: 0, to: opening }),
     customTitle:
       nearest(TITLE, file, { from: size, to: size - opening }) ??
       nearest(TITLE, file, { from: Math.min(opening, size - opening), to: 0 }),
-    requests: [...earlier, ...(last ? [{ ...last.request, ...(isOnlyRequest && prompt) }] : [])],
+    requests: [...earlier, { ...last.request, ...(isOnlyRequest && prompt) }],
   };
-  const changes = last?.changes.map((line) => ({ ...line, k: asArray(line.k).with(1, earlier.length) })) ?? [];
+  const changes = last.changes.map((line) => ({ ...line, k: asArray(line.k).with(1, earlier.length) }));
   return [{ kind: LINE.whole, v: chat }, ...changes];
 }
 
