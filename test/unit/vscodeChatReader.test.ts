@@ -205,9 +205,32 @@ describe('a chat of VS Code’s', () => {
     assert.deepEqual(messagesOf(state()), [['Go', 'Seen.']]);
   });
 
-  it('is named after the prompt that replaced its first', async () => {
-    const { head, state } = await read([whole([request(1, 'Typo')]), push(['requests'], [request(2, 'Fixed')], 0)]);
-    assert.deepEqual([head.firstPrompt, messagesOf(state())], ['Fixed', [['Fixed']]]);
+  it('marks a prompt that was edited as taken back, and is named after the new one', async () => {
+    const box = sandbox();
+    installChat(box, 'edited');
+    const { head, entries, state } = await open(box);
+    assert.equal(entries.find(({ kind }) => kind === 'rewind').from, entries[0].key);
+    assert.deepEqual(messagesOf(state()), [['Add a tax of seven percent', 'Noted.']]);
+    assert.equal(head.firstPrompt, 'Add a tax of seven percent');
+  });
+
+  it('tells a sub-agent’s work from its own, and keeps the answer to a question', async () => {
+    const box = sandbox();
+    installChat(box, 'delegated');
+    const { entries, problems, state } = await open(box);
+    const delegated = entries.filter(({ subagent }) => subagent).map((entry) => gist(entry, box.root));
+    assert.deepEqual(delegated.sort(), [
+      'command ls 0',
+      'file modify NOTES.md',
+      'prompt Write the notes\n\nPut the rules into NOTES.md',
+      'reply The notes are written.',
+    ]);
+    assert.deepEqual(messagesOf(state()).slice(2), [
+      ['Delegate the notes', 'The helper wrote the notes.'],
+      ['Ask me about rounding', 'Half even', 'I will round that way.'],
+    ]);
+    assert.equal(entries.find(({ question }) => question).question, 'How should totals be rounded?');
+    assert.deepEqual(problems, []);
   });
 
   it('keeps its keys when the editor shortens the log to one line', async () => {
