@@ -1,7 +1,9 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { jsonLines, writeFile } from './sandbox';
+import { vscodeChat } from '../../src/sources/tools/vscode-chat';
+import { jsonLines, sandbox, writeFile } from './sandbox';
+import { catalogOf, readAll, scopeOf } from './sources';
 
 export const START = Date.parse('2026-03-01T10:00:00Z');
 
@@ -50,3 +52,16 @@ export const set = (k, v) => ({ kind: 1, k, v });
 export const push = (k, v, i?) => ({ kind: 2, k, v, i });
 
 export const writeLog = (folder, lines, name = 'chat') => writeFile(join(folder, `${name}.jsonl`), jsonLines(lines));
+
+export async function openChat(box) {
+  const finder = catalogOf(vscodeChat, scopeOf(box));
+  const [head] = (await finder.scan()).sessions;
+  return Object.assign(await readAll(finder, head), { head });
+}
+
+export function readLog(lines, box = sandbox()) {
+  writeLog(chatFolder(box), lines);
+  return openChat(box);
+}
+
+export const messagesOf = (state) => state.turns.map(({ messages }) => messages.map(({ text }) => text));

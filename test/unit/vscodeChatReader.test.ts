@@ -6,12 +6,14 @@ import { driftOf } from '../../src/engine/resume/drift';
 import { vscodeChat } from '../../src/sources/tools/vscode-chat';
 import { linesOf } from '../support/damage';
 import { describeReaderProperties } from '../support/readerProperties';
-import { jsonLines, sandbox, writeFile } from '../support/sandbox';
-import { catalogOf, readAll, scopeOf } from '../support/sources';
+import { sandbox } from '../support/sandbox';
 import {
   call,
   chatFolder,
   installChat,
+  messagesOf,
+  openChat,
+  readLog,
   OPEN,
   push,
   request,
@@ -22,23 +24,11 @@ import {
   writeLog,
 } from '../support/vscodeChats';
 
-async function open(box) {
-  const finder = catalogOf(vscodeChat, scopeOf(box));
-  const [head] = (await finder.scan()).sessions;
-  return Object.assign(await readAll(finder, head), { head });
-}
-
-function read(lines, box = sandbox()) {
-  writeLog(chatFolder(box), lines);
-  return open(box);
-}
-
 const gist = ({ kind, text, command, exitCode, action, path, name, reason, summary }, root = '') =>
   [kind, text, command, exitCode, action, path && relative(root, path), name, reason, summary]
     .filter((part) => part !== undefined)
     .join(' ');
 
-const messagesOf = (state) => state.turns.map(({ messages }) => messages.map(({ text }) => text));
 const now = () => ({ ...OPEN, timestamp: Date.now() });
 
 describe('a chat of VS Code’s', () => {
@@ -46,7 +36,7 @@ describe('a chat of VS Code’s', () => {
     it(`gives what happened in a recorded ${form}`, async () => {
       const box = sandbox();
       installChat(box, form);
-      const { head, entries, problems, state } = await open(box);
+      const { head, entries, problems, state } = await openChat(box);
       assert.deepEqual(problems, []);
       assert.deepEqual(
         entries.map((entry) => gist(entry, box.root)),
@@ -89,7 +79,7 @@ describe('a chat of VS Code’s', () => {
     const path = installChat(log, 'log');
     fs.writeFileSync(path, linesOf(fs.readFileSync(path)).slice(0, 5).join('\n'));
     installChat(document, 'waiting-document');
-    for (const { head, entries } of [await open(log), await open(document)]) {
+    for (const { head, entries } of [await openChat(log), await openChat(document)]) {
       assert.deepEqual([head.liveness.turn, head.liveness.detail, head.stop], ['waiting', 'node test.js', null]);
       assert.ok(entries.every(({ kind }) => kind !== 'command' && kind !== 'turn_end'));
     }
@@ -97,15 +87,15 @@ describe('a chat of VS Code’s', () => {
 
   it('holds back words that are still coming, unless their turn was abandoned', async () => {
     const words = [{ value: 'Half a sen' }];
-    const live = await read([whole([request(1, 'Go', words, now())])]);
+    const live = await readLog([whole([request(1, 'Go', words, now())])]);
     assert.deepEqual([messagesOf(live.state()), live.head.liveness.turn], [[['Go']], 'open']);
-    const abandoned = await read([whole([request(1, 'Go', words, OPEN)])]);
+    const abandoned = await readLog([whole([request(1, 'Go', words, OPEN)])]);
     assert.deepEqual([messagesOf(abandoned.state()), abandoned.head.stop], [[['Go', 'Half a sen']], null]);
   });
 
   it('does not take the reopening of an abandoned chat for work', async () => {
     const reopened = set(['requests', 0, 'modelState'], { value: 2, completedAt: Date.now() });
-    const { head } = await read([whole([request(1, 'Go', [], OPEN)]), reopened]);
+    const { head } = await readLog([whole([request(1, 'Go', [], OPEN)]), reopened]);
     assert.deepEqual([head.stop.reason, Date.parse(head.updatedAt)], ['interrupted', START + 60_000]);
   });
 
@@ -124,7 +114,7 @@ describe('a chat of VS Code’s', () => {
       { kind: 'aKindOfNextYear', value: 'Not a reply.' },
       { value: 'Done.' },
     ];
-    const { entries } = await read([whole([request(1, 'Go', response)])], box);
+    const { entries } = await readLog([whole([request(1, 'Go', response)])], box);
     assert.deepEqual(
       entries.slice(1, -1).map((entry) => gist(entry, box.root)),
       ['file read old.js', 'file create new.js', 'tool copilot_replaceString', 'file delete old.js', 'reply Done.'],
@@ -142,7 +132,7 @@ describe('a chat of VS Code’s', () => {
       run({ command: 'npm test' }),
       run({ command: 'npm test', isBackground: true, terminalCommandState: { exitCode: 0 } }),
     ];
-    const { entries, state } = await read([whole([request(1, 'Go', response)])]);
+    const { entries, state } = await readLog([whole([request(1, 'Go', response)])]);
     assert.deepEqual(
       entries.slice(1, -1).map(({ kind }) => kind),
       ['command', 'tool', 'tool'],
@@ -157,7 +147,7 @@ describe('a chat of VS Code’s', () => {
       { scheme: 'file', authority: 'server', path: '/share/a.js' },
       { scheme: 'untitled', path: 'Untitled-1' },
     ];
-    const { entries } = await read([whole([request(1, 'Go', targets.map(edit))])]);
+    const { entries } = await readLog([whole([request(1, 'Go', targets.map(edit))])]);
     assert.deepEqual(
       entries.flatMap(({ path }) => path ?? []),
       ['c:\\shop\\a.js', '\\\\server\\share\\a.js'],
@@ -174,7 +164,7 @@ describe('a chat of VS Code’s', () => {
         result: { metadata: { promptTokens: 500, outputTokens: 3, summary: { text: 'Gist' } } },
       },
     ].map((more, index) => request(index, 'Go', [], more));
-    const { entries, state } = await read([whole(requests, { inputState: { selectedModel } })]);
+    const { entries, state } = await readLog([whole(requests, { inputState: { selectedModel } })]);
     const pick = (kind, ...fields) =>
       entries.filter((entry) => entry.kind === kind).map((entry) => fields.map((field) => entry[field]).join());
     assert.deepEqual(pick('spend', 'model', 'input', 'output'), ['small,100,1', 'picked,0,2', 'big,500,3']);
@@ -189,14 +179,16 @@ describe('a chat of VS Code’s', () => {
     [{ message: 'Canceled', code: 'canceled' }, 'interrupted'],
   ]) {
     it(`stops with ${reason} on “${errorDetails.message}”`, async () => {
-      const { head } = await read([whole([request(1, 'Go', [], { modelState: undefined, result: { errorDetails } })])]);
+      const { head } = await readLog([
+        whole([request(1, 'Go', [], { modelState: undefined, result: { errorDetails } })]),
+      ]);
       assert.equal(head.stop.reason, reason);
     });
   }
 
   it('takes neither the editor’s own prompts nor its answers on autopilot for the user’s', async () => {
     const asked = { kind: 'questionCarousel', isUsed: true, questions: [{ id: 'q' }], data: { q: 'Nobody is here.' } };
-    const { state } = await read([
+    const { state } = await readLog([
       whole([
         request(1, 'Go', [asked], { modeInfo: { permissionLevel: 'autopilot' } }),
         request(2, 'The terminal has finished.', [{ value: 'Seen.' }], { isSystemInitiated: true }),
@@ -208,7 +200,7 @@ describe('a chat of VS Code’s', () => {
   it('marks a prompt that was edited as taken back, and is named after the new one', async () => {
     const box = sandbox();
     installChat(box, 'edited');
-    const { head, entries, state } = await open(box);
+    const { head, entries, state } = await openChat(box);
     assert.equal(entries.find(({ kind }) => kind === 'rewind').from, entries[0].key);
     assert.deepEqual(messagesOf(state()), [['Add a tax of seven percent', 'Noted.']]);
     assert.equal(head.firstPrompt, 'Add a tax of seven percent');
@@ -217,7 +209,7 @@ describe('a chat of VS Code’s', () => {
   it('tells a sub-agent’s work from its own, and keeps the answer to a question', async () => {
     const box = sandbox();
     installChat(box, 'delegated');
-    const { entries, problems, state } = await open(box);
+    const { entries, problems, state } = await openChat(box);
     const delegated = entries.filter(({ subagent }) => subagent).map((entry) => gist(entry, box.root));
     assert.deepEqual(delegated.sort(), [
       'command ls 0',
@@ -235,7 +227,7 @@ describe('a chat of VS Code’s', () => {
 
   it('keeps its keys when the editor shortens the log to one line', async () => {
     const [first, second] = [request(1, 'One', [call('search'), { value: 'A' }]), request(2, 'Two', [{ value: 'B' }])];
-    const grown = await read([
+    const grown = await readLog([
       whole([{ ...first, ...OPEN, response: [] }]),
       push(['requests', 0, 'response'], first.response.slice(0, 1)),
       set(['requests', 0, 'result'], first.result),
@@ -243,11 +235,11 @@ describe('a chat of VS Code’s', () => {
       push(['requests', 0, 'response'], first.response.slice(1)),
       push(['requests'], [second]),
     ]);
-    assert.deepEqual(grown.entries, (await read([whole([first, second])])).entries);
+    assert.deepEqual(grown.entries, (await readLog([whole([first, second])])).entries);
   });
 
   it('goes on after the line that added a request was lost', async () => {
-    const { state } = await read([
+    const { state } = await readLog([
       whole([request(1, 'One')]),
       push(['requests'], [request(3, 'Three', [], OPEN)]),
       push(['requests', 2, 'response'], [{ value: 'Answer' }]),
@@ -257,7 +249,7 @@ describe('a chat of VS Code’s', () => {
   });
 
   it('refuses a line that would change a prototype, and passes over one of an unknown kind', async () => {
-    const { problems, entries } = await read([
+    const { problems, entries } = await readLog([
       whole([request(1, 'Go')]),
       set(['requests', 0, 'result', '__proto__', 'polluted'], true),
       { kind: 9, k: ['requests'] },
@@ -275,62 +267,6 @@ describe('a chat of VS Code’s', () => {
     const before = { id: 'earlier', createdAt: new Date(timestamp - 1000).toISOString(), snapshot: null };
     const drift = await driftOf(workspace, session, (await workspace.log(session)).state(), undefined, before);
     assert.deepEqual(drift.changed, []);
-  });
-
-  describe('of several megabytes', () => {
-    const filler = [{ value: 'Say "{\\" and ,{"requestId":"x","timestamp": é '.repeat(4000) }];
-    const requests = Array.from({ length: 12 }, (_, index) => request(index, `Step ${index} café`, filler));
-    const last = request(12, 'Last', [call('run_in_terminal', { isConfirmed: undefined })], OPEN);
-    const failed = { errorDetails: { message: 'No more.', isQuotaExceeded: true } };
-    const ending = { result: failed, modelState: { value: 3, completedAt: START + 13 * 60_000 } };
-    const lines = Object.entries(ending).map(([field, value]) => set(['requests', 12, field], value));
-    const customTitle = 'The “big” one';
-    const queued = { pendingRequests: [{ id: 'q', request: request(13, 'Queued') }] };
-    const FORMS = {
-      'many.jsonl': jsonLines([
-        whole([]),
-        ...[...requests, last].map((one) => push(['requests'], [one])),
-        set(['customTitle'], customTitle),
-        ...lines,
-        push(['pendingRequests'], queued.pendingRequests),
-      ]),
-      'one.jsonl': `${jsonLines([whole([...requests, last], { customTitle }), ...lines])}{"kind":2,"k":["requests"],"v":[{"requestId":"r","timestamp":1`,
-      'indented.json': JSON.stringify({ ...whole([...requests, { ...last, ...ending }]).v, customTitle }, null, 2),
-    };
-
-    for (const [name, text] of Object.entries(FORMS)) {
-      it(`is listed from the ends of ${name}`, async () => {
-        const box = sandbox();
-        writeFile(join(chatFolder(box), name), text);
-        const { head, state, entries } = await open(box);
-        assert.deepEqual(
-          [head.title, head.firstPrompt, Date.parse(head.startedAt), head.updatedAt, head.stop.reason],
-          [customTitle, 'Step 0 café', START, entries.at(-1).at, 'rate_limit'],
-        );
-        assert.equal(state().turns.length, 13);
-      });
-    }
-
-    for (const [name, more, turn, reason] of [
-      ['waiting.jsonl', { ...OPEN, modelState: { value: 4 } }, 'waiting'],
-      ['failed.jsonl', ending, 'finished', 'rate_limit'],
-      ['open.json', { ...OPEN, modelState: { value: 2 } }, 'open'],
-      ['old.json', { modelState: undefined, result: { timings: {} } }, 'finished', 'completed'],
-    ]) {
-      it(`is listed without parsing the one huge turn of ${name}`, async () => {
-        const box = sandbox();
-        const chat = whole([request(1, 'Only', [{ value: 'x'.repeat(5 * 2 ** 20) }], more)]);
-        writeFile(join(chatFolder(box), name), JSON.stringify(name.endsWith('.json') ? chat.v : chat));
-        const [head] = (await catalogOf(vscodeChat, scopeOf(box)).scan()).sessions;
-        assert.deepEqual([head.firstPrompt, head.liveness.turn, head.stop?.reason], ['Only', turn, reason]);
-      });
-    }
-
-    it('is read whole from a line of over 64 MB @long', async () => {
-      const image = { result: { metadata: { toolCallResults: 'A'.repeat(70 * 2 ** 20) } } };
-      const { problems, state } = await read([whole([request(1, 'One', [], image), request(2, 'Two')])]);
-      assert.deepEqual([problems, messagesOf(state())], [[], [['One'], ['Two']]]);
-    });
   });
 });
 

@@ -17,7 +17,7 @@ const MODEL = {
   isUserSelectable: true,
 };
 
-const own = (name) => join(__dirname, name);
+const own = (name) => join(module.path, name);
 
 async function until(check, token) {
   while (!token.isCancellationRequested && !(await check())) await sleep(100);

@@ -52,9 +52,10 @@ async function find(scope: Scope, files: Files): Promise<Found<null>> {
 async function addChats(storage: string, found: Found<null>, scope: Scope, files: Files): Promise<boolean> {
   const folder = join(storage, CHATS);
   const names = files.list(folder, found.problems).flatMap(({ name }) => (CHAT_NAME.test(name) ? name : []));
-  const skip = (problem: Problem): void => void (names.length > 0 && found.skipped.push(problem));
+  // Most storages hold no chat, and are not worth a mention.
+  const skipped = names.length > 0 ? found.skipped : [];
   // Damage to a description may be any project's, so it is no problem of this one.
-  const project = projectOf(storage, scope, files, names.length > 0 ? found.skipped : []);
+  const project = projectOf(storage, scope, files, skipped);
   const problems: Problem[] = [];
   const { name, remote } = project;
   const early = name === undefined ? undefined : await chatsIn(folder, names, files, problems);
@@ -63,7 +64,7 @@ async function addChats(storage: string, found: Found<null>, scope: Scope, files
   const cwd = folders.find((candidate) => scope.includes(candidate));
   if (cwd === undefined) {
     const other = remote ?? folders[0];
-    skip(
+    skipped.push(
       other ? inAnotherProject(folder, other) : { file: folder, cause: 'it does not say which project it belongs to' },
     );
     return other === undefined;
