@@ -6,6 +6,7 @@ import { SummaryModel } from './editor/checkpoints/summaryModel';
 import type { Commands } from './editor/commandIds';
 import { needingTrust, registerCommands, titleBarCommands } from './editor/commands';
 import { fileCommands } from './editor/files/commands';
+import { documentCommands } from './editor/files/documents';
 import { SnapshotFiles } from './editor/files/snapshotFiles';
 import { OpenFolders } from './editor/folders/openFolders';
 import { ownEditorVariables } from './editor/folders/ownEditor';
@@ -45,6 +46,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands: Commands = {
     ...lookCommands(folders, { tree, timeline, reports, log }),
     ...searchCommands(folders, worker, timeline),
+    ...documentCommands(folders),
     ...titleBarCommands,
     ...needingTrust({
       ...new ResumeFlow(folders, context.globalState, log).commands(),

@@ -6,9 +6,9 @@ import { table } from './text';
 
 const LINE_CHARS = 300;
 
-const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');
+export const paragraphs = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join('\n\n');
 
-const section = (title: string, rows: readonly string[][]): string =>
+export const section = (title: string, rows: readonly string[][]): string =>
   rows.length === 0 ? '' : `${title}\n${table(rows).replace(/^/gm, '  ')}`;
 
 export const leftText = (left: readonly Skipped[]): string =>

@@ -27,6 +27,7 @@ export const COMMAND_IDS = {
     'baton.revertCheckpoint',
     'baton.undoRestore',
   ],
+  documents: ['baton.openDocumentChanges'],
   repair: ['baton.repairStore'],
   agents: ['baton.connectAgent', 'baton.disconnectAgent'],
   tidy: ['baton.clearCheckpoints', 'baton.clearCurrentSession', 'baton.undoClear', 'baton.cleanup', 'baton.emptyTrash'],

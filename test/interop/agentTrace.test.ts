@@ -2,9 +2,11 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { mask } from '../../src/analysis/secrets/mask';
 import { baton, batonAsync, batonJson } from '../support/cli';
 import { storeOf } from '../support/repositories';
 import { jsonLines, sandbox, until } from '../support/sandbox';
+import { TOKEN } from '../support/trace';
 import { agentTrace, installAgentTrace, startAgentTrace, tryAgentTrace } from './support/agentTrace';
 
 const LOCK = '.agent-trace/locks/agent-lock.toml';
@@ -38,6 +40,19 @@ async function writeUntilCheckpoint(box, id) {
   for (let count = 0; !box.exists(checkpointOf(id)); count++) {
     assert.ok(count < 100, 'the program wrote no checkpoint');
     await write(box, `notes/é ${count}.md`);
+  }
+}
+
+/** The program's MCP server is also its poller. */
+async function whilePolling(box, work) {
+  const server = startAgentTrace(box, 'mcp');
+  const closed = once(server, 'close');
+  try {
+    await until(() => box.exists('.agent-trace/locks/poll.lock'), 'the poller');
+    return await work();
+  } finally {
+    server.kill();
+    await closed;
   }
 }
 
@@ -97,6 +112,87 @@ describe('the real agent-trace program', function () {
     });
   });
 
+  describe('its documents and permissions', () => {
+    /** The user has registered a plan and a reference document before the session starts. */
+    async function guardedSession() {
+      const box = sandbox();
+      await agentTrace(box, 'init');
+      box.write('plan.md', 'one\n');
+      box.write('docs/größe.md', 'The rules\n');
+      await agentTrace(box, 'add', 'plan', 'plan.md');
+      await agentTrace(box, 'add', 'reference', 'docs/größe.md');
+      await agentTrace(box, 'connect', 'aider');
+      return { box, id: lockedId(box) };
+    }
+
+    it('shows what a session changed as diffs, before and after git has packed the history', async () => {
+      const { box, id } = await guardedSession();
+      await agentTrace(box, 'write', 'plan.md', '--content', 'one\ntwo\n');
+      await agentTrace(box, 'write', 'plan.md', '--content', 'one\ntwo\nthree\n');
+      await write(box, 'notes/é.md');
+
+      const documents = batonJson(box, 'documents', id, '--patch');
+      assert.deepEqual(
+        documents.changes.map(({ path, change, writes }) => [path, change, writes]),
+        [
+          ['plan.md', 'modified', 2],
+          ['notes/é.md', 'added', 1],
+        ],
+      );
+      assert.ok(documents.patch.includes('@@ -1,1 +1,3 @@\n one\n+two\n+three\n'), documents.patch);
+      assert.deepEqual(documents.problems, []);
+      box.git('gc', '--aggressive', '--prune=now');
+      assert.deepEqual(batonJson(box, 'documents', id, '--patch'), documents);
+    });
+
+    it('shows the write that its poller reverted, and says that the rejected text is lost', async () => {
+      const { box, id } = await guardedSession();
+      const reverted = () => batonJson(box, 'documents', id).reverted;
+      await whilePolling(box, async () => {
+        box.write('docs/größe.md', 'No rules\n');
+        await until(() => reverted().length > 0, 'the revert');
+      });
+
+      const [{ path, agent, reason, restored, text, textNote }] = reverted();
+      assert.deepEqual(
+        [path, agent, reason, restored, text],
+        ['docs/größe.md', 'aider', 'Agents cannot modify reference documents', true, null],
+      );
+      assert.match(textNote, /only after restoring it/);
+      const [copy] = fs.readdirSync(join(box.root, '.agent-trace/rejected'));
+      assert.deepEqual([box.read(path), box.read(`.agent-trace/rejected/${copy}`)], ['The rules\n', 'The rules\n']);
+    });
+
+    it('shows the rejected text where it had no version to put back', async () => {
+      const { box, id } = await guardedSession();
+      const entry = '\n[[document]]\nid = "1"\npath = "new.md"\ndoc_type = "reference"\n';
+      box.write('.agent-trace/manifest.toml', box.read('.agent-trace/manifest.toml') + entry);
+      box.write('new.md', `The key is ${TOKEN}\n`);
+      const { restored, text } = await whilePolling(box, () =>
+        until(() => batonJson(box, 'documents', id).reverted[0], 'the violation'),
+      );
+      assert.deepEqual([restored, text], [false, `The key is ${mask(TOKEN)}\n`]);
+    });
+
+    it('names in a briefing exactly the documents that it refuses an agent', async () => {
+      const { box, id } = await guardedSession();
+      await write(box, 'scratch.md');
+      const briefing = () => baton(box, 'resume', id, '--print').stdout;
+      const named = /agent-trace protects\n((?:- .*\n)+)/.exec(briefing())[1].match(/(?<=^- )\S+/gm);
+      const refused = [];
+      for (const { path } of JSON.parse(await agentTrace(box, 'ls', '--json'))) {
+        const { stderr } = await tryAgentTrace(box, 'write', path, '--content', 'text\n');
+        if (stderr.includes('Permission denied')) refused.push(path);
+      }
+      assert.deepEqual(named, ['docs/größe.md', 'running_summary.md']);
+      assert.deepEqual(refused.sort(), named);
+
+      await agentTrace(box, 'unlock', 'docs/größe.md', '--for', 'agent:aider');
+      assert.match(briefing(), /- docs\/größe\.md \(reference; unlocked for aider until .* UTC\)/);
+      await write(box, 'docs/größe.md');
+    });
+  });
+
   describe('reading Baton', () => {
     it('accepts a store that Baton made, and shows its session and events', async () => {
       const box = sandbox();
@@ -144,17 +240,13 @@ describe('the real agent-trace program', function () {
     it('gives a change that its poller finds to the session that Baton started', async () => {
       const box = sandbox();
       const { id } = batonJson(box, 'connect', 'aider');
-      const server = startAgentTrace(box, 'mcp');
-      const closed = once(server, 'close');
-      try {
-        await until(() => box.exists('.agent-trace/locks/poll.lock'), 'the poller');
+      await whilePolling(box, async () => {
         box.write('found.md', 'text\n');
         await until(() => changedFiles(box, id).length > 0, 'its event');
         assert.deepEqual(changedFiles(box, id), ['found.md']);
-      } finally {
-        server.kill();
-        await closed;
-      }
+      });
+      const [{ path, change }] = batonJson(box, 'documents', id).changes;
+      assert.deepEqual([path, change], ['found.md', 'added']);
     });
   });
 

@@ -43,6 +43,7 @@ export const inputOf = (bodies, rest = {}) => ({
   earlier: [],
   later: [],
   drift: [],
+  protectedDocuments: [],
   background: [],
   story: '/briefings/s1.story.md',
   fullRecord: '/records/s1.jsonl',

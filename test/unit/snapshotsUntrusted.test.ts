@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { collect } from '../../src/store/snapshots/housekeeping';
 import { EMPTY_MANIFEST } from '../../src/store/snapshots/manifest';
-import { objectId } from '../../src/store/snapshots/objects';
+import { objectId } from '../../src/disk/gitObjects';
 import { writeFile } from '../support/sandbox';
 import { onPosix, snapshotBox, treeOf } from '../support/trees';
 

@@ -4,7 +4,7 @@ import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { engineOf } from '../../src/engine/engine';
 import { collectSnapshots } from '../../src/engine/files/space';
-import { objectId } from '../../src/store/snapshots/objects';
+import { objectId } from '../../src/disk/gitObjects';
 import { repositoryBox, storeOf } from '../support/repositories';
 import { writeFile } from '../support/sandbox';
 import { openWorkspace, SESSION_IDS, workingAgent } from '../support/turns';

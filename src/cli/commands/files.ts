@@ -8,6 +8,7 @@ import { plural } from '../../base/text';
 import { howManyLeft } from '../../render/wording';
 import type { Context } from '../context';
 import { comparisonText, leftText, previewText, undoneText } from '../fileText';
+import { addDocumentsCommand } from './documents';
 
 interface DiffOptions {
   now?: boolean;
@@ -48,6 +49,8 @@ export function addFileCommands(program: Command, context: Context): void {
   withChoices(program.command('revert').argument('<checkpoint>'))
     .description('take back what one checkpoint changed, and keep later edits')
     .action((id: string, paths: string[], options: ChangeOptions) => change(context, 'revert', id, paths, options));
+
+  addDocumentsCommand(program, context);
 }
 
 const withChoices = (command: Command): Command =>

@@ -6,7 +6,11 @@ import type { OpenFolders } from '../folders/openFolders';
 const SCHEME = 'baton-snapshot';
 
 /** Where a document's bytes come from. All of it is in the address, so its tab survives a reload. */
-type Origin = { root: string; snapshot: string } | { root: string; version: string } | { text: string };
+type Origin =
+  | { root: string; snapshot: string }
+  | { root: string; version: string }
+  | { root: string; document: string }
+  | { text: string };
 
 export const snapshotUri = (path: string, origin: Origin): vscode.Uri =>
   vscode.Uri.from({ scheme: SCHEME, path: `/${path}`, query: JSON.stringify(origin) });
@@ -69,6 +73,8 @@ export class SnapshotFiles implements vscode.FileSystemProvider, vscode.Disposab
     if (text !== undefined) return Buffer.from(text);
     const folder = this.folders.get(root);
     await folder?.ready;
+    const document = asString(origin.document);
+    if (folder && document !== undefined) return folder.engine.readDocumentVersion(document);
     if (!folder?.enabled) throw vscode.FileSystemError.Unavailable(uri);
     const bytes =
       version === undefined

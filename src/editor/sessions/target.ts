@@ -15,6 +15,8 @@ export interface Target {
   found?: string;
   /** Words to keep as a note. */
   text?: string;
+  /** The id of a change to one of agent-trace's documents. */
+  change?: string;
   path?: string;
   line?: number;
 }
@@ -42,5 +44,5 @@ export function parseTarget(argument: unknown): Target | undefined {
   const [root, session] = [asString(fields.root), asString(fields.session)];
   if (root === undefined || session === undefined) return undefined;
   const [checkpoint, entry, text, path] = [fields.checkpoint, fields.entry, fields.text, fields.path].map(asString);
-  return { root, session, checkpoint, entry, text, path, line: asCount(fields.line) };
+  return { root, session, checkpoint, entry, text, path, change: asString(fields.change), line: asCount(fields.line) };
 }

@@ -8,7 +8,7 @@ import { describeCounters } from '../../render/wording';
 import type { Target } from '../sessions/target';
 import type { TreeNode } from './node';
 
-type Row = Omit<TreeNode, 'name'>;
+export type Row = Omit<TreeNode, 'name'>;
 
 const TOOLTIP_CHARS = 1000;
 /** A row has no room for these, so they are left to the timeline. */
@@ -76,7 +76,7 @@ export function fileNode(
   };
 }
 
-function group(label: string, icon: string, rows: readonly Row[], expanded = false): TreeNode[] {
+export function group(label: string, icon: string, rows: readonly Row[], expanded = false): TreeNode[] {
   if (rows.length === 0) return [];
   const children = (): TreeNode[] => rows.map((row, index) => ({ name: String(index), ...row }));
   return [{ name: label, label, description: String(rows.length), icon, expanded, children }];

@@ -12,6 +12,7 @@ import { editorUri } from '../folders/uris';
 import { targetOf, type Located } from '../sessions/target';
 import { appendLines, lookOf, situationOf } from '../status/appearance';
 import { checkpointNodes } from './checkpointNodes';
+import { documentNodes } from './documentNodes';
 import { memoryNodes } from './memoryNodes';
 import type { TreeNode } from './node';
 import { problemNodes, repairNodes } from './problemNodes';
@@ -68,6 +69,7 @@ export function sessionNode(folder: FolderModel, session: ListedSession, now: nu
         ...earlier.map((other) => link(other, 'Continues', 'arrow-left')),
         ...later.map((other) => link(other, 'Continued by', 'arrow-right')),
         ...checkpointGroup({ folder, session }, contents.checkpoints.toReversed(), now),
+        ...documentNodes(contents.documents, target, editorUri(session.checkout)),
         ...memoryNodes(contents, target, editorUri(session.checkout), shared),
       ];
       return rows.length > 0 ? rows : [{ name: 'empty', label: '', description: 'Nothing has happened yet' }];

@@ -1,8 +1,9 @@
 import { pacer } from '../../disk/pace';
+import { rejectedTextOf, verdictOf, type RevertedWrite } from '../../model/documents';
 import type { Entry } from '../../model/entry';
 import { Activity } from '../../render/timeline/activity';
 import { isFiltering } from '../../render/timeline/filter';
-import { rowIdOf, type Item } from '../../render/timeline/items';
+import { rowId, rowIdOf, type Item } from '../../render/timeline/items';
 import { rowOf, type Row } from '../../render/timeline/rows';
 import { Timeline } from '../../render/timeline/timeline';
 import { ContextBreakdown, type ContextRow } from '../../render/formats/context';
@@ -26,6 +27,15 @@ export class EntryFeed implements EntryListener {
     this.timeline.add(entry, stream);
     this.activity.add(entry);
     this.unmeasured.push(entry);
+  }
+
+  /** Reverted writes are in no session's log, so they join the timeline here, each once, as calls that failed. */
+  addReverted(writes: readonly RevertedWrite[]): void {
+    for (const write of writes.filter(({ id }) => !this.timeline.find(rowId('entry', id)))) {
+      const { id: key, at, path, reason } = write;
+      const call = { name: verdictOf(write), input: `${path}: ${reason}`, output: rejectedTextOf(write) };
+      this.timeline.add({ kind: 'tool', key, at, ...call, failed: true }, 'reverted');
+    }
   }
 
   reset(): void {

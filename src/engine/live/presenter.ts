@@ -1,6 +1,7 @@
 import { checkpointChanges } from '../files/diff';
 import { detailOf } from '../look/show';
 import { memoryOf } from '../sessions/memory';
+import { documentsOf } from '../traceBridge/documents';
 import type { Checkpoint, FileDiff } from '../../model/checkpoint';
 import { entryText } from '../../model/entry';
 import { userWordsIn } from '../../model/handoff';
@@ -168,6 +169,7 @@ export class Presenter {
     this.log ??= workspace.openLog(listed, feed);
     const log = await this.log.update(signal);
     this.memory = await memoryOf(workspace, listed, { state: log.state(), signal });
+    feed.addReverted((await documentsOf(workspace, listed)).reverted);
     this.preview = undefined;
     this.checkpoints = workspace.checkpoints(listed);
     feed.timeline.setCheckpoints(this.checkpoints);

@@ -5,11 +5,12 @@ import { applyPreview, readVersion, withTicked } from '../files/restore';
 import type { Applied } from '../files/restore';
 import { lastRestore, undoRestore } from '../files/undo';
 import type { Found } from '../sessions/find';
+import { documentPatch, documentsOf, readDocumentVersion } from '../traceBridge/documents';
 import type { Ids } from '../../model/ids';
 import type { Session } from '../../model/session';
 import { pathInCheckout } from '../../catalog/sessionStream';
 import type { Workspace } from '../../catalog/workspace';
-import { checkpointAt, onCheckpoint } from '../lookup';
+import { checkpointAt, onCheckpoint, onSession } from '../lookup';
 
 /** `base` is what the checkpoint itself changed, and `now` is what has changed since. */
 export type Against = 'base' | 'previous' | 'now' | Required<Ids>;
@@ -39,6 +40,9 @@ export const fileActions = {
   undoRestore,
   readFromSnapshot: readFromSnapshot as ReadBytes<[snapshot: string, path: string]>,
   readVersion: readVersion as ReadBytes<[id: string]>,
+  documentsOf: onSession(documentsOf),
+  documentPatch,
+  readDocumentVersion: (workspace: Workspace, id: string): Uint8Array => readDocumentVersion(workspace, id),
   pathInCheckout: (_workspace: Workspace, place: Pick<Session, 'cwd' | 'checkout'>, path: string): string | undefined =>
     pathInCheckout(place, path),
 };

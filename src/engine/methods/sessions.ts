@@ -8,7 +8,9 @@ import { connect, disconnect } from '../sessions/connect';
 import { pinSession, renameSession } from '../sessions/label';
 import { addNote } from '../sessions/note';
 import { recordEvent, type RecordRequest } from '../sessions/record';
+import { documentsOf } from '../traceBridge/documents';
 import type { Checkpoint } from '../../model/checkpoint';
+import type { SessionDocuments } from '../../model/documents';
 import { isOpen, type Todo } from '../../model/entry';
 import type { Memory } from '../../render/memory/memory';
 import { memorySections, type MemorySection } from '../../render/memory/sections';
@@ -25,18 +27,21 @@ export interface SessionContents extends Pick<Memory, 'subagents' | 'counters'> 
   earlier: Session[];
   later: Session[];
   checkpoints: Checkpoint[];
+  documents: SessionDocuments;
 }
 
 async function contents(workspace: Workspace, session: Session): Promise<SessionContents> {
   const log = await workspace.log(session);
   const memory = await memoryOf(workspace, session);
+  const documents = await documentsOf(workspace, session);
   return {
     ...workspace.chain(session.key),
     sections: memorySections(memory),
     subagents: memory.subagents,
     counters: memory.counters,
-    problems: problemsOf(workspace, session, log),
+    problems: [...problemsOf(workspace, session, log), ...documents.problems],
     checkpoints: workspace.checkpoints(session),
+    documents,
   };
 }
 

@@ -22,7 +22,7 @@ import { capturePosition } from '../checkpoints/capture';
 import { checkpointData } from '../checkpoints/contents';
 import type { Found } from '../sessions/find';
 import { chainOf, checkpointsUpTo, lastAskedAt, linksOf, type SessionLink } from '../sessions/memory';
-import { sharedPlan } from '../traceBridge/traceFolder';
+import { protectedDocuments, sharedPlan } from '../traceBridge/traceFolder';
 import { driftOf } from './drift';
 
 /** Everything that the next agent, and the user, should hear about a session. */
@@ -82,6 +82,7 @@ export async function prepareHandoff(
     later: later.map(ownMemory),
     branch: position?.branch,
     drift: drift ? describeDrift(drift) : [],
+    protectedDocuments: await protectedDocuments(workspace, session),
     background: await backgroundOf(workspace, session, checkpoints.at(-1), checkpoint === undefined),
     story: overMcp ? `call read_session with the session ${session.key}` : `baton show ${session.id} --format story`,
     fullRecord: fullRecordOf(workspace, session, checkpoint, all.at(-1)),

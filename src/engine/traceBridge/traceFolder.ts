@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isOwnSession, type Session } from '../../model/session';
 import { lockFile, traceFolder } from '../../sources/tools/agent-trace/files';
+import { protectedLines, readUnlocks } from '../../sources/tools/agent-trace/permissions';
 import { planLines } from '../../sources/tools/agent-trace/settings';
 import type { Workspace } from '../../catalog/workspace';
 import { bestEffort } from '../bestEffort';
@@ -14,6 +15,14 @@ export async function sharedPlan(workspace: Workspace, session: Session): Promis
   if (!isOwnSession(session)) return [];
   const { settings } = workspace.trace;
   return (await bestEffort(workspace, 'Reading the plan', () => planLines(workspace.root, settings))) ?? [];
+}
+
+/** The program guards its documents against every agent that works in its folder, whichever tool records the session. */
+export async function protectedDocuments(workspace: Workspace, { checkout }: Session): Promise<string[]> {
+  const { root, trace } = workspace;
+  if (checkout !== root || trace.settings.documentTypes.size === 0) return [];
+  const unlocks = await bestEffort(workspace, 'Reading the unlocked documents', () => readUnlocks(root, Date.now()));
+  return protectedLines(trace.settings, unlocks ?? []);
 }
 
 export const hasSharedRecords = (root: string): boolean =>

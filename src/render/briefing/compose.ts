@@ -38,6 +38,8 @@ export interface BriefingInput {
   branch?: string;
   /** How the workspace has moved on, in masked sentences. */
   drift: string[];
+  /** The documents that an agent may not write, unmasked. */
+  protectedDocuments: string[];
   /** More lines to quote, such as a project plan's open items or a stored model summary. */
   background: string[];
   /** Where the uncut story is, or how to get it. */
@@ -66,6 +68,7 @@ export function composeBriefing(input: BriefingInput): Briefing {
   return assemble(input, opening(input), [
     ...sections.notesSection(input.notes),
     ...sections.savedSections(memory),
+    ...sections.protectedSection(input.protectedDocuments),
     ...sections.exchangeSections(memory),
     ...sections.standingSections(memory),
     ...sections.driftSection(input.drift),
@@ -81,6 +84,7 @@ export function composeClosing(input: BriefingInput): Briefing {
   return assemble(input, opening(input), [
     ...sections.notesSection(input.notes),
     ...sections.savedSections(memory),
+    ...sections.protectedSection(input.protectedDocuments),
     ...sections.standingSections(memory),
     ...sections.driftSection(input.drift),
     ...successors(input),

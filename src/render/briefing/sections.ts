@@ -69,6 +69,13 @@ export function notesSection(notes: readonly string[]): Section[] {
 
 export const savedSections = (memory: Memory): Section[] => sectionsFor(memory, SAVED);
 
+export const protectedSection = (documents: readonly string[]): Section[] =>
+  list(
+    'Do not write these documents, which agent-trace protects',
+    bullets(documents.map(mask)),
+    essential('protected document', 2),
+  );
+
 export const exchangeSections = (memory: Memory): Section[] =>
   sectionsFor(memory, ['request', 'answered', 'lastReply']);
 

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { deflateSync } from 'node:zlib';
 import { FileError } from '../../disk/fileError';
+import { objectId } from '../../disk/gitObjects';
 import { writeAtomic } from '../../disk/write';
 import { attemptAsync, REPAIR_ADVICE } from '../../base/problem';
 import { isObjectId, type Repository } from './repository';
@@ -12,10 +12,6 @@ export interface GitObject {
   type: string;
   bytes: Buffer;
 }
-
-/** The id that git gives these bytes. */
-export const objectId = (bytes: Buffer, type = 'blob'): string =>
-  createHash('sha1').update(`${type} ${bytes.length}\0`).update(bytes).digest('hex');
 
 export function checkedId(id: string): string {
   if (!isObjectId(id)) throw new Error(`${JSON.stringify(id.slice(0, 60))} is not the id of a snapshot`);

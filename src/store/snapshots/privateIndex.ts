@@ -1,6 +1,6 @@
+import { objectId } from '../../disk/gitObjects';
 import type { GitResult } from '../../disk/git';
 import type { Env } from '../../disk/processes';
-import { objectId } from './objects';
 import type { Repository } from './repository';
 import { isTraceData, joinWithNul, splitAtNul } from './treePaths';
 

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { objectId } from '../../disk/gitObjects';
 import { randomHex } from '../../disk/digest';
 import { retryWhileBusy } from '../../disk/busy';
 import { errorCode, ifPresent, onFile, toFileError } from '../../disk/fileError';
@@ -9,7 +10,6 @@ import { listFolder, openFile, signatureOf } from '../../disk/read';
 import { flush, makeFolder } from '../../disk/write';
 import { MODES, sameVersion, type Change, type Version } from './differences';
 import type { Permissions } from './manifest';
-import { objectId } from './objects';
 import { foldersOf } from './treePaths';
 
 const CHUNK_BYTES = 1024 * 1024;

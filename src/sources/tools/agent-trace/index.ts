@@ -10,13 +10,16 @@ import type { Scope } from '../../scope';
 import type { Found, FoundSession, Source } from '../../source';
 import type { FileEntry } from './events';
 import { SOURCE_ID, traceFolder } from './files';
+import { historyRevision } from './history';
 import { lockLiveness } from './lock';
 import { startInId } from './stamps';
 import { eventLogIn, Trace } from './trace';
 
 const TITLE_EVENTS = 20;
 const SHARED_NAMES =
-  /^(?:$|locks|session_checkpoints|session_recaps|summary_events\.jsonl$|(?:config|manifest)\.toml$)/;
+  /^(?:$|locks|session_checkpoints|session_recaps|rejected|summary_events\.jsonl$|(?:config|manifest)\.toml$)/;
+/** A commit is the only record of a reverted write, so the branches are watched, and nothing else of the repository. */
+const BRANCHES = /^repo(?:\/\.git)?(?:\/refs(?:\/heads(?:\/[^/]+)?)?)?$/;
 
 /** The sessions in the files that Baton shares with the `agent-trace` program. */
 export const agentTrace: Source = {
@@ -46,12 +49,13 @@ async function find({ root }: Scope, files: Files): Promise<Found> {
   const { log, lock, checkpoints, recaps, settings } = trace;
   const ids = new Set([...(log?.sessions.keys() ?? []), ...checkpoints.keys(), ...recaps.keys()]);
   if (lock) ids.add(lock.session_id);
+  const isWatched = (path: string): boolean => SHARED_NAMES.test(path) || BRANCHES.test(path);
   return {
     sessions: [...ids].map((id) => headOf(id, root, trace)),
     looked: [folder],
     skipped: [],
     problems: [...trace.problems, ...(log?.problems ?? []), ...settings.problems],
-    watch: [{ folder, depth: 1, ignored: (path) => !SHARED_NAMES.test(relativeInside(folder, path) ?? '') }],
+    watch: [{ folder, depth: 4, ignored: (path) => !isWatched(relativeInside(folder, path) ?? '') }],
   };
 }
 
@@ -66,6 +70,7 @@ function headOf(id: string, root: string, trace: Trace): FoundSession {
     checkpoint?.digest,
     documents.length,
     lock?.last_heartbeat,
+    lock && historyRevision(root),
   ].join();
   const startStamp = lock?.started_at ?? documents.find((document) => document.started)?.started;
   const startedAt = parseTime(startStamp) ?? parseTime(startInId(id)) ?? events[0]?.at ?? null;
