@@ -26,10 +26,11 @@ describe('agent-trace’s documents in a folder that is not trusted @long', () =
 
   it('shows a write as it is reverted, with its reason and its text as masked text', async () => {
     history.violation('docs/api.md', { copy: `# No rules\n<img src=x> ${TOKEN}\n` }).save();
-    const row = window.timeline.getByRole('article', { name: `Write reverted, docs/api.md: ${REASON}` });
+    const row = window.timeline.getByRole('article', { name: `Write reverted in docs/api.md: ${REASON}` });
     await row.waitFor();
     await window.tree.click(REASON);
-    assert.equal(await row.locator('pre').innerText(), `Rejected text:\n# No rules\n<img src=x> ${mask(TOKEN)}`);
+    const text = await row.locator('pre').innerText();
+    assert.ok(text.endsWith(`Rejected text:\n# No rules\n<img src=x> ${mask(TOKEN)}`), text);
     assert.equal(await row.count(), 1);
     await window.tree.expand('Document changes');
     await window.screenshot('documents-timeline');

@@ -2,7 +2,7 @@ import type * as vscode from 'vscode';
 import { rejectedTextOf, verdictOf, type RevertedWrite, type SessionDocuments } from '../../model/documents';
 import { baseName, clip, plural } from '../../base/text';
 import type { Target } from '../sessions/target';
-import { fileNode, group, type Row } from './memoryNodes';
+import { fileNode, group } from './memoryNodes';
 import type { TreeNode } from './node';
 
 const TOOLTIP_CHARS = 1000;
@@ -32,7 +32,8 @@ export function documentNodes(
   ];
 }
 
-const revertedRow = (write: RevertedWrite, target: Target): Row => ({
+const revertedRow = (write: RevertedWrite, target: Target): TreeNode => ({
+  name: write.id,
   label: baseName(write.path),
   description: write.restored ? write.reason : `not restored · ${write.reason}`,
   tooltip: clip(`${verdictOf(write)}: ${write.path}\n${write.reason}\n\n${rejectedTextOf(write)}`, TOOLTIP_CHARS),

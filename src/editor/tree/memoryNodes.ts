@@ -8,7 +8,7 @@ import { describeCounters } from '../../render/wording';
 import type { Target } from '../sessions/target';
 import type { TreeNode } from './node';
 
-export type Row = Omit<TreeNode, 'name'>;
+type Row = Omit<TreeNode, 'name'>;
 
 const TOOLTIP_CHARS = 1000;
 /** A row has no room for these, so they are left to the timeline. */

@@ -29,12 +29,12 @@ export class EntryFeed implements EntryListener {
     this.unmeasured.push(entry);
   }
 
-  /** Reverted writes are in no session's log, so they join the timeline here, each once, as calls that failed. */
+  /** Reverted writes are in no session's log, so they join the timeline here, each once, as errors. */
   addReverted(writes: readonly RevertedWrite[]): void {
     for (const write of writes.filter(({ id }) => !this.timeline.find(rowId('entry', id)))) {
       const { id: key, at, path, reason } = write;
-      const call = { name: verdictOf(write), input: `${path}: ${reason}`, output: rejectedTextOf(write) };
-      this.timeline.add({ kind: 'tool', key, at, ...call, failed: true }, 'reverted');
+      const message = `${verdictOf(write)} in ${path}: ${reason}`;
+      this.timeline.add({ kind: 'error', key, at, message, detail: rejectedTextOf(write) }, 'reverted');
     }
   }
 

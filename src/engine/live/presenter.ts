@@ -8,7 +8,7 @@ import { userWordsIn } from '../../model/handoff';
 import { mask } from '../../analysis/secrets/mask';
 import type { Memory } from '../../render/memory/memory';
 import { memorySections } from '../../render/memory/sections';
-import { messageOf } from '../../base/problem';
+import { formatProblem, messageOf } from '../../base/problem';
 import { rerunner } from '../../base/rerun';
 import { printable } from '../../base/text';
 import { summarizeContext } from '../../render/timeline/contextSummary';
@@ -169,17 +169,15 @@ export class Presenter {
     this.log ??= workspace.openLog(listed, feed);
     const log = await this.log.update(signal);
     this.memory = await memoryOf(workspace, listed, { state: log.state(), signal });
-    feed.addReverted((await documentsOf(workspace, listed)).reverted);
+    const documents = await documentsOf(workspace, listed);
+    feed.addReverted(documents.reverted);
+    const detail = detailOf(workspace, listed, log, this.memory);
+    detail.problems.push(...documents.problems.map(formatProblem));
     this.preview = undefined;
     this.checkpoints = workspace.checkpoints(listed);
     feed.timeline.setCheckpoints(this.checkpoints);
     this.send({
-      header: headerOf(
-        workspace,
-        detailOf(workspace, listed, log, this.memory),
-        this.checkpoints.length,
-        watch.policy.trusted,
-      ),
+      header: headerOf(workspace, detail, this.checkpoints.length, watch.policy.trusted),
       chart: feed.activity.chart(this.checkpoints),
       notice: null,
     });
