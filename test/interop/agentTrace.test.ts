@@ -35,11 +35,24 @@ async function theirSession() {
   return { box, id: lockedId(box) };
 }
 
-/** The program checkpoints on a background thread, which a `write` may not wait for. Each further one tries again. */
+/** The program checkpoints on a background thread, which its command does not wait for. Its MCP server lives on. */
 async function writeUntilCheckpoint(box, id) {
-  for (let count = 0; !box.exists(checkpointOf(id)); count++) {
-    assert.ok(count < 100, 'the program wrote no checkpoint');
-    await write(box, `notes/é ${count}.md`);
+  const config = '.agent-trace/config.toml';
+  box.write(config, box.read(config).replace('enabled = true', 'enabled = false'));
+  const server = startAgentTrace(box, 'mcp');
+  const closed = once(server, 'close');
+  const calls = range(10).map((index) => ({
+    jsonrpc: '2.0',
+    id: index,
+    method: 'tools/call',
+    params: { name: 'write_file', arguments: { path: `notes/é ${index}.md`, content: 'text\n' } },
+  }));
+  server.stdin.write(jsonLines(calls));
+  try {
+    await until(() => box.exists(checkpointOf(id)), 'its checkpoint', 120_000);
+  } finally {
+    server.kill();
+    await closed;
   }
 }
 
@@ -172,6 +185,18 @@ describe('the real agent-trace program', function () {
         until(() => batonJson(box, 'documents', id).reverted[0], 'the violation'),
       );
       assert.deepEqual([restored, text], [false, `The key is ${mask(TOKEN)}\n`]);
+    });
+
+    it('shows a reverted deletion once, although it records two violations', async () => {
+      const { box, id } = await guardedSession();
+      await whilePolling(box, async () => {
+        fs.rmSync(join(box.root, 'docs/größe.md'));
+        await until(() => box.git('log', '--format=%s').match(/ violation /g).length === 2, 'both violations');
+      });
+      assert.deepEqual(
+        batonJson(box, 'documents', id).reverted.map(({ restored, textNote }) => [restored, textNote]),
+        [[true, 'The agent had deleted the document.']],
+      );
     });
 
     it('names in a briefing exactly the documents that it refuses an agent', async () => {

@@ -32,13 +32,13 @@ export function traceHistory(box, place = '.agent-trace/repo/.git') {
       commit(`[agent-trace] modify plan: x\n\nsummary: a write\n${who}${lines.join('')}`, files, at);
       return history;
     },
-    /** `copy` is the text that the program saves in `rejected/`. */
-    violation(path, { at = Math.floor(Date.now() / 1000), agent = 'aider', copy } = {}) {
+    /** `copy` is the text that the program saves in `rejected/`, and `files` is what it commits. */
+    violation(path, { at = Math.floor(Date.now() / 1000), agent = 'aider', copy, files = {} } = {}) {
       const stem = path.replace(/^.*\/|\.\w+$/g, '');
       if (copy !== undefined) box.write(`.agent-trace/rejected/${stem}-${at}.rejected`, copy);
       const summary = `violation: agent:${agent} attempted modify on ${path} — ${REASON}`;
       const body = `summary: ${summary}\nactor: system\nagent: ${agent}\nfile:\t${path}\tmodify\treference\n`;
-      commit(`[agent-trace] violation reference: ${path}\n\n${body}`, {}, at);
+      commit(`[agent-trace] violation reference: ${path}\n\n${body}`, files, at);
       return history;
     },
     /** Writes the commits so far as single objects, as the program does. */

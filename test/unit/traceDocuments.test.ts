@@ -7,7 +7,7 @@ import { Workspace } from '../../src/catalog/workspace';
 import { objectId } from '../../src/disk/gitObjects';
 import { engineOf } from '../../src/engine/engine';
 import { prepareHandoff } from '../../src/engine/resume/briefing';
-import { baton } from '../support/cli';
+import { baton, batonJson } from '../support/cli';
 import { jsonLines, sandbox, writeFile } from '../support/sandbox';
 import { claudeSession, contentsOf, LOCK, lockText, LOG, minutesAgo, TOKEN, traceEvent } from '../support/trace';
 import { manifestText, REASON, traceHistory } from '../support/traceHistory';
@@ -87,7 +87,9 @@ describe('agent-trace’s documents', () => {
     history.violation('a — b.md', { at: NOW - 50, copy: `\ufeffkey ${TOKEN.replace('_', '_\x1b[1m')}\r\n` });
     history.violation('a — b.md', { at: NOW - 40, copy: 'rules\n' }).violation('a — b.md', { at: NOW - 30 });
     history.violation('x/api.md', { at: NOW - 20 }).violation('y/api.md', { at: NOW - 20, copy: 'y\n' });
-    history.violation('new.md', { copy: 'stayed' }).save();
+    history.violation('new.md', { copy: 'stayed', files: { 'new.md': 'stayed' } });
+    history.violation('x/api.md', { files: { 'x/api.md': null } });
+    history.violation('x/api.md', { copy: 'x\n', files: { 'x/api.md': 'x\n' } }).save();
 
     const { reverted } = await documents(box);
     assert.deepEqual(new Set(reverted.map(({ reason }) => reason)), new Set([REASON]));
@@ -95,7 +97,7 @@ describe('agent-trace’s documents', () => {
       reverted.map(({ path, restored, text, textNote }) => [
         path,
         restored,
-        text ?? /lost|no copy|unknown/.exec(textNote)[0],
+        text ?? /lost|no copy|unknown|deleted/.exec(textNote)[0],
       ]),
       [
         ['a — b.md', true, `key ${mask(TOKEN)}\n`],
@@ -104,6 +106,7 @@ describe('agent-trace’s documents', () => {
         ['x/api.md', true, 'unknown'],
         ['y/api.md', true, 'lost'],
         ['new.md', false, 'stayed'],
+        ['x/api.md', true, 'deleted'],
       ],
     );
   });
@@ -157,7 +160,7 @@ describe('an agent-trace repository that came with a clone', () => {
   /** Moves a part of the folder outside, where `leave` can point to it. */
   async function movedOut(part, leave) {
     const { box, history } = liveSession('.agent-trace/repo');
-    history.write({ 'leaked.md': 'x\n' }, 's1').violation('api.md', { copy: 'leaked' }).save();
+    history.write({ 'leaked.md': 'x\n', 'api.md': 'x\n' }, 's1').violation('api.md', { copy: 'leaked' }).save();
     if (part.includes('pack')) history.git(['gc', '--quiet', '--prune=now']);
     const [inside, outside] = [join(box.root, '.agent-trace', part), join(box.base, 'outside')];
     fs.renameSync(inside, outside);
@@ -202,6 +205,18 @@ describe('a briefing in a folder that agent-trace guards', () => {
     const { briefing } = await prepareHandoff(workspace, { session: workspace.sessions()[0] });
     return /agent-trace protects\n((?:- .*\n)+)/.exec(briefing.text)?.[1].trimEnd().split('\n');
   }
+
+  it('does not count the program’s own files among those that a snapshot saw the agent change', () => {
+    const box = sandbox();
+    const { id } = batonJson(box, 'connect', 'aider');
+    batonJson(box, 'checkpoint');
+    for (const path of ['a.md', 'context.md', 'logs/mine.md', `logs/aider-${id}.md`]) box.write(path, 'x\n');
+    batonJson(box, 'checkpoint');
+    const changed = () => batonJson(box, 'show', id).files.map(({ path }) => path);
+    assert.equal(changed().length, 4);
+    box.write('.agent-trace/manifest.toml', manifestText({ 'running_summary.md': 'context' }));
+    assert.deepEqual(changed().sort(), ['a.md', 'logs/mine.md']);
+  });
 
   it('names the protected documents for any agent, with what is unlocked now', async () => {
     const box = sandbox();

@@ -1,6 +1,7 @@
 import { withChanges, workingMemory, type Link, type Memory } from '../../render/memory/memory';
 import type { Session } from '../../model/session';
 import type { FileState, State } from '../../model/state';
+import { isGenerated } from '../../sources/tools/agent-trace/permissions';
 import type { CheckpointRecord } from '../../store/schemas';
 import type { Workspace } from '../../catalog/workspace';
 
@@ -70,7 +71,9 @@ function beganDuring({ startedAt }: Session, { state }: SessionLink): boolean {
 async function linkOf(workspace: Workspace, session: Session, options: MemoryOptions): Promise<SessionLink> {
   const state = options.state ?? (await workspace.log(session, options.signal)).state();
   const seen = (options.checkpoints ?? everMade(workspace, session)).flatMap(({ changed = [], createdAt }) =>
-    changed.map((file): FileState => ({ ...file, modified: true, reads: 0, changedAt: createdAt, bySnapshot: true })),
+    changed
+      .filter(({ path }) => !isGenerated(path, workspace.trace))
+      .map((file): FileState => ({ ...file, modified: true, reads: 0, changedAt: createdAt, bySnapshot: true })),
   );
   return {
     session,

@@ -9,17 +9,14 @@ import type { DocumentChange, SessionDocuments } from '../../model/documents';
 import { isOwnSession, UNATTRIBUTED, type Session } from '../../model/session';
 import { STALE_AFTER_MS } from '../../model/status';
 import { traceFolder } from '../../sources/tools/agent-trace/files';
-import { historyOf, repositoryIn, type TraceCommit } from '../../sources/tools/agent-trace/history';
+import { historyOf, repositoryIn, type TraceCommit, type VersionOf } from '../../sources/tools/agent-trace/history';
 import { isViolation, Violations } from '../../sources/tools/agent-trace/violations';
 import type { Workspace } from '../../catalog/workspace';
 
-/** The program records a write that it cannot revert once a second, for as long as it runs. */
+/** Each reverted write comes with its text on every redraw, and a script can make one a second. */
 const MOST_REVERTED = 100;
 /** Comparing takes time by the square of the lines that differ. */
 const MOST_DIFFERING_LINES = 5000;
-
-/** Gives the id of a file's content after a commit. It is null for no file, and undefined where it cannot be read. */
-type VersionOf = (commit: string | undefined, path: string) => string | null | undefined;
 
 /** Reads what the program's history holds of a session. It starts no program, so it needs no trust. */
 export async function documentsOf(workspace: Workspace, session: Session): Promise<SessionDocuments> {
@@ -42,11 +39,8 @@ export async function documentsOf(workspace: Workspace, session: Session): Promi
     const cause = `it records ${own.length} violations of this session, of which the latest ${MOST_REVERTED} are shown`;
     problems.push({ file: repository.folder, cause });
   }
-  const violations = new Violations(root, all, catalog.files, problems);
-  const reverted = own.slice(-MOST_REVERTED).flatMap((commit) => {
-    const restored = versionOf(commit.id, commit.paths[0] ?? '');
-    return restored === undefined ? [] : [violations.describe(commit, restored)];
-  });
+  const violations = new Violations(root, all, versionOf, catalog.files, problems);
+  const reverted = own.slice(-MOST_REVERTED).flatMap((commit) => violations.describe(commit) ?? []);
   return { changes, reverted, problems: [...new Map(problems.map((item) => [formatProblem(item), item])).values()] };
 }
 

@@ -18,6 +18,9 @@ export interface TraceCommit extends Omit<GitCommit, 'message' | 'seconds'> {
   paths: string[];
 }
 
+/** Gives the id of a file's content after a commit. It is null for no file, and undefined where it cannot be read. */
+export type VersionOf = (commit: string | undefined, path: string) => string | null | undefined;
+
 /** The program accepts its git directory in either of two places. Undefined where there is none. */
 export function repositoryIn(root: string): GitObjects | undefined {
   const places = [tracePath(root, 'repo', '.git'), tracePath(root, 'repo')];

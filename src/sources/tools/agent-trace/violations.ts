@@ -7,13 +7,14 @@ import { printable } from '../../../base/text';
 import type { RevertedWrite } from '../../../model/documents';
 import type { FileKind, Files } from '../../files';
 import { traceFolder, tracePath } from './files';
-import type { TraceCommit } from './history';
+import type { TraceCommit, VersionOf } from './history';
 
 const TEXT_CHARS = 20_000;
 const LINE_CHARS = 300;
 /** The program saves its copy just before the commit, and names it by the second. */
 const COPY_LEAD_SECONDS = 5;
 
+const DELETED = 'The agent had deleted the document.';
 const NOT_KEPT = 'agent-trace kept no copy of the rejected text.';
 const ONLY_RESTORED = 'The rejected text is lost: agent-trace copied the document only after restoring it.';
 const SHARED_COPY = 'The rejected text is unknown: agent-trace gave the copies of two documents the same name.';
@@ -35,20 +36,31 @@ export class Violations {
   constructor(
     private readonly root: string,
     private readonly all: readonly TraceCommit[],
+    private readonly versionOf: VersionOf,
     private readonly files: Files,
     private readonly problems: Problem[],
   ) {}
 
-  /** `restored` is the id of the content that the program put back, if it had one. */
-  describe(commit: TraceCommit, restored: string | null): RevertedWrite {
-    const { id, at, summary, agent = 'unknown', paths } = commit;
+  /** Undefined where the agent wrote nothing, or where the history is too damaged to tell what happened. */
+  describe(commit: TraceCommit): RevertedWrite | undefined {
+    const { id, parent, at, summary, agent = 'unknown', paths } = commit;
     const path = paths[0] ?? '';
+    // The program puts back the version of the commit before. The violation's own commit holds what the revert left.
+    const [restored, left] = [this.versionOf(parent, path), this.versionOf(id, path)];
+    if (restored === undefined) return undefined;
+    if (restored === null && this.wasPutBack(commit, path, left)) return undefined;
     // The path may hold a dash too, so the reason is what follows the last one.
     const reason = summary.split(' — ').at(-1) ?? '';
     return {
       ...{ id, at, path: shown(path), agent: shown(agent), reason: shown(reason), restored: restored !== null },
-      ...this.textOf(commit, restored),
+      ...(left === null ? { text: null, textNote: DELETED } : this.textOf(commit, restored)),
     };
+  }
+
+  /** The program commits a deletion that it has reverted, and so takes the restored file for the agent's next write. */
+  private wasPutBack(commit: TraceCommit, path: string, content: string | null | undefined): boolean {
+    const earlier = this.all.slice(0, this.all.indexOf(commit)).findLast(({ paths }) => paths[0] === path);
+    return earlier !== undefined && this.versionOf(earlier.parent, path) === content;
   }
 
   private textOf(commit: TraceCommit, restored: string | null): Pick<RevertedWrite, 'text' | 'textNote'> {
