@@ -1,9 +1,9 @@
 import { withChanges, workingMemory, type Link, type Memory } from '../../render/memory/memory';
 import type { Session } from '../../model/session';
 import type { FileState, State } from '../../model/state';
-import { isGenerated } from '../../sources/tools/agent-trace/permissions';
 import type { CheckpointRecord } from '../../store/schemas';
 import type { Workspace } from '../../catalog/workspace';
+import { isWrittenByTrace } from '../traceBridge/traceFolder';
 
 export interface SessionLink extends Link {
   session: Session;
@@ -72,7 +72,7 @@ async function linkOf(workspace: Workspace, session: Session, options: MemoryOpt
   const state = options.state ?? (await workspace.log(session, options.signal)).state();
   const seen = (options.checkpoints ?? everMade(workspace, session)).flatMap(({ changed = [], createdAt }) =>
     changed
-      .filter(({ path }) => !isGenerated(path, workspace.trace))
+      .filter(({ path }) => !isWrittenByTrace(workspace, path))
       .map((file): FileState => ({ ...file, modified: true, reads: 0, changedAt: createdAt, bySnapshot: true })),
   );
   return {

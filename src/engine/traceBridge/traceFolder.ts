@@ -25,6 +25,12 @@ export async function protectedDocuments(workspace: Workspace, { checkout }: Ses
   return protectedLines(trace.settings, unlocks ?? []);
 }
 
+const GENERATED = /^(?:AGENT-TRACE|context|running_summary|logs\/[^/]+-\d{8}-\d{6}(?:-\d{3})?)\.md$/;
+
+/** Tells whether the program itself writes a file. It registers its summary once it has begun to write any of them. */
+export const isWrittenByTrace = ({ trace }: Workspace, path: string): boolean =>
+  GENERATED.test(path) && trace.settings.documentTypes.get('running_summary.md') === 'context';
+
 export const hasSharedRecords = (root: string): boolean =>
   ['locks', 'summary_events.jsonl', 'session_checkpoints', 'baton'].some((name) =>
     existsSync(join(traceFolder(root), name)),

@@ -7,12 +7,6 @@ import { readToml } from './toml';
 /** The program refuses or reverts an agent's write to a document of these types. The user's own come first. */
 const PROTECTED_TYPES = ['reference', 'context', 'log'];
 
-const GENERATED = /^(?:AGENT-TRACE|context|running_summary|logs\/[^/]+-\d{8}-\d{6}(?:-\d{3})?)\.md$/;
-
-/** Tells whether the program itself writes a file. It registers its summary once it has begun to write any of them. */
-export const isGenerated = (path: string, trace: { settings: TraceSettings }): boolean =>
-  GENERATED.test(path) && trace.settings.documentTypes.get('running_summary.md') === 'context';
-
 /** An exception that the user has granted with `agent-trace unlock`. */
 export interface Unlock {
   path: string;
