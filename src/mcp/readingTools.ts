@@ -45,7 +45,7 @@ const getResumeContext = defineTool({
     if (!session) return NO_SESSIONS;
     const options = { budget, signal, own: session.key === own?.key, overMcp: true };
     const { briefing } = await engine.prepareHandoff(idsOf({ session, checkpoint }), options);
-    await engine.noteBriefing(own?.key, session.key);
+    await engine.noteBriefing(call, session.key);
     return briefing.text;
   },
 });

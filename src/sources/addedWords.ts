@@ -12,6 +12,8 @@ export const ADDED_WORDS = [
   'apply_patch exec_command local_shell web_search mcp',
   '(an attachment) (a secret) Declined.',
   'Codex recorded an error without a message.',
+  // Copilot CLI
+  'Copilot went on without a prompt.',
   // Gemini CLI
   '/init tool',
   'The request failed. Gemini CLI does not record why; a usage limit ends a run this way.',

@@ -38,6 +38,8 @@ export interface Connector {
   userSettings(commands: BatonCommands, host: HookHost): SettingsFile[];
   /** What the user still has to approve in the agent. */
   approvals: Record<Reach, string[]>;
+  /** Its settings cannot approve Baton's tools, so it asks the user before it calls one. */
+  asksBeforeTools?: boolean;
   /** The name that its MCP client gives. */
   mcpClient: string;
   /** Which of its sessions, given newest first, made a call. */

@@ -4,6 +4,7 @@ import { agentTrace } from './tools/agent-trace';
 import { attribution } from './tools/attribution';
 import { claudeCode } from './tools/claude-code';
 import { codex } from './tools/codex';
+import { copilotCli } from './tools/copilot-cli';
 import { cursor } from './tools/cursor';
 import { g3 } from './tools/g3';
 import { geminiCli } from './tools/gemini-cli';
@@ -17,6 +18,7 @@ export const SOURCES: readonly Source[] = [
   codex,
   geminiCli,
   vscodeChat,
+  copilotCli,
   cursor,
   g3,
   leanCtx,

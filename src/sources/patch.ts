@@ -46,7 +46,7 @@ export function patchedFiles(patch: string, folder: string | undefined): FileEve
   });
 }
 
-function countLines(diff: string): { added: number; removed: number } {
+export function countLines(diff: string): { added: number; removed: number } {
   const hunks = hunksOf(diff);
   return { added: hunks.match(/^\+/gm)?.length ?? 0, removed: hunks.match(/^-/gm)?.length ?? 0 };
 }

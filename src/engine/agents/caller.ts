@@ -1,6 +1,6 @@
 import { randomHex } from '../../disk/digest';
 import { mask } from '../../analysis/secrets/mask';
-import type { Session } from '../../model/session';
+import { sessionKey, type Session, type SessionRef } from '../../model/session';
 import { isLive } from '../../model/status';
 import type { McpCall } from '../../sources/connector';
 import { CONNECTORS } from '../../sources/connectors';
@@ -11,6 +11,7 @@ import { endOwnSession, heartbeat, startOwnSession } from '../sessions/ownSessio
 import { TraceLock } from '../traceBridge/lock';
 import { transaction } from '../transaction';
 import { hasDoneWork, isBusy } from './likelyWork';
+import { chatNamedIn, likelyCaller, listUnsavedChat } from './unconnectedCallers';
 
 /** One tool call, and the name that its client gave. */
 export interface ToolCall extends Pick<McpCall, 'tool' | 'arguments' | 'meta'> {
@@ -86,7 +87,10 @@ export class Caller {
 
   /** The caller's session, if it has one yet. */
   async session(call: ToolCall): Promise<Session | undefined> {
-    return (this.actor === undefined ? await this.recognise(call) : undefined) ?? this.heldSession();
+    if (this.actor !== undefined) return this.heldSession();
+    const chat = this.chatOf(call);
+    if (chat) return this.workspace.session(sessionKey(chat));
+    return (await this.recognise(call)) ?? likelyCaller(this.workspace, call) ?? this.heldSession();
   }
 
   /** The caller's session, started if need be. A new one takes its id from `task`, or else from the client. */
@@ -107,10 +111,12 @@ export class Caller {
    * Remembers that the caller's session continues `briefed`. That holds only for an agent which asks for the briefing
    * before it has done any work of its own.
    */
-  async noteBriefing(own: Session | undefined, briefed: Session): Promise<void> {
+  async noteBriefing(call: ToolCall, briefed: Session): Promise<void> {
+    const own = await this.session(call);
     if (own?.key === briefed.key || isBusy(this.workspace, briefed)) return;
     if (own && hasDoneWork((await this.workspace.log(own)).state())) return;
-    this.briefed.set(this.briefingKey(own), briefed.key);
+    const chat = this.chatOf(call);
+    this.briefed.set(chat ? sessionKey(chat) : this.briefingKey(own), briefed.key);
   }
 
   async heartbeat(): Promise<void> {
@@ -128,6 +134,10 @@ export class Caller {
       const session = this.heldSession();
       if (session) await (held.hasLock ? disconnect(workspace, session) : endOwnSession(workspace, session));
     });
+  }
+
+  private chatOf(call: ToolCall): SessionRef | undefined {
+    return this.actor === undefined ? chatNamedIn(call) : undefined;
   }
 
   private briefingKey(session: Session | undefined): string {
@@ -158,7 +168,10 @@ export class Caller {
     return sessions.find(({ id }) => id === head?.id);
   }
 
-  private async start({ client }: ToolCall, task: string | undefined): Promise<Session> {
+  private async start(call: ToolCall, task: string | undefined): Promise<Session> {
+    const chat = this.chatOf(call);
+    if (chat) return listUnsavedChat(this.workspace, chat, this.checkout);
+    const { client } = call;
     const previous = this.held?.key;
     if (previous !== undefined && !this.briefed.has('')) this.briefed.set('', previous);
     await this.open();

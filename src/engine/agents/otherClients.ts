@@ -5,7 +5,7 @@ import { launcherCommand } from './launcher';
 
 /** The agents whose transcripts Baton reads and whose calls it knows, as "A, B or C". */
 export const RECOGNISED_AGENTS = listOf(
-  CONNECTORS.map(({ label }) => label),
+  [...CONNECTORS.map(({ label }) => label), 'GitHub Copilot in VS Code'],
   Infinity,
   'or',
 );

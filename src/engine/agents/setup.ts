@@ -80,7 +80,7 @@ export async function planSetup(workspace: Workspace, agent: string, options: Se
   if (reach !== asked) notes.push(`${label} reads this folder’s settings in every project.`);
   if (reach === 'project') notes.push(...gitNotes(workspace, agent, target, changes));
   else notes.push('Baton acts only in projects whose checkpoints are on. Enable (baton init) turns them on.');
-  if (changes.length > 0)
+  if (changes.length > 0 && !connector.asksBeforeTools)
     notes.push(`${label} may call Baton’s tools without asking. None of them restores or deletes.`);
   const warnings = await gitWarnings(workspace, reach, changes);
   return { ...plan, enables, warnings, notes, approvals: connector.approvals[reach] };

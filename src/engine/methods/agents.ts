@@ -73,6 +73,6 @@ export const callerActions = {
     return likelyWork(workspace, session, session?.checkout ?? callerOf(workspace).checkout);
   },
 
-  noteBriefing: (workspace: Workspace, own: string | undefined, briefed: string): Promise<void> =>
-    callerOf(workspace).noteBriefing(ownSession(workspace, own), sessionAt(workspace, briefed)),
+  noteBriefing: (workspace: Workspace, call: ToolCall, briefed: string): Promise<void> =>
+    callerOf(workspace).noteBriefing(call, sessionAt(workspace, briefed)),
 };

@@ -95,9 +95,9 @@ export const AGENTS = {
 };
 
 /** Installs whichever CLI is missing. Only npm sees the caller's environment, for its registry settings. */
-export function installAgents() {
+export function installAgents(agents = AGENTS) {
   fs.mkdirSync(AGENT_PROGRAMS, { recursive: true });
-  for (const [name, agent] of Object.entries(AGENTS)) {
+  for (const [name, agent] of Object.entries(agents)) {
     const prefix = join(CACHE, name);
     const manifest = join(prefix, 'node_modules', agent.package, 'package.json');
     const program = join(prefix, 'node_modules', agent.program);

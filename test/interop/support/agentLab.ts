@@ -9,16 +9,16 @@ import { assertCanIsolate, isolated, SYSTEM_PATH } from './network';
 import { openTerminal } from './terminal';
 
 /**
- * A sandbox with a git project, the three real CLIs set up in its home, and a mock model. Close it after each test.
+ * A sandbox with a git project, the real CLIs in `agents` set up in its home, and a mock model. Close it after each test.
  * Start an agent only through `run`, `headless` or `terminal`: they put it in a network namespace of its own.
  */
-export async function openAgentLab(projectName) {
+export async function openAgentLab(projectName, agents = AGENTS) {
   assertCanIsolate();
-  installAgents();
+  installAgents(agents);
   const box = sandbox(projectName);
   const temporary = join(box.base, 'tmp');
   mkdirSync(temporary);
-  Object.assign(box.env, ...Object.values(AGENTS).map(({ env }) => env), {
+  Object.assign(box.env, ...Object.values(agents).map(({ env }) => env), {
     PATH: [AGENT_PROGRAMS, box.env.PATH, SYSTEM_PATH].join(delimiter),
     TMPDIR: temporary,
     LANG: 'C.UTF-8',
@@ -38,7 +38,7 @@ export async function openAgentLab(projectName) {
     model,
     /** Writes the agents' user settings afresh, trusting the project and these other folders. */
     trust(...folders) {
-      for (const agent of Object.values(AGENTS)) agent.configure(box.home, [box.root, ...folders]);
+      for (const agent of Object.values(agents)) agent.configure(box.home, [box.root, ...folders]);
     },
     /** Runs a command to its end. Gives `{ status, output }`. */
     async run(argv, cwd = box.root) {
@@ -54,7 +54,7 @@ export async function openAgentLab(projectName) {
     },
     /** One turn with no terminal. The agent may edit files and run `npm test`. */
     headless: (agent, prompt, { resume, cwd, args = [] } = {}) =>
-      lab.run([agent, ...AGENTS[agent].headless(prompt, resume), ...args], cwd),
+      lab.run([agent, ...agents[agent].headless(prompt, resume), ...args], cwd),
     terminal(argv, cwd = box.root) {
       const tmuxSocket = join(box.base, `tmux-${terminals.length}.sock`);
       terminals.push(openTerminal(tmuxSocket, isolated(socket, argv), { cwd, env: box.env }));

@@ -155,5 +155,16 @@ export const chatCompletions = {
   },
 };
 
+const copilot = {
+  ...chatCompletions,
+  agent: 'copilot',
+  serves: (path) => path === '/copilot/v1/chat/completions',
+  run: (command) => ['bash', { command, description: 'Run it' }],
+  read: (path) => ['view', { path }],
+  write: (path, content) => ['create', { path, file_text: content }],
+  limit: () =>
+    json(429, { error: { type: 'insufficient_quota', message: 'You exceeded your quota.' } }, { 'retry-after': '1' }),
+};
+
 /** How each vendor's API spells a reply, a tool call and a usage limit. */
-export const MODEL_APIS = [anthropic, openai, google];
+export const MODEL_APIS = [anthropic, openai, google, copilot];

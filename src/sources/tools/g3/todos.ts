@@ -1,4 +1,4 @@
-import type * as Yaml from 'yaml';
+import { parseYaml } from '../../../disk/parseYaml';
 import type { EntryBody, Todo } from '../../../model/entry';
 import { asObject, asObjects, asString } from '../../../base/json';
 
@@ -47,15 +47,7 @@ export function readPlan(text: string): EntryBody[] {
 }
 
 function itemsOf(yaml: string): unknown[] {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- loading it would slow the start of every command
-  const { parse: parseYaml } = require('yaml') as typeof Yaml;
-  let plan: unknown;
-  try {
-    plan = parseYaml(yaml, { logLevel: 'error', uniqueKeys: false });
-  } catch (error) {
-    throw new Error('the plan is not valid YAML', { cause: error });
-  }
-  const { items } = asObject(plan);
+  const { items } = asObject(parseYaml(yaml, 'the plan'));
   if (!Array.isArray(items)) throw new Error('the plan has no list of items');
   return items;
 }
