@@ -49,7 +49,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ...documentCommands(folders),
     ...titleBarCommands,
     ...needingTrust({
-      ...new ResumeFlow(folders, context.globalState, log).commands(),
+      ...new ResumeFlow(folders, context, log).commands(),
       ...checkpointCommands(folders, model),
       ...noteCommands(folders),
       ...fileCommands(folders),

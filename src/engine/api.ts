@@ -14,6 +14,7 @@ export type { Undone, UndoRecord } from './files/undo';
 export type { Found } from './sessions/find';
 export type { Hit } from './search/search';
 export type { ViewFormat } from './look/show';
+export type { Reopenable } from './resume/inEditor';
 export type { Launch } from './resume/launch';
 export type { TrashBatch } from './tidy/trash';
 export type { AllProjectsEngine } from './allProjects';

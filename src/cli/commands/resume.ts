@@ -48,6 +48,8 @@ export function addResumeCommand(program: Command, context: Context): void {
         context.print({ sessionId: session.id, ...briefing, drift }, briefing.text);
         return;
       }
+      const editorOnly = await engine.onlyInEditor(ref);
+      if (editorOnly !== undefined && !flags.fresh && !flags.whole) context.warn(editorOnly);
       const way = await chooseWay(engine, handoff, flags);
       const missing = `${way.label} was not found: ${way.agent} is not on PATH. Install it, choose another with --in, ${handoff.wayOut}`;
       if (!way.program && !flags.dryRun) throw new Error(missing);

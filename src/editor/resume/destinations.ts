@@ -1,58 +1,62 @@
 import * as vscode from 'vscode';
 import type { HandoffSummary, LiveEngine, ResumeWay } from '../../engine/api';
 import { isBlocked } from '../../model/ranking';
+import { bestFirst, type RankedWay } from '../../model/resumeWays';
 import { withoutIcons } from '../messages';
 import { settings } from '../settings';
-
-export const CHAT_COMMAND = 'workbench.action.chat.open';
+import { editorWays, type EditorWay } from './editorWays';
+import type { ThisWindow } from './thisWindow';
 
 export interface Destination extends vscode.QuickPickItem {
   /**
-   * The id under which the choice is remembered: `native`, `chat`, `clipboard`, or an agent's name, which may have
-   * `-whole` or `-back` appended.
+   * The id under which the choice is remembered: `native`, `clipboard`, an agent's name or an editor target's id. The
+   * last two may have `-whole`, `-back` or `-own` appended.
    */
   id: string;
-  option?: ResumeWay;
+  /** The program or the editor target that it leads to. The ways of one tool share it. */
+  tool?: string;
+  way?: ResumeWay | EditorWay;
 }
 
-const CHAT: Destination = {
-  id: 'chat',
-  label: '$(comment) Chat',
-  description: 'fills in the editor’s chat; nothing is sent',
-};
+interface Circumstances {
+  window: ThisWindow;
+  /** The id of the last choice. */
+  remembered: string | undefined;
+  /** The user asked for another agent. */
+  elsewhere: boolean;
+}
+
 const CLIPBOARD: Destination = { id: 'clipboard', label: '$(clippy) Clipboard', description: 'copies the briefing' };
 
 /** Lists where a session can be resumed, with the default first. `reason` explains that default in the log. */
 export async function destinationsFor(
   engine: LiveEngine,
-  { ref, session }: HandoffSummary,
-  remembered: string | undefined,
-  elsewhere: boolean,
+  handoff: HandoffSummary,
+  { window, remembered, elsewhere }: Circumstances,
 ): Promise<{ destinations: Destination[]; reason: string }> {
-  const ways = await engine.resumeWays(ref, settings.agentPrograms());
-  const agents = ways.map(agentDestination);
-  const hasChat = (await vscode.commands.getCommands(true)).includes(CHAT_COMMAND);
-  const usable: Destination[] = [
-    ...agents.filter(({ option }) => option.program),
-    ...(hasChat ? [CHAT] : []),
-    CLIPBOARD,
-  ];
-  const isOwn = ({ option }: Destination): boolean => option?.own ?? false;
+  const { ref, session } = handoff;
+  const inTerminal = await engine.resumeWays(ref, settings.agentPrograms());
+  const inEditor = await editorWays(engine, handoff, window);
+  const ways = bestFirst([...inTerminal.filter(({ program }) => program), ...inEditor], session, Date.now());
+  const usable = [...ways.map((way) => ('target' in way ? editorDestination(way) : agentDestination(way))), CLIPBOARD];
+  const isOwn = ({ way }: Destination): boolean => way?.own ?? false;
   const avoidOwn = elsewhere || (isBlocked(session) && !usable.slice(0, 1).some(isOwn));
-  const advisable = usable.filter((item) => !(avoidOwn && isOwn(item)) && item.option?.nearlyFull !== true);
-  // An agent's own resume keeps more than any briefing, so it goes before the same agent's other ways.
+  const advisable = usable.filter((item) => !(avoidOwn && isOwn(item)) && item.way?.nearlyFull !== true);
+  // A tool's own resume keeps more than any briefing, so it goes before the same tool's other ways.
   const last = advisable.find(({ id }) => id === remembered);
-  const native = advisable.find(({ option }) => option?.mode === 'native' && option.agent === last?.option?.agent);
+  const native = advisable.find(({ way, tool }) => way?.mode === 'native' && tool === last?.tool);
   const first = native ?? last ?? advisable[0];
-  const missing = agents.filter(({ option }) => !option.program && option.mode === 'briefing');
-  const others = (mode: ResumeWay['mode']): Destination[] =>
-    usable.filter((item) => item !== first && (item.option?.mode ?? 'briefing') === mode);
+  const missing = inTerminal
+    .filter(({ program, mode }) => !program && mode === 'briefing')
+    .filter(({ agent }) => !inEditor.some(({ target }) => target.agent === agent));
+  const others = (mode: RankedWay['mode']): Destination[] =>
+    usable.filter((item) => item !== first && (item.way?.mode ?? 'briefing') === mode);
   const destinations = [
     ...group('Suggested', first ? [first] : []),
     ...group('Own session', others('native')),
     ...group('Briefing', others('briefing')),
     ...group('Whole conversation', others('whole')),
-    ...group('Not installed', missing),
+    ...group('Not installed', missing.map(agentDestination)),
   ];
   const reasons = [
     `suggesting ${first?.id ?? 'nothing'}`,
@@ -65,27 +69,45 @@ export async function destinationsFor(
 const group = (label: string, items: Destination[]): Destination[] =>
   items.length > 0 ? [{ id: '', label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
 
-const ICONS: Record<ResumeWay['mode'], string> = {
+const ICONS: Record<RankedWay['mode'], string> = {
   native: 'debug-continue',
   briefing: 'terminal',
   whole: 'comment-discussion',
 };
 
-function describeWay({ mode, handsBackTo, nearlyFull }: ResumeWay): string {
+function describeWay({ mode, handsBackTo, nearlyFull }: RankedWay): string {
   if (mode === 'briefing') return 'new session with the briefing';
   if (mode === 'whole') return 'new session with the whole conversation';
   const way = handsBackTo ? 'takes the work back, and hears what happened since' : 'resumes its own session';
   return nearlyFull ? `${way}; context nearly full` : way;
 }
 
-function agentDestination(option: ResumeWay): Destination & { option: ResumeWay } {
-  const { agent, label, mode, program, hazardous, handsBackTo } = option;
+function agentDestination(way: ResumeWay): Destination {
+  const { agent, label, mode, program, hazardous, handsBackTo } = way;
   const ids = { native: handsBackTo ? `${agent}-back` : 'native', briefing: agent, whole: `${agent}-whole` };
   return {
     id: ids[mode],
+    tool: agent,
     label: `$(${ICONS[mode]}) ${label}`,
-    description: withoutIcons(program ? describeWay(option) : `${agent} was not found`),
+    description: withoutIcons(program ? describeWay(way) : `${agent} was not found`),
     detail: hazardous ? 'It may delete the session later. Baton keeps a copy first, with checkpoints on.' : undefined,
-    option,
+    way,
+  };
+}
+
+function editorDestination(way: EditorWay): Destination {
+  const { target, mode, handsBackTo, outOfReach } = way;
+  const common = { tool: target.id, way };
+  if (mode === 'native') {
+    const id = `${target.id}-${handsBackTo ? 'back' : 'own'}`;
+    return { ...common, id, label: `$(${ICONS.native}) ${target.label}`, description: describeWay(way) };
+  }
+  const sending = target.sendsAtOnce ? 'starts at once, and ends its open task' : 'nothing is sent';
+  return {
+    ...common,
+    id: target.id,
+    label: `$(comment) ${target.label}`,
+    description: `${describeWay(way)}; ${sending}`,
+    detail: outOfReach && withoutIcons(`It will not work in the session’s folder, ${outOfReach}.`),
   };
 }

@@ -15,7 +15,9 @@ import { notify, withProgress } from '../messages';
 import { named, pickSession, type Chosen } from '../sessions/pick';
 import { targetOf } from '../sessions/target';
 import { settings } from '../settings';
-import { CHAT_COMMAND, destinationsFor } from './destinations';
+import { destinationsFor, type Destination } from './destinations';
+import { startInEditor } from './editorWays';
+import { lookAtWindow } from './thisWindow';
 
 const LAST_DESTINATION = 'baton.lastDestination';
 /** cmd.exe parses a batch file's arguments again. */
@@ -32,7 +34,7 @@ interface Draft {
 export class ResumeFlow {
   constructor(
     private readonly folders: OpenFolders,
-    private readonly memory: vscode.Memento,
+    private readonly context: Pick<vscode.ExtensionContext, 'globalState' | 'storageUri'>,
     private readonly log: vscode.LogOutputChannel,
   ) {}
 
@@ -102,12 +104,11 @@ export class ResumeFlow {
       session.stop && session.stop.reason !== 'completed'
         ? `${session.agent} ${describeStop(session.stop, Date.now())}. `
         : '';
-    const { destinations, reason } = await destinationsFor(
-      folder.engine,
-      handoff,
-      this.memory.get(LAST_DESTINATION),
+    const { destinations, reason } = await destinationsFor(folder.engine, handoff, {
+      window: await lookAtWindow(this.context.storageUri),
+      remembered: this.context.globalState.get(LAST_DESTINATION),
       elsewhere,
-    );
+    });
     this.log.info(`Resuming ${session.key}: ${reason}`);
     const running = await folder.engine.runningWarning(session.key);
     const destination = await vscode.window.showQuickPick(destinations, {
@@ -119,15 +120,23 @@ export class ResumeFlow {
     if (!destination) return;
     const document = await vscode.workspace.openTextDocument(file);
     if (document.isDirty) await document.save();
-    const text = document.getText();
-    if (destination.option) {
-      if (!(await startAgent(folder, handoff, destination.option, text))) return;
-    } else {
-      await folder.engine.prepareLaunch(handoff.ref);
-      await (destination.id === 'chat' ? fillChat(text) : copy(text, 'The briefing is on the clipboard.'));
-    }
-    await this.memory.update(LAST_DESTINATION, destination.id);
+    const delivered = await deliver(folder, handoff, destination, document.getText());
+    if (delivered) await this.context.globalState.update(LAST_DESTINATION, destination.id);
   }
+}
+
+/** False where the briefing did not get there. `text` is the briefing as the editor has it. */
+async function deliver(
+  folder: FolderModel,
+  handoff: HandoffSummary,
+  { way }: Destination,
+  text: string,
+): Promise<boolean> {
+  if (way)
+    return 'target' in way ? startInEditor(folder.engine, handoff, way, text) : startAgent(folder, handoff, way, text);
+  await folder.engine.prepareLaunch(handoff.ref);
+  await copyBriefing(text);
+  return true;
 }
 
 async function prepare(chosen: Chosen): Promise<HandoffSummary> {
@@ -138,7 +147,6 @@ async function prepare(chosen: Chosen): Promise<HandoffSummary> {
   );
 }
 
-/** False where nothing was started. `text` is the briefing as the editor has it. */
 async function startAgent(
   folder: FolderModel,
   handoff: HandoffSummary,
@@ -149,7 +157,7 @@ async function startAgent(
   if (!program) {
     notify('error', `${label} was not found. Install it so that ${agent} is on PATH, or set its path.`, {
       'Set Path': () => vscode.commands.executeCommand('workbench.action.openSettings', `baton.agents.${agent}`),
-      'Copy Briefing': () => copy(text, 'The briefing is on the clipboard.'),
+      'Copy Briefing': () => copyBriefing(text),
     });
     return false;
   }
@@ -185,16 +193,7 @@ async function runInTerminal(
     .show();
 }
 
-async function fillChat(text: string): Promise<void> {
-  try {
-    // Without the flag, the chat would send it at once.
-    await vscode.commands.executeCommand(CHAT_COMMAND, { query: text, isPartialQuery: true });
-  } catch (error) {
-    await copy(text, `The chat could not be opened (${String(error)}), so the briefing is on the clipboard.`);
-  }
-}
-
-async function copy(text: string, message: string): Promise<void> {
+async function copyBriefing(text: string): Promise<void> {
   await vscode.env.clipboard.writeText(text);
-  notify('info', message);
+  notify('info', 'The briefing is on the clipboard.');
 }

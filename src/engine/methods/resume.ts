@@ -1,9 +1,10 @@
 import { batchCommand } from '../agents/launcher';
 import { prepareHandoff, type Handoff, type HandoffOptions } from '../resume/briefing';
 import { subjectOfBriefing } from '../resume/briefingFile';
+import { chainFacts, editorPrompt, onlyInEditor } from '../resume/inEditor';
 import { planLaunch, prepareLaunch, runningWarning, saveBriefing, wayOut } from '../resume/launch';
 import type { LaunchOptions, LaunchPlan } from '../resume/launch';
-import { isOwnAgent, resumeOptions, type ResumeOption } from '../resume/options';
+import { resumeOptions, type ResumeOption } from '../resume/options';
 import { findUnfinished, isByAgent } from '../resume/unfinished';
 import { randomHex } from '../../disk/digest';
 import type { Briefing } from '../../render/briefing/compose';
@@ -32,13 +33,11 @@ export interface HandoffSummary {
   wayOut: string;
 }
 
-/** One way to go on with a session. */
+/** One way to go on with a session in a terminal. */
 export interface ResumeWay extends Omit<ResumeOption, 'cli'> {
   /** The name of the agent's program. */
   agent: string;
   label: string;
-  /** The session is this agent's own. */
-  own: boolean;
 }
 
 /** Each workspace's latest handoff, so that the steps of one resume read the sessions once and agree. */
@@ -79,7 +78,6 @@ function resumeWays(
     ...way,
     agent: cli.name,
     label: cli.label,
-    own: isOwnAgent(handoff.session, cli),
   }));
 }
 
@@ -97,6 +95,9 @@ export const resumeActions = {
   prepareHandoff: prepare,
   saveBriefing: onHandoff(saveBriefing),
   resumeWays: onHandoff(resumeWays),
+  chainFacts: onHandoff(chainFacts),
+  editorPrompt: onHandoff(editorPrompt),
+  onlyInEditor: onHandoff(onlyInEditor),
   planLaunch: onHandoff(plan),
   prepareLaunch: onHandoff(prepareLaunch),
   batchCommand: (_workspace: Workspace, file: string, args: string[]): ReturnType<typeof batchCommand> =>

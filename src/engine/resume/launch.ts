@@ -100,7 +100,7 @@ export async function planLaunch(
 
 function startBriefed(workspace: Workspace, handoff: Handoff, option: ResumeOption, { edited }: LaunchOptions): Start {
   const { cli, mode, nearlyFull } = option;
-  const pointer = pointerTo(workspace, handoff, option, edited);
+  const pointer = pointerTo(workspace, handoff, { own: mode === 'native', outside: !cli.readsIgnoredFiles, edited });
   const resumed = mode === 'native' ? nativeResume(workspace, handoff.session, cli, pointer) : undefined;
   const args = resumed?.args ?? (pointer && cli.start(pointer));
   if (!args) throw new Error(`${cli.label} cannot resume this session itself.`);
@@ -114,24 +114,26 @@ function startBriefed(workspace: Workspace, handoff: Handoff, option: ResumeOpti
   return { args, briefingFile: pointer?.file ?? null, hazard: resumed?.hazard, warnings };
 }
 
-/** Gives undefined for a native resume where there is no news to tell the agent. */
-function pointerTo(
+/**
+ * Writes the briefing, or with `own` the news for the session's own agent. It gives undefined where there is no news.
+ * With `outside`, the files lie outside the workspace.
+ */
+export function pointerTo(
   workspace: Workspace,
   handoff: Handoff,
-  { cli, mode }: ResumeOption,
-  edited?: string,
-): BriefingPointer | undefined {
+  { own, outside, edited }: { own: boolean; outside: boolean; edited?: string },
+): (BriefingPointer & { text: string }) | undefined {
   const { session, input, untold } = handoff;
-  const own = mode === 'native';
   const compose = (story: string): string | undefined => {
     if (edited !== undefined) return edited.replace(STORY_LINE, () => story);
     return (own ? composeNews({ ...input, story, later: untold }) : composeBriefing({ ...input, story }))?.text;
   };
   if (own && compose('') === undefined) return undefined;
-  const files = new BriefingFiles(workspace, handoff, !cli.readsIgnoredFiles);
-  const file = files.saveBriefing(compose(files.saveStory()) ?? '');
+  const files = new BriefingFiles(workspace, handoff, outside);
+  const text = compose(files.saveStory()) ?? '';
+  const file = files.saveBriefing(text);
   const outsideCwd = relativeInside(session.cwd, file) === undefined;
-  return { file, tag: input.tag, prompt: pointerPrompt(file, own), outsideCwd };
+  return { file, text, tag: input.tag, prompt: pointerPrompt(file, own), outsideCwd };
 }
 
 async function startWhole(

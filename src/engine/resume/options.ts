@@ -1,6 +1,6 @@
 import { findProgram } from '../../disk/programs';
 import { prefersFresh } from '../../render/briefing/compose';
-import { isBlocked } from '../../model/ranking';
+import { bestFirst, isStillLimited, type RankedWay } from '../../model/resumeWays';
 import { foldersOf, type Session } from '../../model/session';
 import { AGENT_CLIS, sourceById } from '../../sources';
 import type { AgentCli, BriefingPointer, NativeResume } from '../../sources/source';
@@ -9,17 +9,11 @@ import type { Handoff } from './briefing';
 
 export const AGENT_NAMES = AGENT_CLIS.map((cli) => cli.name);
 
-/** One way to go on with a session. */
-export interface ResumeOption {
+/** One way to go on with a session in a terminal. */
+export interface ResumeOption extends RankedWay {
   cli: AgentCli;
-  /** `native` is the agent's own resume. The others start a new session, with the briefing or the whole conversation. */
-  mode: 'native' | 'briefing' | 'whole';
   /** The program is undefined where it is not installed. */
   program: string | undefined;
-  /** The earlier session of the chain that a native resume goes back to. */
-  handsBackTo?: Session;
-  /** The session that a native resume opens has little room left. */
-  nearlyFull?: boolean;
   /** The agent may destroy the session that it resumes, so Baton stores a copy first. */
   hazardous?: boolean;
 }
@@ -38,24 +32,16 @@ export function resumeOptions(
     return [...nativeOption(workspace, handoff, cli), ...modes.map((mode) => ({ mode }))].map((way) => ({
       cli,
       program,
+      own: isOwnAgent(session, cli),
+      stillLimited: chain.some((link) => isOwnAgent(link.session, cli) && isStillLimited(link.session, Date.now())),
       ...way,
     }));
   });
-  const limitLifted = Date.parse(session.stop?.resetsAt ?? '') < Date.now();
-  const avoidOwn = isBlocked(session) && session.stop?.reason !== 'context_full' && !limitLifted;
-  const isStillLimited = (cli: AgentCli): boolean =>
-    chain.some((link) => isOwnAgent(link.session, cli) && Date.parse(link.session.stop?.resetsAt ?? '') > Date.now());
-  return sortByPreference(options, [
-    ({ program }) => program !== undefined,
-    ({ cli }) => isOwnAgent(session, cli) !== avoidOwn,
-    ({ cli }) => !isStillLimited(cli),
-    ({ nearlyFull }) => nearlyFull !== true,
-    ({ mode }) => mode === 'native',
-    ({ mode }) => mode === 'briefing',
-  ]);
+  const ranked = bestFirst(options, session, Date.now());
+  return [...ranked.filter(({ program }) => program), ...ranked.filter(({ program }) => !program)];
 }
 
-export const isOwnAgent = (session: Session, cli: AgentCli): boolean =>
+const isOwnAgent = (session: Session, cli: AgentCli): boolean =>
   sourceById(session.source)?.cli === cli || session.agent === cli.name;
 
 /** Whether the agent would not find its own session, because it has to start in another folder than that ran in. */
@@ -78,30 +64,31 @@ export function nativeResume(
   return possible ? cli.resume(listing.head, workspace.scope, news, workspace.catalog.files) : undefined;
 }
 
+type ReturnPoint = Pick<RankedWay, 'handsBackTo' | 'nearlyFull'> & { session: Session };
+
+/** The sessions of the chain that their own agents could go on with, newest first. */
+export function returnPoints({ session, checkpoint, chain }: Handoff): ReturnPoint[] {
+  // An agent's own memory cannot be wound back to a checkpoint.
+  if (checkpoint) return [];
+  return chain
+    .filter(({ returnedTo }) => returnedTo === undefined)
+    .reverse()
+    .map((link) => ({
+      session: link.session,
+      handsBackTo: link.key === session.key ? undefined : link.session,
+      nearlyFull: prefersFresh(link.state),
+    }));
+}
+
 /** The agent's own resume of its latest session in the chain. */
 function nativeOption(
   workspace: Workspace,
-  { session, checkpoint, chain }: Handoff,
+  handoff: Handoff,
   cli: AgentCli,
-): Omit<ResumeOption, 'cli' | 'program'>[] {
-  // An agent's own memory cannot be wound back to a checkpoint.
-  if (checkpoint) return [];
-  for (const link of chain.filter(({ returnedTo }) => returnedTo === undefined).reverse()) {
-    const resume = nativeResume(workspace, link.session, cli);
-    if (!resume) continue;
-    const handsBackTo = link.key === session.key ? undefined : link.session;
-    return [
-      { mode: 'native', handsBackTo, nearlyFull: prefersFresh(link.state), hazardous: resume.hazard !== undefined },
-    ];
+): Pick<ResumeOption, 'mode' | 'handsBackTo' | 'nearlyFull' | 'hazardous'>[] {
+  for (const { session, ...point } of returnPoints(handoff)) {
+    const resume = nativeResume(workspace, session, cli);
+    if (resume) return [{ mode: 'native', ...point, hazardous: resume.hazard !== undefined }];
   }
   return [];
-}
-
-/** The first preference that tells two items apart decides between them. */
-function sortByPreference<T>(items: readonly T[], preferences: ((item: T) => boolean)[]): T[] {
-  return items.toSorted((a, b) => {
-    const deciding = preferences.find((prefers) => prefers(a) !== prefers(b));
-    if (!deciding) return 0;
-    return deciding(a) ? -1 : 1;
-  });
 }

@@ -1,0 +1,33 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import * as vscode from 'vscode';
+import { asArray, asObject, asString } from '../../base/json';
+import { localFolders, realFolder } from '../folders/uris';
+
+/** What decides which agents this window can reach. Its paths have their links resolved. */
+export interface ThisWindow {
+  has(command: string): boolean;
+  folders: string[];
+  /** The folder where the editor keeps this window's chats. A window without a folder has none. */
+  storage: string | undefined;
+}
+
+/** `storageUri` is Baton's own folder in the window's storage. */
+export async function lookAtWindow(storageUri: vscode.Uri | undefined): Promise<ThisWindow> {
+  // An extension that has not started yet has registered nothing, but one of its declared commands would start it.
+  const declared = vscode.extensions.all.flatMap(({ packageJSON }) =>
+    asArray(asObject(asObject(packageJSON).contributes).commands).map((item) => asString(asObject(item).command)),
+  );
+  const commands = new Set([...(await vscode.commands.getCommands(true)), ...declared]);
+  return {
+    has: (command) => commands.has(command),
+    folders: localFolders().map(realFolder),
+    storage: storageUri && windowStorage(dirname(storageUri.fsPath)),
+  };
+}
+
+/** While another extension host holds the folder `ID`, extensions get `ID-1` or `ID-2`. The chats stay in `ID`. */
+function windowStorage(given: string): string | undefined {
+  const folder = join(dirname(given), basename(given).replace(/(?<=.)-\d+$/, ''));
+  return existsSync(folder) ? realpathSync.native(folder) : undefined;
+}
