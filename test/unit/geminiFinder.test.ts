@@ -35,11 +35,33 @@ describe('Gemini CLI: finding sessions', () => {
   });
 
   it('says where it looked when Gemini is not installed, and honours GEMINI_CLI_HOME', async () => {
-    assert.deepEqual(await finder.scan(), { sessions: [], looked: [join(home, 'tmp')], skipped: [], problems: [] });
+    const looked = [join(home, 'tmp'), join(box.home, '.cache', '.gemini', 'tmp')];
+    assert.deepEqual(await finder.scan(), { sessions: [], looked, skipped: [], problems: [] });
     writeChat({ ...box, home: box.base }, 1, exchange(1));
     assert.deepEqual(ids(await catalogOf(geminiCli, scopeOf(box, { GEMINI_CLI_HOME: box.base })).scan()), [
       sessionId(1),
     ]);
+  });
+
+  it('finds the sessions of the macOS sandbox, and resumes them inside it', async () => {
+    const cache = join(box.home, '.cache');
+    writeChat(box, 1, exchange(1));
+    writeChat({ ...box, home: cache }, 2, exchange(1));
+    // This project's folder has no marker, so only the sandbox's own registry places it.
+    writeFile(
+      join(cache, '.gemini', 'projects.json'),
+      JSON.stringify({ projects: { [join(box.root, 'web')]: 'web' } }),
+    );
+    writeFile(join(cache, '.gemini', 'tmp', 'web', 'chats', chatName(3)), jsonLines([header(3), ...exchange(1)]));
+    const { sessions } = await finder.scan();
+    assert.deepEqual(
+      sessions.sort((a, b) => a.id.localeCompare(b.id)).map((head) => geminiCli.cli.resume(head, scopeOf(box)).args),
+      [
+        ['--resume', sessionId(1)],
+        ['--sandbox', '--resume', sessionId(2)],
+        ['--sandbox', '--resume', sessionId(3)],
+      ],
+    );
   });
 
   it('includes sub-folders and worktrees, and gives the reason for the rest', async () => {

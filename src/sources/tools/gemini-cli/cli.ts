@@ -1,12 +1,13 @@
 import { basename, dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
+import { realPath, relativeInside } from '../../../disk/paths';
 import { listFolder, readText } from '../../../disk/read';
 import { asObject } from '../../../base/json';
 import { attempt } from '../../../base/problem';
 import type { SessionHead } from '../../../model/session';
 import type { Scope } from '../../scope';
 import { isPlainArgument, type AgentCli, type Conversation, type ImportedSession } from '../../source';
-import { geminiHome } from './projects';
+import { geminiHome, sandboxHome } from './projects';
 
 const WARNING =
   'Gemini CLI may delete a resumed session the next time that it starts another one in this folder. ' +
@@ -26,16 +27,29 @@ export const geminiAgent: AgentCli = {
   resume(head, scope, news) {
     // A short id comes from a stub whose session is gone, and the CLI would take a number for a position in its list.
     if (!isPlainArgument(head.id) || head.id.length <= 8 || /^\d+$/.test(head.id)) return undefined;
+    // The CLI finds a session that ran in the sandbox only from inside the sandbox.
+    const sandbox = ranInSandbox(head, scope) ? ['--sandbox'] : [];
     return {
       // The CLI would send a prompt argument without the history, so the user has to paste the news. The briefing's
       // folder is still included, so that the agent can read it.
-      args: ['--resume', head.id, ...(news?.outsideCwd ? ['--include-directories', dirname(news.file)] : [])],
+      args: [
+        ...sandbox,
+        '--resume',
+        head.id,
+        ...(news?.outsideCwd ? ['--include-directories', dirname(news.file)] : []),
+      ],
       newsLeftOut: news !== undefined,
       hazard: cleansUp(head.cwd, scope) ? { files: filesAtRisk(head), warning: WARNING } : undefined,
     };
   },
   importSession,
 };
+
+/** A sandbox folder that is only a link to the usual one says nothing of how a session ran. */
+function ranInSandbox({ file }: SessionHead, scope: Scope): boolean {
+  const isIn = (home: string): boolean => relativeInside(realPath(join(home, 'tmp')), file) !== undefined;
+  return isIn(sandboxHome(scope)) && !isIn(geminiHome(scope));
+}
 
 /** Gemini CLI copies the file into the project's chats. With a prompt, it would send that without the history. */
 function importSession({ id, at, exchanges, folder }: Conversation): ImportedSession {

@@ -5,12 +5,12 @@ import type { Problem } from '../../../base/problem';
 import { latest } from '../../../base/time';
 import type { Files } from '../../files';
 import type { Scope } from '../../scope';
-import { inAnotherProject, type Found, type FoundSession, type Source } from '../../source';
+import { inAnotherProject, type Found, type FoundSession, type Source, type WatchTarget } from '../../source';
 import { CHAT_FILE } from './chatFile';
 import { groupChats, type Chat, type ChatGroup } from './chats';
 import { geminiAgent } from './cli';
 import { connector } from './connector';
-import { geminiHome, PROJECT_ROOT_FILE, readProjects } from './projects';
+import { geminiHome, PROJECT_ROOT_FILE, readProjects, sandboxHome, type Projects } from './projects';
 import { ChatReader, type ChatPaths } from './reader';
 
 const CHAT_NAME = /\.jsonl?$/;
@@ -23,14 +23,19 @@ export const geminiCli: Source<ChatPaths> = {
   guessesFolders: true,
   find,
   reader: (head, files) => new ChatReader(() => head().parts, files),
-  ownFolders: (scope) => ['', 'tmp'].map((name) => join(geminiHome(scope), name)),
+  ownFolders: (scope) => homesOf(scope).flatMap((home) => [home, join(home, 'tmp')]),
   cli: geminiAgent,
   connector,
 };
 
+const homesOf = (scope: Scope): string[] => [geminiHome(scope), sandboxHome(scope)];
+
 async function find(scope: Scope, files: Files): Promise<Found<ChatPaths>> {
   const problems: Problem[] = [];
-  const { folder, ours, foreign, unplaced } = await readProjects(scope, files, problems);
+  const all = await Promise.all(homesOf(scope).map((home) => readProjects(home, scope, files, problems)));
+  const ours = new Map(all.flatMap((projects) => [...projects.ours]));
+  const foreign = new Map(all.flatMap((projects) => [...projects.foreign]));
+  const unplaced = all.flatMap((projects) => projects.unplaced);
   const chatFolders = [...ours.keys()].map((project) => join(project, 'chats'));
   const chats: Chat[] = [];
   const pace = pacer();
@@ -42,23 +47,27 @@ async function find(scope: Scope, files: Files): Promise<Found<ChatPaths>> {
   const { groups, skipped } = groupChats(chats, (path) =>
     basename(path) === 'chats' ? ours.get(dirname(path)) : undefined,
   );
-  const ignored = (path: string): boolean => {
-    const [project, child] = relativeInside(folder, resolve(path))?.split('/') ?? [];
-    if (!project) return false;
-    return foreign.has(join(folder, project)) || ![undefined, 'chats', PROJECT_ROOT_FILE].includes(child);
-  };
   return {
     sessions: groups.map(headOf),
-    looked: [folder, ...chatFolders],
+    looked: [...all.map(({ folder }) => folder), ...chatFolders],
     skipped: [
       ...skipped,
       ...Array.from(foreign, ([project, root]) => inAnotherProject(project, root)),
       ...unplaced.map((file) => ({ file, cause: 'it does not say which project it belongs to' })),
     ],
     problems,
-    // One target covers all projects, so that a new one is followed from its first file on.
-    watch: [{ folder, depth: 3, ignored }],
+    watch: all.map(watchTarget),
   };
+}
+
+/** One target covers all projects, so that a new one is followed from its first file on. */
+function watchTarget({ folder, foreign }: Projects): WatchTarget {
+  const ignored = (path: string): boolean => {
+    const [project, child] = relativeInside(folder, resolve(path))?.split('/') ?? [];
+    if (!project) return false;
+    return foreign.has(join(folder, project)) || ![undefined, 'chats', PROJECT_ROOT_FILE].includes(child);
+  };
+  return { folder, depth: 3, ignored };
 }
 
 /** A sub-agent's chat lies in a folder that is named after its parent. */

@@ -13,7 +13,12 @@ const HASH_NAME = /^[\da-f]{64}$/;
 /** How many of the workspace's folders are tried against a hash, nearest the top first. */
 const HASHED_FOLDERS = 1000;
 
-export const geminiHome = (scope: Scope): string => resolve(scope.variable('GEMINI_CLI_HOME') ?? scope.home, '.gemini');
+const homeOf = (scope: Scope): string => scope.variable('GEMINI_CLI_HOME') ?? scope.home;
+
+export const geminiHome = (scope: Scope): string => resolve(homeOf(scope), '.gemini');
+
+/** In the macOS sandbox, Gemini may not write to its own folder, so it keeps its chats and their registry here. */
+export const sandboxHome = (scope: Scope): string => resolve(homeOf(scope), '.cache', '.gemini');
 
 /** Gemini's folders, one for each folder it was launched in. */
 export interface Projects {
@@ -40,11 +45,11 @@ const REGISTRY: FileKind<Map<unknown, string>> = {
     ),
 };
 
-export async function readProjects(scope: Scope, files: Files, problems: Problem[]): Promise<Projects> {
+export async function readProjects(home: string, scope: Scope, files: Files, problems: Problem[]): Promise<Projects> {
   // A watch on a link sees nothing.
-  const folder = realPath(join(geminiHome(scope), 'tmp'));
+  const folder = realPath(join(home, 'tmp'));
   const projects: Projects = { folder, ours: new Map(), foreign: new Map(), unplaced: [] };
-  const registry = join(geminiHome(scope), 'projects.json');
+  const registry = join(home, 'projects.json');
   files.doubt(registry);
   const registered = files.read(REGISTRY, registry, problems)?.value;
   let hashes: Map<string, string> | undefined;
