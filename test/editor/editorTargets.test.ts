@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { writeChatIn, writeCursorChat, writeDesktopChat, writeRooTask } from '../support/editorSessions';
 import { claudeSession } from '../support/trace';
 import { useEditor } from './support/editor';
 import { eventually } from './support/patience';
 import { useStandInExtensions } from './support/standInExtensions';
 
+const FOLDER = 'shop & café';
 const TASK = 'Add discount codes';
 
 const briefingNamedBy = (prompt) => fs.readFileSync(/carry on with the work: (.*)$/.exec(prompt)[1], 'utf8');
@@ -16,7 +18,7 @@ describe('resuming inside the editor @long', () => {
   let box, window;
 
   before(async () => {
-    box = editor.sandbox('shop & café');
+    box = editor.sandbox(FOLDER);
     editor.profile.configure({ 'baton.agents.claude': join(box.base, 'no-such-program') });
     claudeWork('first', TASK);
     window = await editor.open(box.root);
@@ -87,6 +89,40 @@ describe('resuming inside the editor @long', () => {
     assert.equal(await window.page.locator('.interactive-request').count(), 0);
   });
 
+  it('opens a chat of this window, and fills in the news when it takes the work back', async () => {
+    const storages = join(editor.profile.userData, 'User', 'workspaceStorage');
+    const isOurs = (path) =>
+      path.endsWith('meta.json') && fs.readFileSync(join(storages, path), 'utf8').includes(FOLDER);
+    const storage = dirname(join(storages, fs.readdirSync(storages, { recursive: true }).find(isOurs)));
+    writeChatIn(storage, 'chat-of-this-window', 'Round the totals');
+    assert.match((await destinations('Round the totals'))[0], /^Chat ?resumes its own session/);
+    await window.quickInput.accept();
+    await chatTab().locator('.interactive-request').getByText('Round the totals').waitFor();
+    assert.doesNotMatch(await chatInput(chatTab()).innerText(), /baton/);
+
+    await destinations('Round the totals');
+    const { args } = await editor.launchedBy(() => window.quickInput.pick(/Codex.*briefing/));
+    claudeWork(
+      'after-chat',
+      args.find((arg) => arg.includes('Read this briefing')),
+      { startMs: Date.parse('2026-03-05') },
+    );
+    await destinations(/Round the totals[^]*claude/);
+    await window.quickInput.pick(/Chat.*takes the work back/);
+    assert.match(await filledIn(chatTab()), /^# Since you stopped[^]*The work of after-chat is done/);
+    assert.deepEqual(await chatTab().locator('.interactive-request').count(), 1);
+    await window.screenshot('targets-taken-back');
+  });
+
+  it('offers only a new chat for the chat of another editor', async () => {
+    writeDesktopChat(box, 'chat-of-the-desktop', 'Rename the basket');
+    assert.doesNotMatch((await destinations('Rename the basket')).join('\n'), /resumes its own session/);
+    await window.quickInput.pick(/Chat.*nothing is sent/);
+    await chatInput(chatTab())
+      .filter({ hasText: /Rename\sthe\sbasket|baton/ })
+      .waitFor();
+  });
+
   it('remembers the chat only while it is switched on', async () => {
     assert.match((await destinations())[0], /^Chat/);
     await window.quickInput.cancel();
@@ -107,7 +143,26 @@ describe('resuming inside the editor @long', () => {
     assert.deepEqual(await send(TASK, 'Kilo Code'), ['kilo-code.newTask', { prompt }]);
   });
 
+  it('opens a task that Roo Code knows, and copies the news when it takes the work back', async () => {
+    writeRooTask(box, 'known-task', 'Sort the orders');
+    writeRooTask(box, 'foreign-task', 'Page the orders');
+    assert.doesNotMatch((await destinations('Page the orders')).join('\n'), /resumes its own session/);
+    await window.quickInput.cancel();
+    assert.deepEqual(await send('Sort the orders', /Roo Code.*its own session/), [
+      'roo-cline resumeTask',
+      'known-task',
+    ]);
+
+    const [, { prompt }] = await send('Sort the orders', 'Kilo Code');
+    claudeWork('after-roo', prompt, { startMs: Date.parse('2026-03-06') });
+    const back = await send(/Sort the orders[^]*claude/, /Roo Code.*takes the work back/);
+    assert.deepEqual(back, ['roo-cline resumeTask', 'known-task']);
+    await window.notifications.with('Paste it into Roo Code').waitFor();
+    assert.match(briefingNamedBy(await window.clipboard()), /^# Since you stopped[^]*The work of after-roo is done/);
+  });
+
   it('falls back on the clipboard where a target fails, and does not remember that target', async () => {
+    await send(TASK, 'Kilo Code');
     await whileBroken(async () => {
       await destinations();
       await window.quickInput.pick('Roo Code');
@@ -123,5 +178,10 @@ describe('resuming inside the editor @long', () => {
     const [name, path, prompt] = await send(TASK, 'Cursor Chat');
     assert.deepEqual([name, path], ['cursor link', '/prompt']);
     assert.match(briefingNamedBy(prompt), /Add discount codes/);
+  });
+
+  it('opens Cursor’s own chat in Cursor', async () => {
+    const id = writeCursorChat(box, 'Print the receipt');
+    assert.deepEqual(await send('Print the receipt', /Cursor Chat.*its own session/), ['composer.openComposer', id]);
   });
 });
