@@ -67,12 +67,13 @@ const chat: EditorTarget = {
       window.has('workbench.action.chat.newLocalChat') &&
       window.storage !== undefined &&
       file.startsWith(window.storage + sep),
-    open: (id) => run('vscode.open', vscode.Uri.parse(`vscode-chat-session://local/${toBase64Url(id)}`)),
+    open: (id) => run('vscode.open', chatUri(id), { preview: false }),
     fill: (query) => run('workbench.action.chat.open', { query, isPartialQuery: true }),
   },
 };
 
-const toBase64Url = (text: string): string => Buffer.from(text).toString('base64url');
+const chatUri = (id: string): vscode.Uri =>
+  vscode.Uri.parse(`vscode-chat-session://local/${Buffer.from(id).toString('base64url')}`);
 
 const cursorChat: EditorTarget = {
   // An editor has either this chat or the other, so they share an id.
