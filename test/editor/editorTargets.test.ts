@@ -15,12 +15,15 @@ const briefingNamedBy = (prompt) => fs.readFileSync(/carry on with the work: (.*
 describe('resuming inside the editor @long', () => {
   const editor = useEditor({ settings: { 'chat.disableAIFeatures': false } });
   const { calledBy, whileBroken } = useStandInExtensions(editor);
-  let box, window;
+  let box, window, cursorChat;
 
   before(async () => {
     box = editor.sandbox(FOLDER);
     editor.profile.configure({ 'baton.agents.claude': join(box.base, 'no-such-program') });
     claudeWork('first', TASK);
+    writeRooTask(box, 'known-task', 'Sort the orders');
+    writeRooTask(box, 'foreign-task', 'Page the orders');
+    cursorChat = writeCursorChat(box, 'Print the receipt');
     window = await editor.open(box.root);
   });
 
@@ -144,8 +147,6 @@ describe('resuming inside the editor @long', () => {
   });
 
   it('opens a task that Roo Code knows, and copies the news when it takes the work back', async () => {
-    writeRooTask(box, 'known-task', 'Sort the orders');
-    writeRooTask(box, 'foreign-task', 'Page the orders');
     assert.doesNotMatch((await destinations('Page the orders')).join('\n'), /resumes its own session/);
     await window.quickInput.cancel();
     assert.deepEqual(await send('Sort the orders', /Roo Code.*its own session/), [
@@ -181,7 +182,9 @@ describe('resuming inside the editor @long', () => {
   });
 
   it('opens Cursor’s own chat in Cursor', async () => {
-    const id = writeCursorChat(box, 'Print the receipt');
-    assert.deepEqual(await send('Print the receipt', /Cursor Chat.*its own session/), ['composer.openComposer', id]);
+    assert.deepEqual(await send('Print the receipt', /Cursor Chat.*its own session/), [
+      'composer.openComposer',
+      cursorChat,
+    ]);
   });
 });
