@@ -36,6 +36,7 @@ describe('resuming inside the editor @long', () => {
   async function destinations(session = TASK) {
     await eventually(async () => {
       await window.command('Baton: Resume Session');
+      await window.quickInput.title.getByText('Resume Session').waitFor();
       await window.quickInput.row(session).waitFor({ timeout: 5_000 });
       return true;
     }, 'the session in the list');
