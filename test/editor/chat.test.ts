@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { baton, batonJson } from '../support/cli';
+import { claudeSession } from '../support/trace';
 import { useEditor } from './support/editor';
 import { eventually } from './support/patience';
 import { CHAT_SETTINGS, useScriptedChat } from './support/scriptedChat';
@@ -16,7 +17,7 @@ const todos = (status) => ({ tool: ['manage_todo_list', { todoList: [{ id: 1, ti
 describe('a session of the editor’s own chat @long', () => {
   const editor = useEditor({ settings: CHAT_SETTINGS });
   const chat = useScriptedChat(editor);
-  let box, window;
+  let box, window, handoff;
 
   before(async () => {
     const project = editor.sandbox();
@@ -84,12 +85,41 @@ describe('a session of the editor’s own chat @long', () => {
     await window.command('Baton: Resume Session');
     await window.quickInput.pick(TASK);
     await window.quickInput.row('Clipboard').waitFor();
-    const { name, cwd, briefing } = await editor.launchedBy(() => window.quickInput.pick(/Codex.*briefing/));
+    const { name, args, cwd, briefing } = await editor.launchedBy(() => window.quickInput.pick(/Codex.*briefing/));
+    handoff = args.find((arg) => arg.includes('Read this briefing'));
     assert.deepEqual([name, cwd], ['codex', box.root]);
     for (const words of [TASK, DONE, 'cart.js', 'Round to cents', 'node --test'])
       assert.ok(briefing.includes(words), words);
     await window.terminal.waitFor('codex');
     await window.screenshot('chat-handed-off');
+  });
+
+  /** Resumes the work of the terminal agent, and sends what that fills in. */
+  async function handTo(destination) {
+    await window.command('Baton: Resume Session');
+    await window.quickInput.pick(new RegExp(`${TASK}[^]*claude`));
+    await window.quickInput.pick(destination);
+    const input = window.page.locator('.editor-group-container.active .interactive-input-editor');
+    await input.filter({ hasText: /baton/ }).click();
+    return chat.promptedBy(() => window.page.keyboard.press('Enter'));
+  }
+
+  it('takes the work back, in the same chat and in a new one', async () => {
+    const claude = claudeSession(box, 'in-the-terminal', { startMs: Date.now() });
+    claude.add(claude.prompt(handoff), claude.reply('The total is rounded to cents.'));
+    chat.script({ 'Since you stopped': [{ say: 'I have it back.' }] });
+    const chats = () => batonJson(box, 'list').filter(({ source }) => source === 'vscode-chat');
+    const [first] = chats();
+
+    assert.match(await handTo(/Chat.*takes the work back/), /^# Since you stopped[^]*rounded to cents/);
+    await eventually(() => batonJson(box, 'show', first.id).lastReply === 'I have it back.', 'the chat to go on');
+    assert.equal(chats().length, 1);
+    await window.screenshot('chat-taken-back');
+
+    assert.match(await handTo(/Chat.*nothing is sent/), /^# Briefing[^]*rounded to cents/);
+    const fresh = await eventually(() => chats().find(({ id }) => id !== first.id), 'the new chat');
+    assert.equal(fresh.continues, 'claude-code:in-the-terminal');
+    await window.screenshot('chat-new');
   });
 
   it('is not said to lie on another machine, since a browser’s editor saves it on the server', async () => {
