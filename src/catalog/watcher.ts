@@ -1,4 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { watch, type FSWatcher } from 'chokidar';
 import { isLive, nextStatusChange, statusOf } from '../model/status';
 import type { WatchTarget } from '../sources/source';
@@ -14,6 +15,9 @@ const POLL_MS = 2000;
 const RESCAN_MS = 10_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+/** With `awaited`, it waits for these folders to appear in its own. */
+type Watch = WatchTarget & { awaited?: string[] };
+
 export interface WatcherEvents {
   /** The clock alone may have changed a status. */
   tick(): void;
@@ -22,7 +26,7 @@ export interface WatcherEvents {
 
 /** Keeps a workspace current: by file events, and by the clock where a status is about to change. */
 export class WorkspaceWatcher {
-  private readonly watchers = new Map<string, { watcher: FSWatcher; target: WatchTarget }>();
+  private readonly watchers = new Map<string, { watcher: FSWatcher; target: Watch }>();
   private readonly pending = new Set<string>();
   private readonly unsettled = new Set<string>();
   private readonly timers: Partial<Record<'settle' | 'clock' | 'process' | 'poll' | 'rescan', NodeJS.Timeout>> = {};
@@ -51,9 +55,9 @@ export class WorkspaceWatcher {
 
   private followTargets(): void {
     const targets = new Map(
-      this.workspace.watchTargets().map((target, _, all) => {
+      watchesFor(this.workspace.watchTargets()).map((target, _, all) => {
         const twins = all.filter(({ folder }) => folder === target.folder);
-        return [`${twins.indexOf(target)} ${target.depth} ${identityOf(target.folder)}`, target];
+        return [`${target.awaited ? 'above' : twins.indexOf(target)} ${target.depth} ${identityOf(target.folder)}`, target];
       }),
     );
     for (const key of this.watchers.keys()) if (!targets.has(key)) this.stopWatching(key);
@@ -64,7 +68,7 @@ export class WorkspaceWatcher {
     }
   }
 
-  private startWatching(key: string, target: WatchTarget): void {
+  private startWatching(key: string, target: Watch): void {
     const watcher = watch(target.folder, {
       depth: target.depth,
       ignoreInitial: true,
@@ -81,7 +85,7 @@ export class WorkspaceWatcher {
         this.enqueue([path]);
       })
       // Covers whatever was written between the scan and the start of the watch.
-      .on('ready', () => this.enqueue([target.folder]))
+      .on('ready', () => this.enqueue(target.awaited ?? [target.folder]))
       .on('error', (error) => {
         if (!this.unwatched.has(target.folder)) this.events.failed(error);
         this.unwatched.add(target.folder);
@@ -155,7 +159,28 @@ export class WorkspaceWatcher {
 }
 
 /**
- * Differs once a folder has appeared or been replaced, which starts a new watch. Chokidar reports that much, but then
+ * Puts one watch on the nearest existing folder in the place of all the missing targets below it. Chokidar can miss a
+ * folder that appears together with the folders above it, and most tools' folders never appear at all.
+ */
+function watchesFor(targets: readonly WatchTarget[]): Watch[] {
+  const present = targets.filter(({ folder }) => existsSync(folder));
+  const awaitedIn = new Map<string, Set<string>>();
+  for (const { folder } of targets.filter((target) => !present.includes(target))) {
+    let first = folder;
+    while (!existsSync(dirname(first)) && dirname(first) !== first) first = dirname(first);
+    awaitedIn.set(dirname(first), (awaitedIn.get(dirname(first)) ?? new Set<string>()).add(first));
+  }
+  const above = Array.from(awaitedIn, ([folder, awaited]) => ({
+    folder,
+    depth: 0,
+    awaited: [...awaited],
+    ignored: (path: string) => resolve(path) !== folder && !awaited.has(resolve(path)),
+  }));
+  return [...present, ...above];
+}
+
+/**
+ * Differs once a folder has been replaced, which starts a new watch. Chokidar reports that much, but then
  * misses what happens in the folder's own sub-folders.
  */
 function identityOf(folder: string): string {
