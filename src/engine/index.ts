@@ -5,6 +5,7 @@ export { openAllProjectsEngine } from './allProjects';
 export { createEngine, openEngine, openFolderEngine } from './engine';
 
 // These choose a folder, or describe and check arguments, before there is an engine.
+export { callerFolder } from './agents/caller';
 export { findEnabledRoot } from './agents/enabledRoot';
 export { refreshOlderLauncher } from './agents/launcher';
 export { AGENT_INSTRUCTIONS, RECOGNISED_AGENTS } from './agents/otherClients';

@@ -5,8 +5,8 @@ import { CLIENT_INFO_META_KEY, isJSONRPCRequest, McpServer, type CallToolResult 
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { version } from '../../package.json';
-import { AGENT_INSTRUCTIONS, createEngine } from '../engine';
-import type { CallerOptions, Engine, EngineOptions } from '../engine/api';
+import { AGENT_INSTRUCTIONS, callerFolder, createEngine } from '../engine';
+import type { CallerOptions, Engine, EngineOptions, ToolCall } from '../engine/api';
 import { asObject, asString } from '../base/json';
 import { maskAndClip } from '../analysis/secrets/mask';
 import { messageOf } from '../base/problem';
@@ -27,11 +27,20 @@ export interface Stdio {
   signal: AbortSignal;
 }
 
-/** Serves one client, and resolves when it has gone and its session is ended. */
+/** A workspace to serve, and how the caller came to it. */
+export interface Served {
+  place: EngineOptions;
+  who: CallerOptions;
+}
+
+/**
+ * Serves one client, and resolves when it has gone and its session is ended. With `servedAt`, a call from a session in
+ * another folder is answered from that folder's workspace.
+ */
 export async function serveMcp(
-  place: EngineOptions,
-  who: CallerOptions,
+  { place, who }: Served,
   { input, output, signal }: Stdio,
+  servedAt?: (folder: string) => Served,
 ): Promise<void> {
   // Each call reads the sessions, so the client's handshake need not wait for them.
   const engine = createEngine(place);
@@ -39,10 +48,22 @@ export async function serveMcp(
   const inTurn = pLimit(1);
   await engine.attachCaller(who);
   const instructions = (await engine.isCallerServed()) ? AGENT_INSTRUCTIONS : TURNED_OFF;
+  const engines = new Map([[who.cwd, engine]]);
+
+  async function engineFor(call: ToolCall): Promise<Engine> {
+    const folder = servedAt && callerFolder(call, place, who.parentPid);
+    const served = folder ? servedAt(folder) : { place, who };
+    const known = engines.get(served.who.cwd);
+    if (known) return known;
+    const opened = createEngine(served.place);
+    await opened.attachCaller(served.who);
+    engines.set(served.who.cwd, opened);
+    return opened;
+  }
 
   // The SDK drops the calls under way when its input ends, so it reads from a stream that never ends.
   const transport = new StdioServerTransport(input.pipe(new PassThrough(), { end: false }), output);
-  const connection = serveStdio(() => createServer(engine, inTurn, instructions), {
+  const connection = serveStdio(() => createServer(engineFor, inTurn, instructions), {
     transport,
     onerror: (error) => place.warn?.(maskAndClip(error.message, ERROR_CHARS)),
   });
@@ -61,13 +82,17 @@ export async function serveMcp(
   });
 
   await nextTurn();
-  await inTurn(() => engine.detachCaller());
+  await inTurn(() => Promise.all(Array.from(engines.values(), (each) => each.detachCaller())));
   await nextTurn();
   await connection.close();
   input.destroy();
 }
 
-function createServer(engine: Engine, inTurn: LimitFunction, instructions: string): McpServer {
+function createServer(
+  engineFor: (call: ToolCall) => Promise<Engine>,
+  inTurn: LimitFunction,
+  instructions: string,
+): McpServer {
   const server = new McpServer({ name: 'baton', title: 'Baton', version }, { instructions });
   for (const tool of [...READING_TOOLS, ...SAVING_TOOLS]) {
     const { name, title, description, input: inputSchema } = tool;
@@ -78,6 +103,7 @@ function createServer(engine: Engine, inTurn: LimitFunction, instructions: strin
       const call = { tool: name, arguments: input, meta: asObject(mcpReq._meta), client: asString(client.name) };
       return inTurn(async (): Promise<CallToolResult> => {
         try {
+          const engine = await engineFor(call);
           if (!(await engine.isCallerServed())) throw new Error(TURNED_OFF);
           await engine.refresh();
           const text = await tool.run(input, { engine, call, signal: mcpReq.signal });

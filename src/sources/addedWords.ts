@@ -8,6 +8,8 @@ export const ADDED_WORDS = [
   '[Image] unknown',
   'Shell (run by the user)',
   'The model declined to answer. The request failed.',
+  // Cline
+  'The agent went on. The task was closed before this had a result.',
   // Codex
   'apply_patch exec_command local_shell web_search mcp',
   '(an attachment) (a secret) Declined.',

@@ -44,6 +44,10 @@ export interface Connector {
   mcpClient: string;
   /** Which of its sessions, given newest first, made a call. */
   findCaller(call: McpCall, sessions: readonly SessionHead[]): SessionHead | undefined;
+  /** The names that other MCP clients give, whose sessions the same source reads. */
+  otherMcpClients?: readonly string[];
+  /** Finds the folder of the session that made a call, for an agent that may start the server in another project. */
+  callerFolder?(call: McpCall): string | undefined;
 }
 
 export interface HookIdentity {
@@ -76,6 +80,8 @@ export interface HookEvent {
   contextWindow?: number;
   /** It comes from a sub-agent, under the id of the session that started it. */
   subagent?: boolean;
+  /** An agent that goes on without waiting for its hooks gives the event's time, since the hook may run much later. */
+  firedAt?: string;
   /** The hook's reply to this event can add text to the model's context. */
   takesContext?: boolean;
   /** The folder that the agent was started in, if it reports one. Its working folder may have changed since. */
@@ -91,6 +97,8 @@ export interface BatonCommands {
 }
 
 export interface McpCall extends HookHost {
+  /** The name that the client gave. */
+  client?: string;
   tool: string;
   arguments: Json;
   meta: Json;

@@ -5,6 +5,9 @@ import type { Connector } from './connector';
 /** In the command's build, `SOURCES` here holds only the connectors, so that a hook loads no transcript reader. */
 export const CONNECTORS: readonly Connector[] = SOURCES.flatMap((source) => source.connector ?? []);
 
+export const connectorOfClient = (client: string | undefined): Connector | undefined =>
+  CONNECTORS.find(({ mcpClient, otherMcpClients = [] }) => [mcpClient, ...otherMcpClients].includes(client ?? ''));
+
 export function connectorFor(name: string): Connector {
   const found = CONNECTORS.find((connector) => connector.name === name);
   if (found) return found;

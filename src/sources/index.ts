@@ -3,6 +3,7 @@ import type { Scope } from './scope';
 import { agentTrace } from './tools/agent-trace';
 import { attribution } from './tools/attribution';
 import { claudeCode } from './tools/claude-code';
+import { cline } from './tools/cline';
 import { codex } from './tools/codex';
 import { copilotCli } from './tools/copilot-cli';
 import { cursor } from './tools/cursor';
@@ -19,6 +20,7 @@ export const SOURCES: readonly Source[] = [
   geminiCli,
   vscodeChat,
   copilotCli,
+  cline,
   cursor,
   g3,
   leanCtx,

@@ -152,6 +152,8 @@ export interface NativeResume {
   args: string[];
   /** The arguments could not carry the news, so the user has to pass it on. */
   newsLeftOut?: boolean;
+  /** The agent takes over the whole terminal, and so hides what was printed before it started. */
+  coversScreen?: boolean;
   /** The resume may destroy these files. Baton copies them first and shows the warning. */
   hazard?: { files: string[]; warning: string };
 }

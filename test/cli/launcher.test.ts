@@ -55,7 +55,9 @@ describe('the launcher', () => {
     installOldLauncher(box);
     const written = filesIn(join(box.root, '.codex'));
     assert.deepEqual(
-      batonJson(box, 'doctor').connections.map(({ reaches, problems }) => [reaches, problems]),
+      batonJson(box, 'doctor')
+        .connections.filter(({ connected }) => connected)
+        .map(({ reaches, problems }) => [reaches, problems]),
       Array(3).fill([['project'], []]),
     );
     await assertConnected(box);

@@ -136,7 +136,10 @@ describe('baton setup --user', () => {
     const box = repositoryBox();
     baton(box, 'setup', 'claude', '--user');
     baton(box, 'setup', 'claude');
-    assert.match(baton(box, 'doctor').stdout, /claude: connected for all projects and for this project\n {2}codex/);
+    assert.match(
+      baton(box, 'doctor').stdout,
+      /claude: connected for all projects and for this project\n {2}(?!claude)/,
+    );
     liveClaudeSession(box, ID, 'Add a discount');
     const both = [userHooks(box), join(box.root, '.claude', 'settings.local.json')];
     const together = (payload) => Promise.all(both.map((file) => runInstalledHook(box, file, payload)));

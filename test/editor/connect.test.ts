@@ -144,6 +144,6 @@ describe('connecting agents in the editor', () => {
     fs.writeFileSync(copy, 'an older version');
     await editor.open(box.root);
     await eventually(() => fs.readFileSync(copy, 'utf8').startsWith('#!'), 'the copy to be replaced');
-    assert.deepEqual(batonJson(box, 'doctor').connections[1].problems, []);
+    assert.deepEqual(batonJson(box, 'doctor').connections.find(({ agent }) => agent === 'codex').problems, []);
   });
 });

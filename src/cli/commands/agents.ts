@@ -12,6 +12,7 @@ import {
 } from '../../engine';
 import type { Installation, SetupPlan } from '../../engine/api';
 import { messageOf, UsageError } from '../../base/problem';
+import type { Served } from '../../mcp/server';
 import type { Context } from '../context';
 
 const OTHER = 'other';
@@ -131,15 +132,20 @@ async function serve(context: Context, { actor, root, user }: ServeOptions): Pro
   const named = process.env[PROJECT_VARIABLE] ?? '';
   const folder = isAbsolute(named) ? named : context.cwd;
   const start = root === undefined ? findRoot(folder) : realpathSync(resolve(context.cwd, root));
-  // The user's server looks as far up for an enabled workspace as the hooks do.
-  const enabled = user && root === undefined ? findEnabledRoot(start, homedir()) : undefined;
+  const servedFrom = (cwd: string): Served => {
+    // The user's server looks as far up for an enabled workspace as the hooks do.
+    const enabled = user && root === undefined ? findEnabledRoot(cwd, homedir()) : undefined;
+    const who = { cwd, parentPid: process.ppid, actor, onlyIfEnabled: user };
+    return { place: context.engineOptions(enabled?.root ?? cwd), who };
+  };
+  const isPinned = root !== undefined || actor !== undefined;
   const stopped = new AbortController();
   // Clients end their servers with a signal as often as by closing the input.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => stopped.abort());
   const { serveMcp } = await import('../../mcp/server');
   await serveMcp(
-    context.engineOptions(enabled?.root ?? start),
-    { cwd: start, parentPid: process.ppid, actor, onlyIfEnabled: user },
+    servedFrom(start),
     { input: process.stdin, output: process.stdout, signal: stopped.signal },
+    isPinned ? undefined : (other) => servedFrom(findRoot(other)),
   );
 }

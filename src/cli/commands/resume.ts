@@ -64,6 +64,8 @@ export function addResumeCommand(program: Command, context: Context): void {
         );
         return;
       }
+      if (plan.hidesNews && !(await context.confirm(`${way.label} will hide this message. Start it now?`, true)))
+        return;
       await engine.prepareLaunch(ref, plan);
       process.exitCode = await run(way.program, launch);
     });

@@ -2,8 +2,8 @@ import { randomHex } from '../../disk/digest';
 import { mask } from '../../analysis/secrets/mask';
 import { sessionKey, type Session, type SessionRef } from '../../model/session';
 import { isLive } from '../../model/status';
-import type { McpCall } from '../../sources/connector';
-import { CONNECTORS } from '../../sources/connectors';
+import type { HookHost, McpCall } from '../../sources/connector';
+import { connectorOfClient, CONNECTORS } from '../../sources/connectors';
 import type { Workspace } from '../../catalog/workspace';
 import { bestEffort } from '../bestEffort';
 import { connect, disconnect } from '../sessions/connect';
@@ -27,6 +27,10 @@ export interface CallerOptions {
   /** The user's own settings start the server in every project, so it must leave alone those that are not enabled. */
   onlyIfEnabled?: boolean;
 }
+
+/** Finds where the caller works, if its agent may have started the server elsewhere. */
+export const callerFolder = (call: ToolCall, { home, env }: HookHost, parentPid: number): string | undefined =>
+  connectorOfClient(call.client)?.callerFolder?.({ ...call, home, env, parentPid });
 
 const NAME_CHARS = 60;
 const ID_WORDS = 5;
@@ -152,7 +156,7 @@ export class Caller {
 
   private async recognise(call: ToolCall): Promise<Session | undefined> {
     const { workspace, parentPid } = this;
-    const connector = CONNECTORS.find(({ mcpClient }) => mcpClient === call.client);
+    const connector = connectorOfClient(call.client);
     if (!connector) return undefined;
     const sessions = workspace
       .sessions()

@@ -119,7 +119,11 @@ function hooksAreSilent(workspace: Workspace, connector: Connector, reaches: rea
   const setUpAt = Math.min(...reaches.map((reach) => timeOf(targetOf(workspace, connector, reach).receipt)));
   // The user's hooks left no trace before this project was enabled.
   const expectedSince = Math.max(setUpAt, timeOf(workspace.store.path(FORMAT_FILE)));
-  const latest = workspace.sessions().find(({ source, worktree }) => source === connector.source && worktree === null);
+  // A source may also read related agents, which do not run this one's hooks.
+  const own = workspace
+    .sessions()
+    .filter(({ source, agent }) => source === connector.source && agent === connector.name);
+  const latest = own.find(({ worktree }) => worktree === null);
   if (!latest || Date.parse(latest.updatedAt) <= expectedSince) return false;
   return workspace.listing(latest.key)?.stored?.signal === undefined;
 }

@@ -27,6 +27,8 @@ export interface HookJob {
   startedAt: number;
   /** At this time, in milliseconds since 1970, the agent goes on without waiting for the job. */
   deadline: number;
+  /** The agent did not wait for the hook at all. */
+  isDetached?: boolean;
 }
 
 export interface HookRunner extends HookHost {
@@ -123,16 +125,17 @@ async function act(
   const stopping = kind === 'closed' || stop === 'interrupted';
   const limit = stopping ? STOPPING_LIMIT_MS : brief ? BRIEFING_LIMIT_MS : LIMIT_MS;
   const { startedAt } = runner;
-  return runner.runJob({ ...place, kind, stop, brief, startedAt, deadline: startedAt + limit });
+  const isDetached = event.firedAt !== undefined;
+  return runner.runJob({ ...place, kind, stop, brief, isDetached, startedAt, deadline: startedAt + limit });
 }
 
-function signal(store: StoreFolder, session: SessionRef, { kind, detail, contextWindow }: HookEvent): void {
+function signal(store: StoreFolder, session: SessionRef, { kind, detail, contextWindow, firedAt }: HookEvent): void {
   const turn = TURN_AFTER[kind];
   if (!turn) return;
   writeSignal(store, session, {
     turn,
     presence: kind === 'closed' ? 'closed' : 'unknown',
-    at: isoTime(Date.now()),
+    at: firedAt ?? isoTime(Date.now()),
     detail: detail && maskAndClip(detail, DETAIL_CHARS),
     contextWindow,
   });

@@ -29,7 +29,7 @@ export async function runHookJob(job: HookJob, host: HookHost): Promise<string> 
 }
 
 async function keepUp(workspace: Workspace, job: HookJob): Promise<void> {
-  const times = { startedAt: job.startedAt, heldUntil: job.deadline };
+  const times = { startedAt: job.startedAt, heldUntil: job.isDetached ? job.startedAt : job.deadline };
   if (job.kind === 'turn_started') return beginTurn(workspace, job.session, job.cwd, times);
   if (job.kind === 'working') return followAgent(workspace, job.session, job.cwd, times);
   // A session with no prompt, or one that its agent was told not to record, is not listed.

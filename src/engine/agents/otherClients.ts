@@ -5,7 +5,10 @@ import { launcherCommand } from './launcher';
 
 /** The agents whose transcripts Baton reads and whose calls it knows, as "A, B or C". */
 export const RECOGNISED_AGENTS = listOf(
-  [...CONNECTORS.map(({ label }) => label), 'GitHub Copilot in VS Code'],
+  [
+    ...new Set(CONNECTORS.flatMap(({ label, otherMcpClients = [] }) => [label, ...otherMcpClients])),
+    'GitHub Copilot in VS Code',
+  ],
   Infinity,
   'or',
 );

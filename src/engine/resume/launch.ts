@@ -35,6 +35,8 @@ export interface LaunchPlan {
   /** The session that the agent resumes or takes over. */
   session: Session;
   imported?: ImportedSession;
+  /** A warning tells the user what to pass on, and the agent's own screen will hide it. */
+  hidesNews?: boolean;
 }
 
 export interface LaunchOptions {
@@ -47,6 +49,7 @@ export interface LaunchOptions {
 type Start = Pick<Launch, 'args' | 'briefingFile' | 'hazard'> & {
   warnings: (string | false | undefined)[];
   imported?: ImportedSession;
+  hidesNews?: boolean;
 };
 
 export const wayOut = ({ session, checkpoint }: Handoff): string =>
@@ -74,7 +77,7 @@ export async function planLaunch(
     throw new Error(`The session’s folder, ${session.cwd}, is gone. Bring it back, ${wayOut(chosen)}`);
   }
   const handoff = { ...prepared, session: { ...session, cwd } };
-  const { imported, warnings, ...start } =
+  const { imported, hidesNews, warnings, ...start } =
     mode === 'whole'
       ? await startWhole(workspace, handoff, option, options)
       : startBriefed(workspace, handoff, option, options);
@@ -95,7 +98,7 @@ export async function planLaunch(
     sessionFile: imported?.file,
     warnings: all.filter((warning) => typeof warning === 'string'),
   };
-  return { launch, session, imported };
+  return { launch, session, imported, hidesNews };
 }
 
 function startBriefed(workspace: Workspace, handoff: Handoff, option: ResumeOption, { edited }: LaunchOptions): Start {
@@ -111,7 +114,8 @@ function startBriefed(workspace: Workspace, handoff: Handoff, option: ResumeOpti
       `${cli.label} takes no prompt when it resumes. Once the conversation shows, ask it to read ${pointer.file}`,
     resumed?.hazard?.warning,
   ];
-  return { args, briefingFile: pointer?.file ?? null, hazard: resumed?.hazard, warnings };
+  const hidesNews = resumed?.newsLeftOut && resumed.coversScreen;
+  return { args, briefingFile: pointer?.file ?? null, hazard: resumed?.hazard, hidesNews, warnings };
 }
 
 /**

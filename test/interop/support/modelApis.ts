@@ -166,5 +166,14 @@ const copilot = {
     json(429, { error: { type: 'insufficient_quota', message: 'You exceeded your quota.' } }, { 'retry-after': '1' }),
 };
 
+const cline = {
+  ...anthropic,
+  agent: 'cline',
+  serves: (path) => path === '/cline/messages',
+  run: (command) => ['run_commands', { commands: [command] }],
+  read: (path) => ['read_files', { files: [{ path }] }],
+  write: (path, content) => ['editor', { path, new_text: content }],
+};
+
 /** How each vendor's API spells a reply, a tool call and a usage limit. */
-export const MODEL_APIS = [anthropic, openai, google, copilot];
+export const MODEL_APIS = [anthropic, openai, google, copilot, cline];
