@@ -10,6 +10,15 @@ import type { SavedIndex } from './savedIndex';
 const KEPT_LARGE_FILES = 16;
 /** A file that changed within this time can change again and keep its timestamps, so its result is not saved yet. */
 const CLOCK_GRAIN_MS = 20;
+/** A commit is written to the log before readers can see it, so an answer given this soon after may still lack it. */
+const COMMIT_MS = 1000;
+
+interface QueryAnswer<T> {
+  signature: string;
+  value: T;
+  /** From this time on the database is asked once more, even if it looks the same. */
+  expiresAt: number;
+}
 
 interface Answer<T> {
   value?: T;
@@ -30,7 +39,7 @@ export class CachedFiles implements Files {
   private readonly listings = new Map<string, Answer<Dirent[]>>();
   private readonly stats = new Map<string, Answer<Stats>>();
   private readonly results = new Map<object, Results<unknown>>();
-  private readonly answers = new Map<object, Map<string, { signature: string; value: unknown }>>();
+  private readonly answers = new WeakMap<object, Map<string, QueryAnswer<unknown>>>();
 
   constructor(private readonly index: SavedIndex) {}
 
@@ -76,16 +85,18 @@ export class CachedFiles implements Files {
     { problems, skipped }: Parameters<Files['query']>[2],
     wanted?: Wanted,
   ): T | undefined {
-    const answers = this.answers.get(query) ?? new Map<string, { signature: string; value: unknown }>();
+    const answers = this.answers.get(query) ?? new Map<string, QueryAnswer<unknown>>();
     this.answers.set(query, answers);
     const stats = databaseFiles(path).map((file) => this.stat(file, problems));
     if (!stats[0]) return undefined;
     const signature = JSON.stringify([signatureOfDatabase(stats), wanted]);
-    const previous = answers.get(path) as { signature: string; value: T } | undefined;
-    if (previous?.signature === signature) return previous.value;
+    const previous = answers.get(path) as QueryAnswer<T> | undefined;
+    const now = Date.now();
+    if (previous?.signature === signature && now < previous.expiresAt) return previous.value;
+    const isSettled = stats.every((one) => Math.abs(now - (one?.mtimeMs ?? 0)) >= COMMIT_MS);
     try {
       const value = withDatabase(path, (database) => query(database, previous?.value, wanted as Wanted));
-      answers.set(path, { signature, value });
+      answers.set(path, { signature, value, expiresAt: isSettled ? Infinity : now + COMMIT_MS });
       return value;
     } catch (error) {
       (error instanceof NoSqliteError ? skipped : problems).push(problemFrom(error, path));

@@ -20,7 +20,11 @@ interface Sqlite {
   DatabaseSync: new (
     location: string,
     options: { readOnly: true },
-  ) => { prepare(sql: string): { all(...values: unknown[]): Row[] }; exec(sql: string): void; close(): void };
+  ) => { prepare(sql: string): Statement; exec(sql: string): void; close(): void };
+}
+
+interface Statement {
+  all(...values: unknown[]): Row[];
 }
 
 export class NoSqliteError extends FileError {
@@ -63,7 +67,12 @@ export function withDatabase<T>(path: string, work: (database: Database) => T): 
 
 function run<T>({ DatabaseSync }: Sqlite, location: string, work: (database: Database) => T): T {
   const connection = new DatabaseSync(location, { readOnly: true });
-  const rows: Database['rows'] = (sql, ...values) => connection.prepare(sql).all(...values);
+  const statements = new Map<string, Statement>();
+  const rows: Database['rows'] = (sql, ...values) => {
+    const statement = statements.get(sql) ?? connection.prepare(sql);
+    statements.set(sql, statement);
+    return statement.all(...values);
+  };
   try {
     connection.exec(`PRAGMA busy_timeout = ${BUSY_MS}`);
     // One transaction gives every statement the same state of the database.

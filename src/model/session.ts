@@ -35,6 +35,8 @@ export interface SessionHead extends SessionFolders {
   stop: Stop | null;
   /** The file that holds the full record. */
   file: string;
+  /** A briefing names this command in place of `file`, so that no agent is sent to a database that holds logins. */
+  fullRecord?: string;
   /** Every file that its entries are read from, where it has files of its own. A search scans their bytes, so no database is among them. */
   files?: string[];
   /** These files are looked at while it is live, since a change to them may raise no event. The default is `files`. */

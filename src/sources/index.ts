@@ -10,6 +10,7 @@ import { cursor } from './tools/cursor';
 import { g3 } from './tools/g3';
 import { geminiCli } from './tools/gemini-cli';
 import { leanCtx } from './tools/lean-ctx';
+import { opencode } from './tools/opencode';
 import { vscodeChat } from './tools/vscode-chat';
 import type { AgentCli, Source } from './source';
 
@@ -22,6 +23,7 @@ export const SOURCES: readonly Source[] = [
   copilotCli,
   cline,
   cursor,
+  opencode,
   g3,
   leanCtx,
   attribution,

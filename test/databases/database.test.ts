@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { CachedFiles } from '../../src/catalog/cachedFiles';
 import { SavedIndex } from '../../src/catalog/savedIndex';
 import { withDatabase } from '../../src/disk/database';
-import { sandbox } from '../support/sandbox';
+import { sandbox, until } from '../support/sandbox';
 
 function databaseBox(mode) {
   const box = sandbox('a #1 100% odd name');
@@ -25,11 +25,20 @@ function databaseBox(mode) {
 
 describe('another program’s database', () => {
   it('shows a commit that is only in the write-ahead log, and is not asked while nothing changes', () => {
-    const { writer, look } = databaseBox('WAL');
+    const { path, writer, look } = databaseBox('WAL');
+    for (const file of [path, `${path}-wal`]) fs.utimesSync(file, 1, 1);
     look();
     assert.deepEqual(look(), { titles: ['one'], asked: 1, causes: [] });
     writer.exec(`INSERT INTO chat VALUES ('two')`);
     assert.deepEqual(look(), { titles: ['one', 'two'], asked: 2, causes: [] });
+    writer.close();
+  });
+
+  it('is asked once more after a fresh commit, which its first answer may have missed', async () => {
+    const { writer, look } = databaseBox('WAL');
+    writer.exec(`INSERT INTO chat VALUES ('two')`);
+    look();
+    await until(() => look().asked === 2, 'a second question');
     writer.close();
   });
 

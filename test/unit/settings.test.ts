@@ -150,7 +150,7 @@ describe('the commands written on Windows', () => {
   });
 
   it('are recognised again', () => {
-    for (const agent of ['claude', 'codex', 'gemini']) {
+    for (const agent of ['claude', 'codex', 'gemini', 'opencode']) {
       const connector = connectorFor(agent);
       const forUser = batonCommands(connector, "C:/Users/A O'B", { platform: 'win32', reach: 'user' });
       const files = [...connector.settings(on(agent)), ...connector.userSettings(forUser, { home: 'C:/', env: {} })];

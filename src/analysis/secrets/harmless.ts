@@ -64,6 +64,7 @@ const ID = new RegExp(
     // Services put the kind of object first. A Stripe client secret starts with an id and goes on with `_secret_`.
     /^(?:(?:srv)?toolu|msg|req|resp|call|thread|asst|batch|chatcmpl)[_-][A-Za-z\d]{10,60}$/,
     /^(?:run|file|cus|sub|price|prod|pi|ch|in|evt|acct|org|user|usr|proj|prj|dpl|team|doc|job|task)[_-][A-Za-z\d]{14,28}$/,
+    /^ses_[\da-f]{12}[A-Za-z\d]{14}$/, // OpenCode's session, which briefings and lists have to name
     /^0[1-7][\dA-HJKMNP-TV-Z]{24}$/, // ULID
     /^[a-z][a-z-]+-(?:[\da-f]{8,10}-[a-z\d]{5}|[2-9b-df-hkmt]{10})$/, // Kubernetes pod or generated name
     /^[\w./-]+\.(?:[cm]?js|css|map|html|log|tmp|zip|gz|png|jpe?g|svg|pdf|sock|sql|lock|whl|jar)$/,

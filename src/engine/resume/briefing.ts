@@ -149,5 +149,5 @@ function fullRecordOf(workspace: Workspace, session: Session, chosen?: Checkpoin
   if (session.transcriptGone && session.copiedThrough) return folder.path(COPY_FILE);
   if (session.transcriptGone) return last?.path ?? folder.path();
   const journalHasAll = isOwnSession(session) && listing?.stored?.hasJournal;
-  return journalHasAll || !listing ? folder.journal.locate() : listing.head.file;
+  return journalHasAll || !listing ? folder.journal.locate() : (listing.head.fullRecord ?? listing.head.file);
 }

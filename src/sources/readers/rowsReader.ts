@@ -19,6 +19,7 @@ export interface SessionRows<Rows> {
 export class RowsReader<Rows> implements SessionReader {
   private readonly document: DocumentReader;
   private loaded?: { revision: string; rows: Rows };
+  private hasFailed = false;
 
   constructor(private readonly session: SessionRows<Rows>) {
     this.document = new DocumentReader(() => {
@@ -32,7 +33,10 @@ export class RowsReader<Rows> implements SessionReader {
     try {
       if (revision !== this.loaded?.revision)
         this.loaded = { revision, rows: withDatabase(database, (open) => this.session.select(open)) };
+      // A problem stays with its session until that is read afresh.
+      if (this.hasFailed) return 'rewritten';
     } catch (error) {
+      this.hasFailed = true;
       sink.problem(problemFrom(error, database));
     }
     return this.document.read(sink, signal);

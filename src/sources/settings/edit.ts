@@ -31,5 +31,7 @@ export function withoutBaton(text: string, file: SettingsFile, theirs: readonly 
 export const findTheirs = (text: string, file: SettingsFile, known: readonly string[] | undefined): string[] =>
   file.format === 'json' ? theirsInJson(removeFromJson(text, file, known), file) : [];
 
-export const hasBaton = (text: string, { format }: SettingsFile): boolean =>
-  ({ json: hasOwnJson, toml: hasOwnToml, whole: namesLauncher })[format](text);
+export function hasBaton(text: string, file: SettingsFile): boolean {
+  if (file.format === 'json') return hasOwnJson(text, file);
+  return file.format === 'toml' ? hasOwnToml(text) : namesLauncher(text);
+}

@@ -5,8 +5,9 @@ import { JsonText, type JsonPath } from './jsonText';
 import { isOwnHook, isOwnServer, isServerCurrent } from './ownership';
 import type { Extra, JsonSettings } from './settingsFile';
 
-const SERVER = ['mcpServers', SERVER_NAME];
 const BLANK = '{}\n';
+
+const serverPath = ({ serversKey = 'mcpServers' }: JsonSettings): string[] => [serversKey, SERVER_NAME];
 
 export function addToJson(text: string, settings: JsonSettings): Edited {
   const json = new JsonText(text.trim() === '' ? BLANK : text);
@@ -16,9 +17,9 @@ export function addToJson(text: string, settings: JsonSettings): Edited {
     removeHandlers(json, event);
     json.append(['hooks', event], settings.hasFlatHooks ? handler : { hooks: [handler] });
   }
-  if (settings.server && !isServerCurrent(json.get(SERVER), settings.server)) {
-    json.remove(SERVER);
-    json.add(SERVER, settings.server);
+  if (settings.server && !isServerCurrent(json.get(serverPath(settings)), settings.server)) {
+    json.remove(serverPath(settings));
+    json.add(serverPath(settings), settings.server);
   }
   const notes = (settings.extras ?? []).flatMap((extra) => addExtra(json, extra) ?? []);
   return { text: json.text, notes };
@@ -48,9 +49,9 @@ export function removeFromJson(text: string, settings: JsonSettings, theirs: rea
     json.remove(path);
     prune(path.slice(0, -1));
   }
-  if (isOwnServer(json.get(SERVER))) {
-    json.remove(SERVER);
-    prune(SERVER.slice(0, -1));
+  if (isOwnServer(json.get(serverPath(settings)))) {
+    json.remove(serverPath(settings));
+    prune(serverPath(settings).slice(0, -1));
   }
   return json.text !== text && json.isEmpty([]) && !theirs?.includes('') ? '' : json.text;
 }
@@ -64,7 +65,7 @@ export function theirsInJson(text: string, settings: JsonSettings): string[] {
   const json = new JsonText(text);
   const extras = settings.extras ?? [];
   const paths = [
-    SERVER,
+    serverPath(settings),
     ...Object.keys(settings.hooks ?? {}).map((event) => ['hooks', event]),
     ...extras.map((extra) => extra.path),
   ];
@@ -75,11 +76,11 @@ export function theirsInJson(text: string, settings: JsonSettings): string[] {
   return [...new Set([...containers, ...extras.filter((extra) => findExtra(json, extra)).map(nameOf)])];
 }
 
-export const hasOwnJson = (text: string): boolean => {
+export const hasOwnJson = (text: string, settings: JsonSettings): boolean => {
   if (text.trim() === '') return false;
   const json = new JsonText(text);
   const events = Object.keys(asObject(json.get(['hooks'])));
-  return isOwnServer(json.get(SERVER)) || events.some((event) => ownHandlers(json, event).length > 0);
+  return isOwnServer(json.get(serverPath(settings))) || events.some((event) => ownHandlers(json, event).length > 0);
 };
 
 function ownHandlers(json: JsonText, event: string): JsonPath[] {

@@ -13,8 +13,10 @@ export interface JsonSettings {
   hasFlatHooks?: boolean;
   /** By event, under `hooks`. */
   hooks?: Record<string, HookHandler>;
-  /** Under `mcpServers`. */
-  server?: ServerEntry;
+  /** Under `serversKey`. */
+  server?: ServerEntry | OneListServerEntry;
+  /** The default is `mcpServers`. */
+  serversKey?: string;
   extras?: Extra[];
 }
 
@@ -42,6 +44,11 @@ export interface HookHandler {
 export interface ServerEntry extends Json {
   command: string;
   args: string[];
+}
+
+/** This form has the program and its arguments in one list. */
+export interface OneListServerEntry extends Json {
+  command: string[];
 }
 
 /** A setting that the user might have written too. Baton never overrides it, and removes it only if it added it. */

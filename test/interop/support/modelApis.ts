@@ -175,5 +175,14 @@ const cline = {
   write: (path, content) => ['editor', { path, new_text: content }],
 };
 
+const opencode = {
+  ...chatCompletions,
+  agent: 'opencode',
+  serves: (path) => path === '/opencode/chat/completions',
+  run: (command) => ['bash', { command }],
+  read: (filePath) => ['read', { filePath }],
+  write: (filePath, content) => ['write', { filePath, content }],
+};
+
 /** How each vendor's API spells a reply, a tool call and a usage limit. */
-export const MODEL_APIS = [anthropic, openai, google, copilot, cline];
+export const MODEL_APIS = [anthropic, openai, google, copilot, cline, opencode];
