@@ -57,7 +57,10 @@ export class WorkspaceWatcher {
     const targets = new Map(
       watchesFor(this.workspace.watchTargets()).map((target, _, all) => {
         const twins = all.filter(({ folder }) => folder === target.folder);
-        return [`${target.awaited ? 'above' : twins.indexOf(target)} ${target.depth} ${identityOf(target.folder)}`, target];
+        return [
+          `${target.awaited ? 'above' : twins.indexOf(target)} ${target.depth} ${identityOf(target.folder)}`,
+          target,
+        ];
       }),
     );
     for (const key of this.watchers.keys()) if (!targets.has(key)) this.stopWatching(key);
