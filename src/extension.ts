@@ -16,6 +16,7 @@ import { ResumeFlow } from './editor/resume/resumeFlow';
 import { lookCommands } from './editor/sessions/look';
 import { noteCommands } from './editor/sessions/notes';
 import { searchCommands } from './editor/sessions/search';
+import { SeenTurns } from './editor/sessions/seenTurns';
 import { alertWhenBlocked } from './editor/status/alerts';
 import { StatusBar } from './editor/status/statusBar';
 import { tidyCommands } from './editor/tidy/commands';
@@ -37,7 +38,7 @@ export function activate(context: vscode.ExtensionContext): void {
     gaveUp: (message) => notify('error', `Baton: ${message}`, { ...reload, 'Show Log': () => log.show() }),
   });
   running = worker;
-  const folders = new OpenFolders(worker, log);
+  const folders = new OpenFolders(worker, new SeenTurns(context.globalState), log);
   const tree = new SessionTree(folders);
   const timeline = new TimelinePanel(folders, context.extensionUri, log);
   const reports = new Reports();

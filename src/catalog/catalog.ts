@@ -61,6 +61,10 @@ export class Catalog {
     return this.sources.map((source) => ({ source, ...(this.found.get(source.id) ?? NOTHING) }));
   }
 
+  sessions(): FoundSession[] {
+    return this.reports().flatMap((report) => report.sessions);
+  }
+
   /** Undefined for a session that no source has. The reader follows the session as later scans find it. */
   reader({ source: sourceId, id }: SessionHead): SessionReader | undefined {
     const latest = (): FoundSession | undefined => this.heads.get(sourceId)?.get(id)?.head;

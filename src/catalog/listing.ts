@@ -1,6 +1,7 @@
 import { digest } from '../disk/digest';
 import { isSameProcess, pidSpace } from '../disk/processes';
 import { handedOver, isHandoff } from '../model/handoff';
+import { limitEnd } from '../model/limits';
 import { maskAndClip } from '../analysis/secrets/mask';
 import { formatProblem } from '../base/problem';
 import { titleFrom } from '../model/prompts';
@@ -85,11 +86,17 @@ export class Listing {
     return withSignal(this.head.liveness, signal, isHolderAlive(signal));
   }
 
+  /** When it completed the turn that it rests after. A note or a hook's signal does not move this time. */
+  finishedAt(): string | null {
+    return this.fixed.stop?.reason === 'completed' ? this.head.updatedAt : null;
+  }
+
   session(now: number, title: string, continues: string | null): Session {
     const liveness = this.liveness();
     const status = statusOf(liveness, now);
     const activity = isLive(status) && liveness.detail ? shown(liveness.detail) : null;
-    return { ...this.fixed, title, status, activity, continues };
+    const isOver = (limitEnd(this.fixed.stop, this.head.updatedAt) ?? Infinity) <= now;
+    return { ...this.fixed, title, status, activity, continues, ...(isOver && { limitOver: true }) };
   }
 }
 

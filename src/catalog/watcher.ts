@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { watch, type FSWatcher } from 'chokidar';
+import { limitEnds } from '../model/limits';
 import { isLive, nextStatusChange, statusOf } from '../model/status';
 import type { WatchTarget } from '../sources/source';
 import type { Workspace } from './workspace';
@@ -125,10 +126,9 @@ export class WorkspaceWatcher {
   private setTimers(): void {
     const now = Date.now();
     const listings = this.workspace.listings().map((listing) => ({ listing, liveness: listing.liveness() }));
-    const next = listings.reduce(
-      (soonest, { liveness }) => Math.min(soonest, nextStatusChange(liveness, now) ?? Infinity),
-      Infinity,
-    );
+    const next = listings
+      .flatMap(({ listing, liveness }) => [nextStatusChange(liveness, now) ?? Infinity, ...limitEnds(listing.head)])
+      .reduce((soonest, time) => (time > now ? Math.min(soonest, time) : soonest), Infinity);
     const live = listings.filter(({ listing, liveness }) => listing.inSource && isLive(statusOf(liveness, now)));
     const mayEndSilently = live.filter(
       ({ liveness }) => liveness.presence === 'running' || liveness.turn === 'unknown',

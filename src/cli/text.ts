@@ -1,6 +1,6 @@
 import { REASON_LABELS, type Checkpoint } from '../model/checkpoint';
 import { itemText, type MemorySection } from '../render/memory/sections';
-import { isBlocked } from '../model/ranking';
+import { wasStopped } from '../model/ranking';
 import type { Detail, Session } from '../model/session';
 import { clip, oneLine, plural } from '../base/text';
 import { relativeTime } from '../base/time';
@@ -27,7 +27,7 @@ export function table(rows: readonly (readonly string[])[]): string {
 export function sessionTable(sessions: readonly (Session & { project?: string })[], now: number): string {
   const remarks = (session: Session): string =>
     [
-      session.stop && isBlocked(session) && describeStop(session.stop, now),
+      session.stop && wasStopped(session) && describeStop(session.stop, now),
       session.worktree && `worktree ${session.worktree}`,
       session.pinned && 'pinned',
       session.transcriptGone && 'transcript gone',

@@ -1,4 +1,5 @@
 import type { Stop, StopReason, Todo } from './entry';
+import type { Quota } from './limits';
 import type { Problem } from '../base/problem';
 import type { State, TestRun } from './state';
 import type { Liveness, Status } from './status';
@@ -33,6 +34,8 @@ export interface SessionHead extends SessionFolders {
   liveness: Liveness;
   /** Why the last turn ended; null while one is open. The entries must agree. */
   stop: Stop | null;
+  /** What its tool last logged of the account's usage limits. */
+  quota?: Quota;
   /** The file that holds the full record. */
   file: string;
   /** A briefing names this command in place of `file`, so that no agent is sent to a database that holds logins. */
@@ -73,6 +76,8 @@ export interface Session {
   /** What it runs or waits for now. */
   activity: string | null;
   stop: Stop | null;
+  /** The usage limit that stopped it has reset, or named no time and is too old to believe. */
+  limitOver?: true;
   current: boolean;
   pinned: boolean;
   /** The key of the session that this one continues. */

@@ -1,6 +1,7 @@
 import type { Checkpoint, FileDiff } from '../model/checkpoint';
 import type { Counters, Stop } from '../model/entry';
-import { isBlocked } from '../model/ranking';
+import type { AgentLimit } from '../model/limits';
+import { canGoOn, isBlocked } from '../model/ranking';
 import { STOP_LABELS, type ContextUse, type Session } from '../model/session';
 import type { TestRun } from '../model/state';
 import { clip, listOf, oneLine, plural } from '../base/text';
@@ -16,6 +17,7 @@ const BLOCKED_WORDS: Record<string, string> = { rate_limit: 'at its limit', cont
 
 /** A session's status in one to three words. */
 export function statusWord(session: Session): string {
+  if (canGoOn(session)) return 'can go on';
   if (!isBlocked(session)) return session.status;
   return BLOCKED_WORDS[session.stop?.reason ?? ''] ?? 'failed';
 }
@@ -55,11 +57,35 @@ export function describeCounters(counters: Counters): string[] {
 /** Describes a stop for people, in their own time zone. */
 export function describeStop({ reason, resetsAt }: Stop, now: number): string {
   if (!resetsAt) return STOP_LABELS[reason];
-  const reset = new Date(resetsAt);
-  const sameDay = reset.toDateString() === new Date(now).toDateString();
-  const day = sameDay ? {} : ({ month: 'short', day: 'numeric' } as const);
-  const when = reset.toLocaleString(undefined, { ...day, hour: 'numeric', minute: '2-digit' });
-  return `${STOP_LABELS[reason]}, ${reset.getTime() > now ? 'resets' : 'lifted'} ${when}`;
+  return `${STOP_LABELS[reason]}, ${Date.parse(resetsAt) > now ? 'resets' : 'lifted'} ${localTime(resetsAt, now)}`;
+}
+
+/** Follows an agent's name, as in "codex: 93% of its weekly limit used, resets Jan 2, 9:00 AM". */
+export function describeLimit(
+  { state, usedPercent, resetsAt, seenAt, windowMinutes }: AgentLimit,
+  now: number,
+): string {
+  if (state === 'reset') return `can go on; its limit reset ${localTime(resetsAt ?? seenAt, now)}`;
+  const limit = `its ${windowName(windowMinutes)}limit`;
+  const use = state === 'spent' ? `at ${limit}` : `${Math.floor(usedPercent ?? 0)}% of ${limit} used`;
+  if (resetsAt !== null) return `${use}, resets ${localTime(resetsAt, now)}`;
+  return `${use} as of ${localTime(seenAt, now)}`;
+}
+
+function windowName(minutes: number | null): string {
+  if (minutes === null) return '';
+  const hours = Math.round(minutes / 60);
+  if (hours === 0) return `${minutes}-minute `;
+  if (hours === 7 * 24) return 'weekly ';
+  return hours < 48 ? `${hours}-hour ` : `${Math.round(hours / 24)}-day `;
+}
+
+/** The day is left out where it is today. */
+function localTime(time: string, now: number): string {
+  const date = new Date(time);
+  const isToday = date.toDateString() === new Date(now).toDateString();
+  const day = isToday ? {} : ({ month: 'short', day: 'numeric' } as const);
+  return date.toLocaleString(undefined, { ...day, hour: 'numeric', minute: '2-digit' });
 }
 
 export const CHANGE_LETTERS: Record<FileDiff['change'], string> = { added: 'A', modified: 'M', deleted: 'D' };

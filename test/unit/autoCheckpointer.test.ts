@@ -22,11 +22,10 @@ describe('a watched workspace', () => {
 
   /** What an editor window runs for a folder. */
   async function watched(box) {
-    const told = { blocked: [], finished: [], warnings: [] };
+    const told = { blocked: [], warnings: [] };
     const workspace = new Workspace({ ...box, warn: (message) => told.warnings.push(message) });
     const checkpointer = new AutoCheckpointer(workspace, () => true, {
       blocked: ({ id }) => told.blocked.push(id),
-      turnFinished: ({ id }) => told.finished.push(id),
     });
     const watcher = new WorkspaceWatcher(workspace, {
       tick: () => checkpointer.observe(),
@@ -148,7 +147,7 @@ describe('a watched workspace', () => {
     await Promise.all(windows.map(({ close }) => close()));
 
     assert.deepEqual([reasons('new'), reasons('old')], [['turn', 'limit'], []]);
-    assert.deepEqual(told, { blocked: ['new'], finished: ['new', 'new'], warnings: [] });
+    assert.deepEqual(told, { blocked: ['new'], warnings: [] });
     const [{ base, snapshot }] = workspace.checkpoints(windows[0].find('new'));
     assert.deepEqual(
       (await workspace.store.snapshots().compare(base.snapshot, snapshot)).map(({ path }) => path),

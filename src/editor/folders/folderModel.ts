@@ -24,9 +24,7 @@ export class FolderModel {
   ready: Promise<void>;
   /** Newest first. */
   sessions: readonly ListedSession[] = [];
-  state: FolderState = { enabled: false, storeFolder: '', problems: [] };
-  /** Sessions whose finished turn nobody has looked at. */
-  readonly unseen = new Set<string>();
+  state: FolderState = { enabled: false, storeFolder: '', problems: [], limits: [] };
   private byKey = new Map<string, ListedSession>();
   private readonly closing = new AbortController();
 
@@ -107,16 +105,11 @@ export class FolderModel {
     for (const session of sessions) this.byKey.set(session.key, session);
   }
 
-  private apply({ sessions, finished, order, state }: FolderChange): void {
+  private apply({ sessions, order, state }: FolderChange): void {
     this.keep(sessions);
     const keys = order ?? this.sessions.map(({ key }) => key);
     this.sessions = keys.flatMap((key) => this.byKey.get(key) ?? []);
     if (order) this.byKey = new Map(this.sessions.map((session) => [session.key, session]));
     if (state) this.state = state;
-    for (const key of finished) this.unseen.add(key);
-    for (const key of this.unseen) {
-      const session = this.session(key);
-      if (!session || session.status === 'working') this.unseen.delete(key);
-    }
   }
 }

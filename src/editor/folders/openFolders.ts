@@ -4,6 +4,7 @@ import { messageOf } from '../../base/problem';
 import { plural } from '../../base/text';
 import { buttonsFor } from '../commands';
 import { isCancellation, isWorkerDeath, notify } from '../messages';
+import type { Finished, SeenTurns } from '../sessions/seenTurns';
 import type { Listed, Located, Target } from '../sessions/target';
 import { FolderModel } from './folderModel';
 import { localFolders } from './uris';
@@ -32,6 +33,7 @@ export class OpenFolders implements vscode.Disposable {
 
   constructor(
     private readonly worker: EngineWorker,
+    private readonly seen: SeenTurns,
     readonly log: vscode.LogOutputChannel,
   ) {
     const updatePolicies = (): void => {
@@ -45,6 +47,8 @@ export class OpenFolders implements vscode.Disposable {
       this.blocked,
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.follow()),
       vscode.workspace.onDidSaveTextDocument(({ uri }) => this.all().forEach((folder) => folder.saved(uri))),
+      // Another window may have marked turns as seen, which raises no event here.
+      vscode.window.onDidChangeWindowState(({ focused }) => focused && this.redraw()),
       vscode.workspace.onDidGrantWorkspaceTrust(updatePolicies),
       vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('baton') && updatePolicies()),
     ];
@@ -78,12 +82,21 @@ export class OpenFolders implements vscode.Disposable {
     return distinct(all).sort((a, b) => b.session.updatedAt.localeCompare(a.session.updatedAt));
   }
 
-  markSeen({ root, session }: Target): void {
-    if (this.get(root)?.unseen.delete(session)) this.changed.fire({ root, keys: new Set() });
+  /** Whether the session has finished a turn that the user has not looked at. */
+  isUnseen(session: Finished): boolean {
+    return this.seen.isUnseen(session);
+  }
+
+  markSeen(sessions: readonly Finished[]): void {
+    if (this.seen.markSeen(sessions)) this.redraw();
   }
 
   dispose(): void {
     vscode.Disposable.from(...this.disposables).dispose();
+  }
+
+  private redraw(): void {
+    for (const { root } of this.all()) this.changed.fire({ root, keys: new Set() });
   }
 
   private follow(): void {

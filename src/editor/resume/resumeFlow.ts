@@ -91,7 +91,8 @@ export class ResumeFlow {
     const { folder } = chosen;
     const handoff = await prepare(chosen);
     const draft = { folder, handoff, file: editorUri(await folder.engine.saveBriefing(handoff.ref)) };
-    this.folders.markSeen(targetOf(chosen));
+    const listed = this.folders.locate(targetOf(chosen));
+    if (listed) this.folders.markSeen([listed.session]);
     await vscode.window.showTextDocument(draft.file, { preview: true });
     const { drift } = handoff;
     if (drift.length > 0) notify('info', `The workspace has moved on, and the briefing says so. ${drift.join(' ')}`);

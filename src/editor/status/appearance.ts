@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { isBlocked } from '../../model/ranking';
+import { canGoOn, isBlocked } from '../../model/ranking';
 import type { ContextUse, Session } from '../../model/session';
 import { isContextFull } from '../../model/state';
 import type { Status } from '../../model/status';
@@ -22,6 +22,7 @@ const METER_CELLS = 10;
 
 /** How a session's status looks, the same in the tree, the status bar and the pickers. */
 export function lookOf(session: Session): Look {
+  if (canGoOn(session)) return { icon: 'debug-continue', color: 'charts.green', word: statusWord(session) };
   const look = isBlocked(session) ? { icon: 'error', color: 'list.errorForeground' } : LOOKS[session.status];
   return { ...look, word: statusWord(session) };
 }

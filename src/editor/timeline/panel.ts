@@ -212,7 +212,8 @@ export class TimelinePanel implements vscode.Disposable {
     if (Object.keys(changed).length > 0) this.post({ type: 'update', parts: changed });
     if (!panel || !subject || !parts.header) return;
     panel.title = clip(parts.header.title, TAB_TITLE_CHARS);
-    if (panel.visible) this.folders.markSeen(subject);
+    const shown = this.folders.locate(subject);
+    if (shown && panel.visible) this.folders.markSeen([shown.session]);
   }
 
   private post(message: ToPage): void {

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { ListedSession } from '../../engine/api';
 import { groupSessions } from '../../model/overview';
 import type { Session } from '../../model/session';
 import type { FolderModel } from '../folders/folderModel';
@@ -7,7 +8,12 @@ import { problemNodes, repairNodes } from './problemNodes';
 import { sessionNode } from './sessionNode';
 
 /** One folder's top rows: what needs saying first, then its sessions in groups. */
-export function folderNodes(folder: FolderModel, passes: (session: Session) => boolean, now: number): TreeNode[] {
+export function folderNodes(
+  folder: FolderModel,
+  passes: (session: Session) => boolean,
+  isUnseen: (session: ListedSession) => boolean,
+  now: number,
+): TreeNode[] {
   const { sessions } = folder;
   const { problems } = folder.state;
   const groups = groupSessions(sessions.filter(passes), now).map((group, index): TreeNode => ({
@@ -15,7 +21,7 @@ export function folderNodes(folder: FolderModel, passes: (session: Session) => b
     label: group.label,
     description: String(group.sessions.length),
     expanded: !group.folded || index === 0,
-    children: () => group.sessions.map((session) => sessionNode(folder, session, now)),
+    children: () => group.sessions.map((session) => sessionNode(folder, session, isUnseen(session), now)),
   }));
   // An empty tree needs no row that offers to turn checkpoints on, because the welcome view offers that.
   const offer = !folder.enabled && sessions.length + problems.length > 0;

@@ -19,15 +19,14 @@ import { problemNodes, repairNodes } from './problemNodes';
 
 const LATEST_CHECKPOINTS = 3;
 
-export function sessionNode(folder: FolderModel, session: ListedSession, now: number): TreeNode {
+export function sessionNode(folder: FolderModel, session: ListedSession, unseen: boolean, now: number): TreeNode {
   const target = targetOf({ folder, session });
-  const unseen = folder.unseen.has(session.key);
   const look = lookOf(session);
   const shared = session.sharedFiles;
   const remarks = [
     session.agent,
     (session.status === 'waiting' || session.status === 'stale' || isBlocked(session)) && look.word,
-    unseen && !isBlocked(session) && 'finished',
+    unseen && 'finished',
     relativeTime(session.updatedAt, now),
     session.worktree && `worktree ${session.worktree}`,
     session.current && !isLive(session.status) && 'current',
@@ -43,9 +42,7 @@ export function sessionNode(folder: FolderModel, session: ListedSession, now: nu
     get tooltip() {
       return tooltipOf(folder, session, now);
     },
-    ...(unseen && !isBlocked(session)
-      ? { icon: 'circle-large-filled', color: 'charts.blue' }
-      : { icon: look.icon, color: look.color }),
+    ...(unseen ? { icon: 'circle-large-filled', color: 'charts.blue' } : { icon: look.icon, color: look.color }),
     context: ['session', session.pinned ? 'pinned' : 'unpinned', session.current && 'current']
       .filter(Boolean)
       .join(' '),

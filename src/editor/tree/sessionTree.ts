@@ -119,7 +119,14 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
   private async topNodes(): Promise<TreeNode[]> {
     await this.folders.ready();
     const all = this.folders.all();
-    const rows = all.map((folder) => folderNodes(folder, (session) => passes(this.filter, session), Date.now()));
+    const rows = all.map((folder) =>
+      folderNodes(
+        folder,
+        (session) => passes(this.filter, session),
+        (session) => this.folders.isUnseen(session),
+        Date.now(),
+      ),
+    );
     if (all.length === 1 || rows.every((nodes) => nodes.length === 0)) return rows.flat();
     return all.map((folder, index) => {
       const empty = folder.enabled ? { name: 'empty', label: '', description: 'No sessions' } : enableNode(folder);

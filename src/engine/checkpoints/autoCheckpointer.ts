@@ -16,7 +16,6 @@ const LONGEST_WAIT_MS = 1000;
 export interface AutoCheckpointerEvents {
   /** A session at work has hit a limit or an error. */
   blocked(session: Session): void;
-  turnFinished(session: Session): void;
 }
 
 type Chore = typeof upkeep;
@@ -85,9 +84,6 @@ export class AutoCheckpointer {
     if (changed) this.add(key, upkeep);
     if (wasLive && !isLive(session.status)) this.add(key, wrapUp);
     if (isBlocked(session) && !(before && isBlocked(before.session))) this.events.blocked(session);
-    const wasAtWork = before !== undefined && isAtWork(before.session);
-    if (!isAtWork(session) && session.stop && (wasAtWork || (changed && !before?.session.stop)))
-      this.events.turnFinished(session);
   }
 
   private copyPinned(keys: Iterable<string>): void {

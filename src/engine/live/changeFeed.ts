@@ -1,4 +1,5 @@
 import { LastSent } from '../../base/lastSent';
+import { agentLimits, type AgentLimit } from '../../model/limits';
 import { sharedFiles } from '../../model/overview';
 import type { Problem } from '../../base/problem';
 import type { ContextUse, Session } from '../../model/session';
@@ -12,6 +13,8 @@ const BATCH_SESSIONS = 200;
 export interface ListedSession extends Session {
   /** Its last sign of life. */
   seenAt: string;
+  /** When it completed the turn that it rests after. */
+  finishedAt: string | null;
   /** Judged from the list alone, without opening the session's ledger. */
   mayHaveCheckpoints: boolean;
   /** Known only while it is live. */
@@ -26,6 +29,8 @@ export interface FolderState {
   storeFolder: string;
   /** Damage that belongs to no listed session. */
   problems: Problem[];
+  /** The limits of the agents, as far as this folder's sessions tell. */
+  limits: AgentLimit[];
 }
 
 export interface FolderChange {
@@ -33,8 +38,6 @@ export interface FolderChange {
   keys: string[];
   /** The sessions that differ from what was last sent, besides those already given to `onSessions`. */
   sessions: ListedSession[];
-  /** The keys of the sessions that have just finished a turn. */
-  finished: string[];
   /** Every session's key, newest first. Left out where it is as before, and so is `state`. */
   order?: string[];
   state?: FolderState;
@@ -52,7 +55,6 @@ export class ChangeFeed {
   private readonly sentSessions = new LastSent();
   private readonly sentParts = new LastSent();
   private readonly keys = new Set<string>();
-  private readonly finished = new Set<string>();
   private wholeFolder = false;
 
   constructor(
@@ -64,10 +66,6 @@ export class ChangeFeed {
   noteChanged(keys: ReadonlySet<string>): void {
     if (keys.size === 0) this.wholeFolder = true;
     for (const key of keys) this.keys.add(key);
-  }
-
-  noteFinished(key: string): void {
-    this.finished.add(key);
   }
 
   /** Calls must not overlap. */
@@ -87,16 +85,15 @@ export class ChangeFeed {
     const sessions = this.sentSessions.changed(Object.fromEntries(all.map((session) => [session.key, session])));
     this.sentSessions.keepOnly(order);
     const { store } = workspace;
-    const state = { enabled: store.isEnabled(), storeFolder: store.folder, problems: workspace.problems() };
+    const limits = agentLimits(workspace.catalog.sessions(), Date.now());
+    const state = { enabled: store.isEnabled(), storeFolder: store.folder, problems: workspace.problems(), limits };
     const change = {
       keys: this.wholeFolder ? [] : [...this.keys],
       sessions: Object.values(sessions).filter((session) => session !== undefined),
-      finished: [...this.finished],
       ...this.sentParts.changed({ order, state }),
     };
     this.wholeFolder = false;
     this.keys.clear();
-    this.finished.clear();
     return change;
   }
 
@@ -114,6 +111,7 @@ export class ChangeFeed {
       return {
         ...session,
         seenAt: listing?.liveness().seenAt ?? session.updatedAt,
+        finishedAt: listing?.finishedAt() ?? null,
         mayHaveCheckpoints: session.source === 'agent-trace' || (listing?.stored?.hasContent ?? false),
         context: state?.context ?? null,
         sharedFiles: shared.map(([path, others]) => ({ path, agents: others.map(({ agent }) => agent) })),

@@ -52,7 +52,6 @@ export class FolderWatch {
     );
     this.checkpointer = new AutoCheckpointer(workspace, () => this.policy.trusted, {
       blocked: (session) => void this.announceBlock(session).catch((error: unknown) => this.fail(error)),
-      turnFinished: ({ key }) => this.feed.noteFinished(key),
     });
     this.watcher = new WorkspaceWatcher(workspace, {
       tick: () => this.changed(new Set(this.liveStates.keys())),
