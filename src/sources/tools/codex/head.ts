@@ -1,6 +1,6 @@
 import { isBareCommand } from '../../../model/prompts';
 import { STALE_AFTER_MS } from '../../../model/status';
-import { latest } from '../../../base/time';
+import { byNewest, latest } from '../../../base/time';
 import type { FoundSession } from '../../source';
 import type { WriterLocks } from './locks';
 import type { Part } from './reader';
@@ -21,6 +21,7 @@ export function headOf(family: Family, name: string | undefined, locks: WriterLo
     outlasts(subagent, first, own.value) && locks.presenceOf(subagent) !== 'gone';
   const inBackground = own.value.progress.turn === 'finished' ? subagents.find(isLeftRunning) : undefined;
   const { turn, detail } = (inBackground ?? own.value).progress;
+  const quotas = parts.flatMap(({ file }) => file.value.quota ?? []);
   const signatures = parts.map(({ file, stretch }) => stretch.endOrdinal ?? file.signature);
   return {
     source: 'codex',
@@ -40,6 +41,7 @@ export function headOf(family: Family, name: string | undefined, locks: WriterLo
       detail,
     },
     stop: (segments.findLast(({ hasWork }) => hasWork) ?? own.value).stop,
+    quota: quotas.sort((a, b) => byNewest(a.seenAt, b.seenAt))[0],
     file: own.path,
     files: parts.map(({ file }) => file.path),
     // A sub-agent that is killed changes the head and no rollout.

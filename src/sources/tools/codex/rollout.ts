@@ -3,12 +3,14 @@ import { readEnds, type FileEnds } from '../../../disk/jsonLines';
 import type { Stop } from '../../../model/entry';
 import { asCount, asObject, asString, type Json } from '../../../base/json';
 import { maskAll } from '../../../analysis/secrets/mask';
+import type { Quota } from '../../../model/limits';
 import { isBareCommand } from '../../../model/prompts';
 import type { Liveness } from '../../../model/status';
 import { isoTime, latest, parseTime } from '../../../base/time';
 import { listedText, NO_RECORDS, type FileKind } from '../../files';
 import { GOAL_TOOL, goalIn } from './calls';
 import { CompressedFollower, isCompressed } from './compressed';
+import { lastQuota, quotaIn } from './quota';
 import { folderOf, toRow, type Row } from './rows';
 import { endsImport, GOAL_UPDATE, objectiveIn, promptsIn } from './speech';
 import { isWork, Turns } from './turns';
@@ -50,6 +52,7 @@ export interface Rollout extends Origin {
   updatedAt: string;
   progress: Pick<Liveness, 'turn' | 'detail'>;
   stop: Stop | null;
+  quota?: Quota;
 }
 
 export const ORIGIN: FileKind<Origin, Promise<Origin | undefined>> = {
@@ -76,6 +79,7 @@ export const ROLLOUT: FileKind<Rollout, Promise<Rollout | undefined>> = {
     const outline = new OutlineBuilder(path);
     const readPlain = (ends: FileEnds): true => {
       readBothEnds(ends, outline);
+      outline.quota = lastQuota(ends) ?? outline.quota ?? previous?.quota;
       outline.lastCwd = lastFolder(ends, size, previous);
       return true;
     };
@@ -158,6 +162,7 @@ async function readThrough(path: string, outline: OutlineBuilder, enough: () => 
 class OutlineBuilder {
   objective: string | undefined;
   lastCwd: string | undefined;
+  quota: Quota | undefined;
   private origin: Origin | undefined;
   private cwd: string | undefined;
   private firstPrompt: Rollout['firstPrompt'];
@@ -195,6 +200,7 @@ class OutlineBuilder {
     this.endsWithImport = endsImport(row) || (this.endsWithImport && !isSaid);
     // The oldest rollouts have a time only in their header.
     if (row.layout !== 'bare') this.updatedAt = latest(this.updatedAt, row.at);
+    this.quota = quotaIn(row) ?? this.quota;
     this.turns.see(row);
   }
 
@@ -233,6 +239,7 @@ class OutlineBuilder {
       updatedAt: this.updatedAt || modifiedAt,
       progress: { turn, detail: detail && listedText(detail) },
       stop: maskAll(turns.stop),
+      quota: this.quota,
     };
   }
 }

@@ -1,9 +1,9 @@
 import type { Stop, StopReason } from '../../../model/entry';
-import { asCount, asObject, asObjects, asString, isObject, type Json } from '../../../base/json';
+import { asString, isObject, type Json } from '../../../base/json';
 import type { Liveness } from '../../../model/status';
-import { parseTime } from '../../../base/time';
 import { resetTimeIn } from '../../resetTime';
 import { answeredCall, callOf, isCall, QUESTION_TOOL } from './calls';
+import { windowsIn } from './quota';
 import type { Row } from './rows';
 import { promptsIn, replyIn } from './speech';
 
@@ -39,7 +39,7 @@ export class Turns {
     else if (type === 'task_started') this.start();
     else if (this.running && answeredCall(row) === this.running.payload.call_id) this.running = undefined;
     else if (type === 'token_count') {
-      this.resetsAt = fullUntil(asObject(payload.rate_limits));
+      this.resetsAt = fullUntil(row);
       if (!this.marked && this.replied) return this.end({ reason: 'completed' });
     } else if (type === 'error' && row.isEvent) {
       this.failure = this.failureOf(payload, at);
@@ -113,9 +113,9 @@ function reasonOf(words: string, isWindowFull: boolean): StopReason {
   return isWindowFull && /rate.limit|\b429\b/i.test(words) ? 'rate_limit' : 'error';
 }
 
-const fullUntil = ({ primary, secondary }: Readonly<Json>): string | undefined =>
-  asObjects([primary, secondary])
-    .filter((window) => (asCount(window.used_percent) ?? 0) >= 100)
-    .flatMap((window) => parseTime(window.resets_at) ?? [])
+const fullUntil = (row: Row): string | undefined =>
+  windowsIn(row)
+    .filter(({ usedPercent }) => usedPercent >= 100)
+    .flatMap(({ resetsAt }) => resetsAt ?? [])
     .sort()
     .at(-1);
