@@ -3,12 +3,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 
-/** The saved index is believed only by a build of the same source. */
+/** The saved index is believed only by a build of the same source and libraries, since it holds prices too. */
 function sourceDigest() {
   const folder = join(import.meta.dirname, 'src');
   const names = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.ts'));
-  return names
-    .sort()
+  return [...names.sort(), '../package.json']
     .reduce((hash, name) => hash.update(readFileSync(join(folder, name))), createHash('sha256'))
     .digest('hex');
 }
@@ -32,6 +31,7 @@ const CLI_PARTS = {
   './program': { in: 'src/cli/program.ts', out: 'cli-program' },
   '../engine/agents/hookJob': { in: 'src/engine/agents/hookJob.ts', out: 'cli-hook-job' },
   '../../mcp/server': { in: 'src/mcp/server.ts', out: 'cli-mcp' },
+  './prices': { in: 'src/engine/usage/prices.ts', out: 'cli-prices' },
 };
 const loadPartsOnDemand = {
   name: 'load parts on demand',

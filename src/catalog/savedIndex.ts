@@ -11,6 +11,10 @@ import { attempt, type Problem } from '../base/problem';
 const BUILD = process.env.BATON_BUILD ?? 'unbuilt';
 const HEADER_BYTES = 8192;
 const SHARD_NAME = /\.index$/;
+/** A slash is in no file's name, so it can set a part's name off from that. */
+const PART = '/';
+
+const fileIn = (name: string): string => name.split(PART, 1)[0] ?? name;
 
 /** The saved results of one kind for the files of one folder. */
 interface Shard {
@@ -40,16 +44,17 @@ export class SavedIndex {
     private readonly onDeleted: (paths: string[]) => void,
   ) {}
 
-  get(kind: string, path: string, signature: string): unknown {
+  /** `part` tells apart several results for one file, such as the sessions of a database. */
+  get(kind: string, path: string, signature: string, part = ''): unknown {
     const { shard, name } = this.placeOf(kind, path);
-    const [savedFor, value] = shard.results.get(name) ?? [];
+    const [savedFor, value] = shard.results.get(name + (part && PART + part)) ?? [];
     return savedFor === signature ? value : undefined;
   }
 
-  set(kind: string, path: string, signature: string, value: unknown): void {
+  set(kind: string, path: string, signature: string, value: unknown, part = ''): void {
     if (value === undefined) return;
     const { shard, name } = this.placeOf(kind, path);
-    shard.results.set(name, [signature, value]);
+    shard.results.set(name + (part && PART + part), [signature, value]);
     shard.changed = true;
   }
 
@@ -93,8 +98,8 @@ export class SavedIndex {
     const now = signatureOf(statIfPresent(folder));
     if (now !== shard.prunedAt && results.size > 0) {
       const present = new Set(listFolder(folder).map(({ name }) => name));
-      const deleted = [...results.keys()].filter((name) => !present.has(name));
-      if (deleted.length > 0) this.onDeleted(deleted.map((name) => folder + sep + name));
+      const deleted = [...results.keys()].filter((name) => !present.has(fileIn(name)));
+      if (deleted.length > 0) this.onDeleted(deleted.map((name) => folder + sep + fileIn(name)));
       for (const name of deleted) results.delete(name);
       shard.changed = true;
     }

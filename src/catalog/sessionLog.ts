@@ -22,13 +22,13 @@ export interface LogContext {
   seed(problems: Problem[]): Seed | undefined;
   contextWindow(): number | undefined;
   /** The index's place for the result of reading the session as its files are now. Undefined where none is worth keeping. */
-  savedResult(): SavedResult | undefined;
+  savedResult(): SavedResult<TallyResult> | undefined;
 }
 
-export interface SavedResult {
-  get(): TallyResult | undefined;
-  /** It does nothing if the files have changed meanwhile. */
-  set(result: TallyResult): void;
+export interface SavedResult<T> {
+  get(): T | undefined;
+  /** It does nothing if the files may have changed meanwhile. */
+  set(result: T): void;
 }
 
 /** Follows one session: each `update` reads what is new. It keeps the state, and leaves the entries to a listener. */

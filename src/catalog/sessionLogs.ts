@@ -87,6 +87,26 @@ export class SessionLogs {
     return [...journal, ...listing.head.files, ...(joined?.files ?? [])];
   }
 
+  /**
+   * The index's place for numbers that were worked out from a session, as it was last listed. They may outlast a session
+   * that is deleted from a database, so they must hold none of its text.
+   */
+  savedNumbers<T>(kind: string, session: Session): SavedResult<T> | undefined {
+    const listing = this.list.get(session.key);
+    if (!listing?.inSource || isOwnSession(session)) return undefined;
+    const { file, revision, updatedAt } = listing.head;
+    const annotation = this.list.annotationOf(session.id)?.revision;
+    const signature = digest(JSON.stringify([revision, annotation, session.updatedAt, listing.place]));
+    const part = digest(session.key, 8);
+    const { index } = this.catalog;
+    return {
+      get: () => index.get(kind, file, signature, part) as T | undefined,
+      set(numbers) {
+        if (Date.now() - Date.parse(updatedAt) > SETTLED_MS) index.set(kind, file, signature, numbers, part);
+      },
+    };
+  }
+
   private copyOf(session: Session): TranscriptCopy {
     return new TranscriptCopy(this.store.session(session));
   }
@@ -129,7 +149,7 @@ export class SessionLogs {
     return paths;
   }
 
-  private savedResultOf(session: Session): SavedResult | undefined {
+  private savedResultOf(session: Session): SavedResult<TallyResult> | undefined {
     const listing = this.list.get(session.key);
     const { file = '', files = [], revision } = listing?.head ?? {};
     const paths = listing?.stored?.hasJournal ? [...files, this.store.session(session).journal.locate()] : files;

@@ -19,6 +19,11 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** With `awaited`, it waits for these folders to appear in its own. */
 type Watch = WatchTarget & { awaited?: string[] };
 
+/** A workspace, or all projects together. */
+export interface Watched extends Pick<Workspace, 'catalog' | 'refresh' | 'listings' | 'watchTargets'> {
+  onDidRefresh(listener: () => void): () => void;
+}
+
 export interface WatcherEvents {
   /** The clock alone may have changed a status. */
   tick(): void;
@@ -38,7 +43,7 @@ export class WorkspaceWatcher {
   private closed = false;
 
   constructor(
-    private readonly workspace: Workspace,
+    private readonly workspace: Watched,
     private readonly events: WatcherEvents,
   ) {
     this.stopListening = workspace.onDidRefresh(() => {

@@ -96,18 +96,31 @@ export interface Prompt {
   question?: string;
 }
 
-/** The tokens of one request to a model. A later entry with the same request id corrects the earlier one. */
-export interface Spend {
-  kind: 'spend';
-  /** The id is unique in its session. A source that records only sums gives one id to each sum. */
-  requestId: string;
-  model: string | null;
+export interface Tokens {
   /** These input tokens were neither read from a cache nor written to one. */
   input: number;
   cacheRead: number;
   cacheWrite: number;
   /** Reasoning counts as output. */
   output: number;
+}
+
+/** A tool's own running total for one model. It may include a parent's requests, and some that left no record. */
+export interface Bill extends Tokens {
+  model: string;
+  costUsd: number;
+}
+
+/** The tokens of one request to a model. A later entry with the same request id corrects the earlier one. */
+export interface Spend extends Tokens {
+  kind: 'spend';
+  /** The id is unique in its session. A source that records only sums gives one id to each sum. */
+  requestId: string;
+  model: string | null;
+  /** This part of `cacheWrite` is kept for an hour, which costs more. */
+  cacheWriteHour?: number;
+  /** The tool's own figure for the request. */
+  costUsd?: number;
 }
 
 export type EntryBody =
@@ -127,7 +140,7 @@ export type EntryBody =
   | { kind: 'context'; used?: number; total?: number; percent?: number }
   | Spend
   /** A source that keeps running totals reports them here. They replace the totals before, and Baton's own counts. */
-  | { kind: 'counters'; totals: Partial<Counters> }
+  | { kind: 'counters'; totals: Partial<Counters>; bills?: Bill[] }
   | { kind: 'compaction'; summary: string }
   /** The user took back the prompt whose key is `from`, and all of the main thread's conversation since. */
   | { kind: 'rewind'; from: string }
@@ -145,6 +158,10 @@ export type Entry = EntryBody & {
 };
 
 export type EntryOf<Kind extends Entry['kind']> = Extract<Entry, { kind: Kind }>;
+
+/** Tools log zero for a model whose price they do not know, so zero counts as no figure. */
+export const loggedCost = (value: unknown): Pick<Spend, 'costUsd'> =>
+  typeof value === 'number' && value > 0 ? { costUsd: value } : {};
 
 export const isFileChange = (entry: Entry): entry is EntryOf<'file'> =>
   entry.kind === 'file' && entry.action !== 'read';

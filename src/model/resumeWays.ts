@@ -1,4 +1,4 @@
-import { isBlocked } from './ranking';
+import type { AgentLimit } from './limits';
 import type { Session } from './session';
 
 /** What decides how good a way to go on with a session is, in a terminal or in the editor. */
@@ -7,23 +7,25 @@ export interface RankedWay {
   mode: 'native' | 'briefing' | 'whole';
   /** The session is this agent's own. */
   own: boolean;
-  /** This agent hit a limit somewhere in the chain, and the limit has not reset yet. */
-  stillLimited: boolean;
+  /** How its agent stands with its usage limit, where any session on this machine tells. */
+  limit?: AgentLimit;
   /** The earlier session of the chain that a native resume goes back to. */
   handsBackTo?: Session;
   /** The session that a native resume opens has little room left. */
   nearlyFull?: boolean;
 }
 
-export const isStillLimited = ({ stop }: Session, now: number): boolean => Date.parse(stop?.resetsAt ?? '') > now;
+export const isSpent = ({ limit }: RankedWay): boolean => limit?.state === 'spent';
+
+export const hasRoom = (way: RankedWay): boolean => !isSpent(way) && way.limit?.state !== 'low';
 
 /** Sorts the ways to go on with a session. The first preference that tells two apart decides, and equals keep their order. */
-export function bestFirst<Way extends RankedWay>(ways: readonly Way[], session: Session, now: number): Way[] {
-  const limitLifted = Date.parse(session.stop?.resetsAt ?? '') < now;
-  const avoidOwn = isBlocked(session) && session.stop?.reason !== 'context_full' && !limitLifted;
+export function bestFirst<Way extends RankedWay>(ways: readonly Way[], session: Session): Way[] {
+  const avoidOwn = session.stop?.reason === 'error';
   const preferences: ((way: Way) => boolean)[] = [
+    (way) => !isSpent(way),
     ({ own }) => own !== avoidOwn,
-    ({ stillLimited }) => !stillLimited,
+    hasRoom,
     ({ nearlyFull }) => nearlyFull !== true,
     ({ mode }) => mode === 'native',
     ({ mode }) => mode === 'briefing',

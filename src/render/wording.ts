@@ -2,6 +2,7 @@ import type { Checkpoint, FileDiff } from '../model/checkpoint';
 import type { Counters, Stop } from '../model/entry';
 import type { AgentLimit } from '../model/limits';
 import { canGoOn, isBlocked } from '../model/ranking';
+import { hasRoom, isSpent, type RankedWay } from '../model/resumeWays';
 import { STOP_LABELS, type ContextUse, type Session } from '../model/session';
 import type { TestRun } from '../model/state';
 import { clip, listOf, oneLine, plural } from '../base/text';
@@ -70,6 +71,14 @@ export function describeLimit(
   const use = state === 'spent' ? `at ${limit}` : `${Math.floor(usedPercent ?? 0)}% of ${limit} used`;
   if (resetsAt !== null) return `${use}, resets ${localTime(resetsAt, now)}`;
   return `${use} as of ${localTime(seenAt, now)}`;
+}
+
+/** Says which agents Resume has passed over for their limits. Undefined where a limit decided nothing. */
+export function whyPreferred(chosen: RankedWay, ways: readonly RankedWay[], now: number): string | undefined {
+  const isWorse = (way: RankedWay): boolean => (isSpent(way) && !isSpent(chosen)) || (!hasRoom(way) && hasRoom(chosen));
+  const passedOver = new Set(ways.filter(isWorse).flatMap(({ limit }) => limit ?? []));
+  const reasons = Array.from(passedOver, (limit) => `${limit.agent} (${describeLimit(limit, now)})`);
+  return reasons.length > 0 ? `preferred to ${[...new Set(reasons)].join(' and ')}` : undefined;
 }
 
 function windowName(minutes: number | null): string {

@@ -96,6 +96,8 @@ export interface SessionReader {
 export interface AgentCli {
   /** Its program's name, and what `resume --in` calls it. */
   name: string;
+  /** What its sessions call their agent, where that is not `name`. */
+  agent?: string;
   label: string;
   /** False where it refuses git-ignored files, so that its briefing has to lie outside the workspace. */
   readsIgnoredFiles: boolean;

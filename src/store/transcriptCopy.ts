@@ -53,6 +53,7 @@ const transcriptEntry: z.ZodMiniType<Entry> = z.discriminatedUnion('kind', [
     requestId: text,
     model: z.nullable(text),
     ...{ input: z.number(), cacheRead: z.number(), cacheWrite: z.number(), output: z.number() },
+    ...{ cacheWriteHour: maybeNumber, costUsd: maybeNumber },
   }),
   z.object({ ...base, kind: z.literal('counters'), totals: z.record(text, z.number()) }),
   z.object({ ...base, kind: z.literal('compaction'), summary: text }),

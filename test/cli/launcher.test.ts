@@ -15,7 +15,8 @@ const launcher = (box, name) => join(box.home, '.baton', 'bin', name);
 /** The launcher as an earlier version left it, with a command that does nothing. */
 function installOldLauncher(box) {
   writeFile(launcher(box, 'package.json'), '{ "type": "commonjs" }\n');
-  for (const name of ['cli.js', 'cli-program.js', 'cli-hook-job.js', 'cli-mcp.js']) writeFile(launcher(box, name), '');
+  for (const name of ['cli.js', 'cli-program.js', 'cli-hook-job.js', 'cli-mcp.js', 'cli-prices.js'])
+    writeFile(launcher(box, name), '');
 }
 
 async function assertConnected(box) {

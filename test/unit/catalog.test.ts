@@ -130,9 +130,9 @@ describe('the catalog', () => {
     fs.mkdirSync(other);
     const folders = { root: box.root, sub: join(box.root, 'sub'), worktree, other, gone, above: box.base };
     for (const [id, cwd] of Object.entries(folders)) session(box, id, 'Go', { cwd });
-    const found = (await openAllProjects(box)).flatMap((workspace) =>
-      workspace.sessions().map(({ id }) => [id, workspace.root]),
-    );
+    const found = (await openAllProjects(box))
+      .workspaces()
+      .flatMap((workspace) => workspace.sessions().map(({ id }) => [id, workspace.root]));
     assert.deepEqual(Object.fromEntries(found), { ...folders, sub: box.root, worktree: box.root });
     assert.equal(found.length, 6);
   });
@@ -148,7 +148,7 @@ describe('the catalog', () => {
       writeFile(path, jsonLines([header(number), ...exchange(1)]));
     }
     for (const root of [box.root, other, box.base]) {
-      const found = sessionsAcross(await openAllProjects({ ...box, root }));
+      const found = sessionsAcross((await openAllProjects({ ...box, root })).workspaces());
       const projects = found.filter(({ session }) => session.agent === 'gemini').map(({ workspace }) => workspace.root);
       assert.deepEqual(projects.sort(), [other, box.root]);
     }

@@ -81,7 +81,9 @@ describe('a Claude Code session that changes its folder', () => {
       assert.deepEqual(await paths(other), [`outside ${join(box.root, 'before.ts')}`, 'b.ts']);
       assert.ok((await Workspace.openOn(claude.key, box)).session(claude.key));
 
-      const all = sessionsAcross(await openAllProjects(box)).filter(({ session }) => session.key === claude.key);
+      const all = sessionsAcross((await openAllProjects(box)).workspaces()).filter(
+        ({ session }) => session.key === claude.key,
+      );
       assert.deepEqual(
         all.map(({ workspace }) => workspace.root),
         [other],

@@ -39,7 +39,7 @@ function startAgents(box, cwd) {
 /** The launch that Baton prefers for an agent. */
 async function launchOf(workspace, key, agent) {
   const handoff = await prepareHandoff(workspace, { session: workspace.session(key) });
-  const option = resumeOptions(workspace, handoff).find(({ cli }) => cli.name === agent);
+  const option = (await resumeOptions(workspace, handoff)).find(({ cli }) => cli.name === agent);
   return (await planLaunch(workspace, handoff, option)).launch;
 }
 

@@ -87,7 +87,7 @@ describe('finding VS Code’s chats', () => {
       const folders = (await Workspace.open(one)).sessions().map(({ cwd }) => cwd);
       assert.deepEqual(folders, [one.root, one.root]);
     }
-    assert.equal(sessionsAcross(await openAllProjects(box)).length, 2);
+    assert.equal(sessionsAcross((await openAllProjects(box)).workspaces()).length, 2);
   });
 
   describe('where a browser’s editor recorded only a folder’s name', () => {

@@ -6,6 +6,7 @@ import { timeAgo, wholeNumber } from '../arguments';
 import type { Context } from '../context';
 import { HitPrinter } from '../hitPrinter';
 import { detailText, sessionTable } from '../text';
+import { addUsageCommand } from './usage';
 
 const INDEX_COMMAND = 'index-for-search';
 
@@ -81,6 +82,8 @@ export function addLookCommands(program: Command, context: Context): void {
       });
       printer.end();
     });
+
+  addUsageCommand(program, context);
 
   program.command(INDEX_COMMAND, { hidden: true }).action(() => runDetached(context.engineOptions()));
 

@@ -3,8 +3,10 @@ import { AGENT_NAMES } from '../../engine';
 import type { Engine, Found, HandoffSummary, Launch, ResumeWay } from '../../engine/api';
 import { DEFAULT_BUDGET, LAUNCH_BUDGET } from '../../render/briefing/compose';
 import { idsOf } from '../../model/ids';
+import { hasRoom } from '../../model/resumeWays';
 import { UsageError } from '../../base/problem';
 import { COPY_BUDGET } from '../../render/story/copy';
+import { describeLimit, whyPreferred } from '../../render/wording';
 import { wholeNumber } from '../arguments';
 import type { Context } from '../context';
 
@@ -50,12 +52,13 @@ export function addResumeCommand(program: Command, context: Context): void {
       }
       const editorOnly = await engine.onlyInEditor(ref);
       if (editorOnly !== undefined && !flags.fresh && !flags.whole) context.warn(editorOnly);
-      const way = await chooseWay(engine, handoff, flags);
+      const { way, remarks } = await chooseWay(engine, handoff, flags);
       const missing = `${way.label} was not found: ${way.agent} is not on PATH. Install it, choose another with --in, ${handoff.wayOut}`;
       if (!way.program && !flags.dryRun) throw new Error(missing);
       const plan = await engine.planLaunch(ref, way, { wholeBudget: flags.budget });
       const { launch } = plan;
-      for (const warning of [...drift, ...launch.warnings, ...(way.program ? [] : [missing])]) context.warn(warning);
+      for (const warning of [...drift, ...remarks, ...launch.warnings, ...(way.program ? [] : [missing])])
+        context.warn(warning);
       if (flags.dryRun || !way.program) {
         if (plan.imported) context.warn(`A dry run does not write ${plan.imported.file}, which this command needs.`);
         context.print(
@@ -90,7 +93,12 @@ function briefingBudget({ whole, print, budget }: Flags): number {
   return budget ?? (print ? DEFAULT_BUDGET : LAUNCH_BUDGET);
 }
 
-async function chooseWay(engine: Engine, handoff: HandoffSummary, flags: Flags): Promise<ResumeWay> {
+/** `remarks` tell how usage limits bear on the choice. */
+async function chooseWay(
+  engine: Engine,
+  handoff: HandoffSummary,
+  flags: Flags,
+): Promise<{ way: ResumeWay; remarks: string[] }> {
   const isWanted = ({ agent, mode }: ResumeWay): boolean => {
     if (flags.in !== undefined && agent !== flags.in) return false;
     if (flags.whole) return mode === 'whole';
@@ -104,7 +112,10 @@ async function chooseWay(engine: Engine, handoff: HandoffSummary, flags: Flags):
   const ofAgent = ways.filter(({ agent }) => agent === ways[0]?.agent);
   const way = ofAgent.find(({ mode, handsBackTo }) => mode === 'native' && !handsBackTo) ?? ofAgent[0];
   if (!way) throw new Error(`There is no agent to resume in. Install one, ${handoff.wayOut}`);
-  return way;
+  const installed = ways.filter(({ program }) => program);
+  const reason = whyPreferred(way, installed, Date.now());
+  const shortage = hasRoom(way) ? undefined : way.limit && describeLimit(way.limit, Date.now());
+  return { way, remarks: [reason, shortage].flatMap((remark) => (remark ? `${way.label}: ${remark}` : [])) };
 }
 
 async function run(program: string, { args, cwd, env }: Launch): Promise<number> {

@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import type { HandoffSummary, LiveEngine, ResumeWay } from '../../engine/api';
+import { isWorthShowing } from '../../model/limits';
 import { isBlocked } from '../../model/ranking';
-import { bestFirst, type RankedWay } from '../../model/resumeWays';
+import { bestFirst, hasRoom, isSpent, type RankedWay } from '../../model/resumeWays';
+import { describeLimit, whyPreferred } from '../../render/wording';
 import { withoutIcons } from '../messages';
 import { settings } from '../settings';
 import { editorWays, type EditorWay } from './editorWays';
@@ -37,13 +39,15 @@ export async function destinationsFor(
   const { ref, session } = handoff;
   const inTerminal = await engine.resumeWays(ref, settings.agentPrograms());
   const inEditor = await editorWays(engine, handoff, window);
-  const ways = bestFirst([...inTerminal.filter(({ program }) => program), ...inEditor], session, Date.now());
-  const usable = [...ways.map((way) => ('target' in way ? editorDestination(way) : agentDestination(way))), CLIPBOARD];
-  const isOwn = ({ way }: Destination): boolean => way?.own ?? false;
-  const avoidOwn = elsewhere || (isBlocked(session) && !usable.slice(0, 1).some(isOwn));
-  const advisable = usable.filter((item) => !(avoidOwn && isOwn(item)) && item.way?.nearlyFull !== true);
+  const ways = bestFirst([...inTerminal.filter(({ program }) => program), ...inEditor], session);
+  const usable = [...ways.map(destinationOf), CLIPBOARD];
+  const avoidOwn = elsewhere || (isBlocked(session) && ways[0]?.own === false);
+  const isAdvisable = (way: RankedWay): boolean => !(avoidOwn && way.own) && !way.nearlyFull && !isSpent(way);
+  const advisable = usable.filter(({ way }) => !way || isAdvisable(way));
+  // The last choice gives way to an agent with more room, and after a limit the clipboard gives way to any agent.
+  const mayRepeat = ({ way }: Destination): boolean => (way ? hasRoom(way) : session.stop?.reason !== 'rate_limit');
+  const last = advisable.filter(mayRepeat).find(({ id }) => id === remembered);
   // A tool's own resume keeps more than any briefing, so it goes before the same tool's other ways.
-  const last = advisable.find(({ id }) => id === remembered);
   const native = advisable.find(({ way, tool }) => way?.mode === 'native' && tool === last?.tool);
   const first = native ?? last ?? advisable[0];
   const missing = inTerminal
@@ -52,7 +56,7 @@ export async function destinationsFor(
   const others = (mode: RankedWay['mode']): Destination[] =>
     usable.filter((item) => item !== first && (item.way?.mode ?? 'briefing') === mode);
   const destinations = [
-    ...group('Suggested', first ? [first] : []),
+    ...group('Suggested', first ? [withReason(first, ways)] : []),
     ...group('Own session', others('native')),
     ...group('Briefing', others('briefing')),
     ...group('Whole conversation', others('whole')),
@@ -64,6 +68,19 @@ export async function destinationsFor(
     avoidOwn && 'the session’s own agent is avoided',
   ];
   return { destinations, reason: reasons.filter(Boolean).join('; ') };
+}
+
+function destinationOf(way: ResumeWay | EditorWay): Destination {
+  const destination = 'target' in way ? editorDestination(way) : agentDestination(way);
+  const { limit } = way;
+  if (!limit || !isWorthShowing(limit, Date.now())) return destination;
+  // The limit comes first, since the list cuts a long description short.
+  return { ...destination, description: `${describeLimit(limit, Date.now())} · ${destination.description ?? ''}` };
+}
+
+function withReason(destination: Destination, ways: readonly RankedWay[]): Destination {
+  const reason = destination.way && whyPreferred(destination.way, ways, Date.now());
+  return reason ? { ...destination, detail: `It is ${reason}. ${destination.detail ?? ''}` } : destination;
 }
 
 const group = (label: string, items: Destination[]): Destination[] =>

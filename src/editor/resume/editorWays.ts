@@ -23,10 +23,11 @@ export async function editorWays(
   { ref, session }: HandoffSummary,
   window: ThisWindow,
 ): Promise<EditorWay[]> {
-  const { reopenable, limitedAgents } = await engine.chainFacts(ref);
+  const { reopenable, limits } = await engine.chainFacts(ref);
   const ways: EditorWay[] = [];
   for (const target of EDITOR_TARGETS.filter((item) => item.isAvailable(window))) {
-    const common = { target, own: session.agent === target.agent, stillLimited: limitedAgents.includes(target.agent) };
+    const limit = limits.find(({ agent }) => agent === target.agent);
+    const common = { target, own: session.agent === target.agent, limit };
     const found = await latestOpenable(target, reopenable, window);
     if (found) {
       const { handsBackTo, nearlyFull } = found;

@@ -16,7 +16,7 @@ export interface Installation {
 }
 
 /** `cli.js` is copied last, so that it never exists without the bundles that it loads. */
-const BUNDLES = ['cli-program.js', 'cli-hook-job.js', 'cli-mcp.js', 'cli.js'];
+const BUNDLES = ['cli-program.js', 'cli-hook-job.js', 'cli-mcp.js', 'cli-prices.js', 'cli.js'];
 const EXECUTABLE = 0o755;
 
 /**

@@ -69,12 +69,13 @@ async function prepare(
 }
 
 /** Every way, best first. `programs` are paths from settings, by agent name. */
-function resumeWays(
+async function resumeWays(
   workspace: Workspace,
   handoff: Handoff,
   programs?: Record<string, string | undefined>,
-): ResumeWay[] {
-  return resumeOptions(workspace, handoff, programs).map(({ cli, ...way }) => ({
+): Promise<ResumeWay[]> {
+  const options = await resumeOptions(workspace, handoff, programs);
+  return options.map(({ cli, ...way }) => ({
     ...way,
     agent: cli.name,
     label: cli.label,

@@ -9,6 +9,8 @@ import { pinSession, renameSession } from '../sessions/label';
 import { addNote } from '../sessions/note';
 import { recordEvent, type RecordRequest } from '../sessions/record';
 import { documentsOf } from '../traceBridge/documents';
+import { usageOf } from '../usage/usage';
+import { limitsOnMachine } from '../../catalog/allProjects';
 import type { Checkpoint } from '../../model/checkpoint';
 import type { SessionDocuments } from '../../model/documents';
 import { isOpen, type Todo } from '../../model/entry';
@@ -90,6 +92,8 @@ export const sessionActions = {
     searchSessions([workspace], text, options),
   sessionsThatChanged,
   diagnose: doctor,
+  usage: async (workspace: Workspace, since?: string): ReturnType<typeof usageOf> =>
+    usageOf([workspace], await limitsOnMachine(workspace), since),
 
   addNote: onSession(addNote),
   renameSession: onSession(renameSession),

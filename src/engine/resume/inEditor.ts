@@ -1,12 +1,13 @@
 // What the engine knows for the agents that live inside the editor. The editor decides which of them can be reached.
 import { realPath } from '../../disk/paths';
-import { isStillLimited, type RankedWay } from '../../model/resumeWays';
+import type { AgentLimit } from '../../model/limits';
+import type { RankedWay } from '../../model/resumeWays';
 import type { Session } from '../../model/session';
 import { sourceById } from '../../sources';
 import type { Workspace } from '../../catalog/workspace';
 import { prepareHandoff, type Handoff } from './briefing';
 import { pointerTo } from './launch';
-import { nativeResume, returnPoints } from './options';
+import { limitsFor, nativeResume, returnPoints } from './options';
 
 /** A session of the chain that its own tool still has. */
 export interface Reopenable extends Pick<RankedWay, 'handsBackTo' | 'nearlyFull'> {
@@ -22,8 +23,7 @@ export interface Reopenable extends Pick<RankedWay, 'handsBackTo' | 'nearlyFull'
 export interface ChainFacts {
   /** Newest first. */
   reopenable: Reopenable[];
-  /** The agents whose usage limit has not reset yet. */
-  limitedAgents: string[];
+  limits: AgentLimit[];
 }
 
 export interface PromptOptions {
@@ -42,7 +42,7 @@ const WAYS_BACK: Record<string, string | undefined> = {
   cline: 'choose it in its extension’s history',
 };
 
-export function chainFacts(workspace: Workspace, handoff: Handoff): ChainFacts {
+export async function chainFacts(workspace: Workspace, handoff: Handoff): Promise<ChainFacts> {
   const reopenable = returnPoints(handoff).flatMap((point): Reopenable[] => {
     const listing = workspace.listing(point.session.key);
     if (!listing?.inSource) return [];
@@ -50,8 +50,7 @@ export function chainFacts(workspace: Workspace, handoff: Handoff): ChainFacts {
     const inTerminal = resumesInTerminal(workspace, point.session);
     return [{ ...point, file: realPath(file), recordedCwd: realPath(cwd), inTerminal }];
   });
-  const limited = handoff.chain.filter(({ session }) => isStillLimited(session, Date.now()));
-  return { reopenable, limitedAgents: limited.map(({ session }) => session.agent) };
+  return { reopenable, limits: await limitsFor(workspace, handoff) };
 }
 
 /** Says so where a session's own tool can open it in the editor, and nothing can in a terminal. */

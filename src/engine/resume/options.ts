@@ -1,9 +1,11 @@
 import { findProgram } from '../../disk/programs';
 import { prefersFresh } from '../../render/briefing/compose';
-import { bestFirst, isStillLimited, type RankedWay } from '../../model/resumeWays';
+import type { AgentLimit } from '../../model/limits';
+import { bestFirst, type RankedWay } from '../../model/resumeWays';
 import { foldersOf, type Session } from '../../model/session';
 import { AGENT_CLIS, sourceById } from '../../sources';
 import type { AgentCli, BriefingPointer, NativeResume } from '../../sources/source';
+import { limitsOnMachine } from '../../catalog/allProjects';
 import type { Workspace } from '../../catalog/workspace';
 import type { Handoff } from './briefing';
 
@@ -19,12 +21,13 @@ export interface ResumeOption extends RankedWay {
 }
 
 /** Every way, best first. `programs` are paths from settings, by agent name. */
-export function resumeOptions(
+export async function resumeOptions(
   workspace: Workspace,
   handoff: Handoff,
   programs: Record<string, string | undefined> = {},
-): ResumeOption[] {
-  const { session, chain, input } = handoff;
+): Promise<ResumeOption[]> {
+  const { session, input } = handoff;
+  const limits = await limitsFor(workspace, handoff);
   const hasConversation = input.memory.turns.some(({ messages }) => messages.length > 0);
   const options = AGENT_CLIS.flatMap((cli): ResumeOption[] => {
     const program = findProgram(programs[cli.name] || cli.name, workspace.scope.env);
@@ -33,12 +36,21 @@ export function resumeOptions(
       cli,
       program,
       own: isOwnAgent(session, cli),
-      stillLimited: chain.some((link) => isOwnAgent(link.session, cli) && isStillLimited(link.session, Date.now())),
+      limit: limits.find(({ agent }) => agent === (cli.agent ?? cli.name)),
       ...way,
     }));
   });
-  const ranked = bestFirst(options, session, Date.now());
+  const ranked = bestFirst(options, session);
   return [...ranked.filter(({ program }) => program), ...ranked.filter(({ program }) => !program)];
+}
+
+const knownLimits = new WeakMap<Handoff, Promise<AgentLimit[]>>();
+
+/** Looks at every project once for a handoff, so that the terminal's ways and the editor's agree. */
+export function limitsFor(workspace: Workspace, handoff: Handoff): Promise<AgentLimit[]> {
+  const limits = knownLimits.get(handoff) ?? limitsOnMachine(workspace);
+  knownLimits.set(handoff, limits);
+  return limits;
 }
 
 const isOwnAgent = (session: Session, cli: AgentCli): boolean =>

@@ -3,7 +3,7 @@ import type { ContextUse } from '../../model/session';
 import { isContextFull } from '../../model/state';
 import { describeContext } from '../../render/wording';
 import { Icon } from '../parts/controls';
-import { compactNumber } from '../parts/format';
+import { compactNumber } from '../../render/usageText';
 
 export function ContextMeter({ context, onClick }: { context: ContextUse; onClick: () => void }): VNode {
   const { used, percent } = context;

@@ -7,7 +7,8 @@ import type { ContextRow } from '../../render/formats/context';
 import { describeContext } from '../../render/wording';
 import { request } from '../host';
 import { Empty, Icon, moveFocus } from '../parts/controls';
-import { capitalized, counted, compactNumber } from '../parts/format';
+import { compactNumber } from '../../render/usageText';
+import { capitalized, counted } from '../parts/format';
 import { Section } from './section';
 
 const ROLE_LABELS: Record<ContextRow['role'], string> = {

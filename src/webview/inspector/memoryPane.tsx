@@ -5,7 +5,7 @@ import { SECTION_ICONS, type MemoryItem, type MemorySection } from '../../render
 import { request } from '../host';
 import { Icon, TodoItem } from '../parts/controls';
 import { FileLink } from '../parts/files';
-import { compactNumber } from '../parts/format';
+import { compactNumber } from '../../render/usageText';
 import { Markdown } from '../parts/markdown';
 import type { MemoryView } from '../protocol';
 import { ListSection, Section } from './section';

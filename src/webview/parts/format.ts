@@ -18,10 +18,6 @@ export const sameDay = (a: Time, b: Time): boolean => new Date(a).toDateString()
 export const timeNear = (time: Time, other: Time): string =>
   sameDay(time, other) ? clockTime(time) : dayAndTime(time);
 
-const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
-
-export const compactNumber = (count: number): string => COMPACT.format(count);
-
 export const counted = (count: number, noun: string): string =>
   plural(count, noun).replace(String(count), count.toLocaleString('en-US'));
 

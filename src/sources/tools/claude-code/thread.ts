@@ -21,7 +21,7 @@ import { TodoList } from './todoList';
 import { callOf, finishedCall, type Call } from './toolCalls';
 import { turnMark, type TurnMark } from './turns';
 import { isQueuedCommand, promptOf, typedText } from './typedText';
-import { UsageMeter } from './usageMeter';
+import { billsIn, UsageMeter } from './usageMeter';
 
 type Emit = (entry: Entry) => void;
 /** Gives out an entry of the current row. Its key is the row's id and the entry's kind, unless one is given. */
@@ -58,6 +58,7 @@ export class Thread {
   /** Passes over the rows that are bookkeeping or copies. */
   add(row: Json, emit: Emit): void {
     if (row.type === 'queue-operation') this.queue.apply(row, this.stopped === null);
+    this.addBills(row, emit);
     const rowId = CONVERSATION_ROWS.has(row.type) || isQueuedCommand(row) ? idOf(row) : undefined;
     if (rowId !== undefined && this.seen.has(rowId)) return;
     if (this.subagent === undefined) this.branches.add(row);
@@ -70,6 +71,14 @@ export class Thread {
   endAtLastWords(emit: Emit): void {
     this.lastWords?.(emit);
     this.lastWords = undefined;
+  }
+
+  private addBills(row: Json, emit: Emit): void {
+    const bills = billsIn(row);
+    const rowId = bills.length > 0 ? idOf(row) : undefined;
+    if (rowId === undefined || this.seen.has(rowId)) return;
+    this.seen.add(rowId);
+    this.giver(rowId, null, emit)({ kind: 'counters', totals: {}, bills });
   }
 
   private addConversation(row: Json, rowId: string, emit: Emit): void {

@@ -1,4 +1,4 @@
-import type { EntryBody, Spend } from '../../../model/entry';
+import { loggedCost, type Bill, type EntryBody, type Spend } from '../../../model/entry';
 import { asCount, asObject, asObjects, asString, type Json } from '../../../base/json';
 import { contentOf, isSynthetic, messageId, textIn } from './rows';
 
@@ -11,6 +11,23 @@ const inputTokens = (usage: Readonly<Json>): number =>
 interface Usage {
   context: Extract<EntryBody, { kind: 'context' }>;
   spend?: Spend;
+}
+
+/** The totals that Claude Code writes as it exits. It makes up a price for a model that it does not know. */
+export function billsIn({ type, modelUsage, hasUnknownModelCost }: Json): Bill[] {
+  if (type !== 'cost-state' || hasUnknownModelCost === true) return [];
+  return Object.entries(asObject(modelUsage)).map(([name, value]) => {
+    const usage = asObject(value);
+    return {
+      // Its replies name the model without the size of the window, as in `[1m]`.
+      model: name.replace(/\[.*\]$/, ''),
+      costUsd: asCount(usage.costUSD) ?? 0,
+      input: asCount(usage.inputTokens) ?? 0,
+      cacheRead: asCount(usage.cacheReadInputTokens) ?? 0,
+      cacheWrite: asCount(usage.cacheCreationInputTokens) ?? 0,
+      output: asCount(usage.outputTokens) ?? 0,
+    };
+  });
 }
 
 /** Reads one thread's tokens. The rows of one reply repeat its usage, and the last of them is right. */
@@ -45,6 +62,7 @@ export class UsageMeter {
     const lastPass = asObjects(usage.iterations).findLast(({ type }) => type === 'message');
     const context = { kind: 'context', used: inputTokens(lastPass ?? usage) || input } as const;
     if (this.isInherited(row)) return { context };
+    const cacheWriteHour = asCount(asObject(usage.cache_creation).ephemeral_1h_input_tokens);
     const spend: Spend = {
       kind: 'spend',
       requestId,
@@ -53,6 +71,8 @@ export class UsageMeter {
       cacheRead: asCount(usage.cache_read_input_tokens) ?? 0,
       cacheWrite: asCount(usage.cache_creation_input_tokens) ?? 0,
       output,
+      ...(cacheWriteHour && { cacheWriteHour }),
+      ...loggedCost(row.costUSD),
     };
     return { context, spend };
   }

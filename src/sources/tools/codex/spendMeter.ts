@@ -1,9 +1,6 @@
-import type { Spend } from '../../../model/entry';
+import type { Spend, Tokens } from '../../../model/entry';
 import { asCount, asObject, asString } from '../../../base/json';
 import type { Row } from './rows';
-
-/** Codex's `input` includes the tokens that were read from a cache or written to one. */
-type Tokens = Pick<Spend, 'input' | 'cacheRead' | 'cacheWrite' | 'output'>;
 
 /** Turns the running totals of one rollout into what each request spent. */
 export class SpendMeter {
@@ -38,6 +35,7 @@ export class SpendMeter {
   }
 }
 
+/** Codex's `input` includes the tokens that were read from a cache or written to one. */
 function tokensIn(value: unknown): Tokens | undefined {
   const usage = asObject(value);
   const input = asCount(usage.input_tokens);

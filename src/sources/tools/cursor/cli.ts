@@ -4,6 +4,7 @@ import { terminalChatFolder } from './terminalChats';
 /** Cursor installs this program as `agent` too, but other tools use that name, and `cursor` opens the editor. */
 export const cursorAgent: AgentCli = {
   name: 'cursor-agent',
+  agent: 'cursor',
   label: 'Cursor CLI',
   readsIgnoredFiles: true,
   resumesOnlyInPlace: true,

@@ -1,4 +1,4 @@
-import type { Spend, Stop } from '../../../model/entry';
+import { loggedCost, type Spend, type Stop } from '../../../model/entry';
 import { asCount, asObject, asOneOf, asString, isObject, type Json } from '../../../base/json';
 import { parseTime } from '../../../base/time';
 import { readCall, type Call } from './calls';
@@ -85,6 +85,7 @@ export function readMessage(json: Readonly<Json>): MessageInfo | undefined {
       cacheRead: asCount(asObject(cache).read) ?? 0,
       cacheWrite: asCount(asObject(cache).write) ?? 0,
       output: (asCount(output) ?? 0) + (asCount(reasoning) ?? 0),
+      ...loggedCost(json.cost),
     },
   };
 }

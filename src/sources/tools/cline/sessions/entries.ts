@@ -1,5 +1,5 @@
 import { asCount } from '../../../../base/json';
-import type { Entry, EntryBody } from '../../../../model/entry';
+import { loggedCost, type Entry, type EntryBody } from '../../../../model/entry';
 import { UNDER_WAY } from '../progress';
 import { Thread } from '../thread';
 import { withStatus, type Manifest } from './manifest';
@@ -68,7 +68,16 @@ function usageOf({ id, at, model, metrics }: Message): EntryBody[] {
   if (sent + output === 0) return [];
   const input = Math.max(sent - cacheRead - cacheWrite, 0);
   return [
-    { kind: 'spend', requestId: `${id}@${at ?? ''}`, model, input, cacheRead, cacheWrite, output },
+    {
+      kind: 'spend',
+      requestId: `${id}@${at ?? ''}`,
+      model,
+      input,
+      cacheRead,
+      cacheWrite,
+      output,
+      ...loggedCost(metrics.cost),
+    },
     { kind: 'context', used: sent + output },
   ];
 }

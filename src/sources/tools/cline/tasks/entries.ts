@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { asCount, asObjects, asString } from '../../../../base/json';
-import type { Entry, EntryBody, Spend, Todo } from '../../../../model/entry';
+import { loggedCost, type Entry, type EntryBody, type Spend, type Todo } from '../../../../model/entry';
 import { UNDER_WAY } from '../progress';
 import { interleaved, Thread } from '../thread';
 import { checklistIn, subjectOf, workOf, type Action } from './actions';
@@ -148,7 +148,16 @@ class TaskReader {
     // Older versions of Roo counted as Cline does, which shows where the cache exceeds the input.
     const input = this.task.isRoo && sent >= cached ? sent - cached : sent;
     const requestId = `${this.task.subagent ?? ''}${id}`;
-    const spend: Spend = { kind: 'spend', requestId, model: model ?? this.model, input, cacheRead, cacheWrite, output };
+    const spend: Spend = {
+      kind: 'spend',
+      requestId,
+      model: model ?? this.model,
+      input,
+      cacheRead,
+      cacheWrite,
+      output,
+      ...loggedCost(data.cost),
+    };
     return name === REQUEST ? [spend, { kind: 'context', used: input + cached + output }] : [spend];
   }
 
