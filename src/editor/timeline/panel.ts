@@ -13,6 +13,7 @@ import type { FolderModel } from '../folders/folderModel';
 import type { Change, OpenFolders } from '../folders/openFolders';
 import { isCancellation } from '../messages';
 import type { Target } from '../sessions/target';
+import { SingleTab } from '../singleTab';
 import { loadPage } from './pageHtml';
 
 const VIEW_TYPE = 'baton.timeline';
@@ -30,36 +31,34 @@ const sameSubject = (a: Subject, b: Subject | undefined): boolean => a.root === 
 
 /** The one timeline tab, which shows whichever session was asked for last. */
 export class TimelinePanel implements vscode.Disposable {
-  private panel?: vscode.WebviewPanel;
+  private readonly tab = new SingleTab(VIEW_TYPE, 'Timeline', {
+    adopt: (panel) => this.adopt(panel),
+    revived: (state) => this.revived(state),
+    closed: () => {
+      this.closeTimeline();
+      this.subject = undefined;
+    },
+  });
   private subject?: Subject;
   /** Undefined also where the subject's folder is not open, or its engine has died. */
   private timeline?: Timeline;
   private sent = new LastSent();
-  private readonly disposables: vscode.Disposable[];
+  private readonly listener: vscode.Disposable;
 
   constructor(
     private readonly folders: OpenFolders,
     private readonly extensionUri: vscode.Uri,
     private readonly log: vscode.LogOutputChannel,
   ) {
-    this.disposables = [
-      folders.onDidChange((change) => {
-        if (this.isAffectedBy(change)) this.refresh();
-      }),
-      vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
-        deserializeWebviewPanel: (panel, state) => {
-          this.revive(panel, state);
-          return Promise.resolve();
-        },
-      }),
-    ];
+    this.listener = folders.onDidChange((change) => {
+      if (this.isAffectedBy(change)) this.refresh();
+    });
   }
 
   show({ root, session, checkpoint, entry, found }: Target): void {
     // A hidden page reloads when it is shown. The engine forgets the old page, so that a reveal waits for the new one.
     if (!this.panel?.visible) this.tell((engine, key) => engine.forgetPage(key));
-    if (this.panel) this.panel.reveal();
-    else this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Timeline', vscode.ViewColumn.Active));
+    this.tab.show().catch((error: unknown) => this.fail(error));
     if (!sameSubject({ root, session }, this.subject)) this.present({ root, session });
     else if (!this.timeline) this.refresh();
     if (entry !== undefined) {
@@ -69,33 +68,26 @@ export class TimelinePanel implements vscode.Disposable {
     }
   }
 
-  /** The tab is left open, for the editor to bring back after a reload. */
   dispose(): void {
     this.closeTimeline();
-    vscode.Disposable.from(...this.disposables).dispose();
+    this.listener.dispose();
+    this.tab.dispose();
   }
 
-  private revive(panel: vscode.WebviewPanel, state: unknown): void {
+  private get panel(): vscode.WebviewPanel | undefined {
+    return this.tab.panel;
+  }
+
+  private revived(state: unknown): void {
     const subject = parseSubject(asObject(state).subject);
-    if (!subject) {
-      panel.dispose();
-      return;
-    }
-    // The editor revives a tab only when it is first shown, and another may have opened by then.
-    this.panel?.dispose();
-    this.adopt(panel);
-    this.present(subject);
+    if (subject) this.present(subject);
+    else this.panel?.dispose();
   }
 
   private adopt(panel: vscode.WebviewPanel): void {
-    this.panel = panel;
     panel.iconPath = vscode.Uri.joinPath(this.extensionUri, 'media', 'icon.png');
     panel.webview.onDidReceiveMessage((message) => this.receive(message).catch((error: unknown) => this.fail(error)));
     panel.onDidChangeViewState(() => this.refresh());
-    panel.onDidDispose(() => {
-      this.closeTimeline();
-      this.panel = this.subject = undefined;
-    });
     loadPage(panel.webview, this.extensionUri);
   }
 
