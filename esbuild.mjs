@@ -72,8 +72,8 @@ const BUNDLES = {
   },
   webview: {
     ...shared,
-    entryPoints: ['src/webview/main.tsx'],
-    outfile: 'dist/webview/timeline.js',
+    entryPoints: { timeline: 'src/webview/main.tsx', overview: 'src/webview/overview/main.tsx' },
+    outdir: 'dist/webview',
     target: 'chrome130',
     loader: { '.ttf': 'file' },
   },

@@ -22,7 +22,10 @@ const LAYERS = {
 };
 
 const ENGINE_FRONT_DOOR = { regex: '/engine/(?!api$)', message: 'Import the engine itself, or types from engine/api.' };
-const PROTOCOL_ONLY = { regex: '/webview/(?!protocol$)', message: 'Only the messages are shared with the page.' };
+const PROTOCOL_ONLY = {
+  regex: '/webview/(?!(overview/)?protocol$)',
+  message: 'Only the messages are shared with the page.',
+};
 const noNode = (layer) => ({ regex: '^node:', message: `${layer}/ runs in a browser too.` });
 
 /** What a folder may not import even of the folders that it may use. */

@@ -41,6 +41,12 @@ await script(async () => {
     await window.tree.expand(SESSION);
     await window.tree.row('Search by distance works').waitFor();
     await window.command('Notifications: Clear All Notifications');
+    await shoot('timeline');
+
+    await window.command('Baton: Show Overview');
+    await window.timeline.getByRole('button', { name: 'Week' }).click();
+    await window.timeline.getByText('Show receipts in euros').waitFor();
+    await window.timeline.locator('body').evaluate(useDesktopFont);
     await shoot('overview');
 
     await window.command('Baton: Resume Session');

@@ -11,6 +11,7 @@ import { SnapshotFiles } from './editor/files/snapshotFiles';
 import { OpenFolders } from './editor/folders/openFolders';
 import { ownEditorVariables } from './editor/folders/ownEditor';
 import { notify } from './editor/messages';
+import { OverviewPanel } from './editor/overviewPanel';
 import { Reports } from './editor/reports';
 import { ResumeFlow } from './editor/resume/resumeFlow';
 import { lookCommands } from './editor/sessions/look';
@@ -41,11 +42,13 @@ export function activate(context: vscode.ExtensionContext): void {
   const folders = new OpenFolders(worker, new SeenTurns(context.globalState), log);
   const tree = new SessionTree(folders);
   const timeline = new TimelinePanel(folders, context.extensionUri, log);
+  const overview = new OverviewPanel(folders, worker, context.extensionUri);
   const reports = new Reports();
   const model = new SummaryModel(context.secrets, log);
 
   const commands: Commands = {
     ...lookCommands(folders, { tree, timeline, reports, log }),
+    ...overview.commands(),
     ...searchCommands(folders, worker, timeline),
     ...documentCommands(folders),
     ...titleBarCommands,
@@ -65,6 +68,7 @@ export function activate(context: vscode.ExtensionContext): void {
     folders,
     tree,
     timeline,
+    overview,
     reports,
     new StatusBar(folders),
     new SnapshotFiles(folders),

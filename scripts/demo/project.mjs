@@ -9,6 +9,7 @@ const run = promisify(execFile);
 export const THINGS_TO_TRY = [
   'Click **Baton** in the activity bar, then a session, to follow its timeline.',
   'Right-click a checkpoint to regenerate it, clear it or compare its files.',
+  'Press F1 and run **Baton: Show Overview**, to see who needs you, what happened and what it cost.',
   'When Claude Code hits its usage limit, press F1 and run **Baton: Resume Session**.',
   'Open a terminal and run `baton list`.',
 ];

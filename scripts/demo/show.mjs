@@ -122,6 +122,7 @@ async function playInTerminal(demo, signal) {
   const sessions = JSON.parse(await demo.project.node(CLI, 'list', '--json'));
   const { id } = sessions.find((session) => session.source === 'claude-code');
   showCommand(options, 'list');
+  showCommand(options, 'usage', '--by', 'agent');
   showCommand(options, 'checkpoints', sessions.find((session) => session.source === 'agent-trace').id);
   showCommand(options, 'resume', id.slice(0, 8), '--in', 'codex');
 }

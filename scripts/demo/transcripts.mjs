@@ -97,7 +97,7 @@ export class ClaudeTranscript extends Transcript {
 
   #assistant(block, stopReason) {
     const usage = { input_tokens: 2_400, cache_read_input_tokens: (this.tokens += 2_400), output_tokens: 180 };
-    const message = { id: `msg_${randomUUID()}`, role: 'assistant', model: 'demo-model', content: [block], usage };
+    const message = { id: `msg_${randomUUID()}`, role: 'assistant', model: 'claude-opus-4-6', content: [block], usage };
     this.#row({ type: 'assistant', message: { ...message, stop_reason: stopReason } });
   }
 
@@ -131,6 +131,7 @@ export class CodexTranscript extends Transcript {
 
   prompt(text) {
     this.#turn = randomUUID();
+    this.#record('turn_context', { cwd: this.project.root, model: 'gpt-5.4' });
     this.#event('task_started', { model_context_window: CODEX_WINDOW });
     this.#item('UserMessage', { content: [{ type: 'text', text }] });
   }
@@ -143,7 +144,9 @@ export class CodexTranscript extends Transcript {
     this.say(text, 'final_answer');
     const usage = { input_tokens: this.tokens, output_tokens: 900, total_tokens: this.tokens + 900 };
     const info = { total_token_usage: usage, last_token_usage: usage, model_context_window: CODEX_WINDOW };
-    this.#event('token_count', { info });
+    const resetsAt = Math.round(Date.now() / 1000) + 4 * 24 * 3600;
+    const week = { used_percent: 38, window_minutes: 7 * 24 * 60, resets_at: resetsAt };
+    this.#event('token_count', { info, rate_limits: { primary: week } });
     this.#event('task_complete', { last_agent_message: text });
   }
 

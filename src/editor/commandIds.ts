@@ -15,6 +15,7 @@ export const COMMAND_IDS = {
     'baton.refresh',
     'baton.showLog',
   ],
+  overview: ['baton.showOverview'],
   search: ['baton.searchSessions', 'baton.sessionsForFile'],
   titleBar: ['baton.resumeFromView', 'baton.createCheckpointFromView'],
   resume: ['baton.resume', 'baton.continueIn', 'baton.resumeUnfinished', 'baton.sendBriefing'],

@@ -32,7 +32,7 @@ export function describeLoss(session: Pick<Session, 'transcriptGone' | 'copiedTh
   return `Its tool no longer has the transcript, so the agent cannot reopen it. ${left}`;
 }
 
-export function describeTest({ result, passed, failed, total }: TestRun): string {
+export function describeTest({ result, passed, failed, total }: Omit<TestRun, 'command'>): string {
   const counts = total === undefined ? '' : ` (${passed ?? total - (failed ?? 0)} of ${total} passed)`;
   return (result === 'pass' ? 'passed' : 'failed') + counts;
 }

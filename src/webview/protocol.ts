@@ -8,6 +8,7 @@ import type { Checkpoint, FileDiff } from '../model/checkpoint';
 import type { Counters } from '../model/entry';
 import type { MemorySection } from '../render/memory/sections';
 import type { ContextUse, Session } from '../model/session';
+import type { Spent } from '../model/usage';
 import type { Chart } from '../render/timeline/activity';
 import { CONTEXT_ORDERS, type ContextSummary } from '../render/timeline/contextSummary';
 import { FILTER_KINDS } from '../render/timeline/filter';
@@ -32,6 +33,8 @@ export interface Header extends Pick<
   word: string;
   blocked: boolean;
   context: ContextUse | null;
+  /** It is known once the entries are read. */
+  spent?: Spent;
   trusted: boolean;
   enabled: boolean;
   checkpoints: number;

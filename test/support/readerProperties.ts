@@ -30,7 +30,7 @@ export function describeReaderProperties(name, source, install, { format = 'line
 }
 
 function itReadsSoundFiles(subject, format) {
-  const essentials = format === 'lines' ? recorded : (head) => ({ ...head, revision: '' });
+  const essentials = format === 'lines' ? recorded : (head) => plain({ ...head, revision: '' });
 
   it('gives the same entries on every read, under unique keys', async () => {
     const { session, clean } = subject;

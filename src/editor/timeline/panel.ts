@@ -12,9 +12,9 @@ import { runCommand } from '../commands';
 import type { FolderModel } from '../folders/folderModel';
 import type { Change, OpenFolders } from '../folders/openFolders';
 import { isCancellation } from '../messages';
+import { loadPage } from '../pageHtml';
 import type { Target } from '../sessions/target';
 import { SingleTab } from '../singleTab';
-import { loadPage } from './pageHtml';
 
 const VIEW_TYPE = 'baton.timeline';
 const TAB_TITLE_CHARS = 40;
@@ -85,10 +85,9 @@ export class TimelinePanel implements vscode.Disposable {
   }
 
   private adopt(panel: vscode.WebviewPanel): void {
-    panel.iconPath = vscode.Uri.joinPath(this.extensionUri, 'media', 'icon.png');
     panel.webview.onDidReceiveMessage((message) => this.receive(message).catch((error: unknown) => this.fail(error)));
     panel.onDidChangeViewState(() => this.refresh());
-    loadPage(panel.webview, this.extensionUri);
+    loadPage(panel, 'timeline', this.extensionUri);
   }
 
   private present(subject: Subject): void {
@@ -157,7 +156,7 @@ export class TimelinePanel implements vscode.Disposable {
     this.log.info(`Loading the timeline of ${subject.session} again, because its folder or its engine came or went`);
     this.present(subject);
     // The new timeline has none of the page's queries, so the page is reloaded to make it send them again.
-    loadPage(panel.webview, this.extensionUri);
+    loadPage(panel, 'timeline', this.extensionUri);
   }
 
   private async receive(data: unknown): Promise<void> {

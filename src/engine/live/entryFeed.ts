@@ -9,6 +9,7 @@ import { Timeline } from '../../render/timeline/timeline';
 import { ContextBreakdown, type ContextRow } from '../../render/formats/context';
 import type { ListQuery, RowWindow } from '../../webview/protocol';
 import type { EntryListener } from '../../catalog/sessionLog';
+import { Spending } from '../usage/spending';
 
 const WINDOW_ROWS = 180;
 const SIFT_STEP = 100;
@@ -17,6 +18,7 @@ const SIFT_STEP = 100;
 export class EntryFeed implements EntryListener {
   timeline = new Timeline();
   activity = new Activity();
+  spending = new Spending();
   private breakdown = new ContextBreakdown();
   /** Measuring masks every message, so it waits until somebody looks at the context. */
   private unmeasured: Entry[] = [];
@@ -26,6 +28,7 @@ export class EntryFeed implements EntryListener {
   entry(entry: Entry, stream: string): void {
     this.timeline.add(entry, stream);
     this.activity.add(entry);
+    this.spending.add(entry);
     this.unmeasured.push(entry);
   }
 
@@ -41,6 +44,7 @@ export class EntryFeed implements EntryListener {
   reset(): void {
     this.timeline = new Timeline();
     this.activity = new Activity();
+    this.spending = new Spending();
     this.breakdown = new ContextBreakdown();
     this.unmeasured = [];
   }

@@ -2,9 +2,11 @@ import { checkpointChanges } from '../files/diff';
 import { detailOf } from '../look/show';
 import { memoryOf } from '../sessions/memory';
 import { documentsOf } from '../traceBridge/documents';
+import { totalSpent } from '../usage/spending';
 import type { Checkpoint, FileDiff } from '../../model/checkpoint';
 import { entryText } from '../../model/entry';
 import { userWordsIn } from '../../model/handoff';
+import type { Spent } from '../../model/usage';
 import { mask } from '../../analysis/secrets/mask';
 import type { Memory } from '../../render/memory/memory';
 import { memorySections } from '../../render/memory/sections';
@@ -14,7 +16,7 @@ import { printable } from '../../base/text';
 import { summarizeContext } from '../../render/timeline/contextSummary';
 import { isFiltering } from '../../render/timeline/filter';
 import { rowIdOf, type Item } from '../../render/timeline/items';
-import type { FileRef, Inspection, InspectQuery, ListQuery, PageParts, ToPage } from '../../webview/protocol';
+import type { FileRef, Header, Inspection, InspectQuery, ListQuery, PageParts, ToPage } from '../../webview/protocol';
 import type { SessionLog } from '../../catalog/sessionLog';
 import type { Workspace } from '../../catalog/workspace';
 import { EntryFeed } from './entryFeed';
@@ -42,6 +44,8 @@ export class Presenter {
   private preview?: EntryFeed;
   private log?: SessionLog;
   private memory?: Memory;
+  private header?: Header;
+  private spent?: Spent;
   private checkpoints: Checkpoint[] = [];
   private stale = true;
   private listQuery?: ListQuery;
@@ -50,10 +54,11 @@ export class Presenter {
   /** A checkpoint's files never change, and comparing them starts git. */
   private changes?: { id: string; files: Promise<FileDiff[]> };
 
-  // These are separate jobs, so that rows never wait for git, nor the preview for the full read.
+  // These are separate jobs, so that rows never wait for git or for prices, nor the preview for the full read.
   private readonly updateList = this.job(() => this.sendList());
   private readonly updatePreview = this.job(() => this.sendPreview());
   private readonly updateInspection = this.job(() => this.sendInspection());
+  private readonly updateSpent = this.job(() => this.sendSpent());
 
   constructor(
     private readonly workspace: Workspace,
@@ -156,6 +161,7 @@ export class Presenter {
     this.stale = false;
     const listed = workspace.session(this.key);
     if (!listed) {
+      this.header = undefined;
       this.send({ header: null, notice: null });
       return;
     }
@@ -176,12 +182,19 @@ export class Presenter {
     this.preview = undefined;
     this.checkpoints = workspace.checkpoints(listed);
     feed.timeline.setCheckpoints(this.checkpoints);
+    this.header = headerOf(workspace, detail, this.checkpoints.length, watch.policy.trusted);
     this.send({
-      header: headerOf(workspace, detail, this.checkpoints.length, watch.policy.trusted),
+      header: { ...this.header, spent: this.spent },
       chart: feed.activity.chart(this.checkpoints),
       notice: null,
     });
     this.updateInspection();
+    this.updateSpent();
+  }
+
+  private async sendSpent(): Promise<void> {
+    if (this.header) this.spent = totalSpent(await this.feed.spending.byModel(this.header.updatedAt));
+    if (this.header) this.send({ header: { ...this.header, spent: this.spent } });
   }
 
   private sendReveal(): void {

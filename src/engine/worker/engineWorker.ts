@@ -4,6 +4,8 @@ import type { SearchOptions } from '../search/search';
 import { releaseLock } from '../../disk/lock';
 import { messageOf } from '../../base/problem';
 import type { LiveEngine } from '../live/liveEngine';
+import type { OverviewView } from '../live/overviewFeed';
+import type { OverviewQuery } from '../../webview/overview/protocol';
 import { Connection } from './connection';
 import type { RemoteOptions, WorkerNotice, WorkerService } from './main';
 
@@ -74,6 +76,15 @@ export class EngineWorker {
   /** Searches all open folders as one, so that the hits come newest first and a shared session counts once. */
   searchSessions(text: string, options: SearchOptions): Promise<number> {
     return this.call('searchSessions', text, options);
+  }
+
+  /** Follows every project until `signal` aborts. The answers to `askOverview` go to `view`. */
+  openOverview(view: OverviewView, signal: AbortSignal): Promise<void> {
+    return this.call('openOverview', view, signal);
+  }
+
+  askOverview(query: OverviewQuery): Promise<void> {
+    return this.call('askOverview', query);
   }
 
   /** Puts a `baton` command in `folder`. */

@@ -11,6 +11,8 @@ import { messageOf } from '../../base/problem';
 import { Workspace } from '../../catalog/workspace';
 import type { EngineOptions } from '../engine';
 import { liveEngineOf, whenAborted, type LiveEngine } from '../live/liveEngine';
+import { OverviewFeed, type OverviewView } from '../live/overviewFeed';
+import type { OverviewQuery } from '../../webview/overview/protocol';
 import { Connection } from './connection';
 
 /** The home folder and the environment are the process's own unless they are given. */
@@ -20,6 +22,10 @@ export type RemoteOptions = Pick<EngineOptions, 'root'> & Partial<EngineOptions>
 export type WorkerNotice = { type: 'lock'; event: LockEvent } | { type: 'failure'; message: string };
 
 const engines = new Map<number, { workspace: Workspace; engine: LiveEngine }>();
+
+let overview: OverviewFeed | undefined;
+
+const folders = (): Workspace[] => Array.from(engines.values(), ({ workspace }) => workspace);
 
 const service = {
   /** Keeps an engine until `signal` aborts. */
@@ -36,10 +42,19 @@ const service = {
     return Reflect.apply(engine[method], engine, args);
   },
 
-  searchSessions: (text: string, options: SearchOptions): Promise<number> => {
-    const workspaces = [...engines.values()].map(({ workspace }) => workspace);
-    return searchSessions(workspaces, text, options);
+  searchSessions: (text: string, options: SearchOptions): Promise<number> => searchSessions(folders(), text, options),
+
+  /** Keeps the overview open until `signal` aborts. */
+  openOverview: async (view: OverviewView, signal: AbortSignal): Promise<void> => {
+    const home = homedir();
+    const feed = new OverviewFeed(folders, { root: folders()[0]?.root ?? home, home, env: process.env }, view, signal);
+    overview = feed;
+    await whenAborted(signal);
+    if (overview === feed) overview = undefined;
+    await feed.close();
   },
+
+  askOverview: (query: OverviewQuery): void => overview?.ask(query),
 
   // These belong to no folder, and a window needs them even with none open.
   installLauncher,

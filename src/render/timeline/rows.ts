@@ -215,7 +215,7 @@ function describeNote(note: Note, failed: boolean): Content {
       rationale && paragraph(rationale),
       intent && line(intent),
       percent !== undefined && `${percent}%`,
-      kind === 'test' && describeTest({ ...note, command: text, result: failed ? 'fail' : 'pass' }),
+      kind === 'test' && describeTest({ ...note, result: failed ? 'fail' : 'pass' }),
     ),
     file: file === undefined ? undefined : { path: line(file), line: lineNumber, opens: true },
   };

@@ -1,9 +1,10 @@
-import type { ComponentChildren, VNode } from 'preact';
+import type { VNode } from 'preact';
 import type { Stop } from '../../model/entry';
 import { STOP_LABELS } from '../../model/session';
 import { plural } from '../../base/text';
 import { act, request } from '../host';
-import { Button, Icon } from '../parts/controls';
+import { Banner } from '../parts/banner';
+import { Button } from '../parts/controls';
 import { capitalized, duration, timeNear } from '../parts/format';
 import { useNow } from '../parts/hooks';
 import type { Header } from '../protocol';
@@ -62,17 +63,3 @@ const resetText = (at: number, now: number): string =>
   at > now
     ? `It resets in ${duration(at - now)} (${timeNear(at, now)}).`
     : `It has reset since (${timeNear(at, now)}).`;
-
-interface BannerProps {
-  tone: 'info' | 'warning' | 'error';
-  action?: ComponentChildren;
-  children: ComponentChildren;
-}
-
-const Banner = ({ tone, action, children }: BannerProps): VNode => (
-  <div class="banner" data-tone={tone}>
-    <Icon name={tone} />
-    <div class="banner-text">{children}</div>
-    {action}
-  </div>
-);

@@ -1,16 +1,18 @@
 import './header.css';
 import type { VNode } from 'preact';
 import { relativeTime } from '../../base/time';
+import { tokenCount, type Spent } from '../../model/usage';
+import { compactNumber, costNotes, describeCost } from '../../render/usageText';
 import { act, request } from '../host';
 import { Button, Icon, IconButton } from '../parts/controls';
-import { capitalized, exactTime } from '../parts/format';
+import { capitalized, counted, exactTime } from '../parts/format';
 import { useNow } from '../parts/hooks';
 import { Menu } from '../parts/menu';
 import type { Header } from '../protocol';
 import { ContextMeter } from './contextMeter';
 
 export function SessionHeader({ header, onShowContext }: { header: Header; onShowContext: () => void }): VNode {
-  const { title, status, word, blocked, agent, updatedAt, worktree, activity, context, chain } = header;
+  const { title, status, word, blocked, agent, updatedAt, worktree, activity, context, chain, spent } = header;
   const now = useNow();
   return (
     <header class="header">
@@ -38,12 +40,26 @@ export function SessionHeader({ header, onShowContext }: { header: Header; onSho
           <Icon name="history" />
           {relativeTime(updatedAt, now)}
         </time>
+        {spent && tokenCount(spent) > 0 && <SpentFact spent={spent} />}
         <span class="activity" title={activity ?? undefined}>
           {activity}
         </span>
         {context && <ContextMeter context={context} onClick={onShowContext} />}
       </div>
     </header>
+  );
+}
+
+function SpentFact({ spent }: { spent: Spent }): VNode {
+  const { input, cacheRead, cacheWrite, output, costUsd } = spent;
+  const counts = { Input: input, 'Cache read': cacheRead, 'Cache write': cacheWrite, Output: output };
+  const lines = Object.entries(counts).map(([kind, count]) => `${kind}: ${counted(count, 'token')}`);
+  return (
+    <span class="fact spent" title={[...lines, ...costNotes(spent)].join('\n')}>
+      <Icon name="credit-card" label="Spent" />
+      {costUsd !== null && `${describeCost(spent)} · `}
+      {compactNumber(tokenCount(spent))} tokens
+    </span>
   );
 }
 

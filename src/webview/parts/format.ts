@@ -10,6 +10,9 @@ const formatter = (options: Intl.DateTimeFormatOptions): ((time: Time) => string
 export const clockTime = formatter({ timeStyle: 'short' });
 export const exactTime = formatter({ dateStyle: 'medium', timeStyle: 'medium' });
 export const dayAndTime = formatter({ month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });
+export const clockHour = formatter({ hour: 'numeric' });
+export const weekday = formatter({ weekday: 'short' });
+export const shortDay = formatter({ month: 'short', day: 'numeric' });
 export const longDay = formatter({ dateStyle: 'full' });
 
 export const sameDay = (a: Time, b: Time): boolean => new Date(a).toDateString() === new Date(b).toDateString();
