@@ -59,6 +59,8 @@ export const printable = (text: string): string => text.replace(CONTROLS, '');
 
 export const oneLine = (text: string): string => printable(text.replace(/\s+/g, ' ')).trim();
 
+export const lineCount = (text: string): number => (text === '' ? 0 : text.replace(/\n$/, '').split('\n').length);
+
 export const plural = (count: number, noun: string, nouns = `${noun}s`): string =>
   `${count} ${count === 1 ? noun : nouns}`;
 

@@ -1,5 +1,6 @@
 import type { FileAction, FileEvent } from '../model/entry';
 import { asObject, asString } from '../base/json';
+import { lineCount } from '../base/text';
 import { addedLines, hunksOf } from '../base/unifiedDiff';
 import { pathFrom } from './commandParts';
 
@@ -15,7 +16,7 @@ export function changedFiles(changes: unknown): FileEvent[] {
     const { type, content, unified_diff: diff, move_path: movedTo } = asObject(value);
     const action = ACTIONS.get(type);
     if (!action) return [];
-    const lines = asString(content)?.replace(/\n$/, '').split('\n').length ?? 0;
+    const lines = lineCount(asString(content) ?? '');
     const counts =
       action === 'modify'
         ? countLines(asString(diff) ?? '')

@@ -1,5 +1,8 @@
 import { DAY_MS, parseTime } from '../base/time';
 
+/** A wait up to this long is a passing throttle and no usage limit. Gemini CLI itself draws the line here. */
+export const PASSES_WITHIN_MS = 5 * 60_000;
+
 const UNIT_MS: Record<string, number> = { d: DAY_MS, h: 3_600_000, m: 60_000, s: 1000 };
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
 const WAIT = /(?:try again in|retry in|resets? (?:after|in)) ((?:\d[\d.]{0,20} ?[dhms][a-z]{0,6} ?){1,4})/i;

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { asArray, asObject, asString } from '../../base/json';
+import { windowStorage } from '../folders/ownEditor';
 import { localFolders, realFolder } from '../folders/uris';
 
 /** What decides which agents this window can reach. Its paths have their links resolved. */
@@ -19,15 +19,10 @@ export async function lookAtWindow(storageUri: vscode.Uri | undefined): Promise<
     asArray(asObject(asObject(packageJSON).contributes).commands).map((item) => asString(asObject(item).command)),
   );
   const commands = new Set([...(await vscode.commands.getCommands(true)), ...declared]);
+  const storage = storageUri && windowStorage(storageUri);
   return {
     has: (command) => commands.has(command),
     folders: localFolders().map(realFolder),
-    storage: storageUri && windowStorage(dirname(storageUri.fsPath)),
+    storage: storage && existsSync(storage) ? realpathSync.native(storage) : undefined,
   };
-}
-
-/** While another extension host holds the folder `ID`, extensions get `ID-1` or `ID-2`. The chats stay in `ID`. */
-function windowStorage(given: string): string | undefined {
-  const folder = join(dirname(given), basename(given).replace(/(?<=.)-\d+$/, ''));
-  return existsSync(folder) ? realpathSync.native(folder) : undefined;
 }

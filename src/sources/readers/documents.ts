@@ -3,7 +3,7 @@ import { SETTLED_MS } from '../../disk/jsonLines';
 import { parseJson } from '../../disk/parseJson';
 import { confined } from '../../disk/paths';
 import { readText } from '../../disk/read';
-import { isObject, type Json } from '../../base/json';
+import { asObject, isObject, type Json } from '../../base/json';
 import { attempt, problemFrom, type Problem } from '../../base/problem';
 import { isoTime } from '../../base/time';
 import type { FileKind, Files } from '../files';
@@ -111,3 +111,9 @@ export const problemsOf = (documents: readonly (Document<unknown> | undefined)[]
 
 export const revisionOf = (documents: readonly (Document<unknown> | undefined)[]): string =>
   documents.map((document) => document?.revision ?? 'absent').join(' ');
+
+/** Reads JSON that a record holds as text. Models write some of it, so any other text gives an empty object. */
+export function objectIn(text: string): Readonly<Json> {
+  const parsed = text.startsWith('{') ? parseJson(text) : undefined;
+  return asObject(parsed && 'value' in parsed ? parsed.value : undefined);
+}

@@ -21,6 +21,38 @@ export interface LinesFile {
   createFollower?(): Follower;
 }
 
+/** Replays a log whose later records can change earlier ones. */
+interface ChangingLog {
+  /** It has given out an entry that a later record changed, so the file has to be read afresh. */
+  readonly misled: boolean;
+  read(record: Json): Entry[];
+}
+
+/** The parser gets this after the last record that the file has so far. */
+const END_OF_FILE: Json = {};
+
+/** Describes the file of such a log. `settle` gives what the log holds back while more records may follow. */
+export function changingFile(path: string, log: ChangingLog, settle: () => Entry[], follow: () => Follower): LinesFile {
+  return {
+    path,
+    createParser: () => (record, emit) => {
+      const entries = record === END_OF_FILE ? settle() : log.read(record);
+      if (!log.misled) entries.forEach((entry) => emit(entry));
+    },
+    createFollower() {
+      const follower = follow();
+      return {
+        async read(sink, signal) {
+          const outcome = await follower.read(sink, signal);
+          if (outcome === 'rewritten' || log.misled) return 'rewritten';
+          sink.record(END_OF_FILE, 0);
+          return outcome;
+        },
+      };
+    },
+  };
+}
+
 /** The entries of a file's last records. A record that needs an earlier one may give nothing. */
 export function lastEntriesOf(file: LinesFile): Entry[] {
   const records: Json[] = [];

@@ -1,5 +1,6 @@
 import type { EntryBody, FileEvent } from '../../../model/entry';
 import { asArray, asObject, asObjects, asString, type Json } from '../../../base/json';
+import { lineCount } from '../../../base/text';
 import { textIn, withoutInjected } from './rows';
 
 const SHELL_TOOLS = new Set(['Bash', 'PowerShell']);
@@ -101,7 +102,7 @@ function fileUse({ name, input, written }: Call, { block, row }: Outcome): FileE
 
 function changedLines({ type, content, structuredPatch }: Readonly<Json>): Pick<FileEvent, 'added' | 'removed'> {
   if (type === 'create' && typeof content === 'string') {
-    return { added: content === '' ? 0 : content.replace(/\n$/, '').split('\n').length, removed: 0 };
+    return { added: lineCount(content), removed: 0 };
   }
   const signs = asObjects(structuredPatch).flatMap((hunk) => asArray(hunk.lines).map((line) => asString(line)?.[0]));
   const count = (wanted: string): number => signs.filter((sign) => sign === wanted).length;

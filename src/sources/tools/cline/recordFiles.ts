@@ -53,9 +53,3 @@ export function endsKind<T>(
 
 const endsSoundly = (file: OpenFile): boolean =>
   SOUND_END.test(decodeText(file.read(Math.max(file.stats.size - EDGE_BYTES, 0), EDGE_BYTES)));
-
-/** Reads JSON that a record holds as text. Any other text gives an empty object. */
-export function objectIn(text: string): Readonly<Json> {
-  const parsed = text.startsWith('{') ? parseJson(text) : undefined;
-  return asObject(parsed && 'value' in parsed ? parsed.value : undefined);
-}

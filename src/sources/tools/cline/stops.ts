@@ -1,10 +1,9 @@
 import type { Stop } from '../../../model/entry';
-import { resetTimeIn } from '../../resetTime';
+import { PASSES_WITHIN_MS, resetTimeIn } from '../../resetTime';
 
 const CONTEXT_FULL = /(?:prompt|input) is too long|context[ _](?:window|length|limit)|maximum number of tokens/i;
 const LIMIT = /\b(?:429|402)\b|(?:rate|usage|spend)[ _]limit|quota|insufficient[ _](?:credits|balance)|credit balance/i;
 const THROTTLE = /per.?min|overloaded|temporar/i;
-const PASSES_WITHIN_MS = 5 * 60_000;
 
 /** Says why a request failed. Only the provider's words are recorded, and no code. */
 export function failureIn(message: string, at: string | null): Stop {

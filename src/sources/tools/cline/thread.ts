@@ -39,5 +39,3 @@ export function interleaved(threads: readonly (readonly Entry[])[]): Entry[] {
   });
   return timed.sort((a, b) => Number(a.time > b.time) - Number(a.time < b.time)).map(({ entry }) => entry);
 }
-
-export const lineCount = (text: string): number => (text === '' ? 0 : text.replace(/\n$/, '').split('\n').length);

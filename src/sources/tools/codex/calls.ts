@@ -1,7 +1,8 @@
 import type { EntryBody, Todo } from '../../../model/entry';
 import { asObject, asString } from '../../../base/json';
 import { patchedFiles } from '../../patch';
-import { objectIn, textOf, type Row } from './rows';
+import { objectIn } from '../../readers/documents';
+import { textOf, type Row } from './rows';
 import { Script, todosOf } from './script';
 import { commandText, pathFrom } from '../../commandParts';
 import { answersIn, objectiveIn } from './speech';

@@ -1,4 +1,3 @@
-import { parseJson } from '../../../disk/parseJson';
 import { asObject, asObjects, asString, isObject, type Json } from '../../../base/json';
 import { parseTime } from '../../../base/time';
 
@@ -51,11 +50,4 @@ export function folderOf({ type, payload }: Row): string | undefined {
   const text = type === 'message' && payload.role === 'user' ? textOf(payload.content) : '';
   if (!text.startsWith('<environment_context>')) return undefined;
   return /(?:<cwd>|Current working directory: )([^<\n]+)/.exec(text)?.[1]?.trim();
-}
-
-/** The object in a string of JSON. Models write these strings, so anything else reads as an empty object. */
-export function objectIn(text: string): Readonly<Json> {
-  if (!text.startsWith('{')) return {};
-  const json = parseJson(text);
-  return 'value' in json ? asObject(json.value) : {};
 }

@@ -1,6 +1,7 @@
 import type { Prompt } from '../../../model/entry';
 import { asObject, asObjects, asString, type Json } from '../../../base/json';
-import { itemOf, objectIn, textOf, type Row } from './rows';
+import { objectIn } from '../../readers/documents';
+import { itemOf, textOf, type Row } from './rows';
 
 /** The tags around what Codex, its app, a hook or the agent of an imported session says as the user. */
 const INJECTED_TAGS = [

@@ -1,7 +1,7 @@
 import type { Stop } from '../../../model/entry';
 import { asArray, asObject, asString, type Json } from '../../../base/json';
 import type { Liveness } from '../../../model/status';
-import { resetTimeIn } from '../../resetTime';
+import { PASSES_WITHIN_MS, resetTimeIn } from '../../resetTime';
 import { callOf, type Call, type LogEvent } from './events';
 
 const QUESTIONS = new Map([
@@ -9,7 +9,6 @@ const QUESTIONS = new Map([
   ['exit_plan_mode', 'approval of its plan'],
 ]);
 const ALLOWANCE = /quota|usage.limit|weekly|daily|global_rate/i;
-const PASSES_WITHIN_MS = 5 * 60_000;
 
 /** Nothing before such an event changes where the session stands, so a list reads a log back only that far. */
 export const startsRequest = ({ type, subagent }: LogEvent): boolean =>

@@ -1,11 +1,7 @@
-import { dirname, join, resolve } from 'node:path';
-import { parse } from 'jsonc-parser';
-import { isAbsolutePath } from '../../../disk/paths';
-import { readText } from '../../../disk/read';
-import { asObject, asObjects, asString } from '../../../base/json';
-import { pathOf } from '../../commandParts';
+import { join } from 'node:path';
 import { CURSOR, userFolders } from '../../editorFolders';
-import type { FileKind, Files } from '../../files';
+import { projectOf } from '../../editorProjects';
+import type { Files } from '../../files';
 import { databaseWatch } from '../../readers/rowsReader';
 import type { Scope } from '../../scope';
 import { inAnotherProject } from '../../source';
@@ -25,21 +21,6 @@ export interface EditorChat {
   outline?: ChatOutline;
   revision: string;
 }
-
-/** A window's `workspace.json` names a folder, or a workspace file that lists several. */
-const WINDOW_FILE: FileKind<{ folders: string[]; listedIn?: string }> = {
-  read(path) {
-    const { folder, workspace, folders } = asObject(parse(readText(path) ?? ''));
-    const listed = asObjects(folders).flatMap((item) =>
-      typeof item.path === 'string' ? resolve(dirname(path), item.path) : pathOf(asString(item.uri) ?? ''),
-    );
-    const listedIn = pathOf(asString(workspace) ?? '');
-    return {
-      folders: [pathOf(asString(folder) ?? ''), ...listed].filter(isAbsolutePath),
-      listedIn: isAbsolutePath(listedIn) ? listedIn : undefined,
-    };
-  },
-};
 
 /** Finds the chats of the scope's projects, those with these transcripts, and the sub-agents of both. */
 export function findEditorChats(
@@ -94,9 +75,7 @@ function windowsOf(user: string, scope: Scope, files: Files, report: Report): Wi
   // Nothing watches this folder, and a new window shows itself by a write to the database.
   files.doubt(storage);
   for (const { name } of files.list(storage, report.problems).filter((entry) => entry.isDirectory())) {
-    const { folders = [], listedIn } = files.read(WINDOW_FILE, join(storage, name, 'workspace.json'), [])?.value ?? {};
-    const all = listedIn === undefined ? folders : files.read(WINDOW_FILE, listedIn, [])?.value.folders;
-    const cwd = all?.find((folder) => scope.includes(folder));
+    const cwd = projectOf(join(storage, name), scope, files, []).folders.find((folder) => scope.includes(folder));
     if (cwd !== undefined) windows.set(name, { cwd, database: join(storage, name, DATABASE) });
   }
   return windows;

@@ -5,7 +5,7 @@ import { opensTurn, type Entry } from '../../../model/entry';
 import { asObject, type Json } from '../../../base/json';
 import type { Problem } from '../../../base/problem';
 import type { FileKind, Files } from '../../files';
-import { LinesReader, type Follower, type LinesFile } from '../../readers/linesReader';
+import { changingFile, LinesReader, type Follower, type LinesFile } from '../../readers/linesReader';
 import type { EntrySink, SessionReader } from '../../source';
 import { isDocument } from './chatFile';
 import { ChatLog } from './chatLog';
@@ -18,8 +18,6 @@ export interface ChatPaths {
 }
 
 const STUB_KEY = 'stub/';
-/** The parser gets this after the last record that the file has so far, and gives out what it was holding back. */
-const END_OF_FILE: Json = {};
 
 /** Reads a session's files. A turn that went into a stub takes its place among the main file's by its time. */
 export class ChatReader implements SessionReader {
@@ -59,24 +57,13 @@ export class ChatReader implements SessionReader {
 
 function transcript(path: string, files: Files, prefix: string, subagent?: string): LinesFile {
   const log = new ChatLog(prefix);
+  const follow = (): Follower => (isDocument(path) ? documentFollower(path, files) : new JsonLinesFollower(path));
+  const file = changingFile(path, log, () => log.settle(), follow);
+  if (subagent === undefined) return file;
+  const parse = file.createParser();
   return {
-    path,
-    createParser: () => (record, emit) => {
-      const entries = record === END_OF_FILE ? log.settle() : log.read(record);
-      if (log.misled) return;
-      for (const entry of entries) emit(subagent === undefined ? entry : { ...entry, subagent });
-    },
-    createFollower: () => {
-      const follower = isDocument(path) ? documentFollower(path, files) : new JsonLinesFollower(path);
-      return {
-        async read(sink, signal) {
-          const outcome = await follower.read(sink, signal);
-          if (outcome === 'rewritten' || log.misled) return 'rewritten';
-          sink.record(END_OF_FILE, 0);
-          return outcome;
-        },
-      };
-    },
+    ...file,
+    createParser: () => (record, emit, line) => parse(record, (entry) => emit({ ...entry, subagent }), line),
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Stop } from '../../../model/entry';
-import { resetTimeIn } from '../../resetTime';
+import { PASSES_WITHIN_MS, resetTimeIn } from '../../resetTime';
 
 const CANCELLED = /^(?:Request cancelled|User cancelled the request)/;
 const CONTEXT_FULL = /might exceed the (?:remaining )?context window|exceeds the maximum number of tokens/;
@@ -8,8 +8,6 @@ const ADVICE = /\n(?:Please wait and try again later|Possible quota limitations)
 const DAILY = /daily|per.?day/i;
 const THROTTLE = /per.?minute|no capacity|MODEL_CAPACITY|e\.g\. check quota/i;
 const ALLOWANCE = /quota|usage.limit|exhausted your/i;
-/** The longest wait that Gemini CLI itself treats as a temporary limit. */
-const PASSES_WITHIN_MS = 5 * 60_000;
 
 /** How a notice ends the turn, if it does. */
 export function stopIn(type: unknown, text: string, at: string | null): Stop | undefined {

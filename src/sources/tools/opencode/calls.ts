@@ -1,5 +1,6 @@
 import { TODO_STATUSES, type EntryBody, type FileEvent, type Prompt, type Todo } from '../../../model/entry';
 import { asArray, asCount, asObject, asObjects, asOneOf, asString, type Json } from '../../../base/json';
+import { lineCount } from '../../../base/text';
 import type { Liveness } from '../../../model/status';
 import { patchedFiles } from '../../patch';
 
@@ -72,7 +73,7 @@ const readOf = (path: string): FileEvent => ({ kind: 'file', action: 'read', pat
 function changeOf(path: string, input: Readonly<Json>, { exists, filediff }: Readonly<Json>): FileEvent {
   const written = asString(input.content ?? input.newString);
   const isNew = exists === false || input.oldString === '';
-  const lines = isNew && written ? written.replace(/\n$/, '').split('\n').length : undefined;
+  const lines = isNew && written ? lineCount(written) : undefined;
   return {
     kind: 'file',
     action: isNew ? 'create' : 'modify',

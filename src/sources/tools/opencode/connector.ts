@@ -4,10 +4,11 @@ import type { SessionHead } from '../../../model/session';
 import { isLive, statusOf } from '../../../model/status';
 import { isoTime } from '../../../base/time';
 import { SERVER_NAME, type BatonCommands, type Connector, type HookEvent, type McpCall } from '../../connector';
+import { PASSES_WITHIN_MS } from '../../resetTime';
 import type { SettingsFile } from '../../settings/settingsFile';
 import { configFolder, SOURCE } from './places';
 import { pluginText } from './plugin';
-import { PASSES_WITHIN_MS, stopFrom } from './stops';
+import { stopFrom } from './stops';
 
 /** A call names no session, but the one that makes it shows the tool as running. */
 function findCaller({ tool }: McpCall, sessions: readonly SessionHead[]): SessionHead | undefined {

@@ -1,10 +1,8 @@
 import type { Stop } from '../../../model/entry';
 import { asLooseCount, asObject, asString, type Json } from '../../../base/json';
 import { parseTime } from '../../../base/time';
-import { resetTimeIn } from '../../resetTime';
+import { PASSES_WITHIN_MS, resetTimeIn } from '../../resetTime';
 
-/** A longer wait than this is a usage limit, whatever the provider calls it. */
-export const PASSES_WITHIN_MS = 5 * 60_000;
 const ALLOWANCE = /quota|usage.?limit|daily|per.?day|credit|balance|billing/i;
 const THROTTLE = /per.?minute|\b[RT]PM\b/i;
 const CONTEXT_FULL = /prompt is too long|context.(?:length|window)/i;

@@ -3,12 +3,12 @@ import { pacer } from '../../../disk/pace';
 import { relativeInside } from '../../../disk/paths';
 import type { Problem } from '../../../base/problem';
 import { userFolders, VS_CODE } from '../../editorFolders';
+import { DESCRIPTIONS, folderNamed, projectOf } from '../../editorProjects';
 import type { Files, KnownFile } from '../../files';
 import type { Scope } from '../../scope';
 import { inAnotherProject, type Found, type FoundSession, type Source } from '../../source';
 import { isDocument } from './chatLog';
 import { OUTLINE, type Outline } from './outline';
-import { DESCRIPTIONS, folderNamed, projectOf } from './projects';
 import { chatReader } from './reader';
 
 const CHATS = 'chatSessions';

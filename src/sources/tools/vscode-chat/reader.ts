@@ -2,18 +2,14 @@ import { dirname } from 'node:path';
 import { JsonLinesFollower } from '../../../disk/jsonLines';
 import { MAX_DOCUMENT_BYTES } from '../../../disk/read';
 import type { Entry } from '../../../model/entry';
-import type { Json } from '../../../base/json';
 import type { SessionHead } from '../../../model/session';
 import { statusOf } from '../../../model/status';
 import type { Files } from '../../files';
 import { DocumentReader } from '../../readers/documentReader';
 import { documentAt, documentKind, jsonFormat, problemsOf, revisionOf } from '../../readers/documents';
-import { LinesReader, type LinesFile } from '../../readers/linesReader';
+import { changingFile, LinesReader, type LinesFile } from '../../readers/linesReader';
 import type { SessionReader } from '../../source';
 import { ChatLog, isDocument, LINE } from './chatLog';
-
-/** The parser gets this after the last line that the file has so far, and gives out what it was holding back. */
-const END_OF_FILE: Json = {};
 
 /** The editor leaves a turn open for good if its window is closed. */
 const isAbandoned = ({ liveness }: SessionHead): boolean => statusOf(liveness, Date.now()) === 'stale';
@@ -27,25 +23,9 @@ export function chatReader(head: () => SessionHead, files: Files): SessionReader
 
 function logFile(path: string, head: () => SessionHead): LinesFile {
   const log = new ChatLog(false);
-  return {
-    path,
-    createParser: () => (line, emit) => {
-      const entries = line === END_OF_FILE ? log.settle(isAbandoned(head())) : log.read(line);
-      if (!log.misled) entries.forEach((entry) => emit(entry));
-    },
-    createFollower: () => {
-      // The editor shortens a long log to one line that holds the whole chat.
-      const follower = new JsonLinesFollower(path, undefined, MAX_DOCUMENT_BYTES);
-      return {
-        async read(sink, signal) {
-          const outcome = await follower.read(sink, signal);
-          if (outcome === 'rewritten' || log.misled) return 'rewritten';
-          sink.record(END_OF_FILE, 0);
-          return outcome;
-        },
-      };
-    },
-  };
+  // The editor shortens a long log to one line that holds the whole chat.
+  const follow = (): JsonLinesFollower => new JsonLinesFollower(path, undefined, MAX_DOCUMENT_BYTES);
+  return changingFile(path, log, () => log.settle(isAbandoned(head())), follow);
 }
 
 /** `unfinished` is what an open turn holds back. */

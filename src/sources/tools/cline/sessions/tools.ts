@@ -1,8 +1,8 @@
 import { asArray, asObject, asObjects, asString, isObject, type Json } from '../../../../base/json';
+import { lineCount } from '../../../../base/text';
 import type { EntryBody, FileEvent } from '../../../../model/entry';
 import { patchedFiles } from '../../../patch';
-import { objectIn } from '../recordFiles';
-import { lineCount } from '../thread';
+import { objectIn } from '../../../readers/documents';
 import { commandsIn, QUESTION_TOOL, SUBMIT_TOOL, type Call, type Result } from './messages';
 
 const EXIT_CODE = /^Command exited with code (-?\d+)/;

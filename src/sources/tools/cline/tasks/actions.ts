@@ -1,7 +1,7 @@
 import { asCount, asObject, asObjects, asOneOf, asString, type Json } from '../../../../base/json';
+import { lineCount } from '../../../../base/text';
 import { addedLines } from '../../../../base/unifiedDiff';
 import { TODO_STATUSES, type EntryBody, type FileAction, type FileEvent, type Todo } from '../../../../model/entry';
-import { lineCount } from '../thread';
 import type { Step } from './steps';
 
 const REFUSED =

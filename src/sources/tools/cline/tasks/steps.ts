@@ -1,8 +1,8 @@
 import { asObject, asString, type Json } from '../../../../base/json';
 import { parseTime } from '../../../../base/time';
 import type { Stop } from '../../../../model/entry';
+import { objectIn } from '../../../readers/documents';
 import { endedBy, UNDER_WAY, type Dialect, type Progress } from '../progress';
-import { objectIn } from '../recordFiles';
 import { failureIn } from '../stops';
 
 /** One record of `ui_messages.json`, without its images. */

@@ -1,12 +1,12 @@
 import { basename, dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
-import { readJson, readText } from '../../../disk/read';
-import { windowIn } from '../../../model/editorWindow';
-import { asObject, asObjects, asString, type Json } from '../../../base/json';
-import type { Problem } from '../../../base/problem';
-import { pathFrom, pathOf } from '../../commandParts';
-import type { FileKind, Files } from '../../files';
-import type { Scope } from '../../scope';
+import { readJson, readText } from '../disk/read';
+import { windowIn } from '../model/editorWindow';
+import { asObject, asObjects, asString, type Json } from '../base/json';
+import type { Problem } from '../base/problem';
+import { pathFrom, pathOf } from './commandParts';
+import type { FileKind, Files } from './files';
+import type { Scope } from './scope';
 
 /** The desktop editor says in the first whose storage a folder is. An editor in a browser writes the second. */
 export const DESCRIPTIONS = ['workspace.json', 'meta.json'];
