@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { cline } from '../../src/sources/tools/cline';
-import { ask, clineTask, editorFolder, request, ROO, say } from '../support/clineSessions';
+import { ask, clineSession, clineTask, editorFolder, request, ROO, say, typed } from '../support/clineSessions';
 import { describeReaderProperties } from '../support/readerProperties';
-import { sandbox, writeFile } from '../support/sandbox';
+import { sandbox, until, writeFile } from '../support/sandbox';
 import { catalogOf, readAll, scopeOf } from '../support/sources';
+import { watchEach } from '../support/watched';
 
 const [FIXED, KILLED, ROO_TASK] = ['1798218209722', '1798218263205', '0199f3a2-7c1e-7d40-9b55-2f6c1a8e4d10'];
 
@@ -173,5 +174,31 @@ describe('the task folders of Cline, Roo Code and Kilo Code', () => {
     const { sessions, head, state } = await read(box, 'parent');
     assert.deepEqual([sessions.length, head.liveness.turn], [1, 'open']);
     assert.deepEqual(state().subagents, [{ id: 'child', title: 'Edit a.js', changes: 1 }]);
+  });
+
+  describe('while they are watched', () => {
+    let box, workspace;
+    watchEach((opened) => ({ box, workspace } = opened));
+
+    const isListed = (id) => until(() => workspace.session(`cline:${id}`), id);
+
+    for (const [where, hasEditor] of [
+      ['an editor that is in use', true],
+      ['an editor that has never run', false],
+    ]) {
+      it(`lists the first task of Roo Code in ${where}, though all its folders are new`, async () => {
+        if (hasEditor) writeFile(join(editorFolder(box), 'settings.json'), '{}');
+        await workspace.refresh();
+        // A watch looks once more when it is ready. These sessions use that up, so only an event can tell of the task.
+        for (const id of ['s1', 's2', 's3']) {
+          clineSession(box, id, [typed('Go')], { status: 'completed' });
+          await isListed(id);
+        }
+        for (const id of ['first', 'second']) {
+          clineTask(box, id, [say('text', 'Go')], { extension: ROO, item: {} });
+          await isListed(id);
+        }
+      });
+    }
   });
 });

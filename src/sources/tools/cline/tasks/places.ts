@@ -3,10 +3,10 @@ import { parse } from 'jsonc-parser';
 import { isAbsolutePath, realPath } from '../../../../disk/paths';
 import { readText } from '../../../../disk/read';
 import { asObject, asString } from '../../../../base/json';
-import type { Problem } from '../../../../base/problem';
 import { ALL_EDITORS, userFolders } from '../../../editorFolders';
 import type { FileKind, Files } from '../../../files';
 import type { Scope } from '../../../scope';
+import type { Found } from '../../../source';
 import { dataFolder } from '../folders';
 
 /** A folder that holds `tasks`, with the agent that writes there. */
@@ -39,9 +39,13 @@ const MOVED_STORAGE: FileKind<Place[]> = {
 export const extensionPlaces = (editors: readonly string[]): Place[] =>
   editors.flatMap((user) => EXTENSIONS.map(({ id, agent }) => ({ folder: join(user, 'globalStorage', id), agent })));
 
-/** Lists the places of Cline's CLI and of the editors that are installed. */
-export function placesOf(scope: Scope, files: Files, problems: Problem[]): Place[] {
-  const editors = userFolders(scope, ALL_EDITORS).filter((folder) => files.stat(folder, problems));
+/** Lists the places of Cline's CLI and of the editors that are installed, and has the other editors awaited. */
+export function placesOf(scope: Scope, files: Files, { problems, watch }: Found<unknown>): Place[] {
+  const editors: string[] = [];
+  for (const folder of userFolders(scope, ALL_EDITORS)) {
+    if (files.stat(folder, problems)) editors.push(folder);
+    else watch.push({ folder, depth: 0 });
+  }
   const moved = editors.flatMap(
     (user) => files.read(MOVED_STORAGE, join(user, 'settings.json'), problems)?.value ?? [],
   );

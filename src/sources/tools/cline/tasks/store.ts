@@ -59,7 +59,7 @@ const TODOS = documentKind({ parse: checklistIn });
 
 export async function findTasks(scope: Scope, files: Files): Promise<Found<TaskParts>> {
   const found: Found<TaskParts> = { sessions: [], looked: [], skipped: [], problems: [], watch: [] };
-  for (const place of placesOf(scope, files, found.problems)) await findIn(place, scope, files, found);
+  for (const place of placesOf(scope, files, found)) await findIn(place, scope, files, found);
   return { ...found, sessions: found.sessions.sort((a, b) => byNewest(a.updatedAt, b.updatedAt)) };
 }
 
