@@ -90,6 +90,17 @@ describe('Cline’s session store', () => {
     );
   });
 
+  it('keeps the first prompt that a compaction has marked as its own', async () => {
+    const texts = ['Add gift cards.', '<SYSTEM_NOTICE>\nEarlier context was compacted.\n</SYSTEM_NOTICE>'];
+    const content = texts.map((text) => ({ type: 'text', text }));
+    const first = { role: 'user', content, metadata: { kind: 'compaction', displayRole: 'system' } };
+    const session = await written([first, said('Added.'), typed('Test them.')]);
+    assert.deepEqual(
+      [session.head.firstPrompt, ...ofKind(session, 'prompt').map(({ text }) => text)],
+      ['Add gift cards.', 'Add gift cards.', 'Test them.'],
+    );
+  });
+
   it('gives a refused command, an interrupted turn and a compaction', async () => {
     const session = await recorded(DENIED);
     assert.deepEqual(ofKind(session, 'command'), []);

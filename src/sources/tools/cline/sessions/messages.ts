@@ -76,10 +76,12 @@ function speechIn(
   texts: string[],
   isResult: boolean,
 ): Pick<Message, 'role' | 'text'> {
-  const { displayRole, userRunSpan } = asObject(metadata);
+  const { displayRole, userRunSpan, kind } = asObject(metadata);
   const text = texts.join('\n').trim();
   if (displayRole === 'error') return { role: 'error', text };
-  const isShownAsNotice = displayRole === 'system' || displayRole === 'status' || userRunSpan === 0;
+  // A compaction without a model adds its notice to the user's first prompt, and marks the whole message as its own.
+  const holdsPrompt = kind === 'compaction' && texts.slice(1).some((part) => INJECTED.test(part));
+  const isShownAsNotice = !holdsPrompt && (displayRole === 'system' || displayRole === 'status' || userRunSpan === 0);
   if (role === 'assistant' && !isShownAsNotice) return { role, text };
   if (role !== 'user' && role !== 'assistant') return { role: 'other', text: '' };
   const typed = texts.filter((part) => !isShownAsNotice && (!isResult || WRAPPED.test(part))).map(typedText);
