@@ -82,9 +82,10 @@ export class CachedFiles implements Files {
   query<T, Wanted>(
     query: Query<T, Wanted>,
     path: string,
-    { problems, skipped }: Parameters<Files['query']>[2],
+    report: Parameters<Files['query']>[2],
     wanted?: Wanted,
   ): T | undefined {
+    const { problems, skipped } = report;
     const answers = this.answers.get(query) ?? new Map<string, QueryAnswer<unknown>>();
     this.answers.set(query, answers);
     const stats = databaseFiles(path).map((file) => this.stat(file, problems));
@@ -99,7 +100,9 @@ export class CachedFiles implements Files {
       answers.set(path, { signature, value, expiresAt: isSettled ? Infinity : now + COMMIT_MS });
       return value;
     } catch (error) {
-      (error instanceof NoSqliteError ? skipped : problems).push(problemFrom(error, path));
+      const problem = problemFrom(error, path);
+      (error instanceof NoSqliteError ? skipped : problems).push(problem);
+      if (!previous) report.unread ??= problem;
       return previous?.value;
     }
   }

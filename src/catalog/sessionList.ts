@@ -1,4 +1,5 @@
 import { pacer } from '../disk/pace';
+import { formatProblem } from '../base/problem';
 import { sessionKey, UNTITLED, type Session, type SessionHead } from '../model/session';
 import type { Scope } from '../sources/scope';
 import type { SessionIndex, StoredSession } from '../store/sessionIndex';
@@ -12,6 +13,8 @@ export class SessionList {
   private listings = new Map<string, Listing>();
   /** The records of sources that annotate, by the id of the session that they belong to. */
   private joined = new Map<string, SessionHead>();
+  /** Why a source could not read its database, by the source's id. */
+  private unread = new Map<string, string>();
   private scope?: Scope;
   private keysByDigest?: Map<string, string>;
   /** The sessions that directly continue each one, by its key. */
@@ -64,6 +67,9 @@ export class SessionList {
     if (changed.length > 0) this.successors = undefined;
     this.listings = listings;
     this.joined = joined;
+    this.unread = new Map(
+      reports.flatMap(({ source, unread }) => (unread ? [[source.id, formatProblem(unread)]] : [])),
+    );
     return new Set(changed.map(({ key }) => key));
   }
 
@@ -81,7 +87,9 @@ export class SessionList {
 
   session(listing: Listing, now: number): Session {
     const named = listing.ownTitle ?? this.ancestors(listing).find((ancestor) => ancestor.ownTitle)?.ownTitle;
-    return listing.session(now, named ?? UNTITLED, this.predecessor(listing)?.key ?? null);
+    const session = listing.session(now, named ?? UNTITLED, this.predecessor(listing)?.key ?? null);
+    const unread = session.transcriptGone ? this.unread.get(session.source) : undefined;
+    return unread === undefined ? session : { ...session, unread };
   }
 
   /** The sessions that this one continues, nearest first. */

@@ -30,7 +30,7 @@ export function sessionTable(sessions: readonly (Session & { project?: string })
       session.stop && wasStopped(session) && describeStop(session.stop, now),
       session.worktree && `worktree ${session.worktree}`,
       session.pinned && 'pinned',
-      session.transcriptGone && 'transcript gone',
+      session.transcriptGone && (session.unread ? 'transcript not read' : 'transcript gone'),
     ]
       .flatMap((remark) => (remark ? ` [${remark}]` : []))
       .join('');

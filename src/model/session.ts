@@ -84,6 +84,8 @@ export interface Session {
   continues: string | null;
   /** The session's tool no longer has its transcript, and only what Baton saved remains. */
   transcriptGone: boolean;
+  /** The transcript may only seem gone, because its tool's database could not be read. This says why. */
+  unread?: string;
   /** Baton has a copy of the transcript up to this time, because of a pin. */
   copiedThrough?: string;
   problems: string[];

@@ -24,8 +24,11 @@ export function statusWord(session: Session): string {
 }
 
 /** Says what is gone and what is left of a session whose tool has deleted its transcript. */
-export function describeLoss(session: Pick<Session, 'transcriptGone' | 'copiedThrough'>): string | undefined {
+export function describeLoss(
+  session: Pick<Session, 'transcriptGone' | 'unread' | 'copiedThrough'>,
+): string | undefined {
   if (!session.transcriptGone) return undefined;
+  if (session.unread) return `This is only what Baton saved, because it could not read ${session.unread}.`;
   const left = session.copiedThrough
     ? `Baton kept a masked copy up to ${utcTime(session.copiedThrough)}, from which a new session can go on.`
     : 'Its commands and their output are gone. A new session can go on from any checkpoints and notes that it has.';

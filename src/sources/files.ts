@@ -54,12 +54,13 @@ export interface Files {
   ): Promise<KnownFile<T> | undefined>;
   /**
    * Asks again only once the database has changed. A busy one gives the last answer. Where this Node cannot read
-   * databases, `skipped` says what is needed. `wanted` is plain JSON for the query, and a change of it asks again too.
+   * databases, `skipped` says what is needed. `unread` is set where there is no answer at all. `wanted` is plain JSON
+   * for the query, and a change of it asks again too.
    */
   query<T, Wanted = void>(
     query: Query<T, Wanted>,
     path: string,
-    report: { problems: Problem[]; skipped: Problem[] },
+    report: { problems: Problem[]; skipped: Problem[]; unread?: Problem },
     wanted?: Wanted,
   ): T | undefined;
   /** Makes the next call look at this file or folder again, for one that may have changed with no event. */

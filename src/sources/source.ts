@@ -55,6 +55,8 @@ export interface Found<Parts = unknown> {
   skipped: Problem[];
   /** Damage that belongs to no listed session. */
   problems: Problem[];
+  /** A database that gave no answer, so a session that is missing here may still be in it. */
+  unread?: Problem;
   /** The folders to watch, because a change in them may change this result. */
   watch: WatchTarget[];
 }

@@ -177,6 +177,17 @@ describe('a session in OpenCode’s database', () => {
     assert.deepEqual([later.listProblems, sink.problems, sink.state().turns.length], [[], [], 2]);
   });
 
+  it('is not called gone while its database cannot be read', () => {
+    const { box, database } = followed({ journal: 'DELETE' });
+    database.session('ses_1').turn('One', 'First.');
+    assert.equal(baton(box, 'checkpoint').status, 0);
+    database.connection.exec('BEGIN EXCLUSIVE; DELETE FROM session');
+    assert.match(baton(box, 'list').stdout, /\[transcript not read\]/);
+    assert.match(baton(box, 'show').stdout, /only what Baton saved, because it could not read .*database is locked/);
+    database.connection.exec('COMMIT');
+    assert.match(baton(box, 'list').stdout, /\[transcript gone\]/);
+  });
+
   it('loses only a damaged or unknown row', async () => {
     const { database, look } = followed();
     const session = database.session('ses_1');
