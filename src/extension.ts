@@ -18,7 +18,7 @@ import { lookCommands } from './editor/sessions/look';
 import { noteCommands } from './editor/sessions/notes';
 import { searchCommands } from './editor/sessions/search';
 import { SeenTurns } from './editor/sessions/seenTurns';
-import { alertWhenBlocked } from './editor/status/alerts';
+import { registerAlerts } from './editor/status/alerts';
 import { StatusBar } from './editor/status/statusBar';
 import { tidyCommands } from './editor/tidy/commands';
 import { repairCommands } from './editor/tidy/repair';
@@ -40,7 +40,7 @@ export function activate(context: vscode.ExtensionContext): void {
   });
   running = worker;
   const folders = new OpenFolders(worker, new SeenTurns(context.globalState), log);
-  const tree = new SessionTree(folders);
+  const tree = new SessionTree(folders, context.workspaceState);
   const timeline = new TimelinePanel(folders, context.extensionUri, log);
   const overview = new OverviewPanel(folders, worker, context.extensionUri);
   const reports = new Reports();
@@ -72,7 +72,7 @@ export function activate(context: vscode.ExtensionContext): void {
     reports,
     new StatusBar(folders),
     new SnapshotFiles(folders),
-    alertWhenBlocked(folders, worker, context.globalStorageUri, log),
+    registerAlerts(folders, worker, context.globalStorageUri, log),
     registerAgentSupport(context, worker, folders, log),
     ...registerCommands(commands, log),
   );

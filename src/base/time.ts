@@ -1,6 +1,6 @@
 const MINUTE = 60_000;
-const HOUR = 60 * MINUTE;
-export const DAY_MS = 24 * HOUR;
+export const HOUR_MS = 60 * MINUTE;
+export const DAY_MS = 24 * HOUR_MS;
 
 const RFC_3339 = /^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:\d\d)(?:[.,](\d+))? ?(?:[Zz]|UTC|([+-]\d\d):?(\d\d))$/;
 /** Matches a time that needs no parsing: it is in the form that entries use, on a day that exists in every year. */
@@ -39,14 +39,22 @@ export function byNewest(a: string, b: string): number {
 /** A time in text that has to read the same on every machine. */
 export const utcTime = (time: string): string => `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`;
 
+/** Counts the midnights since then, in the local time zone. */
+export function daysAgo(time: string, now: number): number {
+  const midnight = (at: string | number): number => new Date(at).setHours(0, 0, 0, 0);
+  return Math.max(Math.round((midnight(now) - midnight(time)) / DAY_MS), 0);
+}
+
 export function relativeTime(time: string, now: number): string {
   const age = now - Date.parse(time);
   if (age < MINUTE) return 'just now';
-  if (age < HOUR) return `${Math.floor(age / MINUTE)} min ago`;
-  if (age < 2 * HOUR) return '1 hour ago';
-  if (age < DAY_MS) return `${Math.floor(age / HOUR)} hours ago`;
-  if (age < 2 * DAY_MS) return 'yesterday';
-  if (age < 7 * DAY_MS) return `${Math.floor(age / DAY_MS)} days ago`;
+  if (age < HOUR_MS) return `${Math.floor(age / MINUTE)} min ago`;
+  if (age < 2 * HOUR_MS) return '1 hour ago';
+  const days = daysAgo(time, now);
+  // The day on which the clocks go back has 25 hours.
+  if (age < DAY_MS || days === 0) return `${Math.floor(age / HOUR_MS)} hours ago`;
+  if (days === 1) return 'yesterday';
+  if (days < 7) return `${days} days ago`;
   // Formatting by locale would take a quarter of the time that listing a thousand sessions does.
   return new Date(time).toDateString().replace(/^\w+ (\w+ \d+)/, '$1,');
 }
@@ -57,10 +65,10 @@ export function shortAge(time: string, now: number): { text: string; validForMs:
   const [step, unit, name] =
     age < MINUTE
       ? [5000, 1000, 's']
-      : age < HOUR
+      : age < HOUR_MS
         ? [MINUTE, MINUTE, 'm']
         : age < DAY_MS
-          ? [HOUR, HOUR, 'h']
+          ? [HOUR_MS, HOUR_MS, 'h']
           : [DAY_MS, DAY_MS, 'd'];
   const shown = age - (age % step);
   return { text: shown === 0 ? 'now' : `${shown / unit}${name}`, validForMs: shown + step - age };

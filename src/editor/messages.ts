@@ -9,7 +9,7 @@ export const withoutIcons = (text: string): string => oneLine(text).replaceAll('
 /** For a notification, where `[text](command:…)` would become a live link. */
 const withoutLinks = (text: string): string => oneLine(mask(text)).replaceAll('](', '] (');
 
-type Buttons = Record<string, () => unknown>;
+export type Buttons = Record<string, () => unknown>;
 
 const SHOW = {
   info: vscode.window.showInformationMessage,

@@ -24,7 +24,7 @@ interface Views {
 
 interface Action {
   label: string;
-  command: CommandId | 'workbench.view.extension.baton';
+  command: CommandId | 'baton.showOverview' | 'workbench.view.extension.baton';
   writes: boolean;
 }
 
@@ -34,6 +34,7 @@ const ACTIONS: Action[] = [
   { label: '$(arrow-swap) Continue in…', command: 'baton.continueIn', writes: true },
   { label: '$(milestone) Create Checkpoint', command: 'baton.createCheckpoint', writes: true },
   { label: '$(note) Add Note', command: 'baton.addNote', writes: true },
+  { label: '$(dashboard) Show Overview', command: 'baton.showOverview', writes: false },
   { label: '$(list-tree) Show All Sessions', command: 'workbench.view.extension.baton', writes: false },
 ];
 const ENABLE: Action = { label: '$(check) Enable Checkpoints', command: 'baton.enable', writes: false };
@@ -122,7 +123,7 @@ export function lookCommands(folders: OpenFolders, { tree, timeline, reports, lo
         tree.filter,
         folders.sessions().map(({ session }) => session),
       );
-      if (filter) tree.setFilter(filter);
+      if (filter) await tree.setFilter(filter);
     },
     'baton.clearFilter': () => tree.setFilter(NO_FILTER),
     'baton.showMore': (parentId) => tree.showMore(asString(parentId) ?? ''),

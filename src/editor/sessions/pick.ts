@@ -11,6 +11,7 @@ import type { FolderModel } from '../folders/folderModel';
 import type { OpenFolders } from '../folders/openFolders';
 import { notify, withoutIcons } from '../messages';
 import { lookOf, situationOf } from '../status/appearance';
+import { markIcon } from '../status/marks';
 import { parseTarget, type Listed, type Located } from './target';
 
 /** Open todos need a session's whole log, so they are filled in for this many rows, from the top. */
@@ -25,12 +26,13 @@ export type SessionItem = vscode.QuickPickItem & Located;
 export function sessionItem(located: Located, multiRoot = false): SessionItem {
   const { session, folder } = located;
   const now = Date.now();
-  const { icon, word } = lookOf(session);
+  const { icon, word } = lookOf(session, now);
   const place = session.worktree ?? (multiRoot && folder.source.name);
-  const facts = [session.agent, session.status !== 'ended' && word, relativeTime(session.updatedAt, now), place];
+  const facts = [session.agent, word !== 'ended' && word, relativeTime(session.updatedAt, now), place];
   const situation = situationOf(session, now);
   return {
     ...located,
+    iconPath: markIcon(session),
     label: `$(${icon}) ${withoutIcons(session.title)}`,
     description: withoutIcons(facts.filter(Boolean).join(' · ')),
     detail: situation && withoutIcons(situation),

@@ -1,34 +1,38 @@
-import * as vscode from 'vscode';
-import { canGoOn, isBlocked } from '../../model/ranking';
+import type * as vscode from 'vscode';
+import { isHistory, standingOf, type Standing } from '../../model/overview';
 import type { ContextUse, Session } from '../../model/session';
 import { isContextFull } from '../../model/state';
-import type { Status } from '../../model/status';
 import { describeContext, describeStop, statusWord } from '../../render/wording';
 
-interface Look {
+export interface Look {
   icon: string;
+  /** Stands in for the icon at the right edge of a row, where the editor takes only text. */
+  sign: string;
   color?: string;
   word: string;
 }
 
-const LOOKS: Record<Status, Omit<Look, 'word'>> = {
-  working: { icon: 'pulse', color: 'charts.green' },
-  waiting: { icon: 'bell-dot', color: 'list.warningForeground' },
-  idle: { icon: 'circle-large-outline', color: 'charts.blue' },
-  stale: { icon: 'debug-disconnect', color: 'list.warningForeground' },
-  ended: { icon: 'history', color: 'descriptionForeground' },
+const LOOKS: Record<Standing, Omit<Look, 'word'>> = {
+  waiting: { icon: 'bell-dot', sign: '?', color: 'list.warningForeground' },
+  limit: { icon: 'error', sign: '⊘', color: 'list.errorForeground' },
+  failed: { icon: 'error', sign: '✕', color: 'list.errorForeground' },
+  stale: { icon: 'debug-disconnect', sign: '!', color: 'list.warningForeground' },
+  canGoOn: { icon: 'debug-continue', sign: '↻', color: 'charts.green' },
+  working: { icon: 'pulse', sign: '►', color: 'charts.green' },
+  idle: { icon: 'circle-large-outline', sign: '○' },
+  ended: { icon: 'history', sign: '' },
 };
 const METER_CELLS = 10;
 
-/** How a session's status looks, the same in the tree, the status bar and the pickers. */
-export function lookOf(session: Session): Look {
-  if (canGoOn(session)) return { icon: 'debug-continue', color: 'charts.green', word: statusWord(session) };
-  const look = isBlocked(session) ? { icon: 'error', color: 'list.errorForeground' } : LOOKS[session.status];
-  return { ...look, word: statusWord(session) };
-}
+/** A turn has finished, and the user has not looked at it. */
+export const UNSEEN_LOOK: Look = { icon: 'circle-filled', sign: '●', color: 'textLink.foreground', word: 'finished' };
 
-export const themeIcon = ({ icon, color }: Pick<Look, 'icon' | 'color'>): vscode.ThemeIcon =>
-  new vscode.ThemeIcon(icon, color === undefined ? undefined : new vscode.ThemeColor(color));
+/** How a session's status looks, the same in the tree, the status bar and the pickers. */
+export function lookOf(session: Session, now: number): Look {
+  const standing = standingOf(session, now);
+  const look = { ...LOOKS[standing], word: standing === session.status ? standing : statusWord(session) };
+  return isHistory(session, now) ? { ...look, color: undefined } : look;
+}
 
 /** What it is doing or why it stopped, if that is worth saying. */
 export function situationOf(session: Session, now: number): string | undefined {

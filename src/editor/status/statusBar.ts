@@ -1,9 +1,11 @@
 import * as vscode from 'vscode';
-import { needsUser, sessionsInView } from '../../model/overview';
+import type { AgentLimit } from '../../model/limits';
+import { limitsInView, sessionsInView } from '../../model/overview';
 import { isContextFull } from '../../model/state';
-import { isLive } from '../../model/status';
+import { describeLimit } from '../../render/wording';
 import { clip } from '../../base/text';
-import { shortAge } from '../../base/time';
+import { HOUR_MS, shortAge } from '../../base/time';
+import type { FolderModel } from '../folders/folderModel';
 import type { OpenFolders } from '../folders/openFolders';
 import { withoutIcons } from '../messages';
 import type { Listed } from '../sessions/target';
@@ -12,6 +14,16 @@ import { appendLines, contextMeter, lookOf, situationOf } from './appearance';
 
 const LISTED_SESSIONS = 8;
 const AGENT_CHARS = 20;
+/** The item has room for this many phrases, and counts the sessions that are left. */
+const PHRASES = 2;
+const LIMIT_ICONS: Record<AgentLimit['state'], string> = {
+  room: 'dashboard',
+  low: 'warning',
+  spent: 'error',
+  reset: 'debug-continue',
+};
+
+type Shown = Listed & { needsUser: boolean };
 
 /** The heartbeat: who is at work, and how lately they showed a sign of life. */
 export class StatusBar implements vscode.Disposable {
@@ -40,31 +52,24 @@ export class StatusBar implements vscode.Disposable {
       this.item.hide();
       return;
     }
-    const live = shown.filter(({ session }) => isLive(session.status));
-    const waiting = live.filter(({ session }) => session.status === 'waiting').length;
-    const { icon, word } = lookOf(first.session);
-    const alike = shown.filter(({ session }) => lookOf(session).word === word).length;
-    const text =
-      live.length > 1
-        ? `${live.length} agents${needsUser(first.session) ? ` · ${alike} ${word}` : ' live'}`
-        : `${clip(first.session.agent, AGENT_CHARS)} ${word} · ${shortAge(first.session.seenAt, now).text}`;
-    this.item.text = `$(${icon}) ${withoutIcons(text)}`;
+    const text = headline(shown, now);
+    const isWaiting = first.session.status === 'waiting';
+    this.item.text = `$(${lookOf(first.session, now).icon}) ${withoutIcons(text)}`;
     this.item.accessibilityInformation = { label: `Baton: ${text}`, role: 'button' };
-    this.item.backgroundColor = waiting > 0 ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
+    this.item.backgroundColor = isWaiting ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
     this.item.tooltip = this.tooltip(shown, now);
     this.item.show();
-    this.timer = setTimeout(
-      () => this.paint(),
-      Math.min(...shown.slice(0, LISTED_SESSIONS).map(({ session }) => shortAge(session.seenAt, now).validForMs)),
-    );
+    const ages = shown.slice(0, LISTED_SESSIONS).map(({ session }) => shortAge(session.seenAt, now));
+    // An age in days stays true for longer than its session may stay in view.
+    this.timer = setTimeout(() => this.paint(), Math.min(HOUR_MS, ...ages.map(({ validForMs }) => validForMs)));
   }
 
   private tooltip(shown: readonly Listed[], now: number): vscode.MarkdownString {
     const tooltip = new vscode.MarkdownString('', true);
-    tooltip.isTrusted = { enabledCommands: ['baton.enable'] };
+    tooltip.isTrusted = { enabledCommands: ['baton.enable', 'baton.showOverview'] };
     for (const { session } of shown.slice(0, LISTED_SESSIONS)) {
       const { context } = session;
-      const { icon, word } = lookOf(session);
+      const { icon, word } = lookOf(session, now);
       tooltip.appendMarkdown(`$(${icon}) `);
       appendLines(tooltip, [
         `${session.agent} · ${word} · ${shortAge(session.seenAt, now).text}`,
@@ -76,7 +81,45 @@ export class StatusBar implements vscode.Disposable {
       tooltip.appendMarkdown('\n---\n\n');
     }
     appendLines(tooltip, [shown.length > LISTED_SESSIONS && `and ${shown.length - LISTED_SESSIONS} more`]);
-    const off = shown.some(({ folder }) => !folder.enabled);
-    return tooltip.appendMarkdown(off ? 'Checkpoints are off. [Enable](command:baton.enable)' : 'Click for actions.');
+    const all = this.folders.all();
+    const limits = all.flatMap(({ state }) => state.limits);
+    appendLimits(tooltip, limitsInView(limits, now), now);
+    for (const folder of new Set(shown.map((one) => one.folder))) {
+      if (!folder.enabled) appendEnableLink(tooltip, folder, all.length > 1);
+    }
+    return tooltip.appendMarkdown('[Show Overview](command:baton.showOverview) · Click for actions.');
   }
+}
+
+/** Says who needs the user, the most urgent first, and then who else is live. */
+function headline(shown: readonly Shown[], now: number): string {
+  const groups = new Map<string, Shown[]>();
+  for (const one of shown) {
+    const word = one.needsUser ? lookOf(one.session, now).word : 'live';
+    groups.set(word, [...(groups.get(word) ?? []), one]);
+  }
+  const phrases = [...groups].slice(0, PHRASES).map(([word, [only, ...others]]) => {
+    const many = word === 'live' ? 'agents live' : word.replace(' its ', ' a ');
+    if (!only || others.length > 0) return `${others.length + 1} ${many}`;
+    const { agent, seenAt } = only.session;
+    const phrase = `${clip(agent, AGENT_CHARS)} ${lookOf(only.session, now).word}`;
+    return shown.length === 1 ? `${phrase} · ${shortAge(seenAt, now).text}` : phrase;
+  });
+  const left = [...groups.values()].slice(PHRASES).flat().length;
+  return [...phrases, ...(left > 0 ? [`${left} more`] : [])].join(' · ');
+}
+
+function appendLimits(tooltip: vscode.MarkdownString, limits: readonly AgentLimit[], now: number): void {
+  for (const limit of limits) {
+    tooltip.appendMarkdown(`$(${LIMIT_ICONS[limit.state]}) `);
+    appendLines(tooltip, [`${limit.agent}: ${describeLimit(limit, now)}`]);
+  }
+  if (limits.length > 0) tooltip.appendMarkdown('\n---\n\n');
+}
+
+function appendEnableLink(tooltip: vscode.MarkdownString, { root, source }: FolderModel, isOneOfMany: boolean): void {
+  const query = encodeURIComponent(JSON.stringify([{ root }]));
+  tooltip.appendText(isOneOfMany ? `Checkpoints are off in ${source.name}.` : 'Checkpoints are off.');
+  // The angle brackets keep a bracket in the folder's name from ending the link.
+  tooltip.appendMarkdown(` [Enable](<command:baton.enable?${query}>)  \n`);
 }

@@ -70,7 +70,7 @@ export function fileNode(
     label: posix.basename(path),
     description: [...remarks, folder !== '.' && folder].filter(Boolean).join(' · '),
     tooltip: path,
-    file: vscode.Uri.joinPath(checkout, path),
+    resource: vscode.Uri.joinPath(checkout, path),
     target,
     command: 'baton.openFile',
   };

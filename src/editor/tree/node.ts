@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { oneLine } from '../../base/text';
 import type { CommandId } from '../commandIds';
 import type { Target } from '../sessions/target';
-import { themeIcon } from '../status/appearance';
+import type { MarkIcon } from '../status/marks';
 
 /** One row of the sidebar. Rows are plain values, made anew on each refresh and recognised by their ids. */
 export interface TreeNode {
@@ -13,10 +13,12 @@ export interface TreeNode {
   label: string;
   description?: string;
   tooltip?: string | vscode.MarkdownString;
-  icon?: string;
+  /** What a screen reader says after the label, where that is more than the description. */
+  spoken?: string;
+  icon?: string | MarkIcon;
   color?: string;
-  /** Shows the file's own icon and decorations. */
-  file?: vscode.Uri;
+  /** The row gets its decorations, and its icon where the row has none. */
+  resource?: vscode.Uri;
   /** What the manifest's menus match. */
   context?: string;
   target?: Target;
@@ -37,9 +39,10 @@ export function toTreeItem(node: TreeNode, id: string, expanded: boolean): vscod
   item.description = node.description && oneLine(node.description);
   item.tooltip = node.tooltip ?? label;
   item.contextValue = node.context;
-  item.resourceUri = node.file;
-  item.iconPath = node.icon === undefined ? undefined : themeIcon({ icon: node.icon, color: node.color });
-  item.accessibilityInformation = { label: [label, item.description].filter(Boolean).join(', ') };
+  item.resourceUri = node.resource;
+  const color = node.color === undefined ? undefined : new vscode.ThemeColor(node.color);
+  item.iconPath = typeof node.icon === 'string' ? new vscode.ThemeIcon(node.icon, color) : node.icon;
+  item.accessibilityInformation = { label: [label, node.spoken ?? item.description].filter(Boolean).join(', ') };
   if (node.command) item.command = { command: node.command, title: label, arguments: node.arguments ?? [node.target] };
   return item;
 }
@@ -49,5 +52,8 @@ export const appearanceOf = (node: TreeNode): string =>
   JSON.stringify({
     ...node,
     children: node.children !== undefined,
+    // A URI's JSON grows once it has been used.
+    resource: node.resource?.path,
+    icon: typeof node.icon === 'object' ? node.icon.dark.path : node.icon,
     tooltip: typeof node.tooltip === 'object' ? node.tooltip.value : node.tooltip,
   });

@@ -33,7 +33,22 @@ export function folderNodes(
   ];
 }
 
-export function enableNode({ root }: FolderModel): TreeNode {
+export const NO_MATCH: TreeNode = {
+  name: 'no-match',
+  label: 'No session matches',
+  description: 'clear the filter',
+  icon: 'filter-filled',
+  command: 'baton.clearFilter',
+};
+
+/** The one row of a folder that has no other, in a workspace of several. */
+export function emptyFolderNode(folder: FolderModel): TreeNode {
+  if (!folder.enabled) return enableNode(folder);
+  const description = folder.sessions.length > 0 ? 'Hidden by the filter' : 'Checkpoints are on. No sessions yet';
+  return { name: 'empty', label: '', description };
+}
+
+function enableNode({ root }: FolderModel): TreeNode {
   return {
     name: 'enable',
     label: 'Checkpoints are off',

@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import type { ListedSession } from '../../engine/api';
 import type { Checkpoint } from '../../model/checkpoint';
-import { isBlocked } from '../../model/ranking';
 import type { Session } from '../../model/session';
 import { isLive } from '../../model/status';
 import { describeLoss } from '../../render/wording';
@@ -10,7 +9,8 @@ import { relativeTime } from '../../base/time';
 import type { FolderModel } from '../folders/folderModel';
 import { editorUri } from '../folders/uris';
 import { targetOf, type Located } from '../sessions/target';
-import { appendLines, lookOf, situationOf } from '../status/appearance';
+import { appendLines, lookOf, situationOf, UNSEEN_LOOK, type Look } from '../status/appearance';
+import { badgeResource, markIcon } from '../status/marks';
 import { checkpointNodes } from './checkpointNodes';
 import { documentNodes } from './documentNodes';
 import { memoryNodes } from './memoryNodes';
@@ -18,15 +18,15 @@ import type { TreeNode } from './node';
 import { problemNodes, repairNodes } from './problemNodes';
 
 const LATEST_CHECKPOINTS = 3;
+/** A row leaves these usual states to its badge. */
+const UNREMARKABLE = ['working', 'idle', 'ended'];
 
 export function sessionNode(folder: FolderModel, session: ListedSession, unseen: boolean, now: number): TreeNode {
   const target = targetOf({ folder, session });
-  const look = lookOf(session);
+  const look = unseen ? UNSEEN_LOOK : lookOf(session, now);
   const shared = session.sharedFiles;
   const remarks = [
-    session.agent,
-    (session.status === 'waiting' || session.status === 'stale' || isBlocked(session)) && look.word,
-    unseen && 'finished',
+    session.pinned && 'pinned',
     relativeTime(session.updatedAt, now),
     session.worktree && `worktree ${session.worktree}`,
     session.current && !isLive(session.status) && 'current',
@@ -37,12 +37,18 @@ export function sessionNode(folder: FolderModel, session: ListedSession, unseen:
     name: session.key,
     id: `${folder.root} ${session.key}`,
     label: session.title,
-    description: remarks.filter(Boolean).join(' · '),
-    // A group may hold a thousand sessions and shows one page, so only the rows on that page pay for a tooltip.
+    description: [session.agent, !UNREMARKABLE.includes(look.word) && look.word, ...remarks]
+      .filter(Boolean)
+      .join(' · '),
+    spoken: [session.agent, look.word, ...remarks].filter(Boolean).join(', '),
+    // A group may hold a thousand sessions and shows one page, so only the rows on that page pay for these two.
     get tooltip() {
-      return tooltipOf(folder, session, now);
+      return tooltipOf(folder, session, look, now);
     },
-    ...(unseen ? { icon: 'circle-large-filled', color: 'charts.blue' } : { icon: look.icon, color: look.color }),
+    get icon() {
+      return markIcon(session);
+    },
+    resource: badgeResource(look, session.pinned),
     context: ['session', session.pinned ? 'pinned' : 'unpinned', session.current && 'current']
       .filter(Boolean)
       .join(' '),
@@ -93,12 +99,14 @@ function checkpointGroup(located: Located, checkpoints: readonly Checkpoint[], n
   ];
 }
 
-function tooltipOf(folder: FolderModel, session: ListedSession, now: number): vscode.MarkdownString {
+function tooltipOf(folder: FolderModel, session: ListedSession, look: Look, now: number): vscode.MarkdownString {
   const shared = session.sharedFiles.map(({ path }) => path);
+  const { startedAt, updatedAt } = session;
+  const time = startedAt ? `started ${new Date(startedAt).toLocaleString()}` : relativeTime(updatedAt, now);
   const tooltip = new vscode.MarkdownString();
   appendLines(tooltip, [
     session.title,
-    `${session.agent} · ${lookOf(session).word} · ${session.startedAt ? `started ${new Date(session.startedAt).toLocaleString()}` : relativeTime(session.updatedAt, now)}`,
+    [session.agent, `${look.sign} ${look.word}`.trim(), session.pinned && 'pinned', time].filter(Boolean).join(' · '),
     // What a working agent runs changes too often for a row.
     session.status !== 'working' && situationOf(session, now),
     shared.length > 0 && `Another live session also changed ${listOf(shared, 3)}`,

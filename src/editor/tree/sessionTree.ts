@@ -2,13 +2,16 @@ import * as vscode from 'vscode';
 import { messageOf, problemFrom } from '../../base/problem';
 import { rerunner } from '../../base/rerun';
 import { plural } from '../../base/text';
+import type { Session } from '../../model/session';
 import type { OpenFolders } from '../folders/openFolders';
 import type { Target } from '../sessions/target';
-import { describeFilter, NO_FILTER, passes, type Filter } from './filter';
+import { badgeProvider } from '../status/marks';
+import { describeFilter, isFiltering, parseFilter, passes, type Filter } from './filter';
 import { appearanceOf, toTreeItem, type TreeNode } from './node';
 import { problemNodes } from './problemNodes';
-import { enableNode, folderNodes } from './rootNodes';
+import { emptyFolderNode, folderNodes, NO_MATCH } from './rootNodes';
 
+const FILTER_KEY = 'baton.filter';
 const PAGE_ROWS = 50;
 /** A busy agent writes many times a second; the tree need not follow each write. */
 const REFRESH_MS = 200;
@@ -43,12 +46,17 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
     () => this.redraw(),
     (error) => this.folders.log.error(`Redrawing the sidebar failed: ${messageOf(error)}`),
   );
-  filter = NO_FILTER;
+  filter: Filter;
 
-  constructor(private readonly folders: OpenFolders) {
+  constructor(
+    private readonly folders: OpenFolders,
+    private readonly saved: vscode.Memento,
+  ) {
+    this.filter = parseFilter(saved.get(FILTER_KEY));
     this.disposables = [
       this.changed,
       this.view,
+      vscode.window.registerFileDecorationProvider(badgeProvider),
       folders.onDidChange(() => this.refreshSoon()),
       this.view.onDidChangeVisibility(() => this.refreshSoon()),
       this.view.onDidExpandElement(({ element }) => this.expanded.set(element.id, true)),
@@ -67,11 +75,10 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
     return (parent.shown = await this.rowsUnder(parent));
   }
 
-  setFilter(filter: Filter): void {
+  async setFilter(filter: Filter): Promise<void> {
     this.filter = filter;
-    this.view.description = describeFilter(filter);
-    void vscode.commands.executeCommand('setContext', 'baton.filtered', describeFilter(filter) !== '');
     this.refresh();
+    await this.saved.update(FILTER_KEY, filter);
   }
 
   showMore(parentId: string): void {
@@ -127,12 +134,22 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
         Date.now(),
       ),
     );
-    if (all.length === 1 || rows.every((nodes) => nodes.length === 0)) return rows.flat();
-    return all.map((folder, index) => {
-      const empty = folder.enabled ? { name: 'empty', label: '', description: 'No sessions' } : enableNode(folder);
+    const sessions = this.sessions();
+    const hidesAll = isFiltering(this.filter) && !sessions.some((session) => passes(this.filter, session));
+    const notice = hidesAll ? [NO_MATCH] : [];
+    // The welcome view of an empty tree speaks for all folders, so it fits only where they are alike.
+    const areAlike = new Set(all.map((folder) => folder.enabled)).size <= 1;
+    if (all.length === 1 || (areAlike && rows.every((nodes) => nodes.length === 0))) return [...notice, ...rows.flat()];
+    const roots = all.map((folder, index) => {
+      const empty = emptyFolderNode(folder);
       const children = (): TreeNode[] => (rows[index]?.length ? rows[index] : [empty]);
       return { name: folder.root, label: folder.source.name, icon: 'root-folder', expanded: true, children };
     });
+    return [...notice, ...roots];
+  }
+
+  private sessions(): Session[] {
+    return this.folders.sessions().map(({ session }) => session);
   }
 
   private paged(parent: Row, nodes: TreeNode[]): TreeNode[] {
@@ -152,18 +169,21 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
     clearTimeout(this.timer);
     clearTimeout(this.clock);
     this.timer = undefined;
-    const sessions = this.folders.sessions();
-    const waiting = sessions.filter(({ session }) => session.status === 'waiting').length;
+    const sessions = this.sessions();
+    const waiting = sessions.filter((session) => session.status === 'waiting').length;
     this.view.badge =
       waiting > 0
         ? { value: waiting, tooltip: `${plural(waiting, 'agent is', 'agents are')} waiting for you` }
         : undefined;
-    const all = this.folders.all();
-    void vscode.commands.executeCommand(
-      'setContext',
-      'baton.enabled',
-      all.length > 0 && all.every((folder) => folder.enabled),
-    );
+    // The editor does not show the description of a view that is alone in its container.
+    this.view.message = isFiltering(this.filter) ? describeFilter(this.filter, sessions) : undefined;
+    const enabled = this.folders.all().map((folder) => folder.enabled);
+    const contexts = {
+      'baton.filtered': isFiltering(this.filter),
+      'baton.enabled': enabled.length > 0 && enabled.every(Boolean),
+      'baton.someEnabled': enabled.includes(true),
+    };
+    for (const [key, value] of Object.entries(contexts)) void vscode.commands.executeCommand('setContext', key, value);
     if (this.view.visible) this.requestRedraw();
     // The rows' relative times go out of date even while nothing changes.
     if (this.view.visible && sessions.length > 0) this.clock = setTimeout(() => this.refresh(), CLOCK_MS);
