@@ -96,6 +96,8 @@ export class ResumeFlow {
     await vscode.window.showTextDocument(draft.file, { preview: true });
     const { drift } = handoff;
     if (drift.length > 0) notify('info', `The workspace has moved on, and the briefing says so. ${drift.join(' ')}`);
+    // The walkthrough ticks its step on this.
+    void vscode.commands.executeCommand('setContext', 'baton.briefed', true);
     await this.send(draft, elsewhere);
   }
 
