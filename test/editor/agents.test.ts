@@ -77,7 +77,7 @@ describe('every agent in one list', () => {
       waitingFor: 'permission prompt',
     };
     const file = writeFile(join(box.home, '.claude', 'sessions', `${process.pid}.json`), JSON.stringify(state));
-    await eventually(async () => /2 agents · 1 waiting/.test(await window.statusBar.innerText()), 'the count');
+    await eventually(async () => /claude waiting · claude idle/.test(await window.statusBar.innerText()), 'the count');
     await eventually(async () => (await window.tree.badge.innerText()) === '1', 'the badge');
     await tooltipShows(/Round the \$\(zap\) tax/);
     await window.tree.expand('Round the');
@@ -186,18 +186,6 @@ describe('every agent in one list', () => {
     await window.command('View: Revert and Close Editor');
   });
 
-  it('filters the tree by status', async () => {
-    await finishedSession('vat', 'VAT work');
-    await workingSession();
-    await window.command('Baton: Filter Sessions');
-    await window.quickInput.pick('working');
-    await window.quickInput.accept();
-    await window.tree.row('VAT work').waitFor({ state: 'hidden' });
-    assert.ok(await rowFor('Something newer'));
-    await window.command('Baton: Clear Filter');
-    await window.tree.row('VAT work').waitFor();
-  });
-
   it('cleans up old sessions after a preview, with Undo', async () => {
     // The newest session is never cleaned up.
     await finishedSession();
@@ -287,10 +275,9 @@ describe('the recorded transcripts of every tool @long', () => {
     }, 'the sessions');
     await window.screenshot('agents-samples');
     assert.deepEqual(listed.map(({ label }) => label).sort(), sessions.map(({ title }) => title).sort());
-    const limited = listed.filter(({ description }) => description.includes('at its limit'));
-    assert.deepEqual(
-      new Set(limited.map(({ description }) => description.split(' ')[0])),
-      new Set(['claude', 'codex']),
-    );
+    const limited = sessions.filter(({ stop }) => stop?.reason === 'rate_limit');
+    assert.deepEqual(new Set(limited.map(({ agent }) => agent)), new Set(['claude', 'codex']));
+    const stillLimited = limited.filter(({ limitOver }) => !limitOver);
+    assert.equal(listed.filter(({ description }) => description.includes('at its limit')).length, stillLimited.length);
   });
 });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { groupSessions, sessionsInView } from '../../src/model/overview';
+import { groupSessions, isHistory, limitsInView, sessionsInView, standingOf } from '../../src/model/overview';
 import { rankForResume } from '../../src/model/ranking';
 import { nextStatusChange, statusOf, withSignal } from '../../src/model/status';
 import { clip, clipBytes } from '../../src/base/text';
@@ -103,21 +103,70 @@ describe('arranging sessions', () => {
     );
   });
 
-  it('shows in the status bar who waits, who works and who was just cut off', () => {
-    const sessions = [
+  const reset = (minutes) => ({ stop: { reason: 'rate_limit', resetsAt: ago(minutes) }, limitOver: true });
+  const inView = (...sessions) =>
+    sessionsInView(
+      sessions.map((one) => ({ session: one })),
+      NOW,
+    ).map((one) => one.session.key + (one.needsUser ? '!' : ''));
+
+  it('puts whoever needs the user before the live sessions in the status bar', () => {
+    const shown = inView(
+      session('idle', 0, { status: 'idle' }),
       session('working', 0, { status: 'working' }),
       session('done', 40),
-      session('waiting', 5, { status: 'waiting' }),
+      session('reset', 3 * DAY, reset(10)),
+      session('lock', 9 * DAY, { status: 'stale', current: true }),
+      session('error', 50, { stop: { reason: 'error' } }),
       session('limit', 60, limit),
+      session('waiting', 5, { status: 'waiting' }),
       session('old', 9 * DAY, { status: 'stale' }),
+      session('long reset', 45 * DAY, reset(44 * DAY)),
+    );
+    assert.deepEqual(shown, ['waiting!', 'limit!', 'error!', 'lock!', 'reset!', 'working', 'idle']);
+  });
+
+  it('stops asking for the user once another session has taken over', () => {
+    const shown = inView(
+      session('open', 5, { status: 'idle', ...limit }),
+      session('closed', 5, limit),
+      session('second', 1, { status: 'working', continues: 'open' }),
+      session('third', 1, { continues: 'closed' }),
+    );
+    assert.deepEqual(shown, ['second', 'open']);
+  });
+
+  it('says for a day that a session can go on, and keeps a limit that still holds out of history', () => {
+    const sessions = [
+      session('weekly', 3 * DAY, { stop: { reason: 'rate_limit', resetsAt: ago(-DAY) } }),
+      session('reset', 3 * DAY, reset(60)),
+      session('old', 45 * DAY, reset(44 * DAY)),
+      session('undated', 45 * DAY, { ...limit, limitOver: true }),
+      session('error', 45 * DAY, { stop: { reason: 'error' } }),
     ];
     assert.deepEqual(
-      sessionsInView(
-        sessions.map((one) => ({ session: one })),
-        NOW,
-      ).map((one) => one.session.key),
-      ['waiting', 'working', 'limit'],
+      sessions.map((one) => `${standingOf(one, NOW)} ${isHistory(one, NOW)}`),
+      ['limit false', 'canGoOn false', 'ended true', 'ended true', 'failed true'],
     );
+  });
+
+  it('puts a pinned session first among the live ones', () => {
+    const sessions = [false, true].map((pinned, index) => session(`s${index}`, 1, { status: 'idle', pinned }));
+    assert.deepEqual(
+      groupSessions(sessions, NOW)[0].sessions.map(({ key }) => key),
+      ['s1', 's0'],
+    );
+  });
+
+  it('takes each agent’s latest limit, and leaves out one that reset long ago', () => {
+    const reading = (agent, minutes, state) => ({ agent, state, seenAt: ago(minutes), resetsAt: ago(2 * DAY) });
+    const limits = [
+      reading('codex', 9, 'room'),
+      reading('codex', 1, 'low'),
+      reading('codex', 5, 'spent'),
+      reading('claude', 3 * DAY, 'reset'),
+    ];
+    assert.deepEqual(limitsInView(limits, NOW), [limits[1]]);
   });
 });
 
@@ -148,6 +197,11 @@ describe('times and text', () => {
       ['now', '10s', '5m', '2h'],
     );
     assert.equal(shortAge(ago(0.2), NOW).validForMs, 3000);
+  });
+
+  it('counts days by the calendar, as the sidebar’s groups do', () => {
+    const ages = [35, 37, 59, 61].map((hours) => relativeTime(ago(hours * 60), NOW));
+    assert.deepEqual(ages, ['yesterday', '2 days ago', '2 days ago', '3 days ago']);
   });
 
   it('never cuts inside a character', () => {

@@ -49,6 +49,21 @@ export class Tree {
     );
   }
 
+  /** What a session's row shows however long its title is: `{ letters, sign, color, spoken }`. */
+  marks(row) {
+    return this.row(row).evaluate((element) => {
+      const icon = getComputedStyle(element.querySelector('.custom-view-tree-node-item-icon')).backgroundImage;
+      const svg = atob(decodeURIComponent(/base64(?:,|%2C)([^"]*)/.exec(icon)[1]));
+      const label = element.querySelector('.monaco-icon-label');
+      return {
+        letters: /([^>]*)<\/text>/.exec(svg)[1],
+        sign: /"(.*)"/.exec(getComputedStyle(label, '::after').content)?.[1] ?? '',
+        color: getComputedStyle(label).color,
+        spoken: element.ariaLabel,
+      };
+    });
+  }
+
   click(row) {
     return clickInRow(this.row(row).locator('.label-name'));
   }
