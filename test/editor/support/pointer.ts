@@ -6,10 +6,11 @@ import { eventually } from './patience';
  */
 export async function clickInRow(locator, options) {
   const { x, y } = await eventually(async () => {
-    await locator.hover({ timeout: 10_000 });
+    // Aiming at the middle of a label that is cut off would scroll its text sideways.
+    await locator.hover({ timeout: 10_000, position: { x: 4, y: 8 } });
     return locator.evaluateAll(([element]) => {
       const { left, top, width, height } = element.getBoundingClientRect();
-      const point = { x: left + width / 2, y: top + height / 2 };
+      const point = { x: left + Math.min(width / 2, 60), y: top + height / 2 };
       return element.closest('.monaco-list-row').contains(document.elementFromPoint(point.x, point.y)) && point;
     });
   }, `${locator} to be clickable`);
