@@ -20,7 +20,6 @@ if (briefing) console.log(briefing);
 console.log(`This is a stand-in for ${name}. It was started with: ${JSON.stringify(args)}`);
 if (briefing) console.log(`It received the briefing above (${Buffer.byteLength(briefing)} bytes).`);
 if (process.stdin.isTTY) {
-  // The editor closes a terminal when its program ends.
-  console.log('Press Enter to close.');
+  console.log('Press Enter to end it.');
   process.stdin.once('data', () => process.exit());
 }

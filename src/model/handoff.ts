@@ -76,6 +76,9 @@ export function isEdited(briefing: string): boolean {
   return compareWithSeal(briefing.slice(0, seal.index), seal[1] ?? '').anyRemoved;
 }
 
+/** Whether nothing is left of a briefing, or only its seal. */
+export const isEmptied = (briefing: string): boolean => briefing.replace(SEAL, '').trim() === '';
+
 function compareWithSeal(text: string, seal: string): { added: string[]; anyRemoved: boolean } {
   const lines = linesOf(text);
   const written = seal.match(new RegExp(`.{${MARK_CHARS}}`, 'g')) ?? [];

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { HandoffSummary, Launch, LiveEngine, ResumeWay } from '../../engine/api';
-import { isEdited } from '../../model/handoff';
+import type { HandoffSummary, ResumeWay } from '../../engine/api';
+import { isEdited, isEmptied } from '../../model/handoff';
 import { idsOf } from '../../model/ids';
 import { rankForResume } from '../../model/ranking';
 import type { Session } from '../../model/session';
@@ -17,11 +17,10 @@ import { targetOf } from '../sessions/target';
 import { settings } from '../settings';
 import { destinationsFor, type Destination } from './destinations';
 import { startInEditor } from './editorWays';
+import { AgentTerminals } from './terminal';
 import { lookAtWindow } from './thisWindow';
 
 const LAST_DESTINATION = 'baton.lastDestination';
-/** cmd.exe parses a batch file's arguments again. */
-const BATCH_SYNTAX = /[%!^&|<>"\r\n]/;
 
 /** A briefing that is open in an editor. */
 interface Draft {
@@ -32,11 +31,15 @@ interface Draft {
 
 /** Resume: choose a session, read and change its briefing, choose where it goes. */
 export class ResumeFlow {
+  private readonly terminals: AgentTerminals;
+
   constructor(
     private readonly folders: OpenFolders,
-    private readonly context: Pick<vscode.ExtensionContext, 'globalState' | 'storageUri'>,
+    private readonly context: Pick<vscode.ExtensionContext, 'globalState' | 'storageUri' | 'logUri'>,
     private readonly log: vscode.LogOutputChannel,
-  ) {}
+  ) {
+    this.terminals = new AgentTerminals(context.logUri, log);
+  }
 
   commands(): Commands<'resume'> {
     return {
@@ -101,7 +104,9 @@ export class ResumeFlow {
     await this.send(draft, elsewhere);
   }
 
-  private async send({ folder, handoff, file }: Draft, elsewhere: boolean): Promise<void> {
+  /** `failedTool` has just failed to take this briefing, and is left out of the list. */
+  private async send(draft: Draft, elsewhere: boolean, failedTool?: string): Promise<void> {
+    const { folder, handoff, file } = draft;
     const { session } = handoff;
     const stopped =
       session.stop && session.stop.reason !== 'completed'
@@ -114,7 +119,8 @@ export class ResumeFlow {
     });
     this.log.info(`Resuming ${session.key}: ${reason}`);
     const running = await folder.engine.runningWarning(session.key);
-    const destination = await vscode.window.showQuickPick(destinations, {
+    const offered = destinations.filter(({ tool }) => failedTool === undefined || tool !== failedTool);
+    const destination = await vscode.window.showQuickPick(offered, {
       title: 'Resume In',
       placeHolder: stopped + (running ?? 'You can edit the briefing first.'),
       // The list stays open while the user works in the briefing.
@@ -122,24 +128,52 @@ export class ResumeFlow {
     });
     if (!destination) return;
     const document = await vscode.workspace.openTextDocument(file);
+    const text = document.getText();
+    if (isEmptied(text)) {
+      notify('warning', 'The briefing is empty, so nothing was sent.', {
+        'Write It Again': () => runCommand('baton.resume', { root: folder.root, ...handoff.ref.ids }),
+      });
+      return;
+    }
     if (document.isDirty) await document.save();
-    const delivered = await deliver(folder, handoff, destination, document.getText());
+    const delivered = await this.deliver(draft, destination, text);
     if (delivered) await this.context.globalState.update(LAST_DESTINATION, destination.id);
   }
-}
 
-/** False where the briefing did not get there. `text` is the briefing as the editor has it. */
-async function deliver(
-  folder: FolderModel,
-  handoff: HandoffSummary,
-  { way }: Destination,
-  text: string,
-): Promise<boolean> {
-  if (way)
-    return 'target' in way ? startInEditor(folder.engine, handoff, way, text) : startAgent(folder, handoff, way, text);
-  await folder.engine.prepareLaunch(handoff.ref);
-  await copyBriefing(text);
-  return true;
+  /** False where the briefing did not get there. `text` is the briefing as the editor has it. */
+  private async deliver(draft: Draft, { way }: Destination, text: string): Promise<boolean> {
+    const { folder, handoff } = draft;
+    if (way && 'target' in way) return startInEditor(folder.engine, handoff, way, text);
+    if (way) return this.startAgent(draft, way, text);
+    await folder.engine.prepareLaunch(handoff.ref);
+    await copyBriefing(text);
+    return true;
+  }
+
+  private async startAgent(draft: Draft, way: ResumeWay, text: string): Promise<boolean> {
+    const { folder, handoff } = draft;
+    const { agent, label, program } = way;
+    if (!program) {
+      notify('error', `${label} was not found. Install it so that ${agent} is on PATH, or set its path.`, {
+        'Set Path': () => vscode.commands.executeCommand('workbench.action.openSettings', `baton.agents.${agent}`),
+        'Copy Briefing': () => copyBriefing(text),
+      });
+      return false;
+    }
+    const plan = await folder.engine.planLaunch(handoff.ref, way, { edited: isEdited(text) ? text : undefined });
+    const { launch } = plan;
+    await folder.engine.prepareLaunch(handoff.ref, plan);
+    const failed = (exitCode: number): void =>
+      notify('error', `${label} ended with exit code ${exitCode}. Its terminal shows what it said.`, {
+        'Try Another Agent': () => this.send(draft, false, agent),
+      });
+    await this.terminals.start(folder.engine, { label, program, failed }, launch);
+    const protect = {
+      'Connect Agent': () => runCommand('baton.connectAgent', { root: folder.root }),
+    };
+    if (launch.warnings.length > 0) notify('warning', launch.warnings.join(' '), launch.hazard ? protect : {});
+    return true;
+  }
 }
 
 async function prepare(chosen: Chosen): Promise<HandoffSummary> {
@@ -148,52 +182,6 @@ async function prepare(chosen: Chosen): Promise<HandoffSummary> {
   return withProgress('Writing the briefing', (signal) =>
     chosen.folder.engine.prepareHandoff(idsOf(chosen), { budget, signal }),
   );
-}
-
-async function startAgent(
-  folder: FolderModel,
-  handoff: HandoffSummary,
-  option: ResumeWay,
-  text: string,
-): Promise<boolean> {
-  const { agent, label, program } = option;
-  if (!program) {
-    notify('error', `${label} was not found. Install it so that ${agent} is on PATH, or set its path.`, {
-      'Set Path': () => vscode.commands.executeCommand('workbench.action.openSettings', `baton.agents.${agent}`),
-      'Copy Briefing': () => copyBriefing(text),
-    });
-    return false;
-  }
-  const plan = await folder.engine.planLaunch(handoff.ref, option, { edited: isEdited(text) ? text : undefined });
-  const { launch } = plan;
-  await folder.engine.prepareLaunch(handoff.ref, plan);
-  await runInTerminal(folder.engine, label, program, launch);
-  const protect = {
-    'Connect Agent': () => runCommand('baton.connectAgent', { root: folder.root }),
-  };
-  if (launch.warnings.length > 0) notify('warning', launch.warnings.join(' '), launch.hazard ? protect : {});
-  return true;
-}
-
-/** Starts the program itself as the terminal's process: no shell, so no quoting and no start-up files. */
-async function runInTerminal(
-  engine: LiveEngine,
-  name: string,
-  program: string,
-  { args, cwd, env }: Launch,
-): Promise<void> {
-  const isBatch = /\.(?:cmd|bat)$/i.test(program);
-  // The editor expands ${…} in a terminal's arguments.
-  const unsafe = [program, ...args].find((text) => text.includes('${') || (isBatch && BATCH_SYNTAX.test(text)));
-  if (unsafe !== undefined) {
-    throw new Error(`A terminal cannot be given this safely: ${unsafe}. Resume to the clipboard, or run baton resume.`);
-  }
-  const iconPath = new vscode.ThemeIcon('debug-continue');
-  const safeEnv = Object.fromEntries(Object.entries(env).filter(([, value]) => !value.includes('${')));
-  const { command, args: shellArgs } = isBatch ? await engine.batchCommand(program, args) : { command: program, args };
-  vscode.window
-    .createTerminal({ name, shellPath: command, shellArgs, cwd, env: safeEnv, iconPath, isTransient: true })
-    .show();
 }
 
 async function copyBriefing(text: string): Promise<void> {
