@@ -78,6 +78,13 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     },
   },
+  {
+    files: ['src/editor/**'],
+    ignores: ['src/editor/questions.ts'],
+    rules: {
+      'no-restricted-properties': ['error', { property: 'showInputBox', message: 'askForText keeps what was typed.' }],
+    },
+  },
   Object.keys(LAYERS).map((layer) => importRule(layer)),
   // An agent waits for every hook, so a hook imports only its own part of the engine, which loads sooner.
   importRule('cli', { files: 'src/cli/hook.ts', narrowed: [] }),

@@ -8,6 +8,7 @@ import { saveNotesOf } from '../files/unsaved';
 import type { OpenFolders } from '../folders/openFolders';
 import { editorUri } from '../folders/uris';
 import { notify, withProgress } from '../messages';
+import { askForText, titleAbout } from '../questions';
 import { chooseOneOrAll, chooseSessionToSaveIn, chooseFolder } from '../sessions/pick';
 import type { SummaryModel } from './summaryModel';
 
@@ -23,8 +24,8 @@ export function checkpointCommands(folders: OpenFolders, model: SummaryModel): C
     'baton.createCheckpoint': async (argument) => {
       const located = await chooseSessionToSaveIn(folders, argument, 'Create Checkpoint');
       if (!located) return;
-      const label = await vscode.window.showInputBox({
-        title: 'Create Checkpoint',
+      const label = await askForText({
+        title: titleAbout('Create Checkpoint', located.session),
         prompt: 'A label is optional. A labelled checkpoint is never thinned out.',
         placeHolder: 'Label',
       });

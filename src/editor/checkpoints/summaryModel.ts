@@ -9,6 +9,7 @@ import {
   type ModelService,
 } from '../../summaries/backends';
 import type { Summarizer } from '../../summaries/summarizer';
+import { askForText } from '../questions';
 
 const SECTION = 'baton.summaries';
 const TITLE = 'Choose Summary Model';
@@ -113,7 +114,7 @@ function settings(): Settings {
 }
 
 async function ask(options: vscode.InputBoxOptions): Promise<string | undefined> {
-  return (await vscode.window.showInputBox({ title: TITLE, ignoreFocusOut: true, ...options }))?.trim();
+  return (await askForText({ title: TITLE, ...options }))?.trim();
 }
 
 async function editorModels(id?: string): Promise<vscode.LanguageModelChat[]> {

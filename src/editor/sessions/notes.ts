@@ -1,10 +1,13 @@
 import * as vscode from 'vscode';
 import { NOTE_KINDS, type Note, type NoteKind } from '../../model/entry';
+import { messageOf } from '../../base/problem';
+import { rerunner } from '../../base/rerun';
 import { oneLine } from '../../base/text';
 import type { Commands } from '../commandIds';
 import type { OpenFolders } from '../folders/openFolders';
-import { withBusyStatus, withoutIcons } from '../messages';
-import { chooseSession, chooseSessionToSaveIn } from './pick';
+import { notify, withBusyStatus, withoutIcons } from '../messages';
+import { askForText, titleAbout } from '../questions';
+import { accepted, chooseSession, chooseSessionToSaveIn } from './pick';
 import { parseTarget, type Located } from './target';
 
 const TITLE = 'Add Note';
@@ -44,13 +47,14 @@ export function noteCommands(folders: OpenFolders): Commands<'notes'> {
 
     'baton.keepAs': async (argument) => {
       const located = await chooseSessionToSaveIn(folders, argument, KEEP_TITLE);
-      const kind = located && (await askForKind(KEEP_TITLE, KEPT_KINDS));
+      if (!located) return;
+      const title = titleAbout(KEEP_TITLE, located.session);
+      const kind = await askForKind(title, KEPT_KINDS);
       if (!kind) return;
-      const text = await vscode.window.showInputBox({
-        title: KEEP_TITLE,
+      const text = await askForText({
+        title,
         value: oneLine(parseTarget(argument)?.text ?? '').replace(LIST_MARKER, ''),
         prompt: `${KINDS[kind].prompt}. Shorten it if you like`,
-        ignoreFocusOut: true,
       });
       if (text?.trim()) await save(located, { kind, text });
     },
@@ -59,7 +63,7 @@ export function noteCommands(folders: OpenFolders): Commands<'notes'> {
       const located = await chooseSession(folders, argument, 'Rename Session');
       if (!located) return;
       const prompt = 'Leave it empty to bring its own title back.';
-      const name = await vscode.window.showInputBox({ title: 'Rename Session', value: located.session.title, prompt });
+      const name = await askForText({ title: 'Rename Session', value: located.session.title, prompt });
       if (name !== undefined) await located.folder.engine.renameSession(located.session.key, name);
     },
 
@@ -78,56 +82,81 @@ async function askForKind(title: string, kinds: readonly NoteKind[]): Promise<No
   return (await vscode.window.showQuickPick(items, { title, placeHolder: 'What kind of note?' }))?.value;
 }
 
-const ask = (prompt: string, validateInput?: (text: string) => string | undefined): Thenable<string | undefined> =>
-  vscode.window.showInputBox({ title: TITLE, prompt, validateInput, ignoreFocusOut: true });
-
-async function choose<T>(placeHolder: string, choices: [string, T][]): Promise<T | undefined> {
+/** The list stays open, since closing it would throw away what was typed before. */
+async function choose<T>(title: string, placeHolder: string, choices: [string, T][]): Promise<T | undefined> {
   const items = choices.map(([label, value]) => ({ label, value }));
-  return (await vscode.window.showQuickPick(items, { title: TITLE, placeHolder }))?.value;
+  return (await vscode.window.showQuickPick(items, { title, placeHolder, ignoreFocusOut: true }))?.value;
 }
 
 async function askForNote(located: Located): Promise<Note | undefined> {
-  const kind = await askForKind(TITLE, NOTE_KINDS);
+  const title = titleAbout(TITLE, located.session);
+  const kind = await askForKind(title, NOTE_KINDS);
   if (!kind) return undefined;
+  const { prompt } = KINDS[kind];
   const open = kind === 'done' ? await located.folder.engine.openTodos(located.session.key) : [];
-  const text =
-    open.length > 0
-      ? await choose(
-          KINDS.done.prompt,
-          open.map((todo) => [withoutIcons(todo.text), todo.text]),
-        )
-      : await ask(KINDS[kind].prompt);
+  const todos = open.map(({ text }): [string, string] => [withoutIcons(text), text]);
+  const text = todos.length > 0 ? await choose(title, prompt, todos) : await askForText({ title, prompt });
   if (!text?.trim()) return undefined;
-  const details = await askForDetails(kind, located);
+  const details = await askForDetails(title, kind, located);
   return details && { kind, text, ...details };
 }
 
 /** Undefined where the user backs out. */
-async function askForDetails(kind: NoteKind, { folder, session }: Located): Promise<Partial<Note> | undefined> {
+async function askForDetails(title: string, kind: NoteKind, located: Located): Promise<Partial<Note> | undefined> {
   if (kind === 'decision' || kind === 'dead-end' || kind === 'task') {
-    const answer = await ask(kind === 'task' ? 'Its intent (optional)' : 'Why? (optional)');
+    const answer = await askForText({ title, prompt: kind === 'task' ? 'Its intent (optional)' : 'Why? (optional)' });
     return answer === undefined
       ? undefined
       : { [kind === 'task' ? 'intent' : 'rationale']: answer.trim() || undefined };
   }
   if (kind === 'progress') {
-    const answer = await ask('Percent of the task done (optional)', (text) =>
-      /^(?:100|\d{0,2})$/.test(text) ? undefined : 'A number from 0 to 100',
-    );
+    const answer = await askForText({
+      title,
+      prompt: 'Percent of the task done (optional)',
+      validateInput: (text) => (/^(?:100|\d{0,2})$/.test(text) ? undefined : 'A number from 0 to 100'),
+    });
     return answer === undefined ? undefined : { percent: answer === '' ? undefined : Number(answer) };
   }
   if (kind === 'test')
-    return choose<Partial<Note>>('How did it go?', [
+    return choose<Partial<Note>>(title, 'How did it go?', [
       ['$(pass) Passed', { result: 'pass' }],
       ['$(error) Failed', { result: 'fail' }],
     ]);
+  return kind === 'finding' ? askForPlace(title, located) : {};
+}
+
+type Place = vscode.QuickPickItem & { value: Partial<Note> };
+
+/** Offers the cursor's line, and follows the cursor while the list is open. With no file of the session open, it asks nothing. */
+async function askForPlace(title: string, located: Located): Promise<Partial<Note> | undefined> {
+  const first = await placeOfCursor(located);
+  if (!first) return {};
+  const nowhere: Place = { label: 'No particular file', value: {} };
+  const pick = vscode.window.createQuickPick<Place>();
+  const placeholder = 'Where is it? Click in a file to choose another line';
+  Object.assign(pick, { title, placeholder, ignoreFocusOut: true, items: [first, nowhere] });
+  const follow = rerunner(
+    async () => {
+      const place = await placeOfCursor(located);
+      if (place) pick.items = [place, nowhere];
+    },
+    (error) => notify('error', messageOf(error)),
+  );
+  const following = vscode.Disposable.from(
+    vscode.window.onDidChangeTextEditorSelection(follow),
+    vscode.window.onDidChangeActiveTextEditor(follow),
+  );
+  return (await accepted(pick).finally(() => void following.dispose()))?.value;
+}
+
+async function placeOfCursor({ folder, session }: Located): Promise<Place | undefined> {
   const editor = vscode.window.activeTextEditor;
-  if (kind !== 'finding' || editor?.document.uri.scheme !== 'file') return {};
-  if (!(await folder.engine.pathInCheckout(session, editor.document.uri.fsPath))) return {};
-  const here = { file: editor.document.uri.fsPath, line: editor.selection.active.line + 1 };
-  const place = withoutIcons(`${vscode.workspace.asRelativePath(editor.document.uri)}:${here.line}`);
-  return choose<Partial<Note>>('Where is it?', [
-    [`$(file) ${place}`, here],
-    ['No particular file', {}],
-  ]);
+  if (editor?.document.uri.scheme !== 'file') return undefined;
+  const { uri } = editor.document;
+  if (!(await folder.engine.pathInCheckout(session, uri.fsPath))) return undefined;
+  const { line } = editor.selection.active;
+  return {
+    label: `$(file) ${withoutIcons(`${vscode.workspace.asRelativePath(uri)}:${line + 1}`)}`,
+    value: { file: uri.fsPath, line: line + 1 },
+  };
 }

@@ -72,6 +72,8 @@ export function searchCommands(
   worker: EngineWorker,
   timeline: TimelinePanel,
 ): Commands<'search'> {
+  /** A click elsewhere closes the list, so the next search starts with the text of one that led nowhere. */
+  let unfinished = '';
   return {
     'baton.searchSessions': async () => {
       await folders.ready();
@@ -83,13 +85,19 @@ export function searchCommands(
           const onHit = (hit: Hit): void => add(resultOf(text, hit));
           return worker.searchSessions(text, { onHit, signal, perSession: HITS_PER_SESSION });
         });
-      results.pick.onDidChangeValue((text) => {
+      const typed = (text: string): void => {
+        unfinished = text;
         clearTimeout(pause);
         results.cancel();
         if (text.trim().length > 1) pause = setTimeout(() => search(text), TYPING_PAUSE_MS);
-      });
+      };
+      results.pick.value = unfinished;
+      results.pick.onDidChangeValue(typed);
+      typed(unfinished);
       const result = await results.chosen().finally(() => clearTimeout(pause));
-      if (result) timeline.show(result.target);
+      if (!result) return;
+      unfinished = '';
+      timeline.show(result.target);
     },
 
     'baton.sessionsForFile': async (argument) => {

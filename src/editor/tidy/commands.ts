@@ -10,6 +10,7 @@ import { saveNotesOf } from '../files/unsaved';
 import type { FolderModel } from '../folders/folderModel';
 import type { OpenFolders } from '../folders/openFolders';
 import { confirm, notify, withBusyStatus, withProgress } from '../messages';
+import { askForText } from '../questions';
 import { chooseOneOrAll, chooseFolder, mayHaveCheckpoints, named, sessionItem } from '../sessions/pick';
 
 /** The commands that fill, undo and empty Baton's trash. */
@@ -38,7 +39,7 @@ export function tidyCommands(folders: OpenFolders): Commands<'tidy'> {
       const title = 'Clean Up Old Sessions';
       const folder = await chooseFolder(folders, argument, title);
       if (!folder) return;
-      const days = await vscode.window.showInputBox({
+      const days = await askForText({
         title,
         prompt: 'Take Baton’s data for sessions older than this many days. The agents’ own transcripts stay.',
         value: String(DEFAULT_CLEANUP_DAYS),
@@ -59,6 +60,7 @@ export function tidyCommands(folders: OpenFolders): Commands<'tidy'> {
         title: `${title}: untick what should stay out of the trash`,
         placeHolder,
         canPickMany: true,
+        ignoreFocusOut: true,
       } as const;
       const ticked = rows.length > 0 ? await vscode.window.showQuickPick(rows, options) : [];
       if (!ticked) return;
