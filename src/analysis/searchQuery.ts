@@ -57,16 +57,26 @@ export class SearchQuery {
 
   /** A masked line from around the match, if the texts hold every term between them. */
   snippetIn(texts: readonly string[]): string | undefined {
+    const match = this.bestMatchIn(texts);
+    return match && snippetAt(match.text, match.index);
+  }
+
+  /** The match that stands for the hit, with the masked text that holds it. */
+  bestMatchIn(texts: readonly string[]): { pattern: RegExp; text: string; index: number } | undefined {
     if (!this.isIn(texts)) return undefined;
     // The masked texts must match too, or a search could spell a secret out letter by letter.
     const masked = texts.filter((text) => this.patterns.some((pattern) => pattern.test(text))).map(mask);
     if (!this.isIn(masked)) return undefined;
-    const longest = this.patterns.toSorted((a, b) => b.source.length - a.source.length);
-    for (const pattern of [this.whole, ...longest]) {
+    for (const pattern of this.bestFirst()) {
       const text = masked.find((candidate) => pattern.test(candidate));
-      if (text !== undefined) return snippetAt(text, text.search(pattern));
+      if (text !== undefined) return { pattern, text, index: text.search(pattern) };
     }
     return undefined;
+  }
+
+  /** The patterns of the whole query and then of its terms, longest first. */
+  bestFirst(): RegExp[] {
+    return [this.whole, ...this.patterns.toSorted((a, b) => b.source.length - a.source.length)];
   }
 
   /** A global pattern that finds each term, to mark them. */

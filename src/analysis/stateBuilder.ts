@@ -196,10 +196,13 @@ export class StateBuilder {
       case 'dead-end':
         state.deadEnds.push(saved);
         return;
-      case 'progress':
-        state.progress.push({ summary: text, detail });
+      case 'progress': {
+        // A percent belongs to the task. With no task, it stays with the note that gave it.
+        const share = !state.task && note.percent !== undefined && `${note.percent}% done`;
+        state.progress.push({ summary: text, detail: share ? [detail, share].filter(Boolean).join('; ') : detail });
         if (state.task && note.percent !== undefined) state.task = { ...state.task, percent: note.percent };
         return;
+      }
       case 'next':
         state.nextSteps = [...state.nextSteps, mask(text)];
         return;

@@ -32,6 +32,8 @@ export interface Header extends Pick<
   /** The status in the words of the tree and the status bar. */
   word: string;
   blocked: boolean;
+  /** The limit that stopped it has reset. */
+  canGoOn: boolean;
   context: ContextUse | null;
   /** It is known once the entries are read. */
   spent?: Spent;
@@ -95,9 +97,12 @@ const listQuery = z.object({
   serial: count,
   filter: z.object({ text: z.string(), kinds: z.catch(z.array(z.enum(FILTER_KINDS)), []) }),
   unfolded: z.array(z.string()),
+  hit: z.optional(z.object({ row: z.string(), found: z.string() })),
   anchor: z.catch(z.union([z.object({ id: z.string() }), z.object({ index: z.number() }), z.literal('end')]), 'end'),
 });
 export type ListQuery = z.infer<typeof listQuery>;
+/** The row that a search led to, and the search's text. */
+export type Hit = NonNullable<ListQuery['hit']>;
 
 const inspectQuery = z.discriminatedUnion('pane', [
   z.object({ pane: z.literal('memory') }),

@@ -210,8 +210,8 @@ describe('the timeline', () => {
     const first = transcript(box, 'first');
     first.append(first.prompt('Port the parser'), first.apiError("You've hit your limit · resets 3pm (UTC)"));
     const { window, page } = await show(box);
-    await page.frame.getByText(/Claude hit a usage limit\. .*3:00/).waitFor();
-    await page.button('Continue in…').click();
+    await page.frame.getByText(/The usage limit has reset .*3:00.* so claude can go on/).waitFor();
+    await page.frame.locator('.banner').getByRole('button', { name: 'Resume' }).click();
     await window.quickInput.widget.waitFor();
     await window.quickInput.cancel();
     await window.command('Baton: Show Timeline');

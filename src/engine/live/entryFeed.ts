@@ -4,10 +4,10 @@ import type { Entry } from '../../model/entry';
 import { Activity } from '../../render/timeline/activity';
 import { isFiltering } from '../../render/timeline/filter';
 import { rowId, rowIdOf, type Item } from '../../render/timeline/items';
-import { rowOf, type Row } from '../../render/timeline/rows';
+import { rowOf, withMatch, type Row } from '../../render/timeline/rows';
 import { Timeline } from '../../render/timeline/timeline';
 import { ContextBreakdown, type ContextRow } from '../../render/formats/context';
-import type { ListQuery, RowWindow } from '../../webview/protocol';
+import type { Hit, ListQuery, RowWindow } from '../../webview/protocol';
 import type { EntryListener } from '../../catalog/sessionLog';
 import { Spending } from '../usage/spending';
 
@@ -24,6 +24,8 @@ export class EntryFeed implements EntryListener {
   private unmeasured: Entry[] = [];
   /** The last window's entries as rows. An append then masks only what it added. */
   private drawn = new Map<Item, Row>();
+  /** Finding a match masks the whole entry, so it is done once for a row and a search. */
+  private matched?: { plain: Row; found: string; row: Row };
 
   entry(entry: Entry, stream: string): void {
     this.timeline.add(entry, stream);
@@ -50,7 +52,8 @@ export class EntryFeed implements EntryListener {
   }
 
   /** Undefined where the query was no longer `wanted` before it was answered. */
-  async window({ serial, filter, unfolded, anchor }: ListQuery, wanted: () => boolean): Promise<RowWindow | undefined> {
+  async window(query: ListQuery, wanted: () => boolean): Promise<RowWindow | undefined> {
+    const { serial, filter, unfolded, anchor, hit } = query;
     const { timeline } = this;
     timeline.setView(filter, unfolded);
     if (!(await inSlices(() => timeline.sift(SIFT_STEP), wanted))) return undefined;
@@ -67,7 +70,8 @@ export class EntryFeed implements EntryListener {
       return drawn.size < items.length;
     });
     this.drawn = drawn;
-    return { serial, rows: [...drawn.values()], ...place };
+    const rows = [...drawn].map(([item, row]) => (row.id === hit?.row ? this.hitRow(item, row, hit) : row));
+    return { serial, rows, ...place };
   }
 
   async contextRows(wanted: () => boolean): Promise<ContextRow[] | undefined> {
@@ -81,6 +85,14 @@ export class EntryFeed implements EntryListener {
     }, wanted);
     unmeasured.splice(0, measured);
     return finished ? breakdown.rows() : undefined;
+  }
+
+  private hitRow(item: Item, plain: Row, { found }: Hit): Row {
+    if (item.type !== 'entry' || plain.unfolded === false) return plain;
+    if (this.matched?.plain !== plain || this.matched.found !== found) {
+      this.matched = { plain, found, row: withMatch(plain, item.entry, found) };
+    }
+    return this.matched.row;
   }
 
   private rowFor(item: Item, unfolded: boolean): Row {

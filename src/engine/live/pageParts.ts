@@ -5,7 +5,7 @@ import { mask, maskAndClip } from '../../analysis/secrets/mask';
 import type { Memory } from '../../render/memory/memory';
 import { memorySections } from '../../render/memory/sections';
 import { messageOf } from '../../base/problem';
-import { isBlocked } from '../../model/ranking';
+import { canGoOn, isBlocked } from '../../model/ranking';
 import type { Detail, Session } from '../../model/session';
 import { clip, printable } from '../../base/text';
 import { line } from '../../render/timeline/rows';
@@ -33,6 +33,7 @@ export function headerOf(
     chain: [...earlier, session, ...later].map((link) => ({ key: link.key, agent: link.agent, title: link.title })),
     word: statusWord(session),
     blocked: isBlocked(session),
+    canGoOn: canGoOn(session),
     context: session.context ?? null,
     enabled: workspace.store.isEnabled(),
     problems: problems.map((problem) => mask(printable(problem))),

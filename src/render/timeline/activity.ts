@@ -48,9 +48,14 @@ const noCounts = (): Column['counts'] => ({ failures: 0, changes: 0, messages: 0
 export class Activity {
   private slotMs = 1000;
   private slots = new Map<number, Slot>();
+  private previous?: Entry;
 
   add(entry: Entry): void {
     if (entry.at === null || !hasRow(entry) || entry.kind === 'system') return;
+    // Most tools log what stopped a turn as an error too, and the two are one failure.
+    const isRepeat = entry.kind === 'turn_end' && isFailure(entry) && this.previous?.kind === 'error';
+    this.previous = entry;
+    if (isRepeat) return;
     const counts = noCounts();
     counts[kindOf(entry)]++;
     this.merge({ counts, firstAt: Date.parse(entry.at), row: rowId('entry', entry.key) });

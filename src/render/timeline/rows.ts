@@ -1,9 +1,11 @@
 import { REASON_LABELS } from '../../model/checkpoint';
+import { entryText } from '../../model/entry';
 import type { Entry, EntryOf, FileAction, Note, NoteKind, Todo } from '../../model/entry';
 import { isHandoff, userWordsIn } from '../../model/handoff';
+import { SearchQuery } from '../../analysis/searchQuery';
 import { maskAndClip } from '../../analysis/secrets/mask';
 import { STOP_LABELS } from '../../model/session';
-import { oneLine, plural, printable } from '../../base/text';
+import { clip, oneLine, plural, printable } from '../../base/text';
 import { describeTest } from '../wording';
 import { isFailure } from './filter';
 import { rowIdOf, type Item } from './items';
@@ -15,6 +17,8 @@ const MESSAGE_LINES = 16;
 const UNFOLDED_CHARS = 100_000;
 const SCANNED_CHARS = 10 * UNFOLDED_CHARS;
 const PLAN_TODOS = 100;
+/** How much an excerpt shows on each side of a match. */
+const EXCERPT_CHARS = 1000;
 
 export type RowKind =
   | 'prompt'
@@ -59,6 +63,8 @@ export interface Row {
   unfolded?: boolean;
   body?: string;
   todos?: Todo[];
+  /** The text around a search's match, where the rest of the row stops short of it. */
+  excerpt?: string;
 }
 
 type Content = Omit<Row, 'id' | 'at' | 'nested' | 'rewound'>;
@@ -113,6 +119,17 @@ export function rowOf(item: Item, unfolded: boolean): Row {
       return { id, at: createdAt, kind: 'checkpoint', label: 'Checkpoint', text, aside: REASON_LABELS[reason] };
     }
   }
+}
+
+/** Gives an entry's row an excerpt, if it does not show what a search for `found` has matched. */
+export function withMatch(row: Row, entry: Entry, found: string): Row {
+  const match = new SearchQuery(found).bestMatchIn([printable(entryText(entry))]);
+  const { label, text, question, said, aside, file, body, todos = [] } = row;
+  const shown = [label, question, text, said, file?.path, aside, body, ...todos.map((todo) => todo.text)];
+  if (!match || match.pattern.test(shown.join('\n'))) return row;
+  const start = Math.max(0, match.index - EXCERPT_CHARS);
+  const excerpt = clip(match.text.slice(start), 2 * EXCERPT_CHARS + found.length);
+  return { ...row, excerpt: start > 0 ? `…${excerpt}` : excerpt };
 }
 
 function describe(entry: Entry, unfolded: boolean): Content {

@@ -11,11 +11,12 @@ import type { Header } from '../protocol';
 
 /** What the user should know before reading on, each with its way out. */
 export function Banners({ header, failure }: { header: Header; failure?: string }): VNode {
-  const { stop, blocked, trusted, enabled, loss, problems } = header;
+  const { stop, blocked, canGoOn, trusted, enabled, loss, problems } = header;
   return (
     <div class="banners" aria-live="polite">
       {failure && <Banner tone="error">{failure}</Banner>}
       {stop && blocked && <Stopped header={header} stop={stop} />}
+      {stop?.resetsAt && canGoOn && <LimitOver header={header} resetAt={stop.resetsAt} />}
       {loss && <Banner tone="info">{loss}</Banner>}
       {!trusted && <Banner tone="info">Baton only shows sessions until you trust this workspace.</Banner>}
       {trusted && !enabled && (
@@ -39,27 +40,46 @@ export function Banners({ header, failure }: { header: Header; failure?: string 
 
 function Stopped({ header, stop }: { header: Header; stop: Stop }): VNode {
   const now = useNow();
-  const next = header.chain[header.chain.findIndex(({ key }) => key === header.key) + 1];
-  const action = next ? (
-    <Button onClick={() => request({ type: 'openSession', key: next.key })}>Continued in {next.agent}</Button>
-  ) : (
-    header.trusted && (
-      <Button primary onClick={() => act('continueIn')}>
-        Continue in…
-      </Button>
-    )
+  const resetsAt = stop.resetsAt === undefined ? undefined : Date.parse(stop.resetsAt);
+  const action = (
+    <WayOn header={header} primary onClick={() => act('continueIn')}>
+      Continue in…
+    </WayOn>
   );
   return (
     <Banner tone={stop.reason === 'error' ? 'error' : 'warning'} action={action}>
       <strong>
         {capitalized(header.agent)} {STOP_LABELS[stop.reason]}.
       </strong>{' '}
-      {stop.resetsAt === undefined ? stop.message : resetText(Date.parse(stop.resetsAt), now)}
+      {resetsAt === undefined ? stop.message : `It resets in ${duration(resetsAt - now)} (${timeNear(resetsAt, now)}).`}
     </Banner>
   );
 }
 
-const resetText = (at: number, now: number): string =>
-  at > now
-    ? `It resets in ${duration(at - now)} (${timeNear(at, now)}).`
-    : `It has reset since (${timeNear(at, now)}).`;
+function LimitOver({ header, resetAt }: { header: Header; resetAt: string }): VNode {
+  const now = useNow();
+  const action = (
+    <WayOn header={header} onClick={() => act('resume')}>
+      Resume
+    </WayOn>
+  );
+  return (
+    <Banner tone="info" action={action}>
+      The usage limit has reset ({timeNear(resetAt, now)}), so {header.agent} can go on.
+    </Banner>
+  );
+}
+
+interface WayOnProps {
+  header: Header;
+  primary?: boolean;
+  onClick: () => void;
+  children: ComponentChildren;
+}
+
+/** A button that goes on with a stopped session. Where another session has done so already, it leads there instead. */
+function WayOn({ header, ...button }: WayOnProps): VNode | null {
+  const next = header.chain[header.chain.findIndex(({ key }) => key === header.key) + 1];
+  if (!next) return header.trusted ? <Button {...button} /> : null;
+  return <Button onClick={() => request({ type: 'openSession', key: next.key })}>Continued in {next.agent}</Button>;
+}

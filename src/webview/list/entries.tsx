@@ -8,18 +8,21 @@ import { idIn } from '../../render/timeline/items';
 import type { Row } from '../../render/timeline/rows';
 import { request, useMessages, useRemembered } from '../host';
 import { Button, Empty } from '../parts/controls';
-import type { Header, RowWindow } from '../protocol';
+import type { Header, Hit, RowWindow } from '../protocol';
 import { FilterBar } from './filterBar';
-import { highlightMatches } from './highlight';
+import { highlightMatches, scrollToMatch } from './highlight';
 import { hasWordsToKeep, keep, KeepSelection } from './keep';
 import { RowView } from './rowView';
 import { estimatedRowPx } from './scrollKeeper';
+import { useListFocus } from './useListFocus';
 import { useRowWindow } from './useRowWindow';
 
 /** A revealed row lands this far down, under what led to it. */
 const REVEAL_OFFSET_PX = 96;
 
 const focus = (row: HTMLElement): void => row.focus({ preventScroll: true });
+/** The focus is not on a control, such as a chart's marker, from which the user may want to go on. */
+const isPassive = (): boolean => !document.activeElement?.closest('.top, .inspector');
 const bringIntoView = (row: HTMLElement): void => row.scrollIntoView({ block: 'nearest' });
 
 interface Props {
@@ -47,7 +50,7 @@ export function Entries({
   const [filter, setFilter] = useRemembered<Filter>('filter', NO_FILTER);
   const [unfolded, setUnfolded] = useRemembered<string[]>('unfolded', []);
   const [active, setActive] = useState<string>();
-  const [found, setFound] = useState('');
+  const [hit, setHit] = useRemembered<Hit | undefined>('hit', undefined);
   const [visible, setVisible] = useState<string[]>([]);
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRowWindow({
@@ -55,8 +58,10 @@ export function Entries({
     answer: rowWindow,
     filter,
     unfolded,
+    hit,
     onInView: (ids) => setVisible((before) => (before.join() === ids.join() ? before : ids)),
   });
+  const listFocus = useListFocus(scroller);
   const { rows = [], start = 0, total = 0 } = list.loaded ?? {};
   const times = rows.flatMap(({ id, at }) => (at !== null && visible.includes(id) ? [at] : []));
   const [firstTime, lastTime] = [times[0], times.at(-1)];
@@ -64,14 +69,19 @@ export function Entries({
   useLayoutEffect(() => onInView(firstTime && lastTime ? [firstTime, lastTime] : undefined), [firstTime, lastTime]);
   useLayoutEffect(() => {
     const filtered = filter.text.trim() === '' ? undefined : textPattern(filter.text, 'g');
-    highlightMatches(scroller.current, found ? new SearchQuery(found).anyTerm() : filtered);
-  }, [list.loaded, found, filter.text]);
+    highlightMatches(scroller.current, hit ? new SearchQuery(hit.found).anyTerm() : filtered);
+  }, [list.loaded, hit, filter.text]);
   useMessages((message) => {
     if (message.type !== 'reveal') return;
     if (message.clearFilter) setFilter(NO_FILTER);
-    setFound(message.found ?? '');
+    const { found } = message;
+    setHit(found ? { row: message.row, found } : undefined);
     setUnfolded((before) => [...new Set([...before, ...message.unfold])]);
-    list.goTo({ id: message.row, offset: REVEAL_OFFSET_PX }, (row) => setActive(row.dataset.id));
+    list.goTo({ id: message.row, offset: REVEAL_OFFSET_PX }, (row) => {
+      setActive(row.dataset.id);
+      if (found) scrollToMatch(row, new SearchQuery(found).bestFirst());
+      if (isPassive()) listFocus.claim(row);
+    });
   });
 
   const canKeep = header?.trusted === true;
@@ -86,10 +96,15 @@ export function Entries({
     else if (row.unfolded !== undefined) fold(row, !row.unfolded);
     else if (row.file?.opens) request({ type: 'openFile', ref: { row: row.id } });
   };
-  const changeFilter = (next: Filter): void => {
-    if (active !== undefined) list.keepInPlace(active);
-    setFound('');
+  const changeFilter = (next: Filter, changed?: (row: HTMLElement) => void): void => {
+    if (active !== undefined) list.keepInPlace(active, changed);
+    setHit(undefined);
     setFilter(next);
+  };
+  const clearOnEscape = ({ key, target }: KeyboardEvent): void => {
+    if (key !== 'Escape' || (!isFiltering(filter) && !hit && filter.text === '')) return;
+    const isOnRow = (target as Element).closest('.row') !== null;
+    changeFilter(NO_FILTER, isOnRow ? focus : undefined);
   };
 
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -120,17 +135,18 @@ export function Entries({
     keys[event.key]?.();
   };
 
-  const tabStop = active !== undefined && visible.includes(active) ? active : visible[0];
+  const startsAtEnd = list.following && !isFiltering(filter);
+  const tabStop = active !== undefined && visible.includes(active) ? active : visible.at(startsAtEnd ? -1 : 0);
   const spacer = (count: number): VNode => (
     <div class="spacer" style={{ height: `${count * estimatedRowPx(total)}px` }} />
   );
   return (
-    <section class="entries" id="entries" aria-label="Entries" inert={covered}>
+    <section class="entries" id="entries" aria-label="Entries" inert={covered} onKeyDown={clearOnEscape}>
       <FilterBar
         filter={filter}
         matches={list.loaded && isFiltering(filter) ? total : undefined}
         onChange={changeFilter}
-        onLeave={() => scroller.current?.querySelector<HTMLElement>('.row[tabindex="0"]')?.focus()}
+        onLeave={listFocus.take}
       />
       <div class="scroller" ref={scroller} tabIndex={-1} onScroll={list.onScroll}>
         {spacer(start)}

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { FILTER_KINDS, NO_FILTER, type Filter, type FilterKind } from '../../render/timeline/filter';
+import { FILTER_KINDS, type Filter, type FilterKind } from '../../render/timeline/filter';
 import { Icon, moveFocus } from '../parts/controls';
 
 const KINDS: Record<FilterKind, { icon: string; label: string }> = {
@@ -40,7 +40,6 @@ export function FilterBar({ filter, matches, onChange, onLeave }: Props): VNode 
     onChange({ ...filter, kinds: filter.kinds.includes(kind) ? others : [...others, kind] });
   };
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (event.key === 'Escape') onChange(NO_FILTER);
     if (event.key !== 'ArrowDown' && event.key !== 'Enter') return;
     event.preventDefault();
     onLeave();

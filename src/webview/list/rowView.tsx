@@ -84,7 +84,17 @@ export function RowView(props: Props): VNode {
         <span class="node">
           <Icon name={row.kind === 'prompt' && row.nested ? 'indent' : ICONS[row.kind]} />
         </span>
-        <div class="content">{isMessage ? <Message {...props} label={label} /> : <Step {...props} />}</div>
+        <div class="content">
+          {isMessage ? <Message {...props} label={label} /> : <Step {...props} />}
+          {row.excerpt !== undefined && (
+            <>
+              <div class="caption">The match is further on:</div>
+              <pre class="output" tabIndex={isTabStop ? 0 : -1}>
+                {row.excerpt}
+              </pre>
+            </>
+          )}
+        </div>
       </div>
     </article>
   );

@@ -2,7 +2,7 @@ import type { RefObject } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { isFiltering, type Filter } from '../../render/timeline/filter';
 import { recall, remember, request } from '../host';
-import type { RowWindow } from '../protocol';
+import type { Hit, RowWindow } from '../protocol';
 import { anchorOf, ScrollKeeper, type Hold } from './scrollKeeper';
 
 export interface RowScroller {
@@ -21,11 +21,12 @@ interface Options {
   answer?: RowWindow;
   filter: Filter;
   unfolded: string[];
+  hit?: Hit;
   onInView: (ids: string[]) => void;
 }
 
 /** Asks the host for the rows around the scroll position, and keeps that position while they change. */
-export function useRowWindow({ scroller, answer, filter, unfolded, onInView }: Options): RowScroller {
+export function useRowWindow({ scroller, answer, filter, unfolded, hit, onInView }: Options): RowScroller {
   const [query, setQuery] = useState(() => ({ anchor: anchorOf(recall<Hold>('hold', 'end')) }));
   const [following, setFollowing] = useState(true);
   const state = useRef({
@@ -60,8 +61,8 @@ export function useRowWindow({ scroller, answer, filter, unfolded, onInView }: O
   };
 
   useLayoutEffect(() => {
-    request({ type: 'list', query: { serial: ++state.serial, filter, unfolded, anchor: anchorOf(state.hold) } });
-  }, [query, filter, unfolded]);
+    request({ type: 'list', query: { serial: ++state.serial, filter, unfolded, hit, anchor: anchorOf(state.hold) } });
+  }, [query, filter, unfolded, hit]);
 
   useLayoutEffect(() => {
     const list = keeper();
