@@ -82,7 +82,7 @@ describe('the terminal of a resumed agent', () => {
   it('is not opened for an emptied briefing, which can be written again', async () => {
     await resume();
     await pressInBriefing('Control+A', 'Delete');
-    await window.waitForEditorText(/^$/);
+    await eventually(async () => (await window.editorText()) === '', 'an empty briefing');
     await window.quickInput.pick(/Codex.*briefing/);
     await window.notifications.click('The briefing is empty, so nothing was sent', 'Write It Again');
     await window.quickInput.row('Clipboard').waitFor();

@@ -17,7 +17,7 @@ describe('the row of a search hit', () => {
 
   it('has an excerpt only where it would not show the match', () => {
     assert.equal(excerptOf(ran(`a quokka\n${filler}`), 'quokka'), undefined);
-    assert.match(excerptOf(ran(`${filler}a quokka\n${filler}`), 'quokka'), /^…[^]{900,1100}a quokka[^]{900,1100}…$/);
+    assert.match(excerptOf(ran(`${filler}a quokka\n${filler}`), 'quokka'), /^…[^]{150,250}a quokka[^]{150,250}…$/);
     const note = { kind: 'finding', text: `${'word '.repeat(400)}quokka` };
     assert.match(excerptOf({ kind: 'note', note }, 'quokka'), /word quokka$/);
   });
@@ -27,7 +27,7 @@ describe('the row of a search hit', () => {
   });
 
   it('masks a secret wherever the excerpt begins, and finds none', () => {
-    for (let gap = 950; gap < 1000; gap += 7) {
+    for (let gap = 150; gap < 200; gap += 7) {
       const excerpt = excerptOf(ran(`${filler.slice(0, 105_000)}${TOKEN}${' '.repeat(gap)}quokka`), 'quokka');
       assert.doesNotMatch(excerpt, /e5F6/);
     }

@@ -128,6 +128,7 @@ export class ResumeFlow {
     });
     if (!destination) return;
     const document = await vscode.workspace.openTextDocument(file);
+    if (document.isDirty) await document.save();
     const text = document.getText();
     if (isEmptied(text)) {
       notify('warning', 'The briefing is empty, so nothing was sent.', {
@@ -135,7 +136,6 @@ export class ResumeFlow {
       });
       return;
     }
-    if (document.isDirty) await document.save();
     const delivered = await this.deliver(draft, destination, text);
     if (delivered) await this.context.globalState.update(LAST_DESTINATION, destination.id);
   }

@@ -18,7 +18,7 @@ const UNFOLDED_CHARS = 100_000;
 const SCANNED_CHARS = 10 * UNFOLDED_CHARS;
 const PLAN_TODOS = 100;
 /** How much an excerpt shows on each side of a match. */
-const EXCERPT_CHARS = 1000;
+const EXCERPT_CHARS = 200;
 
 export type RowKind =
   | 'prompt'
