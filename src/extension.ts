@@ -18,6 +18,7 @@ import { lookCommands } from './editor/sessions/look';
 import { noteCommands } from './editor/sessions/notes';
 import { searchCommands } from './editor/sessions/search';
 import { SeenTurns } from './editor/sessions/seenTurns';
+import { sharingCommands } from './editor/sharing';
 import { registerAlerts } from './editor/status/alerts';
 import { StatusBar } from './editor/status/statusBar';
 import { tidyCommands } from './editor/tidy/commands';
@@ -58,6 +59,7 @@ export function activate(context: vscode.ExtensionContext): void {
       ...noteCommands(folders),
       ...fileCommands(folders),
       ...agentCommands(folders, reports, installationOf(context)),
+      ...sharingCommands(folders, reports),
       ...tidyCommands(folders),
       ...repairCommands(folders, reports),
     }),

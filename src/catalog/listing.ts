@@ -74,7 +74,11 @@ export class Listing {
       stop: maskedStop(facts.stop),
       current: head.current ?? false,
       pinned: record?.pinned ?? false,
-      transcriptGone: !inSource && !own,
+      transcriptGone: !inSource && !own && !record?.received,
+      ...(record?.received && { sharedBy: { name: shown(record.received.by), from: shown(record.received.from) } }),
+      ...(record?.incoming?.waiting && {
+        incomingFiles: { name: shown(record.incoming.by), count: record.incoming.count },
+      }),
       ...(stored?.hasCopy && record?.copied && { copiedThrough: record.copied.through }),
       problems: [...head.problems, ...(stored?.problems ?? [])].map(formatProblem),
     };

@@ -114,7 +114,7 @@ export class SessionLogs {
   private partsOf(session: Session): SessionParts {
     const { journal } = this.store.session(session);
     const listing = this.list.get(session.key);
-    const archived = isOwnSession(session);
+    const archived = isOwnSession(session) && !session.sharedBy;
     const joined = this.list.annotationOf(session.id);
     const readerOf = (head = listing?.head): SessionReader | undefined => head && this.catalog.reader(head);
     const hasCopy = (): boolean => this.list.get(session.key)?.stored?.hasCopy === true;
@@ -193,7 +193,7 @@ export class SessionLogs {
   /** A session starts from a checkpoint's state where its transcript was deleted or its journal was cleaned up. */
   private needsSeed(session: Session): boolean {
     const listing = this.list.get(session.key);
-    return isOwnSession(session)
+    return isOwnSession(session) && !session.sharedBy
       ? listing?.stored?.record?.cleanedThrough !== undefined
       : listing?.inSource === false && !this.hasWholeCopy(session);
   }

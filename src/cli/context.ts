@@ -20,6 +20,10 @@ export class Context {
     return this.program.opts<{ json?: boolean }>().json ?? false;
   }
 
+  get canAsk(): boolean {
+    return process.stdin.isTTY && process.stdout.isTTY && !this.json;
+  }
+
   /** Where the command starts. Paths on the command line are relative to it. */
   get cwd(): string {
     const folder = resolve(this.program.opts<{ C?: string }>().C ?? '.');
@@ -60,7 +64,7 @@ export class Context {
 
   /** Without a terminal there is nobody to ask, and the answer is `otherwise`. */
   async confirm(question: string, otherwise: boolean): Promise<boolean> {
-    if (!process.stdin.isTTY || !process.stdout.isTTY || this.json) return otherwise;
+    if (!this.canAsk) return otherwise;
     const { createInterface } = await import('node:readline/promises');
     const prompt = createInterface({ input: process.stdin, output: process.stdout });
     try {

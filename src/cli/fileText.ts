@@ -41,7 +41,10 @@ export function comparisonText(
   );
 }
 
-export function previewText({ action, checkpoint, files, conflicts, left }: Preview, applying: boolean): string {
+export function previewText(
+  { action, checkpoint, isShared, files, conflicts, left }: Preview,
+  applying: boolean,
+): string {
   const whose = ({ owner }: Ownership): string => owner?.label ?? '';
   const box = ({ ticked }: Ownership): string => (ticked ? '[x]' : '[ ]');
   const title = oneLine(
@@ -57,7 +60,7 @@ export function previewText({ action, checkpoint, files, conflicts, left }: Prev
   const blocked = conflicts.some(({ ticked }) => ticked);
   const advice = [
     [...files, ...conflicts].some(({ ticked }) => !ticked) &&
-      'Unticked files may not be this session’s doing. Name them, or add --all, to include them.',
+      `Unticked files ${isShared ? 'stay as you have them' : 'may not be this session’s doing'}. Name them, or add --all, to include them.`,
     blocked && 'With a conflict nothing is changed. Name the other files to revert only those.',
     !applying && !blocked && files.length > 0 && 'This is a preview. Add --yes to do it.',
   ];

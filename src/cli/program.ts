@@ -7,6 +7,7 @@ import { addFileCommands } from './commands/files';
 import { addLookCommands } from './commands/look';
 import { addRecordCommands } from './commands/record';
 import { addResumeCommand } from './commands/resume';
+import { addShareCommands } from './commands/share';
 import { addTidyCommands } from './commands/tidy';
 import { Context } from './context';
 
@@ -38,6 +39,7 @@ export async function runProgram(args: string[]): Promise<void> {
     'Resume:': addResumeCommand,
     'Checkpoints:': addCheckpointCommands,
     'Files:': addFileCommands,
+    'Share:': addShareCommands,
     'Record a session:': addRecordCommands,
     'Connect an agent:': addAgentCommands,
     'Housekeeping:': addTidyCommands,

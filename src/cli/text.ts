@@ -29,6 +29,7 @@ export function sessionTable(sessions: readonly (Session & { project?: string })
     [
       session.stop && wasStopped(session) && describeStop(session.stop, now),
       session.worktree && `worktree ${session.worktree}`,
+      session.sharedBy && `shared by ${session.sharedBy.name} through ${session.sharedBy.from}`,
       session.pinned && 'pinned',
       session.transcriptGone && (session.unread ? 'transcript not read' : 'transcript gone'),
     ]

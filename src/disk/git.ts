@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Env } from './processes';
 import { findProgram } from './programs';
 
@@ -37,10 +37,10 @@ const NO_PROGRAMS = [
 ];
 
 /** Runs git with no shell, no user or system config, and no hooks. */
-export function git(args: readonly string[], options: GitOptions): Promise<GitResult> {
+export async function git(args: readonly string[], options: GitOptions): Promise<GitResult> {
   const { cwd, env, variables, input, accept = (exitCode) => exitCode === 0 } = options;
   const program = findProgram('git', env);
-  if (program === undefined) return Promise.reject(new GitMissingError());
+  if (program === undefined) throw new GitMissingError();
   const child = spawn(program, [...NO_PROGRAMS.flatMap((setting) => ['-c', setting]), ...args], {
     cwd,
     windowsHide: true,
@@ -56,6 +56,15 @@ export function git(args: readonly string[], options: GitOptions): Promise<GitRe
       ...variables,
     },
   });
+  const result = await runGitProcess(child, input);
+  if (accept(result.exitCode)) return result;
+  throw new Error(
+    `git failed in ${cwd}: ${result.stderr.trim() || (child.signalCode ?? `exit code ${result.exitCode}`)}`,
+  );
+}
+
+/** Feeds a git process and collects its output. One that a signal ended has an exit code that nobody accepts. */
+export function runGitProcess(child: ChildProcessWithoutNullStreams, input?: string | Buffer): Promise<GitResult> {
   return new Promise((resolve, reject) => {
     const stdout: Buffer[] = [];
     let stderr = '';
@@ -63,10 +72,9 @@ export function git(args: readonly string[], options: GitOptions): Promise<GitRe
     child.stderr.on('data', (chunk: Buffer) => (stderr += chunk.toString()));
     // Git may exit without reading its input; its exit code tells what happened.
     child.stdin.on('error', () => undefined).end(input);
-    child.on('error', reject).on('close', (exitCode, signal) => {
-      if (exitCode !== null && accept(exitCode)) resolve({ stdout: Buffer.concat(stdout), stderr, exitCode });
-      else reject(new Error(`git failed in ${cwd}: ${stderr.trim() || (signal ?? `exit code ${String(exitCode)}`)}`));
-    });
+    child
+      .on('error', reject)
+      .on('close', (code) => resolve({ stdout: Buffer.concat(stdout), stderr, exitCode: code ?? NaN }));
   });
 }
 

@@ -29,6 +29,7 @@ export const COMMAND_IDS = {
     'baton.undoRestore',
   ],
   documents: ['baton.openDocumentChanges'],
+  sharing: ['baton.shareSession', 'baton.getSharedSessions'],
   repair: ['baton.repairStore'],
   agents: ['baton.connectAgent', 'baton.disconnectAgent'],
   tidy: ['baton.clearCheckpoints', 'baton.clearCurrentSession', 'baton.undoClear', 'baton.cleanup', 'baton.emptyTrash'],

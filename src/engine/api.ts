@@ -16,6 +16,8 @@ export type { Hit } from './search/search';
 export type { ViewFormat } from './look/show';
 export type { Reopenable } from './resume/inEditor';
 export type { Launch } from './resume/launch';
+export type { Outgoing } from './sharing/outgoing';
+export type { RemoteName } from './sharing/remote';
 export type { TrashBatch } from './tidy/trash';
 export type { AllProjectsEngine } from './allProjects';
 export type { Engine, EngineOptions } from './engine';

@@ -5,6 +5,7 @@ import { checkpointActions, tidyActions } from './methods/checkpoints';
 import { fileActions } from './methods/files';
 import { resumeActions } from './methods/resume';
 import { sessionActions } from './methods/sessions';
+import { sharingActions } from './methods/sharing';
 import { joinStores } from './transaction';
 
 const ACTIONS = {
@@ -13,6 +14,7 @@ const ACTIONS = {
   ...tidyActions,
   ...fileActions,
   ...resumeActions,
+  ...sharingActions,
   ...agentActions,
   ...callerActions,
 };

@@ -86,6 +86,10 @@ export interface Session {
   transcriptGone: boolean;
   /** The transcript may only seem gone, because its tool's database could not be read. This says why. */
   unread?: string;
+  /** It ran elsewhere. `name` is what its owner's git calls them, and `from` is the remote or the file that brought it. */
+  sharedBy?: { name: string; from: string };
+  /** Uncommitted files came with it, and have not been brought in yet. */
+  incomingFiles?: { name: string; count: number };
   /** Baton has a copy of the transcript up to this time, because of a pin. */
   copiedThrough?: string;
   problems: string[];

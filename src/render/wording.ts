@@ -23,10 +23,13 @@ export function statusWord(session: Session): string {
   return BLOCKED_WORDS[session.stop?.reason ?? ''] ?? 'failed';
 }
 
-/** Says what is gone and what is left of a session whose tool has deleted its transcript. */
+/** Says what is gone and what is left of a session that was shared, or whose tool has deleted its transcript. */
 export function describeLoss(
-  session: Pick<Session, 'transcriptGone' | 'unread' | 'copiedThrough'>,
+  session: Pick<Session, 'transcriptGone' | 'unread' | 'copiedThrough' | 'sharedBy'>,
 ): string | undefined {
+  const { name, from } = session.sharedBy ?? {};
+  if (name !== undefined)
+    return `${name} shared this session, through ${from ?? ''}. It holds their words and notes, and no commands.`;
   if (!session.transcriptGone) return undefined;
   if (session.unread) return `This is only what Baton saved, because it could not read ${session.unread}.`;
   const left = session.copiedThrough

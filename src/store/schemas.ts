@@ -200,6 +200,10 @@ export const sessionRecord = z.object({
       startStamp: maybeText,
     }),
   ),
+  /** The session was shared from elsewhere, and its copy holds the story as it was at `through`. */
+  received: z.optional(z.object({ by: text, from: text, through: time, notes: z.array(text) })),
+  /** Uncommitted files came with the session. They are `waiting` until the user has brought them in. */
+  incoming: z.optional(z.object({ by: text, at: time, digest: text, count: z.number(), waiting: z.boolean() })),
   archivedRevision: maybeText,
   /** Events up to here were cleaned up and are not archived again. */
   cleanedThrough: z.optional(time),

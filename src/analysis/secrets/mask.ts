@@ -114,7 +114,7 @@ export function maskAndClip(text: string, maxChars: number): string {
 /** A deep copy of plain data with every string masked. */
 export const maskAll = <T>(value: T): T => mapStrings(value, mask);
 
-function mapStrings<T>(value: T, change: (text: string) => string): T {
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (typeof value === 'string') return change(value) as T;
   if (Array.isArray(value)) return value.map((item: unknown) => mapStrings(item, change)) as T;
   if (typeof value !== 'object' || value === null) return value;

@@ -37,7 +37,9 @@ export function addFileCommands(program: Command, context: Context): void {
     .action((id: string, later: string | undefined, options: DiffOptions) => diff(context, id, later, options));
 
   withChoices(program.command('restore').argument('[checkpoint]'))
-    .description('put the files back as they were at a checkpoint')
+    .description(
+      'put the files back as they were at a checkpoint; given a shared session, bring in the files that came with it',
+    )
     .option('--undo', 'take back the last restore or revert')
     .action(async (id: string | undefined, paths: string[], options: ChangeOptions & { undo?: boolean }) => {
       if (options.undo && id !== undefined) throw new UsageError('--undo takes no checkpoint.');
@@ -87,7 +89,11 @@ async function change(
   { yes = false, all = false }: ChangeOptions,
 ): Promise<void> {
   const engine = await context.open();
-  let preview = await engine.previewChanges(idsOf(await engine.findCheckpoint(id)), action);
+  const sessions = action === 'restore' && !id.startsWith('cp-') ? await engine.sessions() : [];
+  const isSession = sessions.some((session) => session.id.startsWith(id) || session.key === id);
+  let preview = isSession
+    ? await engine.previewSharedFiles((await engine.findSession(id)).key)
+    : await engine.previewChanges(idsOf(await engine.findCheckpoint(id)), action);
   if (paths.length > 0) preview = onlyNamed(context, preview, paths);
   else if (all) preview = withTicked(preview, () => true);
   const { checkpoint, files, conflicts, left, working, notes } = preview;

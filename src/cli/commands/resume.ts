@@ -4,11 +4,14 @@ import type { Engine, Found, HandoffSummary, Launch, ResumeWay } from '../../eng
 import { DEFAULT_BUDGET, LAUNCH_BUDGET } from '../../render/briefing/compose';
 import { idsOf } from '../../model/ids';
 import { hasRoom } from '../../model/resumeWays';
-import { UsageError } from '../../base/problem';
+import type { Session } from '../../model/session';
+import { plural, printable } from '../../base/text';
+import { messageOf, UsageError } from '../../base/problem';
 import { COPY_BUDGET } from '../../render/story/copy';
 import { describeLimit, whyPreferred } from '../../render/wording';
 import { wholeNumber } from '../arguments';
 import type { Context } from '../context';
+import { previewText } from '../fileText';
 
 interface Flags {
   in?: string;
@@ -44,6 +47,7 @@ export function addResumeCommand(program: Command, context: Context): void {
       const engine = await context.open(id);
       const budget = briefingBudget(flags);
       const found = await choose(engine, id, flags);
+      if (found.session.incomingFiles && !found.checkpoint) await offerFiles(context, engine, found.session, flags);
       const handoff = await engine.prepareHandoff(idsOf(found), { budget });
       const { ref, session, briefing, drift } = handoff;
       if (flags.print) {
@@ -85,6 +89,27 @@ async function choose(engine: Engine, id: string | undefined, { agent, unfinishe
     throw new Error(`Session ${found.session.id} belongs to ${found.session.agent}, not to ${agent}.`);
   }
   return found;
+}
+
+/** At a terminal, this previews the files that came with a shared session and asks. Elsewhere it names the command. */
+async function offerFiles(context: Context, engine: Engine, { id, key }: Session, flags: Flags): Promise<void> {
+  if (flags.print || flags.dryRun || !context.canAsk) {
+    context.warn(
+      `Uncommitted files came with this session. baton restore ${id} previews them, and brings them in with --yes.`,
+    );
+    return;
+  }
+  try {
+    const preview = await engine.previewSharedFiles(key);
+    context.print(preview, previewText(preview, true));
+    for (const warning of [preview.working ?? [], preview.warnings].flat()) context.warn(warning);
+    if (preview.files.length > 0 && !(await context.confirm('Bring the ticked files in?', false))) return;
+    const { changed } = await engine.applyPreview(preview);
+    if (changed.length > 0)
+      context.warn(`Changed ${plural(changed.length, 'file')}. baton restore --undo takes that back.`);
+  } catch (error) {
+    if (!(await context.confirm(`${printable(messageOf(error))}\nGo on without the files?`, false))) throw error;
+  }
 }
 
 /** With `--whole`, the budget is the conversation's, which has a minimum of its own. */

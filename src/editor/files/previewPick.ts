@@ -27,7 +27,8 @@ export async function tickFiles(root: string, preview: Preview, title: string): 
   });
   const ticked = preview.files.filter((file) => file.ticked).map(itemOf);
   const doubtful = preview.files.filter((file) => !file.ticked).map(itemOf);
-  const separator = { label: 'may not be this session’s doing', kind: vscode.QuickPickItemKind.Separator };
+  const label = preview.isShared ? 'you have changed these too' : 'may not be this session’s doing';
+  const separator = { label, kind: vscode.QuickPickItemKind.Separator };
 
   const pick = vscode.window.createQuickPick<FileItem>();
   Object.assign(pick, {

@@ -1,3 +1,4 @@
+import * as vscode from 'vscode';
 import type { Preview, UndoRecord } from '../../engine/api';
 import { checkpointBefore } from '../../model/checkpoint';
 import { howManyLeft, listReasons, quotedName } from '../../render/wording';
@@ -17,32 +18,70 @@ const WORDS = {
   restore: { title: 'Restore Files to', done: 'Restored', link: 'to', resume: 'Resume from There' },
   revert: { title: 'Revert', done: 'Reverted', link: 'of', resume: 'Resume from Before It' },
 };
+const SHARED_WORDS = { title: 'Bring In', done: 'Brought in', link: 'of' };
+
+const wordsFor = ({ action, isShared }: Preview): typeof SHARED_WORDS => (isShared ? SHARED_WORDS : WORDS[action]);
 
 /** Saves edited files, shows the preview with its warnings, changes the files, and then offers to undo or resume. */
 export async function restoreOrRevert(action: Preview['action'], target: Required<Chosen>): Promise<void> {
   const { folder, session, checkpoint } = target;
   if (!(await saveFirst(folder, session.checkout))) return;
   const preview = await withBusyStatus('comparing', () => folder.engine.previewChanges(idsOf(target), action));
-  const name = quotedName(checkpoint);
-  if (!(await acceptsWarnings(preview, name))) return;
-  const paths = await tickFiles(folder.root, preview, `${WORDS[action].title} ${name}`);
-  if (!paths || paths.size === 0) return;
+  const resumeAt = action === 'restore' ? checkpoint : checkpointBefore(await checkpointsOf(target), checkpoint);
+  const resume = (): unknown => runCommand('baton.resume', targetOf(target, { checkpoint: resumeAt?.id }));
+  await carryOut(folder, preview, resumeAt ? { [WORDS[action].resume]: resume } : {});
+}
+
+/** Offers the uncommitted files that came with a shared session. False where the user does not want to go on at all. */
+export async function offerSharedFiles({ folder, session }: Chosen): Promise<boolean> {
+  const { name, count } = session.incomingFiles ?? { name: '', count: 0 };
+  if (count === 0) return true;
+  const choices = [
+    {
+      label: '$(diff) Bring the Files In…',
+      description: 'with a preview; your own edits stay, and it can be undone',
+      brings: true,
+    },
+    { label: '$(debug-continue) Go On Without Them', brings: false },
+  ];
+  const placeHolder = `${name} shared ${plural(count, 'uncommitted file')} with this session.`;
+  const choice = await vscode.window.showQuickPick(choices, { title: 'Resume Session', placeHolder });
+  if (!choice?.brings) return choice !== undefined;
+  if (!(await saveFirst(folder, session.checkout))) return false;
+  const preview = await withBusyStatus('comparing', () => folder.engine.previewSharedFiles(session.key));
+  if (await carryOut(folder, preview, {})) return true;
+  // With nothing to change, the files are here already.
+  if (preview.files.length === 0) await folder.engine.applyPreview(preview);
+  return preview.files.length === 0;
+}
+
+/** Gives whether the user went through with the preview. `buttons` follow Undo in the closing message. */
+async function carryOut(
+  folder: FolderModel,
+  preview: Preview,
+  buttons: Record<string, () => unknown>,
+): Promise<boolean> {
+  const { checkpoint, isShared } = preview;
+  const name = isShared ? checkpoint.title : quotedName(checkpoint);
+  if (!(await acceptsWarnings(preview, name))) return false;
+  const paths = await tickFiles(folder.root, preview, `${wordsFor(preview).title} ${name}`);
+  if (!paths || paths.size === 0) return false;
   // The editors stay usable while the preview shows, so more may have been typed.
-  if (!(await saveFirst(folder, preview.plan.checkout, (path) => paths.has(path)))) return;
+  if (!(await saveFirst(folder, preview.plan.checkout, (path) => paths.has(path)))) return false;
 
   const { changed, left } = await withBusyStatus('changing files', () => folder.engine.applyPreview(preview, paths));
   const record = await folder.engine.lastRestore();
-  const resumeAt = action === 'restore' ? checkpoint : checkpointBefore(await checkpointsOf(target), checkpoint);
-  const resume = (): unknown => runCommand('baton.resume', targetOf(target, { checkpoint: resumeAt?.id }));
+  const { done, link } = wordsFor(preview);
   const missed = left.length > 0 ? ` Left alone: ${listReasons(left, NAMED_FILES)}.` : '';
   notify(
     missed ? 'warning' : 'info',
-    `${WORDS[action].done} ${plural(changed.length, 'file')} ${WORDS[action].link} ${name}${howManyLeft(preview, changed.length)}.${missed}`,
+    `${done} ${plural(changed.length, 'file')} ${link} ${name}${howManyLeft(preview, changed.length)}.${missed}`,
     {
       ...(record && { Undo: () => undo(folder, record) }),
-      ...(resumeAt && { [WORDS[action].resume]: resume }),
+      ...buttons,
     },
   );
+  return true;
 }
 
 export async function undoLast(folder: FolderModel): Promise<void> {
@@ -73,10 +112,8 @@ async function undo(folder: FolderModel, record: UndoRecord): Promise<void> {
 }
 
 /** False where there is nothing to do, or the user thinks better of it. */
-async function acceptsWarnings(
-  { action, files, conflicts, left, working, warnings, notes }: Preview,
-  name: string,
-): Promise<boolean> {
+async function acceptsWarnings(preview: Preview, name: string): Promise<boolean> {
+  const { action, files, conflicts, left, working, warnings, notes } = preview;
   if (conflicts.some(({ ticked }) => ticked)) {
     const question = `Reverting ${name} conflicts with later edits. Nothing was changed.`;
     const detail = listReasons(conflicts, 4 * NAMED_FILES);
@@ -93,7 +130,7 @@ async function acceptsWarnings(
     return false;
   if (
     warnings.length > 0 &&
-    !(await confirm(`${WORDS[action].title} ${name}?`, warnings.join('\n\n'), 'Choose Files…'))
+    !(await confirm(`${wordsFor(preview).title} ${name}?`, warnings.join('\n\n'), 'Choose Files…'))
   )
     return false;
   if (remarks.length > 0) notify('warning', remarks.join(' '));

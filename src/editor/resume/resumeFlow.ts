@@ -7,6 +7,7 @@ import type { Session } from '../../model/session';
 import { describeStop } from '../../render/wording';
 import type { Commands } from '../commandIds';
 import { runCommand } from '../commands';
+import { offerSharedFiles } from '../files/restore';
 import { saveAllNotes } from '../files/unsaved';
 import type { FolderModel } from '../folders/folderModel';
 import type { OpenFolders } from '../folders/openFolders';
@@ -91,6 +92,7 @@ export class ResumeFlow {
 
   private async begin(chosen: Chosen | undefined, elsewhere: boolean): Promise<void> {
     if (!chosen) return;
+    if (!chosen.checkpoint && !(await offerSharedFiles(chosen))) return;
     const { folder } = chosen;
     const handoff = await prepare(chosen);
     const draft = { folder, handoff, file: editorUri(await folder.engine.saveBriefing(handoff.ref)) };

@@ -129,3 +129,8 @@ async function activityOf(workspace: Workspace, session: Session, { since, until
   const underWay = seen.next ? mayWrite(seen.next) : session.status === 'working';
   return { session, paths: seen.paths, outside: seen.outside, busy: seen.busy || underWay };
 }
+
+export function workingWarning(workspace: Workspace, checkout: string): string | null {
+  const agents = workingIn(workspace, checkout).map(nameOf);
+  return agents.length > 0 ? `${listOf(agents)} may still be changing files here.` : null;
+}

@@ -13,13 +13,13 @@ import { bestEffort } from '../bestEffort';
 import type { Found } from '../sessions/find';
 import { baseOf, checkoutOf, LATE_BASE_NOTE } from './diff';
 import { filesMergedIn, gitWarnings } from './gitCosts';
-import { nameOf, ownersIn, periodOf, workingIn, type Ownership } from './owners';
+import { ownersIn, periodOf, workingWarning, type Ownership } from './owners';
 import { settingCosts } from './settingCosts';
 import { renamedIgnoredFiles, unheldEdits, type Interval } from './unheld';
 
 const NAMED_FILES = 5;
 const RENAMED = 'it may be an ignored file under a new name, which Baton could not bring back';
-const AGENTS_OWN = 'it lies in an agent’s own folder';
+export const AGENTS_OWN = 'it lies in an agent’s own folder';
 
 /** `change` is what will happen to the file. The remark says what else that costs, or why the file is not ticked. */
 export type PreviewFile = FileDiff & Ownership & { remark?: string };
@@ -28,7 +28,9 @@ export type Conflict = Skipped & Ownership;
 /** A restore or revert, fixed and not yet carried out. */
 export interface Preview {
   action: 'restore' | 'revert';
-  checkpoint: Checkpoint;
+  /** For the files that came with a shared session, the id is the session's. */
+  checkpoint: Pick<Checkpoint, 'id' | 'label' | 'title'>;
+  isShared?: boolean;
   session: Session;
   files: PreviewFile[];
   conflicts: Conflict[];
@@ -95,7 +97,6 @@ export async function previewChanges(
   const listed = new Set([...plan.changes, ...plan.conflicts, ...plan.left].map(({ path }) => path));
   const unheld = unheldEdits(interval, owners).filter(({ path }) => !listed.has(path));
   const then = attempt([], checkpoint.id, () => workspace.store.session(session).checkpoints.data(checkpoint.id).git);
-  const agents = workingIn(workspace, checkout).map(nameOf);
   return {
     action,
     checkpoint,
@@ -103,7 +104,7 @@ export async function previewChanges(
     files,
     conflicts: plan.conflicts.map((conflict) => ({ ...conflict, ...owners.of(conflict.path) })),
     left: [...plan.left, ...spared, ...unheld],
-    working: agents.length > 0 ? `${listOf(agents)} may still be changing files here.` : null,
+    working: workingWarning(workspace, checkout),
     warnings: [
       ...(gone === undefined
         ? []
@@ -120,7 +121,7 @@ export async function previewChanges(
 }
 
 /** An agent's transcripts and settings are never put back, since that would cut its sessions short. */
-function inAgentFolders({ scope }: Workspace, checkout: string): (path: string) => boolean {
+export function inAgentFolders({ scope }: Workspace, checkout: string): (path: string) => boolean {
   // A worktree that an agent keeps in its own folder is a project like any other.
   const folders = agentFolders(scope).filter((folder) => relativeInside(checkout, folder) !== undefined);
   return (path) => folders.some((folder) => relativeInside(folder, join(checkout, path)) !== undefined);

@@ -5,6 +5,7 @@ import { toFileDiff } from '../../store/snapshots/differences';
 import type { Skipped } from '../../store/snapshots/manifest';
 import { readObjects } from '../../store/snapshots/objects';
 import type { Workspace } from '../../catalog/workspace';
+import { noteBrought } from '../sharing/bringFiles';
 import { prepareStore } from '../transaction';
 import type { Preview } from './preview';
 
@@ -16,6 +17,12 @@ export interface Applied {
 
 /** Carries out the ticked files of a preview, or none of them. */
 export async function applyPreview(workspace: Workspace, preview: Preview): Promise<Applied> {
+  const applied = await applyTicked(workspace, preview);
+  if (preview.isShared) await noteBrought(workspace, preview, new Set(applied.changed.map(({ path }) => path)));
+  return applied;
+}
+
+async function applyTicked(workspace: Workspace, preview: Preview): Promise<Applied> {
   const { action, checkpoint, files, conflicts, plan } = preview;
   const blocking = conflicts.filter(({ ticked }) => ticked);
   if (blocking.length > 0)
@@ -26,7 +33,7 @@ export async function applyPreview(workspace: Workspace, preview: Preview): Prom
   const paths = new Set(chosen.map(({ path }) => path));
   const changes = plan.changes.filter(({ path }) => paths.has(path));
   const request = {
-    what: `${action} of ${checkpoint.id}`,
+    what: `${action} of ${preview.isShared ? checkpoint.title : checkpoint.id}`,
     title: checkpoint.label ?? checkpoint.title,
     checkout: plan.checkout,
     folders: plan.folders,

@@ -10,6 +10,7 @@ import { describeDrift } from '../../render/drift';
 import { handoffTag } from '../../model/handoff';
 import { workingMemory } from '../../render/memory/memory';
 import { UsageError } from '../../base/problem';
+import { plural } from '../../base/text';
 import { isOwnSession, type Session } from '../../model/session';
 import type { State } from '../../model/state';
 import { sourceById } from '../../sources';
@@ -80,8 +81,9 @@ export async function prepareHandoff(
     ],
     earlier: others.map(({ agent }) => agent),
     later: later.map(ownMemory),
+    sharedBy: [...new Set([...chain, ...later].flatMap((link) => link.session.sharedBy?.name ?? []))],
     branch: position?.branch,
-    drift: drift ? describeDrift(drift) : [],
+    drift: [...filesStillOut(session), ...(drift ? describeDrift(drift) : [])],
     protectedDocuments: await protectedDocuments(workspace, session),
     background: await backgroundOf(workspace, session, checkpoints.at(-1), checkpoint === undefined),
     story: overMcp ? `call read_session with the session ${session.key}` : `baton show ${session.id} --format story`,
@@ -93,6 +95,13 @@ export async function prepareHandoff(
   const untold = successors.filter((link) => later.includes(link) || lastAskedAt(link) > lastBriefedAt).map(ownMemory);
   return { session, checkpoint, chain, input, briefing: composeBriefing(input), untold };
 }
+
+const filesStillOut = ({ incomingFiles }: Session): string[] =>
+  incomingFiles?.count
+    ? [
+        `The ${plural(incomingFiles.count, 'uncommitted file')} that ${incomingFiles.name} shared with it did not go into this checkout.`,
+      ]
+    : [];
 
 const ownMemory = (link: SessionLink): BriefingInput['later'][number] => ({
   agent: link.agent,
@@ -119,7 +128,11 @@ async function notesOfAll(workspace: Workspace, links: readonly SessionLink[]): 
 }
 
 /** Newest first. */
-async function notesOf(workspace: Workspace, session: Session, checkpoints: readonly Checkpoint[]): Promise<string[]> {
+export async function notesOf(
+  workspace: Workspace,
+  session: Session,
+  checkpoints: readonly Checkpoint[],
+): Promise<string[]> {
   const checkpointStore = workspace.store.session(session).checkpoints;
   const notes: string[] = [];
   for (const { id } of checkpoints.toReversed()) {
@@ -127,7 +140,8 @@ async function notesOf(workspace: Workspace, session: Session, checkpoints: read
       (await bestEffort(workspace, 'Reading a checkpoint’s Notes', () => checkpointStore.notes(id).trim())) ?? '',
     );
   }
-  return notes.filter(Boolean);
+  const received = workspace.listing(session.key)?.stored?.record?.received?.notes ?? [];
+  return [...notes, ...received].filter(Boolean);
 }
 
 async function backgroundOf(
@@ -146,7 +160,7 @@ function fullRecordOf(workspace: Workspace, session: Session, chosen?: Checkpoin
   const listing = workspace.listing(session.key);
   if (chosen) return chosen.path;
   const folder = workspace.store.session(session);
-  if (session.transcriptGone && session.copiedThrough) return folder.path(COPY_FILE);
+  if (session.sharedBy ?? (session.transcriptGone && session.copiedThrough)) return folder.path(COPY_FILE);
   if (session.transcriptGone) return last?.path ?? folder.path();
   const journalHasAll = isOwnSession(session) && listing?.stored?.hasJournal;
   return journalHasAll || !listing ? folder.journal.locate() : (listing.head.fullRecord ?? listing.head.file);

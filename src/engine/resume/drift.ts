@@ -42,6 +42,8 @@ export async function driftOf(
   // A tool that saves late does not say when it made an edit, only that it had made it by then.
   const savedAt = workspace.listing(session.key)?.head.isSavedLate ? session.updatedAt : undefined;
   const hasChanged = ({ path, changedAt }: FileState): boolean => {
+    // The times of the files here say nothing about a session that ran on another machine.
+    if (session.sharedBy) return differing?.has(path) ?? false;
     const time = modifiedAt(path) ?? 0;
     if (changedAt !== null && changedAt > since) return time > Date.parse(savedAt ?? changedAt) + CLOCK_SLACK_MS;
     return differing ? differing.has(path) : Math.floor(time) > Date.parse(since);

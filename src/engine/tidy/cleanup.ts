@@ -170,7 +170,7 @@ const isBriefing = (file: string): boolean => briefingNamedIn(basename(file)) !=
 
 /** Tells whether a transcript or the shared log holds the whole session. One that was continued needs Baton's copy. */
 async function survivesElsewhere(workspace: Workspace, session: Session): Promise<boolean> {
-  if (workspace.chain(session.key).later.length > 0) return false;
+  if (session.sharedBy || workspace.chain(session.key).later.length > 0) return false;
   if (!isOwnSession(session)) return !session.transcriptGone;
   if (workspace.listing(session.key)?.stored?.record?.cleanedThrough !== undefined) return false;
   const shared = keysInSharedLog(workspace, session);

@@ -34,6 +34,8 @@ export interface BriefingInput {
   earlier: string[];
   /** The sessions that continued this one and are not in its memory, oldest first. */
   later: { agent: string; memory: Memory }[];
+  /** The people who shared some of these sessions from elsewhere, by the names that they gave. */
+  sharedBy?: string[];
   /** The branch that is checked out now. */
   branch?: string;
   /** How the workspace has moved on, in masked sentences. */
@@ -94,7 +96,7 @@ export function composeClosing(input: BriefingInput): Briefing {
 /** For a native resume, where the agent remembers the session itself. Undefined if there is no news. */
 export function composeNews(input: BriefingInput): Briefing | undefined {
   const news = [...sections.notesSection(input.notes), ...sections.driftSection(input.drift), ...successors(input)];
-  const head = `# Since you stopped (${input.tag})\nTake this into account, then carry on with your work.\n`;
+  const head = `# Since you stopped (${input.tag})\n${whoseWords(input)}Take this into account, then carry on with your work.\n`;
   return news.length > 0 ? assemble(input, head, news) : undefined;
 }
 
@@ -108,7 +110,15 @@ const agentName = (agent: string): string => inline(agent, NAME_CHARS);
 const successors = ({ later }: BriefingInput): Section[] =>
   later.flatMap(({ agent, memory }) => sections.successorSections(agentName(agent), memory));
 
-function opening({ session, tag, memory, earlier, branch, budget, own }: BriefingInput): string {
+/** This line comes right after the heading, so that no budget cuts it. */
+function whoseWords({ sharedBy = [] }: BriefingInput): string {
+  if (sharedBy.length === 0) return '';
+  const names = listOf(sharedBy.map((name) => JSON.stringify(agentName(name))));
+  return `Shared from elsewhere by ${names}: "user" in those sessions means them, and not necessarily your user.\n`;
+}
+
+function opening(input: BriefingInput): string {
+  const { session, tag, memory, earlier, branch, budget, own } = input;
   const { stop, context, turns } = memory;
   const roomy = budget >= ROOMY_BUDGET;
   const midTurn = turns.length > 0 ? ', which had not finished its turn' : '';
@@ -123,6 +133,7 @@ function opening({ session, tag, memory, earlier, branch, budget, own }: Briefin
       : 'What follows is from its record, which holds no request from the user. Check the files as they are now, and carry on with what is open.';
   const lines = [
     `# Briefing (${tag})`,
+    whoseWords(input).trimEnd(),
     roomy && `Session: ${inline(session.title, TITLE_CHARS)} (last active ${utcTime(session.updatedAt)})`,
     takeOver,
     stopMessage && `It stopped with: ${inline(stopMessage, STOP_MESSAGE_CHARS)}`,

@@ -50,7 +50,7 @@ async function mergeTexts(repository: Repository, scratch: string, sides: Buffer
   return exitCode === 0 ? stdout : undefined;
 }
 
-async function countLines(repository: Repository, from: string, to: string): Promise<LineCounts> {
+export async function countLines(repository: Repository, from: string, to: string): Promise<LineCounts> {
   if (from === to) return { added: 0, removed: 0 };
   const { stdout } = await repository.git(['diff', '--numstat', '--no-ext-diff', '--no-textconv', from, to]);
   return parseLineCounts(stdout.toString());

@@ -30,7 +30,7 @@ export interface Plan {
 }
 
 const NOT_HELD_THEN = 'it was there at the time, but Baton held no copy of it';
-const NOT_HELD_NOW = 'it is ignored or left out of snapshots now';
+export const NOT_HELD_NOW = 'it is ignored or left out of snapshots now';
 
 /** What it takes to make a checkout as it was at `target`. */
 export function planRestore(snapshots: Snapshots, checkout: string, target: string): Promise<Plan> {
@@ -74,7 +74,7 @@ export function planRevert(snapshots: Snapshots, checkout: string, base: string,
 }
 
 /** Adds what was private in the snapshot that the plan goes back to. */
-async function completed({ repository }: Snapshots, plan: Plan, target: Manifest | undefined): Promise<Plan> {
+export async function completed({ repository }: Snapshots, plan: Plan, target: Manifest | undefined): Promise<Plan> {
   // A plan is shown and applied after the lock is released, and no other snapshot holds its merged versions.
   if (plan.changes.length > 0) await keepVersions(repository, versionsIn(plan.changes));
   const closed = new Map(Object.entries(target?.private ?? {}));

@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import type { Stop } from '../../model/entry';
 import { STOP_LABELS } from '../../model/session';
 import { plural } from '../../base/text';
