@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { thirdPartyNotices } from './scripts/lib/notices.mjs';
 
 /** The saved index is believed only by a build of the same source and libraries, since it holds prices too. */
 function sourceDigest() {
@@ -12,7 +13,7 @@ function sourceDigest() {
     .digest('hex');
 }
 
-const shared = { bundle: true, minify: true, logLevel: 'warning', absWorkingDir: import.meta.dirname };
+const shared = { bundle: true, minify: true, metafile: true, logLevel: 'warning', absWorkingDir: import.meta.dirname };
 const node = {
   ...shared,
   platform: 'node',
@@ -79,5 +80,12 @@ const BUNDLES = {
   },
 };
 
-const named = process.argv.slice(2);
-await Promise.all((named.length > 0 ? named : Object.keys(BUNDLES)).map((name) => build(BUNDLES[name])));
+const named = process.argv.slice(2).filter((argument) => argument !== '--debug');
+const debugging = process.argv.includes('--debug') ? { minify: false, sourcemap: 'inline' } : {};
+const names = named.length > 0 ? named : Object.keys(BUNDLES);
+const results = await Promise.all(names.map((name) => build({ ...BUNDLES[name], ...debugging })));
+const metafiles = results.map(({ metafile }) => metafile);
+writeFileSync(
+  join(import.meta.dirname, 'dist', 'THIRD-PARTY-NOTICES.txt'),
+  thirdPartyNotices(import.meta.dirname, metafiles),
+);

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build, ROOT } from './project.mjs';
@@ -18,8 +18,8 @@ export async function packageLastBuild(packagePath) {
     for (const name of ['.vscodeignore', ...allowed].filter((name) => existsSync(join(ROOT, name)))) {
       cpSync(join(ROOT, name), join(stage, name), { recursive: true });
     }
-    const readme = join(stage, 'README.md');
-    if (existsSync(readme)) writeFileSync(readme, withoutRelativeLinks(readFileSync(readme, 'utf8')));
+    // The repository's README links to files that the editor's page for an extension cannot open.
+    cpSync(join(ROOT, 'docs', 'store-page.md'), join(stage, 'README.md'));
     const { createVSIX } = await import('@vscode/vsce');
     await createVSIX({ cwd: stage, packagePath, dependencies: false, allowMissingRepository: true });
     return packagePath;
@@ -27,7 +27,3 @@ export async function packageLastBuild(packagePath) {
     rmSync(stage, { recursive: true, force: true });
   }
 }
-
-/** The editor's page for an extension can follow only web addresses: drops other images, and keeps a link's text. */
-const withoutRelativeLinks = (markdown) =>
-  markdown.replace(/!\[[^\]]*\]\((?!https:)[^)]*\)\n*/g, '').replace(/\[([^\]]*)\]\((?!https?:|#)[^)]*\)/g, '$1');

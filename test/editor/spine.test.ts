@@ -51,9 +51,24 @@ describe('a session, from its start in the terminal to its resume', () => {
   it('runs from a package that holds only what runs', () => {
     const extensions = join(editor.profile.folder, 'extensions');
     const installed = fs.readdirSync(extensions).find((name) => name.startsWith('baton.baton-'));
-    const needed = /^(\.vsixmanifest|package\.json|readme\.md|LICENSE\.txt|dist|media)$/;
+    const needed = /^(\.vsixmanifest|package\.json|readme\.md|changelog\.md|LICENSE\.txt|dist|media)$/;
     const unexpected = fs.readdirSync(join(extensions, installed)).filter((name) => !needed.test(name));
     assert.deepEqual(unexpected, []);
+    const read = (...path) => fs.readFileSync(join(extensions, installed, ...path), 'utf8');
+    for (const page of ['readme.md', 'changelog.md']) assert.doesNotMatch(read(page), /\]\((?!https:|#)|npm /);
+    const notices = read('dist', 'THIRD-PARTY-NOTICES.txt');
+    for (const work of ['@vscode/codicons (CC-BY-4.0)', '@modelcontextprotocol/server (Apache-2.0)', 'ajv (MIT)'])
+      assert.ok(notices.includes(`\n${work}\n`), work);
+  });
+
+  it('offers no command in the palette that needs a session or a store', async () => {
+    await eventually(async () => {
+      await window.quickInput.open('>Baton: Re');
+      await window.quickInput.row('Resume Session').waitFor();
+      const labels = (await window.quickInput.rows()).map(({ label }) => label);
+      await window.quickInput.cancel();
+      return !labels.some((label) => /Restore|Rename|Repair/.test(label));
+    }, 'a short palette');
   });
 
   it('starts with a welcome, no status item and nothing written', async () => {

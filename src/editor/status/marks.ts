@@ -57,6 +57,7 @@ export const badgeProvider: vscode.FileDecorationProvider = {
   provideFileDecoration({ scheme, path }) {
     if (scheme !== BADGE_SCHEME) return undefined;
     const [badge, color] = path.slice(1).split(',');
-    return badge ? { badge, color: color ? new vscode.ThemeColor(color) : undefined } : undefined;
+    if (!badge) return undefined;
+    return new vscode.FileDecoration(badge, undefined, color ? new vscode.ThemeColor(color) : undefined);
   },
 };

@@ -40,7 +40,7 @@ export const extensionPlaces = (editors: readonly string[]): Place[] =>
   editors.flatMap((user) => EXTENSIONS.map(({ id, agent }) => ({ folder: join(user, 'globalStorage', id), agent })));
 
 /** Lists the places of Cline's CLI and of the editors that are installed, and has the other editors awaited. */
-export function placesOf(scope: Scope, files: Files, { problems, watch }: Found<unknown>): Place[] {
+export function placesOf(scope: Scope, files: Files, { problems, watch }: Found): Place[] {
   const editors: string[] = [];
   for (const folder of userFolders(scope, ALL_EDITORS)) {
     if (files.stat(folder, problems)) editors.push(folder);
