@@ -1,3 +1,4 @@
+import ky, { HTTPError, type RetryOptions } from 'ky';
 import { asArray, asObject, asObjects, asString, type Json } from '../base/json';
 import { maskAndClip } from '../analysis/secrets/mask';
 import { messageOf } from '../base/problem';
@@ -21,10 +22,40 @@ interface Api {
   headers(apiKey: string | undefined): Record<string, string>;
   body(request: SummaryRequest): Json;
   text(reply: Json): string;
+  stopReason(reply: Json): unknown;
 }
 
 const MAX_REPLY_BYTES = 1024 * 1024;
 const ERROR_CHARS = 300;
+const LONGEST_WAIT_S = 60;
+const PASSING_STATUSES = [408, 409, 429, ...Array.from({ length: 100 }, (_, offset) => 500 + offset)];
+
+const CUT_OFF = 'the reply was cut off at the limit of the model’s output, which its thinking counts towards';
+const REFUSED = 'the model refused to answer';
+/** The reasons for stopping, in either API, that leave no whole summary. */
+const UNFINISHED = new Map<unknown, string>([
+  ['length', CUT_OFF],
+  ['max_tokens', CUT_OFF],
+  ['model_context_window_exceeded', 'the reply was cut off because the model’s context was full'],
+  ['content_filter', REFUSED],
+  ['refusal', REFUSED],
+]);
+
+/** Names a wait that the server asks for and that is too long to sit out. */
+function longWait({ headers }: Response): string | undefined {
+  const asked = headers.get('retry-after') ?? '';
+  const seconds = Math.round(Number(asked) || (Date.parse(asked) - Date.now()) / 1000);
+  return seconds > LONGEST_WAIT_S ? `it asks to wait ${seconds} s` : undefined;
+}
+
+const RETRY: RetryOptions = {
+  limit: 2,
+  methods: ['post'],
+  statusCodes: PASSING_STATUSES,
+  afterStatusCodes: PASSING_STATUSES,
+  maxRetryAfter: LONGEST_WAIT_S * 1000,
+  shouldRetry: ({ error }) => (error instanceof HTTPError && longWait(error.response) ? false : undefined),
+};
 
 const firstChoice = (reply: Json): Json => asObject(asArray(reply.choices)[0]);
 
@@ -47,6 +78,7 @@ const APIS: Record<HttpChoice['backend'], Api> = {
       ],
     }),
     text: (reply) => textOf(asObject(firstChoice(reply).message).content),
+    stopReason: (reply) => firstChoice(reply).finish_reason,
   },
   anthropic: {
     endpoint: 'https://api.anthropic.com/v1',
@@ -54,6 +86,7 @@ const APIS: Record<HttpChoice['backend'], Api> = {
     headers: (apiKey) => ({ 'anthropic-version': '2023-06-01', ...(apiKey && { 'x-api-key': apiKey }) }),
     body: ({ system, prompt }) => ({ max_tokens: 4096, system, messages: [{ role: 'user', content: prompt }] }),
     text: (reply) => textOf(reply.content),
+    stopReason: (reply) => reply.stop_reason,
   },
 };
 
@@ -78,14 +111,17 @@ export function httpSummarizer(choice: HttpChoice): Summarizer {
   async function post(request: SummaryRequest, signal: AbortSignal): Promise<[Response, string | undefined]> {
     const url = urlOf(endpointOf(choice), api.path);
     try {
-      const response = await fetch(url, {
-        method: 'POST',
-        headers: { 'content-type': 'application/json', ...api.headers(apiKey) },
-        body: JSON.stringify({ model: choice.model, stream: false, ...api.body(request) }),
-        // A redirect would take the key and the session's text to a host that the user never chose.
-        redirect: 'manual',
-        signal,
-      });
+      const response = await ky
+        .post(url, {
+          headers: api.headers(apiKey),
+          json: { model: choice.model, stream: false, ...api.body(request) },
+          retry: RETRY,
+          timeout: false,
+          // A redirect would take the key and the session's text to a host that the user never chose.
+          redirect: 'manual',
+          signal,
+        })
+        .catch(refusingResponse);
       return [response, await readLimited(response)];
     } catch (error) {
       // eslint-disable-next-line preserve-caught-error -- the original may quote the key
@@ -100,12 +136,23 @@ export function httpSummarizer(choice: HttpChoice): Summarizer {
       if (text === undefined) throw new Error('the reply is larger than the limit of 1 MB');
       const reply = parseReply(text);
       const complaint = reply && complaintIn(reply);
-      if (!response.ok) throw new Error(safe(`HTTP ${response.status}: ${complaint ?? response.statusText}`));
+      if (!response.ok) {
+        const reason = safe(`HTTP ${response.status}: ${complaint ?? response.statusText}`);
+        throw new Error([reason, longWait(response)].filter(Boolean).join('; '));
+      }
       if (!reply) throw new Error('the reply was not JSON; check the endpoint');
       if (complaint) throw new Error(safe(complaint));
+      const unfinished = UNFINISHED.get(api.stopReason(reply));
+      if (unfinished) throw new Error(unfinished);
       return api.text(reply);
     },
   };
+}
+
+/** A reply with an error status is read like any other, since its body says what went wrong. */
+function refusingResponse(error: unknown): Response {
+  if (error instanceof HTTPError) return error.response;
+  throw error;
 }
 
 function urlOf(endpoint: string, path: string): URL {
@@ -148,7 +195,12 @@ function parseReply(text: string): Json | undefined {
 function complaintIn(reply: Json): string | undefined {
   const choice = firstChoice(reply);
   const error = reply.error ?? choice.error;
-  return asString(error) ?? asString(asObject(error).message) ?? asString(asObject(choice.message).refusal);
+  const refusal = asString(asObject(choice.message).refusal);
+  if (refusal) return `${REFUSED}: ${refusal}`;
+  const { message, metadata } = asObject(error);
+  // OpenRouter's own message says only that a provider failed.
+  const parts = [error, message, asObject(metadata).raw].map((part) => asString(part));
+  return parts.filter(Boolean).join(': ') || undefined;
 }
 
 export interface ModelService {

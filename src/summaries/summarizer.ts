@@ -40,8 +40,8 @@ const rejectionOn = (signal: AbortSignal): Promise<never> =>
   new Promise((_resolve, reject) => signal.addEventListener('abort', () => reject(new Error('stopped'))));
 
 function cleaned(reply: string): string {
-  // Local reasoning models put their thoughts before the answer.
-  const answer = printable(reply.replace(/^\s*<think>[\s\S]*?(?:<\/think>|$)/, '')).trim();
+  // Local reasoning models put their thoughts before the answer, and some leave out the opening tag.
+  const answer = printable(reply.replace(/^[\s\S]*?<\/think>|^\s*<think>[\s\S]*/, '')).trim();
   if (answer === '') throw new Error('the reply was empty');
   return clip(mask(answer), REPLY_CHARS);
 }

@@ -63,7 +63,7 @@ describe('baton regenerate with a model', () => {
     'a timeout': [() => (server.respond = () => undefined), /no reply within 0\.2 s/, { BATON_SUMMARY_TIMEOUT: '0.2' }],
   };
   for (const [failure, [arrange, reason, variables]] of Object.entries(failures)) {
-    it(`writes the plain checkpoint after ${failure}, and says why`, async () => {
+    it(`writes the checkpoint after ${failure}, and says why`, async () => {
       arrange();
       const { text, output, stderr } = await regenerate(variables);
       assert.match(stderr, reason);
@@ -72,6 +72,16 @@ describe('baton regenerate with a model', () => {
       assert.ok(!(text + output).includes(API_KEY));
     });
   }
+
+  it('keeps the summary that was there when a call fails', async () => {
+    server.text = 'The first summary.';
+    await regenerate();
+    server.respond = (to, api) => to.send(200, api.reply('The second su', 'length'));
+    const { text, stderr } = await regenerate();
+    assert.match(stderr, /the earlier one stays: small: the reply was cut off/);
+    assert.match(text, /The first summary\./);
+    assert.doesNotMatch(text, /The second/);
+  });
 
   it('leaves the checkpoint as it was when interrupted', async () => {
     const { text } = await regenerate();

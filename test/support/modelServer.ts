@@ -13,9 +13,9 @@ const APIS = {
   '/v1/chat/completions': {
     key: (headers) => headers.authorization?.replace(/^Bearer /, ''),
     accepts: (body) => hasRoles(body, ['system', 'user']),
-    reply: (content) => ({
+    reply: (content, stop = 'stop') => ({
       object: 'chat.completion',
-      choices: [{ index: 0, message: { role: 'assistant', content, refusal: null }, finish_reason: 'stop' }],
+      choices: [{ index: 0, message: { role: 'assistant', content, refusal: null }, finish_reason: stop }],
     }),
     error: (message) => ({ error: { message, type: 'invalid_request_error', param: null, code: null } }),
   },
@@ -23,11 +23,11 @@ const APIS = {
     key: (headers) => headers['x-api-key'],
     accepts: (body, headers) =>
       headers['anthropic-version'] === '2023-06-01' && body.max_tokens >= 1 && hasRoles(body, ['user']),
-    reply: (text) => ({
+    reply: (text, stop = 'end_turn') => ({
       type: 'message',
       role: 'assistant',
       content: [{ type: 'thinking', thinking: 'Hmm', signature: '' }, ...(text ? [{ type: 'text', text }] : [])],
-      stop_reason: 'end_turn',
+      stop_reason: stop,
     }),
     error: (message) => ({ type: 'error', error: { type: 'invalid_request_error', message } }),
   },

@@ -36,6 +36,29 @@ describe('model summaries', () => {
           message: 'small: HTTP 401: Incorrect API key provided: [key]',
         }));
 
+      it('tries again after a passing error, no sooner than the server asks', async () => {
+        const times = [];
+        server.respond = (to, api) => {
+          if (times.push(performance.now()) === 1) to.setHeader('retry-after', '1').send(529, api.error('Overloaded'));
+          else if (times.length === 2) to.destroy();
+          else to.send(200, api.reply('At last.'));
+        };
+        assert.equal(await ask({ backend }), 'At last.');
+        assert.ok(times[1] - times[0] > 990);
+      });
+
+      it('reports a reply that was cut off or refused', async () => {
+        const [cut, refused] = backend === 'openai' ? ['length', 'content_filter'] : ['max_tokens', 'refusal'];
+        for (const [text, stop, reason] of [
+          ['Paging is ha', cut, /cut off/],
+          [null, cut, /cut off.*thinking/],
+          [null, refused, /refused/],
+        ]) {
+          server.respond = (to, api) => to.send(200, api.reply(text, stop));
+          await assert.rejects(ask({ backend }), reason);
+        }
+      });
+
       it('turns down an empty reply', async () => {
         for (server.text of [null, ' \n', '<think>never finished']) {
           await assert.rejects(ask({ backend }), { message: 'small: the reply was empty' });
@@ -65,6 +88,8 @@ describe('model summaries', () => {
   it("masks the reply, and drops a model's thoughts and terminal escapes", async () => {
     server.text = `<think>Let me see</think>\n\x1b[31mIt uses ${TOKEN}`;
     assert.match(await ask(), /^It uses (?!.*a1B2)/);
+    server.text = 'Let me see.\n</think>\nDone.';
+    assert.equal(await ask(), 'Done.');
   });
 
   const failures = {
@@ -73,8 +98,19 @@ describe('model summaries', () => {
       /: Provider down$/,
     ],
     'an error as a bare string': [(to) => to.send(404, { error: 'model not found' }), /HTTP 404: model not found$/],
-    'a refusal': [(to) => to.send(200, { choices: [{ message: { content: null, refusal: 'No.' } }] }), /: No\.$/],
-    "a proxy's error page": [(to) => to.writeHead(502).end('<html>'), /HTTP 502: Bad Gateway$/],
+    'a refusal': [
+      (to) => to.send(200, { choices: [{ message: { content: null, refusal: 'No.' } }] }),
+      /refused to answer: No\.$/,
+    ],
+    'the cause behind a router’s error': [
+      (to) => to.send(400, { error: { message: 'Provider returned error', metadata: { raw: 'No such region' } } }),
+      /HTTP 400: Provider returned error: No such region$/,
+    ],
+    'a wait that is too long to sit out': [
+      (to) => to.setHeader('retry-after', '3600').send(429, { error: 'Slow down' }),
+      /HTTP 429: Slow down; it asks to wait 3600 s$/,
+    ],
+    "a proxy's error page": [(to) => to.writeHead(502).end('<html>'), /HTTP 502: Bad Gateway$/, 3],
     'a page in place of JSON': [(to) => to.end('<html>'), /not JSON/],
     'an endless reply': [(to) => to.write('x'.repeat(2 ** 21)), /larger than the limit/],
     'a redirect, which it does not follow': [(to) => to.writeHead(307, { location: '/v1/messages' }).end(), /HTTP 307/],
@@ -83,11 +119,11 @@ describe('model summaries', () => {
       /the connection to 127\.0\.0\.1:\d+ failed: \w/,
     ],
   };
-  for (const [failure, [respond, reason]] of Object.entries(failures)) {
+  for (const [failure, [respond, reason, tries = 1]] of Object.entries(failures)) {
     it(`explains ${failure}`, async () => {
       server.respond = respond;
       await assert.rejects(ask(), reason);
-      assert.equal(server.requests.length, 1);
+      assert.equal(server.requests.length, tries);
     });
   }
 

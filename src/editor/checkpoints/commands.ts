@@ -41,11 +41,14 @@ export function checkpointCommands(folders: OpenFolders, model: SummaryModel): C
     'baton.regenerateCheckpoint': async (argument) => {
       const chosen = await chooseOneOrAll(folders, argument, 'Regenerate Checkpoint', () => 'Up to now');
       if (!chosen) return;
-      await saveNotesOf(chosen);
       const summarizer = await model.current();
       const title = summarizer ? `Asking ${summarizer.label} for a summary` : 'Regenerating the checkpoint';
       const result = await withProgress(title, (signal) =>
-        chosen.folder.engine.regenerate(idsOf(chosen), { summarizer, signal }),
+        chosen.folder.engine.regenerate(idsOf(chosen), {
+          summarizer,
+          signal,
+          beforeWriting: () => saveNotesOf(chosen),
+        }),
       );
       const { replacedPath, path, remarks } = result;
       const compare = (before: string): Thenable<unknown> =>

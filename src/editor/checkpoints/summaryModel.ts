@@ -9,6 +9,7 @@ import {
   type ModelService,
 } from '../../summaries/backends';
 import type { Summarizer } from '../../summaries/summarizer';
+import { notify, withoutIcons } from '../messages';
 import { askForText } from '../questions';
 
 const SECTION = 'baton.summaries';
@@ -18,7 +19,13 @@ interface Settings {
   backend: string;
   endpoint?: string;
   model?: string;
+  /** An editor's model is named by its vendor and its id together. */
+  vendor?: string;
 }
+
+const OFF = 'Off';
+const EDITOR = "The editor's language model";
+const OTHER = 'Another OpenAI-compatible endpoint';
 
 /** Which model writes summaries, if any. The choice is in the user's settings, and each endpoint's key in secret storage. */
 export class SummaryModel {
@@ -29,33 +36,38 @@ export class SummaryModel {
 
   /** Asks the user. Leaving any step changes nothing. */
   async choose(): Promise<void> {
+    const before = settings();
     const options: (vscode.QuickPickItem & { ask(): Promise<Settings | undefined> })[] = [
-      { label: 'Off', description: 'Nothing is sent anywhere', ask: () => Promise.resolve({ backend: 'off' }) },
-      { label: "The editor's language model", ask: askForEditorModel },
+      { label: OFF, description: 'Nothing is sent anywhere', ask: () => Promise.resolve({ backend: 'off' }) },
+      { label: EDITOR, ask: askForEditorModel },
       ...MODEL_SERVICES.map((service) => ({
         label: service.name,
         description: service.endpoint,
         ask: () => this.askForModel(service),
       })),
-      { label: 'Another OpenAI-compatible endpoint', ask: () => this.askForEndpoint() },
+      { label: OTHER, ask: () => this.askForEndpoint() },
     ];
-    const picked = await vscode.window.showQuickPick(options, {
+    const items = options.map((option) =>
+      option.label === labelOf(before) ? markedInUse(option, before.model) : option,
+    );
+    const picked = await vscode.window.showQuickPick(items, {
       title: TITLE,
       placeHolder: 'Regenerate Checkpoint sends this model a masked extract of the session',
     });
     const chosen = await picked?.ask();
     if (!chosen) return;
     const configuration = vscode.workspace.getConfiguration(SECTION);
-    for (const name of ['endpoint', 'model', 'backend'] as const) {
+    for (const name of ['endpoint', 'model', 'vendor', 'backend'] as const) {
       await configuration.update(name, chosen[name], vscode.ConfigurationTarget.Global);
     }
+    notify('info', describeChoice(chosen));
   }
 
   /** The model is called from the extension host, because only its `fetch` follows the editor's proxy settings. */
   async current(): Promise<Summarizer | undefined> {
     const { backend: name, model, ...rest } = settings();
     this.log.info(`The summary backend is "${name}", as ${SECTION}.backend says`);
-    if (name === 'editor') return editorSummarizer(model);
+    if (name === 'editor') return editorSummarizer({ model, vendor: rest.vendor });
     const backend = asOneOf(HTTP_BACKENDS, name);
     if (!backend) return undefined;
     if (!model) return { label: name, complete: () => Promise.reject(new Error(`${SECTION}.model is not set`)) };
@@ -103,6 +115,25 @@ export class SummaryModel {
   }
 }
 
+/** Gives the row of the first list that stands for these settings. */
+function labelOf(chosen: Settings): string {
+  if (chosen.backend === 'editor') return EDITOR;
+  const backend = asOneOf(HTTP_BACKENDS, chosen.backend);
+  if (!backend) return OFF;
+  const endpoint = endpointOf({ backend, endpoint: chosen.endpoint });
+  return MODEL_SERVICES.find((service) => service.endpoint === endpoint)?.name ?? OTHER;
+}
+
+const markedInUse = <T extends vscode.QuickPickItem>(item: T, model?: string): T => ({
+  ...item,
+  description: `$(check) In use${model && item.label !== OFF ? `: ${withoutIcons(model)}` : ''}`,
+});
+
+const describeChoice = ({ model, vendor, endpoint }: Settings): string =>
+  model === undefined
+    ? 'Model summaries are off, so nothing is sent anywhere.'
+    : `Regenerate Checkpoint now asks ${model} (${vendor ?? endpoint ?? ''}) for a summary.`;
+
 /** A key is filed under its endpoint, so that changing the address never sends it elsewhere. */
 const secretName = (endpoint: string): string => `${SECTION}.apiKey:${endpoint}`;
 
@@ -110,43 +141,61 @@ const secretName = (endpoint: string): string => `${SECTION}.apiKey:${endpoint}`
 function settings(): Settings {
   const configuration = vscode.workspace.getConfiguration(SECTION);
   const read = (name: keyof Settings): string | undefined => asString(configuration.get(name))?.trim() || undefined;
-  return { backend: read('backend') ?? 'off', endpoint: read('endpoint'), model: read('model') };
+  return {
+    backend: read('backend') ?? 'off',
+    endpoint: read('endpoint'),
+    model: read('model'),
+    vendor: read('vendor'),
+  };
 }
 
 async function ask(options: vscode.InputBoxOptions): Promise<string | undefined> {
   return (await askForText({ title: TITLE, ...options }))?.trim();
 }
 
-async function editorModels(id?: string): Promise<vscode.LanguageModelChat[]> {
+type EditorChoice = Pick<Settings, 'model' | 'vendor'>;
+
+async function editorModels({ model: id, vendor }: EditorChoice = {}): Promise<vscode.LanguageModelChat[]> {
   // Some forks leave the API out.
   const { lm } = vscode as { lm?: Partial<typeof vscode.lm> };
-  const models = (await lm?.selectChatModels?.(id === undefined ? undefined : { id })) ?? [];
+  const models = (await lm?.selectChatModels?.({ id, vendor })) ?? [];
   if (models.length > 0) return models;
-  throw new Error(`This editor offers no language model${id === undefined ? '' : ` named ${id}`}.`);
+  throw new Error(`This editor offers no language model${id ? ` named ${id}` : ''}${vendor ? ` from ${vendor}` : ''}.`);
+}
+
+/** Settings that name no vendor are followed only where they leave no doubt about who gets the session's text. */
+async function chosenEditorModel(choice: EditorChoice): Promise<vscode.LanguageModelChat> {
+  const [model, ...others] = await editorModels(choice);
+  if (model && others.every(({ vendor }) => vendor === model.vendor)) return model;
+  throw new Error(`Several vendors offer it. Run ${TITLE} to choose one.`);
 }
 
 async function askForEditorModel(): Promise<Settings | undefined> {
-  const items = (await editorModels()).map(({ id, name, vendor }) => ({ id, label: name, description: vendor }));
-  const picked = await vscode.window.showQuickPick(items, { title: TITLE });
-  return picked && { backend: 'editor', model: picked.id };
+  const before = settings();
+  const items = (await editorModels()).map(({ id, name, vendor }) => {
+    const item = { id, vendor, label: withoutIcons(name), detail: withoutIcons(vendor) };
+    return id === before.model && vendor === before.vendor ? markedInUse(item) : item;
+  });
+  const picked = await vscode.window.showQuickPick(items, { title: TITLE, matchOnDetail: true });
+  return picked && { backend: 'editor', model: picked.id, vendor: picked.vendor };
 }
 
-function editorSummarizer(id: string | undefined): Summarizer {
+function editorSummarizer(choice: EditorChoice): Summarizer {
   return {
-    label: id ?? "the editor's model",
+    label: choice.model ?? "the editor's model",
     async complete({ system, prompt }, signal) {
       const cancellation = new vscode.CancellationTokenSource();
       signal.addEventListener('abort', () => cancellation.cancel());
       try {
-        const [model] = await editorModels(id);
-        const response = await model?.sendRequest(
+        const model = await chosenEditorModel(choice);
+        const response = await model.sendRequest(
           // The API has no system role.
           [vscode.LanguageModelChatMessage.User(`${system}\n\n${prompt}`)],
           { justification: 'Baton asks the model to summarise a session for its checkpoint.' },
           cancellation.token,
         );
         let text = '';
-        for await (const piece of response?.text ?? []) text += piece;
+        for await (const piece of response.text) text += piece;
         return text;
       } finally {
         cancellation.dispose();

@@ -30,6 +30,8 @@ export interface Regenerated extends Checkpoint {
 export interface RegenerateOptions {
   summarizer?: Summarizer;
   signal?: AbortSignal;
+  /** An editor saves here the Notes that were typed while the model was asked. */
+  beforeWriting?: () => Promise<void>;
 }
 
 /** Rewrites a checkpoint from the entries it covers. For a session, that is a checkpoint of all its entries. */
@@ -59,13 +61,13 @@ export async function regenerate(
     stored?.state.context?.total ?? undefined,
   );
   const remarks = replayed ? [] : ['Its entries are gone, so this was regenerated from the state that it stored.'];
-  // The stored summary is kept where the entries are gone, because it could not be written again.
-  const summary =
-    (await modelSummary(workspace, session, state, covers.lastKey, options, remarks)) ??
-    (replayed ? undefined : stored?.summary);
+  // The stored summary is kept where the model fails or the entries are gone, because it could not be written again.
+  const kept = options.summarizer || !replayed ? stored?.summary : undefined;
+  const summary = (await modelSummary(workspace, session, { state, covers, kept }, options, remarks)) ?? kept;
 
   const memory = await memoryOf(workspace, session, { state, checkpoints: checkpointsUpTo(workspace, session, id) });
 
+  await options.beforeWriting?.();
   return transaction(workspace, session, (tx) => {
     const checkpoint = checkpointStore.list().find((candidate) => candidate.id === id);
     if (!checkpoint) throw new Error(`Checkpoint ${id} has been cleared.`);
@@ -94,8 +96,7 @@ export async function regenerate(
 async function modelSummary(
   workspace: Workspace,
   session: Session,
-  state: State,
-  lastKey: string | null,
+  { state, covers: { lastKey }, kept }: { state: State; covers: Checkpoint['covers']; kept: CheckpointData['summary'] },
   { summarizer, signal }: RegenerateOptions,
   remarks: string[],
 ): Promise<CheckpointData['summary']> {
@@ -109,7 +110,9 @@ async function modelSummary(
     };
   } catch (error) {
     signal?.throwIfAborted();
-    remarks.push(mask(`No model summary: ${messageOf(error)}`));
+    remarks.push(
+      mask(`${kept ? 'No new model summary, so the earlier one stays' : 'No model summary'}: ${messageOf(error)}`),
+    );
     return undefined;
   }
 }

@@ -71,6 +71,12 @@ exports.activate = ({ subscriptions }) => {
       provideLanguageModelChatResponse: () => Promise.resolve(),
       provideTokenCount: () => Promise.resolve(1),
     }),
+    vscode.lm.registerLanguageModelChatProvider('second-vendor', {
+      provideLanguageModelChatInformation: () => [{ ...MODEL, isDefault: false, isUserSelectable: false }],
+      provideLanguageModelChatResponse: async (_model, _messages, _options, progress) =>
+        progress.report(new vscode.LanguageModelTextPart('The second vendor wrote this.')),
+      provideTokenCount: () => Promise.resolve(1),
+    }),
     vscode.commands.registerCommand('baton-test.send', () =>
       vscode.commands.executeCommand('workbench.action.chat.open', {
         query: fs.readFileSync(own('next-prompt'), 'utf8'),

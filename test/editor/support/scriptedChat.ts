@@ -35,7 +35,7 @@ const MANIFEST = {
     chatParticipants: [
       { id: 'baton-test.agent', name: 'scripted', isDefault: true, modes: ['agent', 'ask'], locations: ['panel'] },
     ],
-    languageModelChatProviders: [{ vendor: 'copilot', displayName: 'Scripted' }],
+    languageModelChatProviders: ['copilot', 'second-vendor'].map((vendor) => ({ vendor, displayName: vendor })),
   },
 };
 
