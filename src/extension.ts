@@ -5,6 +5,7 @@ import { checkpointCommands } from './editor/checkpoints/commands';
 import { SummaryModel } from './editor/checkpoints/summaryModel';
 import type { Commands } from './editor/commandIds';
 import { needingTrust, registerCommands, titleBarCommands } from './editor/commands';
+import { registerContextKeys } from './editor/contextKeys';
 import { fileCommands } from './editor/files/commands';
 import { documentCommands } from './editor/files/documents';
 import { SnapshotFiles } from './editor/files/snapshotFiles';
@@ -74,6 +75,7 @@ export function activate(context: vscode.ExtensionContext): void {
     reports,
     new StatusBar(folders),
     new SnapshotFiles(folders),
+    registerContextKeys(folders),
     registerAlerts(folders, worker, context.globalStorageUri, log),
     registerAgentSupport(context, worker, folders, log),
     ...registerCommands(commands, log),

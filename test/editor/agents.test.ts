@@ -175,11 +175,11 @@ describe('every agent in one list', () => {
     await window.quickInput.answer('Rename Session', 'VAT work');
     await window.tree.contextMenu('VAT work', 'Pin Session');
     await eventually(() => batonJson(box, 'show', 'vat').pinned, 'the pin');
-    await window.tree.contextMenu('VAT work', 'Copy Compact View');
+    await window.tree.contextMenu('VAT work', 'Share or Copy', 'Copy Compact View');
     await eventually(async () => /^SESSION v\d+/.test(await window.clipboard()), 'the compact view');
-    await window.tree.contextMenu('VAT work', 'Copy Priority Snapshot');
+    await window.tree.contextMenu('VAT work', 'Share or Copy', 'Copy Priority Snapshot');
     await eventually(async () => /^<session_snapshot>/.test(await window.clipboard()), 'the snapshot');
-    await window.tree.contextMenu('VAT work', 'Export Session as Markdown');
+    await window.tree.contextMenu('VAT work', 'Share or Copy', 'Export Session as Markdown');
     await window.waitForEditorText('# VAT work');
     await window.page.keyboard.press('Control+End');
     await window.waitForEditorText('a-needle.txt [masked]');

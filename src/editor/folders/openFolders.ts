@@ -40,6 +40,7 @@ export class OpenFolders implements vscode.Disposable {
       // Baton sets its own context key, as the editor's sometimes stays false in a window that starts out trusted.
       void vscode.commands.executeCommand('setContext', 'baton.trusted', vscode.workspace.isTrusted);
       for (const folder of this.all()) folder.updatePolicy();
+      this.redraw();
     };
     updatePolicies();
     this.disposables = [

@@ -27,6 +27,7 @@ export function sessionNode(folder: FolderModel, session: ListedSession, unseen:
   const shared = session.sharedFiles;
   const remarks = [
     session.pinned && 'pinned',
+    session.sharedBy && `from ${session.sharedBy.name}`,
     relativeTime(session.updatedAt, now),
     session.worktree && `worktree ${session.worktree}`,
     session.current && !isLive(session.status) && 'current',

@@ -177,13 +177,7 @@ export class SessionTree implements vscode.TreeDataProvider<Row>, vscode.Disposa
         : undefined;
     // The editor does not show the description of a view that is alone in its container.
     this.view.message = isFiltering(this.filter) ? describeFilter(this.filter, sessions) : undefined;
-    const enabled = this.folders.all().map((folder) => folder.enabled);
-    const contexts = {
-      'baton.filtered': isFiltering(this.filter),
-      'baton.enabled': enabled.length > 0 && enabled.every(Boolean),
-      'baton.someEnabled': enabled.includes(true),
-    };
-    for (const [key, value] of Object.entries(contexts)) void vscode.commands.executeCommand('setContext', key, value);
+    void vscode.commands.executeCommand('setContext', 'baton.filtered', isFiltering(this.filter));
     if (this.view.visible) this.requestRedraw();
     // The rows' relative times go out of date even while nothing changes.
     if (this.view.visible && sessions.length > 0) this.clock = setTimeout(() => this.refresh(), CLOCK_MS);

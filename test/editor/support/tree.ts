@@ -95,11 +95,14 @@ export class Tree {
     return items.allInnerTexts();
   }
 
-  async contextMenu(row, title) {
+  /** Several titles lead through a submenu. */
+  async contextMenu(row, ...titles) {
     await this.openMenu(row);
-    // A menu ignores clicks for its first moments, but not keys.
-    await this.page.locator('.monaco-menu .action-item', { hasText: title }).first().hover();
-    await this.page.locator('.monaco-menu .action-item.focused', { hasText: title }).waitFor();
-    await this.page.keyboard.press('Enter');
+    for (const title of titles) {
+      // A menu ignores clicks for its first moments, but not keys.
+      await this.page.locator('.monaco-menu .action-label', { hasText: title }).first().hover();
+      await this.page.locator('.monaco-menu .action-item.focused', { hasText: title }).last().waitFor();
+      if (title === titles.at(-1)) await this.page.keyboard.press('Enter');
+    }
   }
 }
