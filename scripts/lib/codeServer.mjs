@@ -65,7 +65,8 @@ export async function startCodeServer({
   const common = [...lead, ...profile.args, '--config', join(profile.folder, 'code-server.yaml')];
   // VSCODE_CLI keeps the editor from replacing this environment with a login shell's.
   const options = { cwd: profile.folder, env: { ...env, EXTENSIONS_GALLERY: '{}', VSCODE_CLI: '1' } };
-  await promisify(execFile)(program, [...common, '--install-extension', vsix], options);
+  const install = (file) => promisify(execFile)(program, [...common, '--install-extension', file], options);
+  await install(vsix);
 
   const args = [
     ...common,
@@ -91,7 +92,7 @@ export async function startCodeServer({
   };
 
   try {
-    return { url: await address(server), pid: server.pid, exited, stop };
+    return { url: await address(server), pid: server.pid, exited, stop, install };
   } catch (error) {
     await stop();
     throw error;

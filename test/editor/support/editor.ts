@@ -59,7 +59,7 @@ const settingsFor = ({ settings, trust = false }) => ({
 });
 
 let packaged;
-const vsix = () => (packaged ??= process.env.BATON_VSIX ?? packageVsix(join(sandbox().base, 'baton.vsix')));
+export const vsix = () => (packaged ??= process.env.BATON_VSIX ?? packageVsix(join(sandbox().base, 'baton.vsix')));
 
 export class Editor {
   #box = sandbox();
@@ -75,7 +75,7 @@ export class Editor {
   /** The only folder on the editor's PATH. It holds `baton` and the stand-in agents. */
   bin = join(this.#box.base, 'bin');
 
-  /** Options: user `settings`, more `env`, the stand-in `agents` to have, and `trust` to open in Restricted Mode. */
+  /** Options: user `settings`, more `env`, stand-in `agents`, another `vsix`, and `trust` to open in Restricted Mode. */
   constructor(options = {}) {
     this.#options = options;
   }
@@ -92,7 +92,7 @@ export class Editor {
     this.server = await startCodeServer({
       command: findCodeServer(),
       profile: this.profile,
-      vsix: await vsix(),
+      vsix: this.#options.vsix ?? (await vsix()),
       env: { ...this.#box.env, PATH: this.bin, SHELL: which.sync('bash'), LANG: 'C.UTF-8', ...env },
       trust: true,
       flags: ['--enable-proposed-api', SCRIPTED_CHAT],
