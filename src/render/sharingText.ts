@@ -7,7 +7,7 @@ export const SHORT_COMMIT = 10;
 
 export const whoReadsRemote = ({ name, url }: { name: string; url: string }): string =>
   `It goes to the remote ${name} (${url}). Everyone who can read that repository can read it, and in a public one that is everyone. ` +
-  'What you have pushed of this session stays in its history there until you withdraw it.';
+  'It takes the place of what you pushed of this session before, files included, which stays in the history there until you withdraw it.';
 
 export const whoReadsFile = (file: string): string =>
   `It goes into ${file}. Whoever gets that file can read all of it.`;
@@ -52,5 +52,5 @@ export const describeArrival = ({ agent, title, sharedBy, fileCount }: Arrival):
 
 export const describeWithdrawal = (count: number, remote: string): string =>
   count === 0
-    ? `You have pushed nothing of this session to ${remote}.`
+    ? `${remote} has nothing of this session that was pushed under your present git e-mail address.`
     : `Withdrew ${plural(count, 'record')} from ${remote}. Whoever has pulled keeps their copy, and the server may keep the data until it prunes.`;

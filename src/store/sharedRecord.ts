@@ -109,6 +109,9 @@ export type SharedRecord = z.infer<typeof sharedRecord>;
 
 export const recordText = (record: SharedRecord): string => `${JSON.stringify(record, null, 1)}\n`;
 
+/** Tells a record from any other file by how `recordText` begins. */
+export const isRecordText = (text: string): boolean => /^\s*\{\s*"format":\s*"baton-session"/.test(text);
+
 /** `origin` names the file or the ref in an error. */
 export function checkRecordSize(bytes: number, origin: string): void {
   if (bytes <= MAX_RECORD_BYTES) return;

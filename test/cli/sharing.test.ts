@@ -3,6 +3,9 @@ import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join, relative } from 'node:path';
+import { sessionDigest } from '../../src/catalog/listing';
+import { digest } from '../../src/disk/digest';
+import { handoffTag } from '../../src/model/handoff';
 import { liveClaudeSession } from '../support/agents';
 import { baton, batonAsync, batonJson } from '../support/cli';
 import { writeFile } from '../support/sandbox';
@@ -203,6 +206,45 @@ describe('a shared session', () => {
     assert.match(baton(laptop, 'resume', id, '--print').stdout, /Mind the index\.[^]*Write the migration/);
   });
 
+  it('replaces no file but an export, and sends no export along', () => {
+    const { desk } = sharedProject();
+    stoppedMidTask(desk);
+    const before = read(desk, 'cart.js');
+    fails(desk, ['export', 'vat', '--out', 'cart.js'], /cart\.js: it exists/);
+    assert.equal(read(desk, 'cart.js'), before);
+    batonJson(desk, 'export', 'vat', '--out', 'vat.json');
+    assert.deepEqual(batonJson(desk, 'export', 'vat', '--out', 'vat.json', '--files').files.leftOut, [
+      { path: 'vat.json', reason: 'it is an exported session' },
+    ]);
+    assert.equal(batonJson(desk, 'import', 'vat.json').arrivals[0].isNew, false);
+    fails({ ...desk, root: desk.home }, ['import', join(desk.root, 'vat.json')], /is no project/);
+  });
+
+  it('offers the newest files of a chain, whichever of its sessions is resumed', () => {
+    const { desk, clone } = sharedProject();
+    const laptop = clone('Laptop');
+    stoppedMidTask(desk);
+    writeCodexQuota(desk, 1, [], {
+      prompt: `Read ${handoffTag(sessionDigest('claude-code:vat'))}.md`,
+      atMs: Date.now(),
+    });
+    batonJson(laptop, 'import', exported(desk));
+    const { id } = batonJson(laptop, 'list').find(({ agent }) => agent === 'codex');
+    const resumed = (session) => baton(laptop, 'resume', session, '--print');
+    assert.match(resumed(id).stderr, /Uncommitted files came/);
+    assert.match(resumed(id).stdout, /3 uncommitted files that Desk shared/);
+
+    desk.write('src/round.js', 'round 2\n');
+    batonJson(desk, 'push', id, '--files', '--yes');
+    batonJson(laptop, 'pull');
+    batonJson(laptop, 'restore', 'vat', '--yes');
+    assert.equal(read(laptop, 'src/round.js'), 'round 2\n');
+    assert.doesNotMatch(resumed('vat').stderr, /Uncommitted files came/);
+
+    fs.rmSync(join(laptop.root, '.git', 'baton'), { recursive: true });
+    assert.equal(batonJson(laptop, 'pull').arrivals[0].id, id);
+  });
+
   it('says what to fetch where the base commit is missing', () => {
     const { desk, clone } = sharedProject();
     const laptop = clone('Laptop');
@@ -352,12 +394,12 @@ describe('sharing through a remote', () => {
       ];
       const commits = texts.map(
         (text, number) =>
-          `commit refs/baton/sessions/${number}\ncommitter B <b> 0 +0000\ndata 0\nM 644 inline session.json\ndata ${Buffer.byteLength(text)}\n${text}\n`,
+          `commit refs/baton/sessions/${digest(`claude-code:s${number}`)}-${number}\ncommitter B <b> 0 +0000\ndata 0\nM 644 inline session.json\ndata ${Buffer.byteLength(text)}\n${text}\n`,
       );
       execFileSync('git', ['--git-dir', remote, 'fast-import', '--quiet'], { env: desk.env, input: commits.join('') });
       const first = baton(laptop, 'pull', '--json');
       assert.deepEqual([first.status, JSON.parse(first.stdout).arrivals.length], [1, count]);
-      assert.match(first.stderr, new RegExp(`sessions/${count} on origin: it is damaged`));
+      assert.match(first.stderr, new RegExp(`-${count} on origin: it is damaged`));
 
       batonJson(desk, 'push', 'vat', '--yes');
       const trace = join(laptop.base, 'packets');

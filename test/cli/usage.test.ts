@@ -194,7 +194,7 @@ describe('an agent’s limit', () => {
     writeCodexQuota(neighbourOf(box), 1, [[100, 300, soon]]);
     const [command, said] = chosen();
     assert.equal(command, 'gemini');
-    assert.match(said, /Gemini CLI: preferred to claude \(at its limit, resets .*\) and codex \(at its 5-hour limit/);
+    assert.match(said, /Gemini CLI is preferred to claude \(at its limit, resets .*\) and codex \(at its 5-hour limit/);
     assert.match(chosen('--in', 'codex')[1], /Codex: at its 5-hour limit, resets/);
     writeClaude(box, 'one', limited(past), { startMs: past - HOUR_MS });
     assert.equal(chosen()[0], 'claude');

@@ -47,7 +47,8 @@ export function addResumeCommand(program: Command, context: Context): void {
       const engine = await context.open(id);
       const budget = briefingBudget(flags);
       const found = await choose(engine, id, flags);
-      if (found.session.incomingFiles && !found.checkpoint) await offerFiles(context, engine, found.session, flags);
+      if (!found.checkpoint && (await engine.waitingFiles(found.session.key)))
+        await offerFiles(context, engine, found.session, flags);
       const handoff = await engine.prepareHandoff(idsOf(found), { budget });
       const { ref, session, briefing, drift } = handoff;
       if (flags.print) {
@@ -140,7 +141,8 @@ async function chooseWay(
   const installed = ways.filter(({ program }) => program);
   const reason = whyPreferred(way, installed, Date.now());
   const shortage = hasRoom(way) ? undefined : way.limit && describeLimit(way.limit, Date.now());
-  return { way, remarks: [reason, shortage].flatMap((remark) => (remark ? `${way.label}: ${remark}` : [])) };
+  const remarks = [reason && `${way.label} is ${reason}.`, shortage && `${way.label}: ${shortage}`];
+  return { way, remarks: remarks.filter((remark) => remark !== undefined) };
 }
 
 async function run(program: string, { args, cwd, env }: Launch): Promise<number> {

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { UsageError } from '../../base/problem';
 import { plural } from '../../base/text';
 import type { Receipt } from '../../model/sharing';
 import {
@@ -33,8 +34,9 @@ export function addShareCommands(program: Command, context: Context): void {
     .requiredOption('--out <file>', 'the file to write')
     .option('--files', FILES_FLAG)
     .action(async (id: string | undefined, { out, files = false }: { out: string; files?: boolean }) => {
+      if (out === '-') throw new UsageError('--out takes the name of a file.');
       const engine = await context.open();
-      const outgoing = await engine.prepareShare((await engine.findSession(id)).key, { withFiles: files });
+      const outgoing = await engine.prepareShare((await engine.findSession(id, 'write')).key, { withFiles: files });
       const file = resolve(context.cwd, out);
       await engine.exportShare(outgoing, file);
       context.print({ ...outgoing.preview, file }, paragraphs(sharePreviewText(outgoing.preview), whoReadsFile(file)));
@@ -75,7 +77,7 @@ async function push(
   { files = false, yes, ...flags }: PushFlags,
 ): Promise<void> {
   const engine = await context.open();
-  const session = await engine.findSession(id);
+  const session = await engine.findSession(id, 'write');
   const remote = await engine.chooseRemote(flags.remote);
   const outgoing = await engine.prepareShare(session.key, { withFiles: files });
   const data = { ...outgoing.preview, remote, pushed: false };
@@ -91,7 +93,7 @@ async function push(
 
 async function withdraw(context: Context, id: string | undefined, { yes, ...flags }: PushFlags): Promise<void> {
   const engine = await context.open();
-  const session = await engine.findSession(id);
+  const session = await engine.findSession(id, 'write');
   const remote = await engine.chooseRemote(flags.remote);
   if (!yes) {
     const text = `This would delete what you have pushed of “${session.title}” and its chain from ${remote.name} (${remote.url}). Add --yes to do it.`;
@@ -105,7 +107,9 @@ async function withdraw(context: Context, id: string | undefined, { yes, ...flag
 function printReceipt(context: Context, receipt: Receipt): void {
   const fresh = receipt.arrivals.filter(({ isNew }) => isNew);
   const lines = fresh.map((arrival) => `  ${arrival.id}  ${describeArrival(arrival)}`);
-  const text = [`Got ${plural(fresh.length, 'shared session')}:`, ...lines, '', 'baton resume ID goes on with one.'];
+  const first = fresh.some(({ fileCount }) => fileCount > 0) ? 'baton restore ID previews its files, and ' : '';
+  const advice = `${first}baton resume ID goes on with one.`;
+  const text = [`Got ${plural(fresh.length, 'shared session')}:`, ...lines, '', advice];
   context.print(receipt, fresh.length > 0 ? text.join('\n') : 'There is nothing new.');
   for (const problem of receipt.problems) context.warn(problem);
   if (receipt.problems.length > 0) process.exitCode = 1;

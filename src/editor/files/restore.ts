@@ -34,8 +34,8 @@ export async function restoreOrRevert(action: Preview['action'], target: Require
 
 /** Offers the uncommitted files that came with a shared session. False where the user does not want to go on at all. */
 export async function offerSharedFiles({ folder, session }: Chosen): Promise<boolean> {
-  const { name, count } = session.incomingFiles ?? { name: '', count: 0 };
-  if (count === 0) return true;
+  const waiting = await folder.engine.waitingFiles(session.key);
+  if (!waiting) return true;
   const choices = [
     {
       label: '$(diff) Bring the Files In…',
@@ -44,7 +44,7 @@ export async function offerSharedFiles({ folder, session }: Chosen): Promise<boo
     },
     { label: '$(debug-continue) Go On Without Them', brings: false },
   ];
-  const placeHolder = `${name} shared ${plural(count, 'uncommitted file')} with this session.`;
+  const placeHolder = `${waiting.name} shared ${plural(waiting.count, 'uncommitted file')} with this session.`;
   const choice = await vscode.window.showQuickPick(choices, { title: 'Resume Session', placeHolder });
   if (!choice?.brings) return choice !== undefined;
   if (!(await saveFirst(folder, session.checkout))) return false;

@@ -2,6 +2,7 @@ import type { Workspace } from '../../catalog/workspace';
 import { recordText } from '../../store/sharedRecord';
 import { onSession } from '../lookup';
 import { previewSharedFiles } from '../sharing/bringFiles';
+import { waitingFiles } from '../sharing/chainFiles';
 import { pullShares, pushShare, withdrawShare } from '../sharing/exchange';
 import { exportShare, prepareShare, type Outgoing } from '../sharing/outgoing';
 import { importShare } from '../sharing/receive';
@@ -18,5 +19,6 @@ export const sharingActions = {
   withdrawShare: onSession(withdrawShare),
   importShare,
   pullShares,
+  waitingFiles: onSession(waitingFiles),
   previewSharedFiles: onSession(previewSharedFiles),
 };

@@ -23,6 +23,7 @@ import { capturePosition } from '../checkpoints/capture';
 import { checkpointData } from '../checkpoints/contents';
 import type { Found } from '../sessions/find';
 import { chainOf, checkpointsUpTo, lastAskedAt, linksOf, type SessionLink } from '../sessions/memory';
+import { waitingFiles } from '../sharing/chainFiles';
 import { protectedDocuments, sharedPlan } from '../traceBridge/traceFolder';
 import { driftOf } from './drift';
 
@@ -83,7 +84,7 @@ export async function prepareHandoff(
     later: later.map(ownMemory),
     sharedBy: [...new Set([...chain, ...later].flatMap((link) => link.session.sharedBy?.name ?? []))],
     branch: position?.branch,
-    drift: [...filesStillOut(session), ...(drift ? describeDrift(drift) : [])],
+    drift: [...filesStillOut(waitingFiles(workspace, session)), ...(drift ? describeDrift(drift) : [])],
     protectedDocuments: await protectedDocuments(workspace, session),
     background: await backgroundOf(workspace, session, checkpoints.at(-1), checkpoint === undefined),
     story: overMcp ? `call read_session with the session ${session.key}` : `baton show ${session.id} --format story`,
@@ -96,8 +97,8 @@ export async function prepareHandoff(
   return { session, checkpoint, chain, input, briefing: composeBriefing(input), untold };
 }
 
-const filesStillOut = ({ incomingFiles }: Session): string[] =>
-  incomingFiles?.count
+const filesStillOut = (incomingFiles: Session['incomingFiles']): string[] =>
+  incomingFiles
     ? [
         `The ${plural(incomingFiles.count, 'uncommitted file')} that ${incomingFiles.name} shared with it did not go into this checkout.`,
       ]

@@ -14,7 +14,7 @@ import { workingWarning } from '../files/owners';
 import { AGENTS_OWN, inAgentFolders, type Preview } from '../files/preview';
 import { settingCosts } from '../files/settingCosts';
 import { prepareStore, transaction } from '../transaction';
-import { exchangedIn, wholeChain } from './outgoing';
+import { exchangedIn, sessionsWithFiles, wholeChain } from './chainFiles';
 import { UsersGit } from './usersGit';
 
 const QUOTED_CHARS = 200;
@@ -22,12 +22,13 @@ const CLASH = 'cannot be merged with your own edit, which ticking it replaces';
 
 const quoted = (text: string): string => clip(oneLine(mask(text)), QUOTED_CHARS);
 
-/** Previews the uncommitted files that came with a session as a restore. It changes no file of the user's. */
-export async function previewSharedFiles(workspace: Workspace, session: Session): Promise<Preview> {
+/** Previews the uncommitted files that came with a session's chain as a restore. It changes no file of the user's. */
+export async function previewSharedFiles(workspace: Workspace, asked: Session): Promise<Preview> {
+  const session = sessionsWithFiles(workspace, asked)[0] ?? asked;
   const shared = readIncoming(workspace.store.session(session));
   if (!shared) throw new Error(`No files came with the session ${session.id}. Name one of its checkpoints instead.`);
   const { env } = workspace.scope;
-  const checkout = workspace.scope.startFolder(session.checkout);
+  const checkout = workspace.scope.startFolder(asked.checkout);
   const git = new UsersGit(checkout, env);
   await checkBase(git, shared);
   await prepareStore(workspace);

@@ -8,7 +8,8 @@ import { repositoryAbove } from '../../disk/gitFolders';
 import type { Session } from '../../model/session';
 import type { Arrival, Receipt } from '../../model/sharing';
 import { checkRecordSize, MAX_RECORD_BYTES, recordText, type SharedRecord } from '../../store/sharedRecord';
-import { rememberSent, wholeChain, type Outgoing } from './outgoing';
+import { wholeChain } from './chainFiles';
+import { rememberSent, type Outgoing } from './outgoing';
 import { readRecord, receive } from './receive';
 import { chooseRemote, Remote, SHARED_REFS, type Connecting, type RemoteName } from './remote';
 
@@ -98,7 +99,11 @@ export async function pullShares(
 ): Promise<Receipt> {
   return Remote.use(workspace, await chooseRemote(workspace, name), connecting, async (remote) => {
     const known = await receivedFrom(remote);
-    const wanted = new Map([...(await remote.list())].filter(([ref, commit]) => known.get(ref) !== commit));
+    // A session that the store has lost since it arrived is wanted again.
+    const listed = new Set(workspace.sessions().map(({ key }) => digest(key)));
+    const isHere = (ref: string, commit: string): boolean =>
+      known.get(ref) === commit && listed.has(ref.replace(/-.*/, ''));
+    const wanted = new Map([...(await remote.list())].filter(([ref, commit]) => !isHere(ref, commit)));
     await remote.fetch([...wanted.keys()]);
     const problems: Problem[] = [];
     const arrivals: Arrival[] = [];

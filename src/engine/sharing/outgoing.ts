@@ -3,24 +3,28 @@ import { UsageError } from '../../base/problem';
 import { oneLine } from '../../base/text';
 import { isoTime } from '../../base/time';
 import type { Workspace } from '../../catalog/workspace';
+import { FileError } from '../../disk/fileError';
 import { askGit } from '../../disk/git';
+import { readText } from '../../disk/read';
 import { writeAtomic } from '../../disk/write';
 import { UNATTRIBUTED, type Session } from '../../model/session';
 import type { SharePreview } from '../../model/sharing';
 import type { Saved, State, TestRun } from '../../model/state';
-import { addExchanged, readExchanged } from '../../store/sharedFileStore';
+import { addExchanged } from '../../store/sharedFileStore';
 import {
   bytesOf,
+  isRecordText,
   isSharablePath,
   parseRecord,
   RECORD_FORMAT,
   RECORD_VERSION,
   recordText,
 } from '../../store/sharedRecord';
-import type { SharedFile, SharedFiles, SharedNote, SharedRecord, SharedSession } from '../../store/sharedRecord';
+import type { SharedFiles, SharedNote, SharedRecord, SharedSession } from '../../store/sharedRecord';
 import { notesOf } from '../resume/briefing';
 import { linksOf, type SessionLink } from '../sessions/memory';
 import { transaction } from '../transaction';
+import { exchangedIn, wholeChain } from './chainFiles';
 import { HomePaths } from './homePaths';
 import { outgoingFiles } from './outgoingFiles';
 import { UsersGit } from './usersGit';
@@ -31,16 +35,6 @@ export interface Outgoing {
   record: SharedRecord;
   preview: SharePreview;
 }
-
-/** Every session that one is joined to, however the work went back and forth, oldest first. */
-export function wholeChain(workspace: Workspace, session: Session): Session[] {
-  const first = workspace.chain(session.key).earlier[0] ?? session;
-  return [first, ...workspace.chain(first.key).later];
-}
-
-/** The versions of files that the sessions of a chain have sent from here or brought in, newest first. */
-export const exchangedIn = (workspace: Workspace, chain: readonly Session[]): SharedFile[] =>
-  chain.toReversed().flatMap((link) => readExchanged(workspace.store.session(link)));
 
 /** Builds the record of a session and its chain. It writes nothing and reaches no network. */
 export async function prepareShare(
@@ -161,6 +155,9 @@ function previewOf(record: SharedRecord, isCommitOnRemote = false): SharePreview
 }
 
 export async function exportShare(workspace: Workspace, outgoing: Outgoing, file: string): Promise<void> {
+  const present = readText(file);
+  if (present && !isRecordText(present))
+    throw new FileError(file, 'it exists and is not an exported session, so it stays. Choose another name');
   writeAtomic(file, recordText(outgoing.record), 0o600);
   await rememberSent(workspace, outgoing);
 }

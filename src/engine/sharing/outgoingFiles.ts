@@ -5,7 +5,13 @@ import { formatBytes } from '../../base/text';
 import { pacer } from '../../disk/pace';
 import { decodeText, readBytes } from '../../disk/read';
 import { versionId } from '../../store/sharedFileStore';
-import { isSharablePath, MAX_SHARED_FILES, type SharedFile, type SharedFiles } from '../../store/sharedRecord';
+import {
+  isRecordText,
+  isSharablePath,
+  MAX_SHARED_FILES,
+  type SharedFile,
+  type SharedFiles,
+} from '../../store/sharedRecord';
 import { isTraceData, splitAtNul } from '../../store/snapshots/treePaths';
 import { WorkingFiles } from '../../store/snapshots/workingFiles';
 import { gitPosition } from '../checkpoints/gitPosition';
@@ -70,6 +76,7 @@ async function readChange(
   if (SECRET_NAME.test(path)) return SECRET;
   const bytes = await asCommitted(git, path, readBytes(join(git.cwd, path)) ?? Buffer.alloc(0));
   const text = decodeText(bytes);
+  if (isRecordText(text)) return 'it is an exported session';
   if (mask(text) !== text || screening.secrets.hideIn(text) !== text) return SECRET;
   if (screening.homePaths.occurIn(text)) return 'it holds the path of your home folder';
   const content = isUtf8(bytes) ? { text: bytes.toString() } : { base64: bytes.toString('base64') };

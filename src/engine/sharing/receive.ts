@@ -6,14 +6,19 @@ import type { Workspace } from '../../catalog/workspace';
 import { digest } from '../../disk/digest';
 import { FileError } from '../../disk/fileError';
 import { pacer } from '../../disk/pace';
+import { realPath, relativeInside } from '../../disk/paths';
 import { readBytes, statIfPresent } from '../../disk/read';
 import { sessionKey, UNATTRIBUTED, type Session } from '../../model/session';
 import type { Arrival, Receipt } from '../../model/sharing';
 import { sourceById } from '../../sources';
-import { saveIncoming } from '../../store/sharedFileStore';
+import type { SessionFolder } from '../../store/sessionFolder';
+import { readExchanged, saveIncoming, versionId } from '../../store/sharedFileStore';
 import {
+  bytesOf,
   checkRecordSize,
   parseRecord,
+  type SharedFile,
+  type SharedFiles,
   type SharedNote,
   type SharedRecord,
   type SharedSession,
@@ -45,6 +50,9 @@ export function readRecord(bytes: Buffer, origin: string): SharedRecord {
 }
 
 export async function importShare(workspace: Workspace, file: string): Promise<Receipt> {
+  const { root, scope } = workspace;
+  if (relativeInside(root, realPath(scope.home)) !== undefined)
+    throw new Error(`${root} is no project. Import the session in the folder that its work belongs to.`);
   checkRecordSize(statIfPresent(file)?.size ?? 0, file);
   const bytes = readBytes(file);
   if (!bytes) throw new FileError(file, 'it does not exist');
@@ -174,10 +182,18 @@ function receiveFiles(tx: Transaction, { session, files, sharedAt }: SharedRecor
     at: sharedAt,
     digest: digest(JSON.stringify(files)),
     count: files.changes.length,
-    waiting: true,
+    waiting: !wereSentFromHere(writer.folder, files),
   };
   if (before && (before.digest === incoming.digest || (before.by === by && before.at > sharedAt))) return false;
   saveIncoming(writer, files);
   writer.update({ incoming });
-  return true;
+  return incoming.waiting;
+}
+
+/** Files of one's own export are not offered, although `restore` can still bring them back. */
+function wereSentFromHere(folder: SessionFolder, { changes }: SharedFiles): boolean {
+  const named = (file: SharedFile): string => `${versionId(file)} ${file.path}`;
+  const sent = new Set(readExchanged(folder).map(named));
+  const written = changes.filter(bytesOf);
+  return !folder.record().received && written.length > 0 && written.every((file) => sent.has(named(file)));
 }
