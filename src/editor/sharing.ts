@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { listOf, plural } from '../base/text';
+import { listOf, oneLine, plural } from '../base/text';
 import type { Outgoing, RemoteName } from '../engine/api';
 import type { Receipt } from '../model/sharing';
 import {
@@ -90,7 +90,7 @@ async function share({ folder, session }: Located, remote: RemoteName | undefine
   await reports.show('What Will Be Shared', sections.join('\n\n'));
   const send = {
     label: remote ? `$(cloud-upload) Push to ${withoutIcons(remote.name)}` : '$(save) Save…',
-    detail: withoutIcons(readers),
+    detail: withoutIcons(oneLine(readers)),
   };
   // The list stays open while the user reads the preview.
   const options = {

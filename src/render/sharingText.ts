@@ -6,8 +6,12 @@ import type { Arrival, SharePreview } from '../model/sharing';
 export const SHORT_COMMIT = 10;
 
 export const whoReadsRemote = ({ name, url }: { name: string; url: string }): string =>
-  `It goes to the remote ${name} (${url}). Everyone who can read that repository can read it, and in a public one that is everyone. ` +
-  'It takes the place of what you pushed of this session before, files included, which stays in the history there until you withdraw it.';
+  [
+    `It goes to the remote ${name} (${url}).`,
+    'Everyone who can read that repository can read it, and in a public one that is everyone.',
+    'It takes the place of what you pushed of this session before, files included.',
+    'Earlier pushes stay in the history there until you withdraw the session.',
+  ].join('\n');
 
 export const whoReadsFile = (file: string): string =>
   `It goes into ${file}. Whoever gets that file can read all of it.`;

@@ -12,7 +12,8 @@ export const dollars = (amount: number): string => (amount > 0 && amount < 0.005
 /** A tilde marks an estimate, and a plus sign a cost that leaves out the models with no price. */
 export function describeCost({ costUsd, isEstimate, unpricedTokens }: Spent): string {
   if (costUsd === null) return 'no price';
-  return `${isEstimate ? '~' : ''}${dollars(costUsd)}${unpricedTokens > 0 ? '+' : ''}`;
+  const amount = dollars(costUsd);
+  return `${isEstimate && amount.startsWith('$') ? '~' : ''}${amount}${unpricedTokens > 0 ? '+' : ''}`;
 }
 
 /** Explains the marks that `describeCost` has used. */

@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { batonJson } from '../support/cli';
 import { allObjectsOf, CART, PASSWORD, sharedProject, stoppedMidTask, TOKEN } from '../support/sharing';
-import { writeCodexQuota } from '../support/spending';
+import { writeClaude, writeCodexQuota } from '../support/spending';
 import { useEditor } from './support/editor';
 import { eventually } from './support/patience';
 
@@ -70,8 +70,7 @@ describe('sharing a session', () => {
 
   it('imports a file, says whose the session is, and saves it as a file again', async () => {
     const file = join(desk.base, 'tags.json');
-    stoppedMidTask(desk, 'tags');
-    batonJson(desk, 'rename', 'tags', 'Tag the products');
+    writeClaude(desk, 'tags', (rows) => [rows.prompt('Tag the products'), rows.reply('Now round to cents')]);
     batonJson(desk, 'export', 'tags', '--out', file);
     const chooseFile = async (path) => {
       await eventually(async () => (await window.quickInput.input.inputValue()).startsWith('/'), 'the file dialog');

@@ -64,7 +64,7 @@ async function find(scope: Scope, files: Files): Promise<Found<ClaudeParts>> {
     }
   }
 
-  const mayBeOurs = (name: string): boolean => wanted.includes(name) || isNamedAfterScope(name);
+  const mayBeOurs = (name: string): boolean => scope.allProjects || wanted.includes(name) || isNamedAfterScope(name);
   const live = found.sessions.filter(({ liveness }) => isLive(statusOf(liveness, Date.now())));
   found.looked = [projects, ...wanted.map((name) => join(projects, name)), processFolder];
   found.watch = [
