@@ -82,7 +82,7 @@ describe('a shared session', () => {
     assert.equal(baton(laptop, 'resume', 'vat', '--in', 'codex').status, 0);
     const [{ briefing, args }] = laptop.launches();
     assert.match(briefing, /^# Briefing .*\nShared from elsewhere by "Desk"[^]*Never use floats[^]*Now round to cents/);
-    assert.doesNotMatch(briefing, /The workspace has changed/);
+    assert.doesNotMatch(briefing, /gone since|changed since|did not go into/);
 
     writeCodexQuota(laptop, 1, [], { prompt: args.at(-1), atMs: Date.now() });
     laptop.write('cart.js', merged.replace('vat\n', 'vat, rounded\n'));
@@ -119,6 +119,7 @@ describe('a shared session', () => {
     batonJson(laptop, 'pull');
     assert.equal(batonJson(laptop, 'show', 'vat').facts.length, 2);
     const sent = allObjectsOf(desk, remote);
+    assert.doesNotMatch(sent, /\/\S*…/);
     assert.match(sent, /Add VAT in \.\/cart\.js, see ~\/tax\.md/);
     for (const secret of [TOKEN, PASSWORD, desk.base, laptop.base]) assert.ok(!sent.includes(secret), secret);
   });

@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import { mask } from '../../analysis/secrets/mask';
 import { clip, oneLine } from '../../base/text';
 import type { Workspace } from '../../catalog/workspace';
+import { readBytes } from '../../disk/read';
 import type { Session } from '../../model/session';
 import { SHORT_COMMIT } from '../../render/sharingText';
 import { addExchanged, readIncoming, versionId } from '../../store/sharedFileStore';
@@ -8,6 +10,7 @@ import { bytesOf, type SharedFile, type SharedFiles } from '../../store/sharedRe
 import { MODES, toFileDiff } from '../../store/snapshots/differences';
 import { planIncoming, type Content, type IncomingChange } from '../../store/snapshots/incomingPlan';
 import { splitAtNul } from '../../store/snapshots/treePaths';
+import { WorkingFiles } from '../../store/snapshots/workingFiles';
 import { gitPosition } from '../checkpoints/gitPosition';
 import { gitWarnings } from '../files/gitCosts';
 import { workingWarning } from '../files/owners';
@@ -116,8 +119,12 @@ async function committed(
   const mode = modes.get(path);
   if (mode === undefined) return null;
   const read = async (how: string): Promise<Buffer> => (await git.run(['cat-file', how, `${commit}:./${path}`])).stdout;
-  const bytes = await read('--filters');
-  const addsCr = bytes.includes('\r\n') && !(await read('blob')).includes('\r\n');
+  const [filtered, stored] = [await read('--filters'), await read('blob')];
+  const gitAddsCr = filtered.includes('\r\n') && !stored.includes('\r\n');
+  // Git takes a file that has kept its LF for unchanged too.
+  const keptLf =
+    gitAddsCr && new WorkingFiles(git.cwd).stats(path)?.isFile() && !readBytes(join(git.cwd, path))?.includes('\r\n');
+  const [bytes, addsCr] = keptLf ? [stored, false] : [filtered, gitAddsCr];
   return { mode: process.platform === 'win32' ? MODES.file : mode, bytes, addsCr };
 }
 

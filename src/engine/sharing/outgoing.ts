@@ -29,6 +29,9 @@ import { HomePaths } from './homePaths';
 import { outgoingFiles } from './outgoingFiles';
 import { UsersGit } from './usersGit';
 
+/** A title may be cut in the middle of a home path, which is then not known for one. */
+const CUT_PATH = /\s*\S*[\\/]\S*…$/;
+
 /** A record that is ready to leave. What the user previews is exactly what is sent. */
 export interface Outgoing {
   session: Session;
@@ -82,7 +85,8 @@ async function sharedSession(
   const received = workspace.listing(session.key)?.stored?.record?.received;
   const changed = state.files.filter(({ modified, path }) => modified && isSharablePath(path));
   return {
-    ...{ source, id, agent, title, startedAt, continues, stop },
+    ...{ source, id, agent, startedAt, continues, stop },
+    title: title.replace(CUT_PATH, '…'),
     by: received?.by ?? sharedBy,
     updatedAt: received?.through ?? session.updatedAt,
     turns: state.turns.map(({ at, messages, briefed, stop }) => ({ at, messages, briefed, stop })),

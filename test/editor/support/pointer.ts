@@ -6,6 +6,8 @@ import { eventually } from './patience';
  */
 export async function clickInRow(locator, options) {
   const { x, y } = await eventually(async () => {
+    // The tooltip of the row under the pointer may cover this one.
+    await locator.page().mouse.move(0, 0);
     // Aiming at the middle of a label that is cut off would scroll its text sideways.
     await locator.hover({ timeout: 10_000, position: { x: 4, y: 8 } });
     return locator.evaluateAll(([element]) => {
