@@ -10,15 +10,22 @@ const REPORTER = join(ROOT, 'scripts', 'lib', 'tallyReporter.cjs');
 /** All that tests see of the caller's environment, so that none depends on its agents, keys or home folder. */
 const PASSED_ON = /^(PATH|PATHEXT|SystemRoot|ComSpec|TMPDIR|TEMP|TMP|TERM|NO_COLOR|CI|BATON_\w+)$/i;
 
-/** Runs mocha and resolves with its `{ passed, failed, skipped }`. A crash counts as one failure. */
+/** Node's arguments for a run of mocha that writes its counts to the file which `BATON_TALLY` names. */
+export const mochaCommand = (args) => [MOCHA, '--reporter', REPORTER, '--forbid-only', ...args];
+
+/** Reads that file. A crash counts as one failure. */
+export function countsOf(tally, ok) {
+  const counts = existsSync(tally) ? readJson(tally) : { passed: 0, failed: 0, skipped: 0 };
+  return { ...counts, failed: Math.max(counts.failed, ok ? 0 : 1) };
+}
+
+/** Runs mocha and resolves with its `{ passed, failed, skipped }`. */
 export async function mocha(args, print, variables = {}, node = process.execPath) {
   const home = mkdtempSync(join(tmpdir(), 'baton-home-'));
   const tally = join(home, 'tally.json');
   try {
     const env = { ...environment(PASSED_ON), HOME: home, USERPROFILE: home, BATON_TALLY: tally, ...variables };
-    const ok = await run(node, [MOCHA, '--reporter', REPORTER, '--forbid-only', ...args], { print, env });
-    const counts = existsSync(tally) ? readJson(tally) : { passed: 0, failed: 0, skipped: 0 };
-    return { ...counts, failed: Math.max(counts.failed, ok ? 0 : 1) };
+    return countsOf(tally, await run(node, mochaCommand(args), { print, env }));
   } finally {
     rmSync(home, { recursive: true, force: true });
   }

@@ -30,12 +30,16 @@ export function sandbox(name = 'shop') {
   const home = join(base, 'home');
   for (const folder of [root, home]) fs.mkdirSync(folder, { recursive: true });
   const programs = [dirname(process.execPath), ...(process.env.PATH ?? '').split(delimiter).filter(holdsGit)];
+  const { SystemRoot, ComSpec, PATHEXT } = process.env;
+  if (ComSpec) programs.push(dirname(ComSpec));
   const env = {
     HOME: home,
     USERPROFILE: home,
     PATH: programs.join(delimiter),
     TZ: 'UTC',
-    SystemRoot: process.env.SystemRoot,
+    SystemRoot,
+    ComSpec,
+    PATHEXT,
   };
   const inJson = (path) => JSON.stringify(path).slice(1, -1);
 
