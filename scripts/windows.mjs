@@ -24,20 +24,17 @@ async function bundle(file) {
 
 await script(async (names) => {
   const { mocha } = await import('./lib/mocha.mjs');
-  const { withWine } = await import('./lib/wine.mjs');
+  const { mochaInWine } = await import('./lib/wine.mjs');
   const files = names[0]?.endsWith('.ts') ? names : chooseFiles('test/windows', '.test.ts', names);
   const total = { passed: 0, failed: 0, skipped: 0 };
 
-  async function runEach(runMocha) {
-    build();
-    for (const file of files) {
-      const args = ['--no-config', '--timeout', '180000', '--fail-zero', await bundle(file)];
-      const counts = await runMocha(args, (text) => process.stdout.write(text));
-      for (const count of Object.keys(total)) total[count] += counts[count];
-    }
+  const runMocha = process.platform === 'win32' ? mocha : mochaInWine();
+  build();
+  for (const file of files) {
+    const args = ['--no-config', '--timeout', '180000', '--fail-zero', await bundle(file)];
+    const counts = await runMocha(args, (text) => process.stdout.write(text));
+    for (const count of Object.keys(total)) total[count] += counts[count];
   }
-
-  await (process.platform === 'win32' ? runEach(mocha) : withWine(runEach));
   console.log(`${total.passed} passed, ${total.failed} failed, ${total.skipped} skipped`);
   return total.failed > 0 ? 1 : 0;
 });

@@ -48,8 +48,8 @@ function findWindowsNode() {
   return node;
 }
 
-/** Gives `work` a function like `mocha`, which runs in a new Wine prefix that knows nothing of the caller's home. */
-export async function withWine(work) {
+/** Gives a function like `mocha`, which runs in a new Wine prefix that knows nothing of the caller's home. */
+export function mochaInWine() {
   const { wine, server } = findWine();
   const node = findWindowsNode();
   const home = mkdtempSync(join(tmpdir(), 'baton-wine-'));
@@ -76,17 +76,18 @@ export async function withWine(work) {
     return ok;
   }
 
-  try {
-    mkdirSync(env.WINEPREFIX);
-    // Node refuses the version of Windows that a new prefix may claim to be.
-    if (!run(['winecfg', '-v', 'win10'], console.log)) throw new Error('Wine did not start: see its output above.');
-    await work((args, print) => {
-      rmSync(tally, { force: true });
-      return countsOf(tally, run([node, ...mochaCommand(args).map(inWine)], print));
-    });
-  } finally {
+  process.once('exit', () => {
     // These end the processes of this prefix alone, and wait until they are gone.
     for (const flag of ['--kill', '--wait']) succeeds(server, [flag], { env });
     rmSync(home, { recursive: true, force: true });
-  }
+  });
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
+
+  mkdirSync(env.WINEPREFIX);
+  // Node refuses the version of Windows that a new prefix may claim to be.
+  if (!run(['winecfg', '-v', 'win10'], console.log)) throw new Error('Wine did not start: see its output above.');
+  return (args, print) => {
+    rmSync(tally, { force: true });
+    return countsOf(tally, run([node, ...mochaCommand(args).map(inWine)], print));
+  };
 }

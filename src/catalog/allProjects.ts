@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
 import pLimit from 'p-limit';
 import { checkoutsOf, findRoot, repositoryAt } from '../disk/gitFolders';
-import { realPath } from '../disk/paths';
+import { isLocalPath, realPath } from '../disk/paths';
 import { attempt, formatProblem, type Problem } from '../base/problem';
 import { agentLimits, type AgentLimit } from '../model/limits';
 import { foldersOf, isOwnSession, type Session } from '../model/session';
@@ -166,7 +165,7 @@ function isCloser(one: Listed, rival: Listed): boolean {
 
 /** A worktree belongs to its main checkout. A path of another system is a project of its own. */
 function projectOf(cwd: string): string {
-  if (!isAbsolute(cwd)) return cwd;
+  if (!isLocalPath(cwd)) return cwd;
   const root = findRoot(realPath(cwd));
   const repository = repositoryAt(root);
   return (repository && checkoutsOf(repository).present[0]?.path) ?? root;

@@ -83,7 +83,13 @@ export function pathInAny(checkouts: readonly string[], cwd: string, path: strin
   for (const checkout of checkouts) {
     const inside =
       relativeInside(checkout, full) ?? (isAbsolute ? relativeInside(checkout, realPath(full)) : undefined);
-    if (inside !== undefined) return inside;
+    if (inside !== undefined) return process.platform === 'win32' ? casedAsOnDisk(checkout, inside) : inside;
   }
   return undefined;
+}
+
+/** A tool may name one file in several letter cases, and git knows only the disk's. A link keeps its own name. */
+function casedAsOnDisk(checkout: string, path: string): string {
+  const onDisk = relativeInside(checkout, realPath(join(checkout, path)));
+  return onDisk?.toLowerCase() === path.toLowerCase() ? onDisk : path;
 }

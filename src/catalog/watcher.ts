@@ -84,7 +84,8 @@ export class WorkspaceWatcher {
       followSymlinks: false,
       // Chokidar's handling of atomic saves delays events, and is not needed since an event only prompts a refresh.
       atomic: false,
-      ignored: (path) => (this.watchers.get(key)?.target ?? target).ignored?.(path) ?? false,
+      // Chokidar asks with forward slashes on Windows too.
+      ignored: (path) => (this.watchers.get(key)?.target ?? target).ignored?.(resolve(path)) ?? false,
     })
       .on('all', (event, path) => {
         // The watch is dropped now, because a folder that is made again at once can get its old inode and look the
@@ -182,7 +183,7 @@ function watchesFor(targets: readonly WatchTarget[]): Watch[] {
     folder,
     depth: 0,
     awaited: [...awaited],
-    ignored: (path: string) => resolve(path) !== folder && !awaited.has(resolve(path)),
+    ignored: (path: string) => path !== folder && !awaited.has(path),
   }));
   return [...present, ...above];
 }

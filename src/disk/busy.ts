@@ -3,7 +3,7 @@ import { errorCode } from './fileError';
 const BUSY = ['EPERM', 'EACCES', 'EBUSY'];
 const PAUSES_MS = [10, 30, 100, 300];
 
-/** Windows refuses to move or replace a file for the moment that a reader, such as a virus scanner, has it open. */
+/** Windows refuses to move, replace or delete a file for the moment that a reader, such as a virus scanner, has it open. */
 export function retryWhileBusy(work: () => void, platform = process.platform): void {
   for (const pause of platform === 'win32' ? PAUSES_MS : []) {
     try {

@@ -2,6 +2,7 @@ import { channel } from 'node:diagnostics_channel';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { retryWhileBusy } from './busy';
 import { randomHex } from './digest';
 import { errorCode, FileError, ifPresent, onFile, toFileError } from './fileError';
 import { isProcessAlive, pidSpace } from './processes';
@@ -104,7 +105,7 @@ function breakIfAbandoned(path: string): boolean {
 export function releaseLock(path: string, holder: string | undefined): void {
   if (holder !== undefined) remove(join(path, holder));
   try {
-    fs.rmdirSync(path);
+    retryWhileBusy(() => fs.rmdirSync(path));
   } catch (error) {
     // Somebody else has removed or taken it since.
     if (!['ENOENT', 'ENOTEMPTY', 'EEXIST'].includes(errorCode(error) ?? '')) throw toFileError(path, error);

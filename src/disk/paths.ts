@@ -7,6 +7,13 @@ const isWindowsPath = (path: string): boolean => /^(?:[a-z]:[\\/]|\\\\)/i.test(p
 
 export const isAbsolutePath = (path: string): boolean => path.startsWith('/') || isWindowsPath(path);
 
+/** A path of another system, such as a folder in WSL or a container, names nothing on this disk. */
+export const isLocalPath = (path: string): boolean =>
+  process.platform === 'win32' ? isWindowsPath(path) : path.startsWith('/');
+
+/** Some Windows programs write a path with the prefix for long ones, which cmd.exe refuses as a working folder. */
+export const withoutLongPrefix = (path: string): string => path.replace(/^\\\\\?\\(?=[a-z]:)|(?<=^\\\\)\?\\UNC\\/i, '');
+
 /** `path` relative to `folder` with forward slashes: '' for the folder itself, undefined for anything outside it. */
 export function relativeInside(folder: string, path: string): string | undefined {
   // This shortcut serves the watcher, which asks about every file. Nearly all of its paths are already normalised.
@@ -17,15 +24,24 @@ export function relativeInside(folder: string, path: string): string | undefined
   if (isAbsolutePath(path) && isWindowsPath(path) !== isWindowsPath(folder)) return undefined;
   const flavour = isWindowsPath(folder) ? nodePath.win32 : nodePath.posix;
   // macOS hands out both Unicode spellings of one name.
-  const spell = (text: string): string => (process.platform === 'darwin' ? text.normalize() : text);
-  const relative = flavour.relative(spell(folder), spell(flavour.resolve(folder, path)));
+  const spell = (text: string): string => withoutLongPrefix(process.platform === 'darwin' ? text.normalize() : text);
+  const relative = flavour.relative(spell(folder), flavour.resolve(spell(folder), spell(path)));
   const parts = relative.split(flavour.sep);
   return parts[0] === '..' || flavour.isAbsolute(relative) ? undefined : parts.join('/');
 }
 
+/** Whether two paths differ at most in how they are written, as in a drive's letter case. Links are not followed. */
+export const isSamePath = (one: string, other: string): boolean => relativeInside(one, other) === '';
+
+/** Writes the start of a Windows path as `folder` does, if the path lies in it. Any other path keeps its spelling. */
+export function spelledLike(folder: string, path: string): string {
+  const inside = isWindowsPath(path) ? relativeInside(folder, path) : undefined;
+  return inside === undefined ? withoutLongPrefix(path) : nodePath.win32.join(folder, inside);
+}
+
 /** With links resolved and letter case as on disk, as far as the path exists and can be looked at. */
 export function realPath(path: string): string {
-  if (!nodePath.isAbsolute(path)) return path;
+  if (!isLocalPath(path)) return path;
   if (fs.existsSync(path)) return fs.realpathSync.native(path);
   const parent = nodePath.dirname(path);
   return parent === path ? path : nodePath.join(realPath(parent), nodePath.basename(path));

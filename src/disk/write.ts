@@ -78,20 +78,21 @@ export function appendLines(path: string, lines: readonly string[]): void {
     try {
       if (isUtf16(bytesAt(0, 2))) throw new FileError(path, 'it is saved as UTF-16; save it as UTF-8');
       const lead = size > 0 && bytesAt(size - 1, 1)[0] !== NEWLINE ? '\n' : '';
-      appendWhole(fd, size, `${lead}${lines.join('\n')}\n`);
+      appendWhole(path, fd, size, `${lead}${lines.join('\n')}\n`);
     } finally {
       fs.closeSync(fd);
     }
   });
 }
 
-function appendWhole(fd: number, size: number, text: string): void {
+function appendWhole(path: string, fd: number, size: number, text: string): void {
   try {
     fs.writeFileSync(fd, text);
     fs.fdatasyncSync(fd);
   } catch (error) {
     // A full disk takes a part of the text, which would read as damage for ever.
-    if (fs.fstatSync(fd).size > size) fs.ftruncateSync(fd, size);
+    // Windows cannot cut a file through a descriptor that is open for appending.
+    if (fs.fstatSync(fd).size > size) fs.truncateSync(path, size);
     throw error;
   }
 }
@@ -128,5 +129,5 @@ export function move(from: string, to: string): void {
 }
 
 export function remove(path: string): void {
-  onFile(path, () => fs.rmSync(path, { recursive: true, force: true }));
+  onFile(path, () => retryWhileBusy(() => fs.rmSync(path, { recursive: true, force: true })));
 }

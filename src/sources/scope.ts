@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FormerFolder } from '../disk/gitFolders';
-import { isAbsolutePath, realPath, relativeInside } from '../disk/paths';
+import { isAbsolutePath, isLocalPath, realPath, relativeInside, spelledLike, withoutLongPrefix } from '../disk/paths';
 import type { Env } from '../disk/processes';
 
 interface ScopeOptions {
@@ -68,13 +68,14 @@ export class Scope {
   /** Where an agent starts to go on with work in a recorded folder: where that is now, or the root if it is gone. */
   startFolder(folder: string): string {
     const present = this.presentPath(folder);
-    return existsSync(present) ? present : this.root;
+    return isLocalPath(present) && existsSync(present) ? present : this.root;
   }
 
-  /** Where a recorded path is now, which differs once its checkout has been moved or copied. */
+  /** Where a recorded path is now, in its checkout's spelling. It differs once that has been moved or copied. */
   presentPath(path: string): string {
     const place = this.placeOf(path);
-    if (place?.now === undefined || place.now === place.path) return path;
+    if (!place) return withoutLongPrefix(path);
+    if (place.now === undefined || place.now === place.path) return spelledLike(place.path, path);
     return join(place.now, relativeInside(place.path, realPath(path)) ?? '');
   }
 

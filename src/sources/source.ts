@@ -71,6 +71,7 @@ export interface WatchTarget {
   folder: string;
   /** 0 watches the folder's own children. */
   depth: number;
+  /** It is given absolute paths with this system's separators. */
   ignored?: (path: string) => boolean;
 }
 

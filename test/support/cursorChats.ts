@@ -67,8 +67,7 @@ export function cursorUserFolder(box) {
 }
 
 /** Makes the editor's database, which stays open as it does while Cursor runs. */
-export function cursorDatabase(box, mode = 'WAL') {
-  const user = cursorUserFolder(box);
+export function cursorDatabase(box, mode = 'WAL', user = cursorUserFolder(box)) {
   const path = join(user, 'globalStorage', 'state.vscdb');
   const writer = openDatabase(
     path,

@@ -23,11 +23,11 @@ export function writeFile(path, content) {
 export const jsonLines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
 
 /** An empty project and home, and an environment that knows nothing else of this machine but where its programs are. */
-export function sandbox(name = 'shop') {
+export function sandbox(name = 'shop', homeName = 'home') {
   const base = fs.realpathSync.native(fs.mkdtempSync(join(SANDBOXES, 'baton-test-')));
   made.push(base);
   const root = join(base, name);
-  const home = join(base, 'home');
+  const home = join(base, homeName);
   for (const folder of [root, home]) fs.mkdirSync(folder, { recursive: true });
   const programs = [dirname(process.execPath), ...(process.env.PATH ?? '').split(delimiter).filter(holdsGit)];
   const { SystemRoot, ComSpec, PATHEXT } = process.env;
@@ -59,13 +59,14 @@ export function sandbox(name = 'shop') {
         stdio: 'pipe',
       }),
     /** Copies a fixture folder into `target` as if it had been recorded in this sandbox. `dot-x` becomes `.x`. */
-    install(fixture, target) {
+    install(fixture, target, recordedAs = root) {
       const from = join(FIXTURES, fixture);
       const slug = (path) => path.replace(/[^A-Za-z0-9]/g, '-');
       for (const path of fs.readdirSync(from, { recursive: true, encoding: 'utf8' })) {
         if (!fs.statSync(join(from, path)).isFile()) continue;
         const bytes = fs.readFileSync(join(from, path));
-        const moved = (text) => text.replaceAll(RECORDED_ROOT, inJson(root)).replaceAll(RECORDED_HOME, inJson(home));
+        const moved = (text) =>
+          text.replaceAll(RECORDED_ROOT, inJson(recordedAs)).replaceAll(RECORDED_HOME, inJson(home));
         const name = path.replace(/(^|[\\/])dot-/g, '$1.').replace(slug(RECORDED_ROOT), slug(root));
         writeFile(join(target, name), path.endsWith('.zst') ? bytes : moved(bytes.toString()));
       }

@@ -4,10 +4,10 @@ import { Workspace } from '../../src/catalog/workspace';
 import { sandbox } from './sandbox';
 
 /** Call in a `describe`: before each test, `ready` gets a new sandbox and its workspace, which a watcher keeps current. */
-export function watchEach(ready) {
+export function watchEach(ready, makeBox = sandbox) {
   let watcher, failures;
   beforeEach(async () => {
-    const box = sandbox();
+    const box = makeBox();
     const workspace = new Workspace(box);
     failures = [];
     watcher = new WorkspaceWatcher(workspace, { tick: () => undefined, failed: (error) => failures.push(error) });

@@ -17,6 +17,8 @@ describe('the disk', () => {
     assert.equal(relativeInside('/dev/shop', 'C:\\dev\\shop'), undefined);
     assert.equal(relativeInside('C:\\Dev\\shop', 'c:\\dev\\shop\\src\\a.ts'), 'src/a.ts');
     assert.equal(relativeInside('C:\\dev\\shop', 'D:\\dev\\shop\\a.ts'), undefined);
+    assert.equal(relativeInside('C:\\dev\\shop', '\\\\?\\C:\\dev\\shop\\a.ts'), 'a.ts');
+    assert.equal(relativeInside('\\\\?\\UNC\\files\\dev', '\\\\files\\dev\\a.ts'), 'a.ts');
   });
 
   it('gives any id a file name of its own, whatever the file system', () => {

@@ -8,6 +8,7 @@ import { CONNECTORS } from '../../sources/connectors';
 import { hasBaton } from '../../sources/settings/edit';
 import { FORMAT_FILE } from '../../store/layout';
 import type { Workspace } from '../../catalog/workspace';
+import { gitBashNotes } from './gitBash';
 import { launcherCommand } from './launcher';
 import { isHidden } from './outOfGit';
 import { editSettings, isComplete, settingsFor } from './settingsEdit';
@@ -41,6 +42,7 @@ export async function checkConnections(workspace: Workspace): Promise<Connection
     const [reach] = reaches;
     if (reach === undefined) continue;
     if (failure) problems.push(`${failure}. ${repairOf(connector, reach)}`);
+    notes.push(...gitBashNotes(connector, workspace.scope.env));
     if (workspace.store.isEnabled()) {
       if (!hooksAreSilent(workspace, connector, reaches)) continue;
       problems.push(['Its latest session ran none of Baton’s hooks.', ...connector.approvals[reach]].join(' '));

@@ -13,6 +13,7 @@ import { findTheirs, withBaton, withoutBaton } from '../../sources/settings/edit
 import type { Workspace } from '../../catalog/workspace';
 import { enable } from '../transaction';
 import { readConnection } from './connections';
+import { gitBashNotes } from './gitBash';
 import { installLauncher, launcherFolder, type Installation } from './launcher';
 import { commitWarning, isHidden, setHidden } from './outOfGit';
 import { editSettings, readSettings, settingsFor, type SettingsChange } from './settingsEdit';
@@ -76,7 +77,7 @@ export async function planSetup(workspace: Workspace, agent: string, options: Se
 
   const isOff = !workspace.store.isEnabled();
   const enables = isOff && (reach === 'project' || options.enable === true);
-  const notes = edits.flatMap((edit) => edit.notes);
+  const notes = [...gitBashNotes(connector, workspace.scope.env), ...edits.flatMap((edit) => edit.notes)];
   if (reach !== asked) notes.push(`${label} reads this folder’s settings in every project.`);
   if (reach === 'project') notes.push(...gitNotes(workspace, agent, target, changes));
   else notes.push('Baton acts only in projects whose checkpoints are on. Enable (baton init) turns them on.');

@@ -1,3 +1,4 @@
+import { isSamePath } from '../../disk/paths';
 import { findProgram } from '../../disk/programs';
 import { prefersFresh } from '../../render/briefing/compose';
 import type { AgentLimit } from '../../model/limits';
@@ -61,7 +62,7 @@ export function hasLostPlace(workspace: Workspace, session: Session, cli: AgentC
   const head = workspace.listing(session.key)?.head;
   if (!head || !cli.resumesOnlyInPlace || sourceById(session.source)?.cli !== cli) return false;
   const start = workspace.scope.startFolder(head.cwd);
-  return foldersOf(head).some((ranIn) => ranIn !== start);
+  return foldersOf(head).some((ranIn) => !isSamePath(start, ranIn));
 }
 
 export function nativeResume(

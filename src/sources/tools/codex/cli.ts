@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import { parse } from 'smol-toml';
 import { onFile } from '../../../disk/fileError';
+import { isSamePath } from '../../../disk/paths';
 import { readText } from '../../../disk/read';
 import { asObject, asString, type Json } from '../../../base/json';
 import type { Scope } from '../../scope';
@@ -17,7 +18,7 @@ export const codexCli: AgentCli = {
   resume({ id, cwd }, scope, news) {
     if (!isPlainArgument(id)) return undefined;
     // Started in another folder than the thread's, Codex would ask which to use, and suggest the old one.
-    const here = scope.startFolder(cwd) === cwd ? [] : ['--cd', '.'];
+    const here = isSamePath(scope.startFolder(cwd), cwd) ? [] : ['--cd', '.'];
     return { args: ['resume', id, ...here, ...(news ? [news.prompt] : [])] };
   },
   importSession,

@@ -1,4 +1,4 @@
-import { dirname, join, resolve, sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { LineSplitter } from '../../../disk/lineSplitter';
 import { pacer } from '../../../disk/pace';
 import { realPath } from '../../../disk/paths';
@@ -97,7 +97,7 @@ async function find(scope: Scope, files: Files): Promise<Found<Part[]>> {
     .map((family) => headOf(family, named?.names.get(family.own.value.id), locks));
 
   const quietDays = quietDaysAmong(dated, rollouts);
-  const ignored = (path: string): boolean => quietDays.has(resolve(path)) || foreign.has(resolve(path));
+  const ignored = (path: string): boolean => quietDays.has(path) || foreign.has(path);
   return {
     sessions: heads,
     looked: [sessions, archive],
@@ -107,7 +107,7 @@ async function find(scope: Scope, files: Files): Promise<Found<Part[]>> {
       { folder: sessions, depth: DATE_DEPTH, ignored },
       { folder: archive, depth: 0, ignored },
       { folder: locks.folder, depth: 0 },
-      { folder: home, depth: 0, ignored: (path) => ![home, namesFile, importsFile].includes(resolve(path)) },
+      { folder: home, depth: 0, ignored: (path) => ![home, namesFile, importsFile].includes(path) },
     ],
   };
 }

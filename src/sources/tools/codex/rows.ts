@@ -45,8 +45,7 @@ export function itemOf({ type, payload, layout }: Row): Readonly<Json> {
 
 /** The folder that a row names. The oldest rollouts have it only in the text that told the model. */
 export function folderOf({ type, payload }: Row): string | undefined {
-  // On Windows it can have the prefix of a long path.
-  if (type === 'session_meta' || type === 'turn_context') return asString(payload.cwd)?.replace(/^\\\\\?\\(?=.:)/, '');
+  if (type === 'session_meta' || type === 'turn_context') return asString(payload.cwd);
   const text = type === 'message' && payload.role === 'user' ? textOf(payload.content) : '';
   if (!text.startsWith('<environment_context>')) return undefined;
   return /(?:<cwd>|Current working directory: )([^<\n]+)/.exec(text)?.[1]?.trim();

@@ -1,4 +1,4 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { pacer } from '../../../disk/pace';
 import { realPath } from '../../../disk/paths';
 import type { Problem } from '../../../base/problem';
@@ -47,8 +47,8 @@ async function find(scope: Scope, files: Files): Promise<Found<CopilotParts>> {
   noteUnreadableTodos(found, files);
   const ignored = (path: string): boolean => {
     const name = basename(path);
-    if (resolve(path) === root) return false;
-    if (dirname(resolve(path)) === root) return name.startsWith('.') || foreign.has(resolve(path));
+    if (path === root) return false;
+    if (dirname(path) === root) return name.startsWith('.') || foreign.has(path);
     return name !== LOG_NAME && name !== WORKSPACE_NAME && !LOCK_NAME.test(name);
   };
   return { ...found, watch: [{ folder: root, depth: 1, ignored }] };

@@ -99,7 +99,7 @@ function folderOf(project: string, scope: Scope, files: Files): string | undefin
     const inside = files.list(scope.presentPath(folder), []).filter((entry) => entry.isDirectory());
     return inside.reduce<string | undefined>((found, { name }) => found ?? search(join(folder, name)), undefined);
   };
-  const top = process.platform === 'win32' ? `${slug.charAt(0)}:\\` : '/';
+  const top = process.platform === 'win32' ? `${slug.charAt(0).toUpperCase()}:\\` : '/';
   const exact = scope.spellings.find((folder) => slugOf(folder) === slug);
   return exact ?? [...scope.spellings, ...(scope.allProjects ? [top] : [])].map(search).find(Boolean);
 }
@@ -107,7 +107,7 @@ function folderOf(project: string, scope: Scope, files: Files): string | undefin
 /** One target covers all projects, so that a new one is followed from its first file on. */
 function watchOf(folder: string, scope: Scope): WatchTarget {
   const ignored = (path: string): boolean => {
-    const [project, child] = relativeInside(folder, resolve(path))?.split('/') ?? [];
+    const [project, child] = relativeInside(folder, path)?.split('/') ?? [];
     if (!project) return false;
     return !mayBeWanted(project, scope) || ![undefined, TRANSCRIPTS, TRUST_FILE].includes(child);
   };

@@ -1,4 +1,4 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { pacer } from '../../../disk/pace';
 import { relativeInside } from '../../../disk/paths';
 import type { Problem } from '../../../base/problem';
@@ -63,7 +63,7 @@ async function find(scope: Scope, files: Files): Promise<Found<ChatPaths>> {
 /** One target covers all projects, so that a new one is followed from its first file on. */
 function watchTarget({ folder, foreign }: Projects): WatchTarget {
   const ignored = (path: string): boolean => {
-    const [project, child] = relativeInside(folder, resolve(path))?.split('/') ?? [];
+    const [project, child] = relativeInside(folder, path)?.split('/') ?? [];
     if (!project) return false;
     return foreign.has(join(folder, project)) || ![undefined, 'chats', PROJECT_ROOT_FILE].includes(child);
   };

@@ -1,4 +1,4 @@
-import { basename, join, resolve } from 'node:path';
+import { basename, join } from 'node:path';
 import { pacer } from '../../../disk/pace';
 import { relativeInside } from '../../../disk/paths';
 import type { Problem } from '../../../base/problem';
@@ -35,7 +35,7 @@ async function find(scope: Scope, files: Files): Promise<Found<null>> {
       if (!mayBeOurs) foreign.add(entry.name);
     }
     const ignored = (path: string): boolean => {
-      const [storage = '', child] = relativeInside(folder, resolve(path))?.split('/') ?? [];
+      const [storage = '', child] = relativeInside(folder, path)?.split('/') ?? [];
       return foreign.has(storage) || ![undefined, CHATS, ...DESCRIPTIONS].includes(child);
     };
     found.looked.push(folder);

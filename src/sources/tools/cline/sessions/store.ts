@@ -1,4 +1,4 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { pacer } from '../../../../disk/pace';
 import { realPath } from '../../../../disk/paths';
 import { signatureOf } from '../../../../disk/read';
@@ -64,7 +64,7 @@ export async function findSessions(scope: Scope, files: Files): Promise<Found<Se
     }
     await pace();
   }
-  const ignored = (path: string): boolean => [resolve(path), dirname(resolve(path))].some((each) => foreign.has(each));
+  const ignored = (path: string): boolean => [path, dirname(path)].some((each) => foreign.has(each));
   return { ...found, watch: [{ folder: store, depth: 1, ignored }] };
 }
 

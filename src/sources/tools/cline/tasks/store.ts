@@ -1,4 +1,4 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { pacer } from '../../../../disk/pace';
 import { signatureOf } from '../../../../disk/read';
 import { asString } from '../../../../base/json';
@@ -105,8 +105,7 @@ async function findIn(place: Place, scope: Scope, files: Files, found: Found<Tas
 const watchOf = (folder: string, foreign: ReadonlySet<string>): WatchTarget => ({
   folder,
   depth: 1,
-  ignored(given) {
-    const path = resolve(given);
+  ignored(path) {
     const task = dirname(path);
     if (dirname(task) !== folder) return foreign.has(path);
     return foreign.has(task) || !([TIMELINE, HISTORY, ITEM].includes(basename(path)) || path === todoFile(task));
