@@ -1,7 +1,10 @@
 import * as fs from 'node:fs';
 import * as nodePath from 'node:path';
 import { digest } from './digest';
-import { FileError, ifPresent } from './fileError';
+import { errorCode, FileError, ifPresent } from './fileError';
+
+/** Windows opens a file to resolve it, which fails while another program holds it. It may also have just gone. */
+const UNRESOLVABLE = ['EBUSY', 'EPERM', 'ENOENT'];
 
 const isWindowsPath = (path: string): boolean => /^(?:[a-z]:[\\/]|\\\\)/i.test(path);
 
@@ -42,7 +45,11 @@ export function spelledLike(folder: string, path: string): string {
 /** With links resolved and letter case as on disk, as far as the path exists and can be looked at. */
 export function realPath(path: string): string {
   if (!isLocalPath(path)) return path;
-  if (fs.existsSync(path)) return fs.realpathSync.native(path);
+  try {
+    if (fs.existsSync(path)) return fs.realpathSync.native(path);
+  } catch (error) {
+    if (!UNRESOLVABLE.includes(errorCode(error) ?? '')) throw error;
+  }
   const parent = nodePath.dirname(path);
   return parent === path ? path : nodePath.join(realPath(parent), nodePath.basename(path));
 }

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import * as fs from 'node:fs';
+import nodeFs, * as fs from 'node:fs';
+import { mock } from 'node:test';
 import { retryWhileBusy } from '../../src/disk/busy';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
@@ -53,6 +54,20 @@ describe('the disk', () => {
       [true, false],
     );
     assert.equal(box.read('once'), 'a');
+  });
+
+  it('takes back an append that the disk did not keep', () => {
+    const box = sandbox();
+    const log = box.write('log', 'one\n');
+    const flush = mock.method(nodeFs, 'fdatasyncSync', () => {
+      throw Object.assign(new Error('full'), { code: 'ENOSPC' });
+    });
+    try {
+      assert.throws(() => appendLines(log, ['two']), /the disk is full/);
+    } finally {
+      flush.mock.restore();
+    }
+    assert.equal(box.read('log'), 'one\n');
   });
 
   it('refuses an oversized document without reading it', () => {

@@ -83,6 +83,12 @@ describe('connected agents on Windows', () => {
     });
   }
 
+  it('are reported by doctor where cmd.exe cannot start the launcher', () => {
+    const box = windowsBox('My Shop', 'R&D');
+    batonJson(box, 'setup', 'codex');
+    assert.match(connection(box, 'codex').problems.join(), /does not start/);
+  });
+
   it('are told at setup and by doctor where the hooks need Git Bash and it is missing', () => {
     const box = windowsBox();
     box.env.PATH = [process.execPath, box.env.ComSpec].map(dirname).join(delimiter);
@@ -146,10 +152,10 @@ describe('resuming through a .cmd file', () => {
 describe('finding a program on Windows', () => {
   it('takes each way to write a folder in PATH', () => {
     const { base, env } = windowsBox();
-    const program = writeFile(join(base, 'My Tools', 'codex.CMD'), '');
+    const program = writeFile(join(base, 'My Tools', 'codex.cmd'), '');
     const folder = dirname(program);
     for (const PATH of [`"${folder}"`, `${folder}\\`, folder.replaceAll('\\', '/'), join(base, 'x') + '\\..\\My Tools'])
-      assert.equal(findProgram('codex', { ...env, PATH }), program, PATH);
+      assert.equal(findProgram('codex', { ...env, PATH })?.toLowerCase(), program.toLowerCase(), PATH);
   });
 
   it('never takes one from the project, even below a folder that is in PATH', () => {

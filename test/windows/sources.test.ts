@@ -63,7 +63,7 @@ const RECORDS = {
       cline.ask('tool', { tool: 'editedExistingFile', path: file }),
     ];
     const folder = join(editorFolder(box, 'Code'), 'globalStorage', cline.ROO);
-    cline.clineTask(box, 'four', [...steps, cline.request('Result:\nThe content was saved.')], { folder });
+    cline.clineTask(box, 'four', [...steps, cline.request('[apply_diff] Result:\nSaved.')], { folder });
     return 'cline:four';
   },
   'VS Code’s chat'(box, file) {

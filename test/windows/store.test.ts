@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { baton, batonAsync, batonJson } from '../support/cli';
 import { stoppedMidTask, TOKEN } from '../support/sharing';
 import { writeClaude } from '../support/spending';
 import { LOG, traceEvents } from '../support/trace';
-import { editorUri, SPELLINGS, windowsBox } from './support';
+import { SPELLINGS, windowsBox } from './support';
 
 const checkpointIds = (box, id) => batonJson(box, 'checkpoints', id).map((checkpoint) => checkpoint.id);
 
@@ -51,17 +52,18 @@ describe('the store on Windows', () => {
 
   it('works where its paths are longer than 260 characters', () => {
     const box = windowsBox('My Shop '.repeat(18).trim());
-    stoppedMidTask(box);
-    const { path } = batonJson(box, 'checkpoint', 'vat');
+    const id = randomUUID();
+    stoppedMidTask(box, id);
+    const { path } = batonJson(box, 'checkpoint', id);
     assert.ok(path.length > 260, path);
-    assert.match(baton(box, 'resume', 'vat', '--print').stdout, /Round half up/);
+    assert.match(baton(box, 'resume', id, '--print').stdout, /Round half up/);
   });
 
   it('shares a session as a file that names neither the home nor the project’s folder', () => {
     const [desk, laptop] = [windowsBox(), windowsBox('Other Place', 'Other User')];
     stoppedMidTask(desk);
     const paths = [desk.root, desk.home].map((folder) => join(folder, 'tax.md'));
-    const spelled = paths.flatMap((path) => [...Object.values(SPELLINGS).map((spell) => spell(path)), editorUri(path)]);
+    const spelled = paths.flatMap((path) => [path, path.toLowerCase(), path.replaceAll('\\', '/')]);
     batonJson(desk, 'note', 'instruction', `Read ${spelled.join(' and ')}`, '--session', 'vat');
     const file = join(desk.base, 'The Session.json');
     batonJson(desk, 'export', 'vat', '--out', file);

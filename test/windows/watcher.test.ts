@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { WorkspaceWatcher } from '../../src/catalog/watcher';
 import { Workspace } from '../../src/catalog/workspace';
+import { realPath } from '../../src/disk/paths';
 import { liveClaudeSession } from '../support/agents';
 import { claudeProjectFolder } from '../support/claudeRows';
 import { batonAsync } from '../support/cli';
@@ -28,6 +29,17 @@ describe('the watcher on Windows', () => {
     await until(async () => JSON.stringify((await workspace.log(only())).state()).includes('Round once'), 'the note');
   });
 
+  it('does not keep a session’s records from going to the trash and coming back', async () => {
+    const run = async (...args) => assert.equal((await batonAsync(box, args)).status, 0);
+    liveClaudeSession(box, 'one', 'Go');
+    await run('checkpoint', 'one');
+    await until(() => workspace.checkpoints(only()).length === 1, 'the checkpoint');
+    await run('clear', 'one');
+    await until(() => workspace.checkpoints(only()).length === 0, 'the checkpoint to go');
+    await run('clear', '--undo');
+    await until(() => workspace.checkpoints(only()).length === 1, 'the checkpoint to come back');
+  });
+
   it('follows a rollout that Codex keeps open', async () => {
     const now = (records) => records.map((record) => ({ ...record, timestamp: new Date().toISOString() }));
     const file = fs.openSync(codex.writeRollout(box, 1, now(codex.asked('Go'))), 'a');
@@ -41,11 +53,12 @@ describe('the watcher on Windows', () => {
   });
 
   it('follows a database that OpenCode keeps open', async () => {
-    const { session, connection } = openDatabase(box);
+    const { session, connection, path } = openDatabase(box);
     try {
       const { ask, answer } = session('one');
       ask('Go');
       await until(() => only()?.status === 'working', 'the session');
+      assert.equal(realPath(`${path}-shm`), `${path}-shm`);
       answer().end();
       await until(() => only().stop?.reason === 'completed', 'the end of the turn');
     } finally {

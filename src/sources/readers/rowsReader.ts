@@ -49,5 +49,5 @@ const NOTHING = { entries: [], problems: [] };
 export function databaseWatch(path: string): WatchTarget {
   const folder = realPath(dirname(path));
   const names = databaseFiles(basename(path));
-  return { folder, depth: 0, ignored: (file) => realPath(file) !== folder && !names.includes(basename(file)) };
+  return { folder, depth: 0, ignored: (file) => file !== folder && !names.includes(basename(file)) };
 }

@@ -161,7 +161,7 @@ function copyAcrossDisks(staged: string, file: string): void {
   try {
     fs.cpSync(staged, beside, { verbatimSymlinks: true });
     if (fs.lstatSync(beside).isFile()) flush(beside);
-    fs.renameSync(beside, file);
+    retryWhileBusy(() => fs.renameSync(beside, file));
   } finally {
     fs.rmSync(beside, { force: true });
   }
