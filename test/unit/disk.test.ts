@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import * as fs from 'node:fs';
+import nodeFs, * as fs from 'node:fs';
+import { mock } from 'node:test';
 import { retryWhileBusy } from '../../src/disk/busy';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
@@ -17,6 +18,8 @@ describe('the disk', () => {
     assert.equal(relativeInside('/dev/shop', 'C:\\dev\\shop'), undefined);
     assert.equal(relativeInside('C:\\Dev\\shop', 'c:\\dev\\shop\\src\\a.ts'), 'src/a.ts');
     assert.equal(relativeInside('C:\\dev\\shop', 'D:\\dev\\shop\\a.ts'), undefined);
+    assert.equal(relativeInside('C:\\dev\\shop', '\\\\?\\C:\\dev\\shop\\a.ts'), 'a.ts');
+    assert.equal(relativeInside('\\\\?\\UNC\\files\\dev', '\\\\files\\dev\\a.ts'), 'a.ts');
   });
 
   it('gives any id a file name of its own, whatever the file system', () => {
@@ -51,6 +54,20 @@ describe('the disk', () => {
       [true, false],
     );
     assert.equal(box.read('once'), 'a');
+  });
+
+  it('takes back an append that the disk did not keep', () => {
+    const box = sandbox();
+    const log = box.write('log', 'one\n');
+    const flush = mock.method(nodeFs, 'fdatasyncSync', () => {
+      throw Object.assign(new Error('full'), { code: 'ENOSPC' });
+    });
+    try {
+      assert.throws(() => appendLines(log, ['two']), /the disk is full/);
+    } finally {
+      flush.mock.restore();
+    }
+    assert.equal(box.read('log'), 'one\n');
   });
 
   it('refuses an oversized document without reading it', () => {
