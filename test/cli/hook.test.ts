@@ -284,7 +284,7 @@ describe('baton hook', function () {
       assert.deepEqual(await hook(box, 'emacs', { hook_event_name: 'Stop' }), {});
       assert.deepEqual(await claude(box, 'AnEventOfNextYear'), {});
       const [unknown, incomplete, ...unreadable] = failures(box);
-      assert.match(unknown, /^Hook emacs Stop: Unknown agent/);
+      assert.match(unknown, /^Hook emacs: Unknown agent/);
       assert.match(incomplete, /no "session_id"/);
       assert.deepEqual(unreadable, Array(3).fill('Hook codex: its input is not a JSON object'));
     });

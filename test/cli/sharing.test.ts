@@ -363,14 +363,15 @@ describe('sharing through a remote', () => {
       desk.git('config', 'credential.helper', `!f() { echo username=user; echo password=${PASSWORD}; }; f`);
       assert.match((await push()).stdout, /Pushed/);
       assert.match((await push()).stdout, /origin has all of this already/);
-      session.append(session.rows.reply('Done.'), session.rows.prompt('And tests'));
+      const request = 'Write tests for the VAT rate of every country in the table';
+      session.append(session.rows.reply('Done.'), session.rows.prompt(request));
       await push();
       const [first, second] = server.received;
       assert.ok(first > 15_000 && second < 1500, `sent ${server.received}`);
 
       laptop.git('remote', 'set-url', 'origin', server.url.replace('//', `//user:${PASSWORD}@`));
       assert.match((await batonAsync(laptop, ['pull'])).stdout, /Got 1 shared session/);
-      assert.equal(batonJson(laptop, 'show').lastRequest, 'And tests');
+      assert.equal(batonJson(laptop, 'show').lastRequest, request);
       assert.equal(batonJson(laptop, 'push').remote.url, server.url);
     } finally {
       await server.close();

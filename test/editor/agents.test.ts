@@ -46,6 +46,7 @@ describe('every agent in one list', () => {
     box.write('src/cart.ts', 'one\ntwo\nthree\n');
     window = await editor.open(box.root);
     await window.tree.show();
+    await editor.started();
   });
 
   afterEach(async () => {

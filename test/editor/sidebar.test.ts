@@ -67,6 +67,7 @@ describe('the sidebar and the status bar at a glance', () => {
     window = await editor.open(box.root);
     await window.tree.show();
     await window.tree.welcome.getByText('OpenCode').waitFor();
+    await editor.started();
   });
 
   afterEach(async () => {

@@ -168,6 +168,11 @@ export class Editor {
     return files.map((file) => fs.readFileSync(file, 'utf8')).join('');
   }
 
+  /** Resolves once Baton has read a folder. The manifest's welcome text shows before that. */
+  started() {
+    return eventually(() => this.log().includes('; checkpoints are'), 'Baton to start');
+  }
+
   #logFiles() {
     const logs = join(this.profile.userData, 'logs');
     const paths = fs.readdirSync(logs, { recursive: true, encoding: 'utf8' });

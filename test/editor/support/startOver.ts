@@ -10,5 +10,8 @@ export async function startOver(window, folders) {
   await eventually(() => {
     for (const folder of folders) fs.rmSync(folder, { recursive: true, force: true });
     return window.tree.welcome.getByText('Enable Checkpoints').isVisible();
-  }, 'an empty tree');
+  }, 'an empty tree').catch(async (error) => {
+    await window.screenshot('failed-to-start-over');
+    throw error;
+  });
 }
