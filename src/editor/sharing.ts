@@ -135,9 +135,13 @@ async function withdraw({ folder, session }: Located, remote: RemoteName): Promi
   notify('info', describeWithdrawal(count, remote.name));
 }
 
-async function receiveFrom({ engine }: FolderModel, remote: RemoteName | undefined): Promise<Receipt | undefined> {
+async function receiveFrom(
+  { engine, source }: FolderModel,
+  remote: RemoteName | undefined,
+): Promise<Receipt | undefined> {
   if (remote) return withProgress(`Asking ${remote.name}`, (signal) => engine.pullShares(remote.name, { signal }));
-  const [file] = (await vscode.window.showOpenDialog({ filters: FILE_FILTER, openLabel: 'Import' })) ?? [];
+  const options = { defaultUri: source.uri, filters: FILE_FILTER, openLabel: 'Import' };
+  const [file] = (await vscode.window.showOpenDialog(options)) ?? [];
   return file && engine.importShare(pathOf(file));
 }
 

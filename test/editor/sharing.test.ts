@@ -39,6 +39,7 @@ describe('sharing a session', () => {
     await window.quickInput.accept();
     await window.notifications.with('Brought in 3 files').getByRole('button', { name: 'Undo' }).waitFor();
     assert.equal(read(laptop, 'cart.js'), CART.replace('line 2\n', 'vat\n').replace('line 19\n', 'mine\n'));
+    assert.doesNotMatch(editor.log(), /is blocked/);
     const { briefing, args } = await editor.launchedBy(() => window.quickInput.pick('Codex'));
     assert.match(briefing, /Shared from elsewhere by "Desk"[^]*Now round to cents/);
 
@@ -73,8 +74,11 @@ describe('sharing a session', () => {
     writeClaude(desk, 'tags', (rows) => [rows.prompt('Tag the products'), rows.reply('Now round to cents')]);
     batonJson(desk, 'export', 'tags', '--out', file);
     const chooseFile = async (path) => {
+      // The dialog puts its first folder in the box once it has listed it, whatever was typed before.
+      await window.quickInput.row('..').waitFor();
       await eventually(async () => (await window.quickInput.input.inputValue()).startsWith('/'), 'the file dialog');
       await window.quickInput.input.fill(path);
+      await window.quickInput.row('tags.json').waitFor();
       await window.quickInput.accept();
     };
     await window.command('Baton: Get Shared Sessions');

@@ -64,10 +64,10 @@ describe('a session, from its start in the terminal to its resume', () => {
   it('offers no command in the palette that needs a session or a store', async () => {
     await eventually(async () => {
       await window.quickInput.open('>Baton: Re');
-      await window.quickInput.row('Resume Session').waitFor();
-      const labels = (await window.quickInput.rows()).map(({ label }) => label);
+      await window.quickInput.row('Refresh').waitFor();
+      const labels = (await window.quickInput.rows()).map(({ label }) => label).join();
       await window.quickInput.cancel();
-      return !labels.some((label) => /Restore|Rename|Repair/.test(label));
+      return labels.includes('Resume Session') && !/Restore|Rename|Repair/.test(labels);
     }, 'a short palette');
   });
 

@@ -18,7 +18,7 @@ const WORDS = {
   restore: { title: 'Restore Files to', done: 'Restored', link: 'to', resume: 'Resume from There' },
   revert: { title: 'Revert', done: 'Reverted', link: 'of', resume: 'Resume from Before It' },
 };
-const SHARED_WORDS = { title: 'Bring In', done: 'Brought in', link: 'of' };
+const SHARED_WORDS = { title: 'Bring In', done: 'Brought in', link: 'from' };
 
 const wordsFor = ({ action, isShared }: Preview): typeof SHARED_WORDS => (isShared ? SHARED_WORDS : WORDS[action]);
 

@@ -83,7 +83,9 @@ export class AutoCheckpointer {
     if (!this.started || !(wasLive || isHappeningNow(this.workspace, session))) return;
     if (changed) this.add(key, upkeep);
     if (wasLive && !isLive(session.status)) this.add(key, wrapUp);
-    if (isBlocked(session) && !(before && isBlocked(before.session))) this.events.blocked(session);
+    const wasBlocked = before !== undefined && isBlocked(before.session);
+    // The limit that stopped a shared session is its sender's.
+    if (isBlocked(session) && !wasBlocked && !session.sharedBy) this.events.blocked(session);
   }
 
   private copyPinned(keys: Iterable<string>): void {

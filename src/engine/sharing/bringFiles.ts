@@ -52,7 +52,7 @@ export async function previewSharedFiles(workspace: Workspace, asked: Session): 
     checkpoint: {
       id: session.id,
       label: null,
-      title: `the files shared by ${workspace.store.session(session).record().incoming?.by ?? session.agent}`,
+      title: `the work shared by ${workspace.store.session(session).record().incoming?.by ?? session.agent}`,
     },
     isShared: true,
     session,
