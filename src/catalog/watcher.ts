@@ -69,7 +69,12 @@ export class WorkspaceWatcher {
         ];
       }),
     );
-    for (const key of this.watchers.keys()) if (!targets.has(key)) this.stopWatching(key);
+    for (const [key, { target }] of this.watchers) {
+      if (targets.has(key)) continue;
+      this.stopWatching(key);
+      // The folder may have gone since the scan, and the events that tell of it end with its watch.
+      if (!existsSync(target.folder)) this.enqueue([target.folder]);
+    }
     for (const [key, target] of targets) {
       const known = this.watchers.get(key);
       if (known) known.target = target;

@@ -15,7 +15,7 @@ describe('the package that npm pack makes', function () {
       output('npm', [...args, '--offline', '--no-update-notifier'], { cwd: box.base, env: box.env });
     const [{ filename, files }] = JSON.parse(npm('pack', REPOSITORY, ...NO_SCRIPTS, '--json'));
     const unexpected = files.filter(
-      ({ path }) => !/^(package\.json|README\.md|LICENSE|dist\/cli[\w-]*\.js)$/.test(path),
+      ({ path }) => !/^(package\.json|README\.md|LICENSE|dist\/(cli[\w-]*\.js|THIRD-PARTY-NOTICES\.txt))$/.test(path),
     );
     assert.deepEqual(unexpected, []);
 

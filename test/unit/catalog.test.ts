@@ -11,6 +11,7 @@ import { Workspace } from '../../src/catalog/workspace';
 import { claudeProjectFolder, claudeRows } from '../support/claudeRows';
 import { jsonLines, sandbox, until, writeFile } from '../support/sandbox';
 import { fakeSecrets, seededRandom } from '../support/secrets';
+import { LOCK, lockText, minutesAgo } from '../support/trace';
 
 const indexFolder = (box) => join(cacheFolder(box), 'index');
 const shards = (box) =>
@@ -165,6 +166,24 @@ describe('the catalog', () => {
       assert.equal(workspace.sessions()[0].status, 'idle');
       fs.appendFileSync(path, jsonLines([rows.prompt('More')]));
       await until(() => workspace.sessions()[0].status === 'working', 'the poll');
+    } finally {
+      await watcher.close();
+    }
+  });
+
+  it('drops the sessions of a folder that is deleted between a scan and its events', async () => {
+    const box = sandbox();
+    box.write(LOCK, lockText({ heartbeat: minutesAgo(40) }));
+    const workspace = new Workspace(box);
+    let afterScan = () => undefined;
+    workspace.onDidRefresh(() => afterScan());
+    const watcher = new WorkspaceWatcher(workspace, { tick: () => undefined, failed: assert.fail });
+    try {
+      await workspace.refresh();
+      assert.equal(workspace.sessions().length, 1);
+      afterScan = () => fs.rmSync(join(box.root, '.agent-trace'), { recursive: true, force: true });
+      await workspace.refresh([]);
+      await until(() => workspace.sessions().length === 0, 'the session to go');
     } finally {
       await watcher.close();
     }
