@@ -89,6 +89,7 @@ describe('model summaries in the editor @long', () => {
   it('keeps Notes that are typed while the model is asked', async () => {
     await chooseServer();
     await window.command('Baton: Open Checkpoint');
+    await window.quickInput.pick('Add paging');
     await window.waitForEditorText('Add paging');
     let answer;
     server.respond = (response, api) => (answer = () => response.send(200, api.reply('Written meanwhile.')));
