@@ -48,7 +48,7 @@ export function terminalCommand(
   platform: NodeJS.Platform,
 ): TerminalCommand {
   const close = 'Press Enter to close this terminal.';
-  const ended = `${label} has ended. To try another agent, run Baton: Continue in Another Agent. ${close}`;
+  const ended = `${label} has ended. To try another agent, run Baton: Resume Session. ${close}`;
   const notStarted = `${label} was not started a second time. To go on, run Baton: Resume Session. ${close}`;
   if (platform !== 'win32') {
     const shellArgs = ['-c', POSIX_SCRIPT, 'baton', ticket, outcome, ended, notStarted, command, ...args];
