@@ -7,7 +7,7 @@ const DOLLARS = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'U
 
 export const compactNumber = (count: number): string => COMPACT.format(count);
 
-export const dollars = (amount: number): string => (amount > 0 && amount < 0.005 ? '<$0.01' : DOLLARS.format(amount));
+const dollars = (amount: number): string => (amount > 0 && amount < 0.005 ? '<$0.01' : DOLLARS.format(amount));
 
 /** A tilde marks an estimate, and a plus sign a cost that leaves out the models with no price. */
 export function describeCost({ costUsd, isEstimate, unpricedTokens }: Spent): string {

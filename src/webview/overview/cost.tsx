@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { baseName } from '../../base/text';
 import { dayOf, groupUsage, tokenCount, totalOf, USAGE_GROUPS } from '../../model/usage';
 import type { Spent, UsageGroup, UsageRow } from '../../model/usage';
-import { compactNumber, costNotes, describeCost, dollars } from '../../render/usageText';
+import { compactNumber, costNotes, describeCost } from '../../render/usageText';
 import { capitalized, shortDay, weekday } from '../parts/format';
 import type { Choices, Choosing } from './host';
 import { AgentMark, Choice, colourOf, midnight } from './parts';
@@ -72,7 +72,8 @@ function daysBetween(since: number, now: number): number[] {
 
 function Chart({ rows, days, measure }: { rows: UsageRow[]; days: number[]; measure: Choices['measure'] }): VNode {
   const amountOf = (spent: Spent): number => (measure === 'cost' ? (spent.costUsd ?? 0) : tokenCount(spent));
-  const format = measure === 'cost' ? dollars : compactNumber;
+  const labelOf = (spent: Spent): string =>
+    measure === 'cost' ? describeCost(spent) : compactNumber(tokenCount(spent));
   const columns = days.map((at) => {
     const ofDay = rows.filter(({ day }) => day === dayOf(at));
     const agents = groupUsage(ofDay, 'agent').sort((a, b) => a.name.localeCompare(b.name));
@@ -92,7 +93,7 @@ function Chart({ rows, days, measure }: { rows: UsageRow[]; days: number[]; meas
         return (
           <div key={at} class="column" role="listitem" aria-label={lines.join('; ')} title={lines.join('\n')}>
             <div class="stack" style={{ '--share': amount / most }}>
-              {amount > 0 && (labelsAll || amount === most) && <span class="amount">{format(amount)}</span>}
+              {amount > 0 && (labelsAll || amount === most) && <span class="amount">{labelOf(sum)}</span>}
               {agents.map((one) => (
                 <span
                   key={one.name}
