@@ -44,6 +44,8 @@ export interface Connector {
   mcpClient: string;
   /** Which of its sessions, given newest first, made a call. */
   findCaller(call: McpCall, sessions: readonly SessionHead[]): SessionHead | undefined;
+  /** The id of the session that made a call, for an agent that can call before it has written the session down. */
+  callerId?(call: Pick<McpCall, 'env'>): string | undefined;
   /** The names that other MCP clients give, whose sessions the same source reads. */
   otherMcpClients?: readonly string[];
   /** Finds the folder of the session that made a call, for an agent that may start the server in another project. */

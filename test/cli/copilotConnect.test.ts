@@ -42,6 +42,15 @@ describe('an MCP call of an agent whose sessions Baton reads', () => {
     assert.equal(await decide('copilot-cli'), 'copilot-cli:second');
   });
 
+  it('goes to Copilot CLI’s session before its log holds the prompt', async () => {
+    const box = sandbox();
+    const { decide, sessions } = await serve(box, { COPILOT_AGENT_SESSION_ID: 'late' });
+    assert.deepEqual([await decide('copilot-cli'), await decide('copilot-cli')], Array(2).fill('copilot-cli:late'));
+    liveCopilotSession(box, 'late', 'Add discounts.');
+    const listed = (await sessions()).map(({ key, title, transcriptGone }) => [key, title, transcriptGone]);
+    assert.deepEqual(listed, [['copilot-cli:late', 'Add discounts.', false]]);
+  });
+
   it('goes to the chat that it names, which stays one session when the editor saves it later', async () => {
     const box = sandbox();
     saveChat(box, 'saved');

@@ -54,6 +54,22 @@ describe('a long session at three depths', () => {
     assert.match(stderr, /has no turn 121\. It has 120 turns\./);
   });
 
+  it('names a damaged line beside the story and beside a turn', () => {
+    const other = sandbox();
+    const claude = claudeSession(other, ID);
+    claude.add(claude.prompt('Rename the helper'));
+    fs.appendFileSync(claude.path, '{"type":\n');
+    claude.add(claude.reply('Done.'));
+    for (const view of [
+      ['--format', 'story'],
+      ['--turn', '1'],
+    ]) {
+      const { stdout, stderr } = baton(other, 'show', ...view);
+      assertHolds(stdout, ['Done.']);
+      assertHolds(stderr, [claude.path]);
+    }
+  });
+
   describe('over MCP', () => {
     const client = new Client({ name: 'Cline', version: '1' });
     before(() => {

@@ -72,7 +72,7 @@ describe('installing over the released version', function () {
       const event = { hook_event_name: name, session_id: 'vat', cwd: box.root, transcript_path: session.file };
       output('sh', ['-c', hooks[name][0].hooks[0].command], { ...options, input: JSON.stringify(event) });
     };
-    runHook('Notification');
+    runHook('UserPromptSubmit');
     box.write('cart.js', 'after\n');
     session.append(session.rows.reply('Done.'));
     runHook('Stop');

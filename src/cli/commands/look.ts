@@ -51,18 +51,15 @@ export function addLookCommands(program: Command, context: Context): void {
     .action(async (id: string | undefined, { format, turn }: { format?: ViewFormat; turn?: number }) => {
       const engine = await context.open(id);
       const session = await engine.findSession(id);
-      if (turn !== undefined) {
-        const text = await engine.turnInFull(session.key, turn);
-        context.print({ sessionId: session.id, turn, text }, text);
-        return;
-      }
-      if (format) {
-        const text = await engine.viewOf(session.key, format);
-        context.print({ sessionId: session.id, format, text }, text);
-        return;
-      }
       const { detail, sections } = await engine.detail(session.key);
-      context.print(detail, () => detailText(detail, sections, Date.now()));
+      const printView = (view: object, text: string): void => {
+        context.print({ sessionId: session.id, ...view, text }, text);
+        // A view has no place for what could not be read, and must not pass for the whole session.
+        for (const problem of detail.problems) context.warn(problem);
+      };
+      if (turn !== undefined) printView({ turn }, await engine.turnInFull(session.key, turn));
+      else if (format) printView({ format }, await engine.viewOf(session.key, format));
+      else context.print(detail, () => detailText(detail, sections, Date.now()));
     });
 
   program

@@ -1,6 +1,6 @@
 import { randomHex } from '../../disk/digest';
 import { mask } from '../../analysis/secrets/mask';
-import { sessionKey, type Session, type SessionRef } from '../../model/session';
+import { sessionKey, type Session } from '../../model/session';
 import { isLive } from '../../model/status';
 import type { HookHost, McpCall } from '../../sources/connector';
 import { connectorOfClient, CONNECTORS } from '../../sources/connectors';
@@ -11,7 +11,8 @@ import { endOwnSession, heartbeat, startOwnSession } from '../sessions/ownSessio
 import { TraceLock } from '../traceBridge/lock';
 import { transaction } from '../transaction';
 import { hasDoneWork, isBusy } from './likelyWork';
-import { chatNamedIn, likelyCaller, listUnsavedChat } from './unconnectedCallers';
+import { chatNamedIn, likelyCaller } from './unconnectedCallers';
+import { callerNamedByAgent, listUnsavedCaller, type NamedCaller } from './unsavedCaller';
 
 /** One tool call, and the name that its client gave. */
 export interface ToolCall extends Pick<McpCall, 'tool' | 'arguments' | 'meta'> {
@@ -92,9 +93,11 @@ export class Caller {
   /** The caller's session, if it has one yet. */
   async session(call: ToolCall): Promise<Session | undefined> {
     if (this.actor !== undefined) return this.heldSession();
-    const chat = this.chatOf(call);
-    if (chat) return this.workspace.session(sessionKey(chat));
-    return (await this.recognise(call)) ?? likelyCaller(this.workspace, call) ?? this.heldSession();
+    const recognised = await this.recognise(call);
+    if (recognised) return recognised;
+    const named = this.namedIn(call);
+    if (named) return this.workspace.session(sessionKey(named));
+    return likelyCaller(this.workspace, call) ?? this.heldSession();
   }
 
   /** The caller's session, started if need be. A new one takes its id from `task`, or else from the client. */
@@ -119,8 +122,8 @@ export class Caller {
     const own = await this.session(call);
     if (own?.key === briefed.key || isBusy(this.workspace, briefed)) return;
     if (own && hasDoneWork((await this.workspace.log(own)).state())) return;
-    const chat = this.chatOf(call);
-    this.briefed.set(chat ? sessionKey(chat) : this.briefingKey(own), briefed.key);
+    const named = own ? undefined : this.namedIn(call);
+    this.briefed.set(named ? sessionKey(named) : this.briefingKey(own), briefed.key);
   }
 
   async heartbeat(): Promise<void> {
@@ -140,8 +143,9 @@ export class Caller {
     });
   }
 
-  private chatOf(call: ToolCall): SessionRef | undefined {
-    return this.actor === undefined ? chatNamedIn(call) : undefined;
+  private namedIn(call: ToolCall): NamedCaller | undefined {
+    if (this.actor !== undefined) return undefined;
+    return chatNamedIn(call) ?? callerNamedByAgent(this.workspace, call);
   }
 
   private briefingKey(session: Session | undefined): string {
@@ -173,8 +177,8 @@ export class Caller {
   }
 
   private async start(call: ToolCall, task: string | undefined): Promise<Session> {
-    const chat = this.chatOf(call);
-    if (chat) return listUnsavedChat(this.workspace, chat, this.checkout);
+    const named = this.namedIn(call);
+    if (named) return listUnsavedCaller(this.workspace, named, this.checkout);
     const { client } = call;
     const previous = this.held?.key;
     if (previous !== undefined && !this.briefed.has('')) this.briefed.set('', previous);

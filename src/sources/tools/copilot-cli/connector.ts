@@ -40,9 +40,11 @@ function reply(payload: Json, context: string): Json {
   return context ? { additionalContext: context } : {};
 }
 
+const callerId = ({ env }: Pick<McpCall, 'env'>): string | undefined => env.COPILOT_AGENT_SESSION_ID;
+
 /** The id in the server's environment is only the first choice, because the server may outlast that session. */
 function findCaller(call: McpCall, sessions: readonly SessionHead[]): SessionHead | undefined {
-  const named = sessions.find(({ id }) => id === call.env.COPILOT_AGENT_SESSION_ID);
+  const named = sessions.find(({ id }) => id === callerId(call));
   const madeTheCall = ({ file, liveness }: SessionHead): boolean => {
     if (liveness.turn === 'finished') return false;
     const start = recentRecord(file, `"mcpToolName":${JSON.stringify(call.tool)}`);
@@ -83,4 +85,5 @@ export const connector: Connector = {
   asksBeforeTools: true,
   mcpClient: 'copilot-cli',
   findCaller,
+  callerId,
 };
