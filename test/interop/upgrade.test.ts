@@ -82,6 +82,6 @@ describe('installing over the released version', function () {
     assert.equal(box.read('cart.js'), 'before\n');
     const { connected, problems } = json('doctor').connections[0];
     assert.deepEqual([connected, problems, box.read('.claude/settings.local.json')], [true, [], agentSettings]);
-    assert.deepEqual([box.exists('.git/baton'), box.exists('.agent-trace/baton')], [true, false]);
+    assert.deepEqual([box.exists('.git/baton/sessions'), box.exists('.agent-trace/baton/sessions')], [true, false]);
   });
 });
