@@ -98,6 +98,12 @@ export class Workspace {
     return wanted.some(chained) ? Workspace.open({ ...options, sources: undefined }) : workspace;
   }
 
+  /** This workspace, or a new look at it where it was opened on only some of its sessions. */
+  async withAllSessions(): Promise<Workspace> {
+    const isWhole = this.focus === undefined && this.options.sources === undefined;
+    return isWhole ? this : Workspace.open({ ...this.options, sources: undefined });
+  }
+
   get scope(): Scope {
     return this.catalog.scope;
   }

@@ -131,6 +131,21 @@ describe('one working memory', () => {
     ]);
   });
 
+  it('leaves out a file that another session says it changed during the turn', async () => {
+    const box = enabled();
+    const [agent, other] = [workingAgent(box, ID), workingAgent(box, 'other')];
+    await agent.begin('Generate the client');
+    other.prompt('Write the docs');
+    other.write('docs.md', 'theirs\n');
+    agent.shell('client.ts', 'generated\n');
+    agent.reply();
+    const input = JSON.stringify({ session_id: ID, cwd: box.root, hook_event_name: 'Stop' });
+    await batonAsync(box, ['hook', 'claude'], { input });
+    await until(() => batonJson(box, 'checkpoints', ID)[0], 'the hook’s checkpoint');
+    const changed = sectionOf(batonJson(box, 'resume', ID, '--print').text, 'Changed files');
+    assert.equal(changed, '- client.ts (seen by a snapshot)');
+  });
+
   it('stores nothing when a briefing is read, though it tells of drift', async () => {
     const box = enabled();
     const { id } = await workingAgent(box, ID).turn('Add VAT', { 'cart.ts': 'two\n' });

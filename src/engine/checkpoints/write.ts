@@ -9,6 +9,7 @@ import type { CheckpointRecord } from '../../store/schemas';
 import type { TurnWork } from '../../catalog/recentTurns';
 import type { Workspace } from '../../catalog/workspace';
 import { bestEffort } from '../bestEffort';
+import { namedByOthers, periodOf } from '../files/owners';
 import { startIn } from './baseline';
 import type { CapturedFiles } from './capture';
 import { memoryOf } from '../sessions/memory';
@@ -57,11 +58,19 @@ export async function writeCheckpoint(
   const isDoubtful = ({ path }: FileDiff): boolean =>
     (early.has(path) && !named.has(path)) || request.isDoubtful?.(path) === true;
   const doubtful = diffs?.filter(isDoubtful).map(({ path }) => path) ?? [];
+  const createdAt = isoTime(Date.now());
+  const certain = diffs?.filter((diff) => !isDoubtful(diff));
+  // Other sessions are read only for a change that this turn's own record does not explain.
+  const theirs = certain?.some(({ path }) => !named.has(path))
+    ? await bestEffort(workspace, 'Reading the other sessions', () =>
+        namedByOthers(workspace, session, periodOf({ base, span, createdAt })),
+      )
+    : undefined;
   const snapshotDiffers = base !== null && snapshot !== (previous?.snapshot ?? base.snapshot);
   const record: CheckpointRecord = {
     type: 'checkpoint',
     id: checkpointStore.newId(),
-    createdAt: isoTime(Date.now()),
+    createdAt,
     reason,
     label: oneLine(mask(label ?? '')) || null,
     title: checkpointTitle(state, before?.state ?? emptyState(), snapshotDiffers),
@@ -71,8 +80,8 @@ export async function writeCheckpoint(
     base,
     filesNote: [filesNote, doubtful.length > 0 && doubtNote(doubtful)].filter(Boolean).join(' ') || null,
     // The record keeps the changed files, so that a working memory knows of a command's edits without running git.
-    changed: diffs
-      ?.filter((diff) => !isDoubtful(diff))
+    changed: certain
+      ?.filter(({ path }) => named.has(path) || !theirs?.has(path))
       .slice(0, RECORDED_FILES)
       .map(({ path, change }) => ({ path: mask(path), deleted: change === 'deleted' })),
     doubtful: doubtful.length > 0 ? doubtful : undefined,

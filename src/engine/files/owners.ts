@@ -53,13 +53,7 @@ export async function ownersIn(
   doubtful: readonly string[] = [],
 ): Promise<Owners> {
   const own = await activityOf(workspace, session, period);
-  const others: Activity[] = [];
-  for (const other of workspace.sessions()) {
-    const near = other.checkout === session.checkout && other.key !== session.key && isAgent(other);
-    const inTime = (other.updatedAt >= period.since || other.status === 'working') && startedBy(other, period.until);
-    const activity = near && inTime ? await activityOf(workspace, other, period) : undefined;
-    if (activity?.busy) others.push(activity);
-  }
+  const others = await othersAtWork(workspace, session, period);
   // Later sessions and those that continue this one are no rivals, since a restore is meant to undo their work.
   const heirs = new Set(workspace.chain(session.key).later.map(({ key }) => key));
   const end = isLive(session.status) ? undefined : session.updatedAt;
@@ -86,6 +80,23 @@ export async function ownersIn(
   return { of, own };
 }
 
+/** The files that other sessions in the same checkout say they changed in a period. */
+export async function namedByOthers(workspace: Workspace, session: Session, period: Period): Promise<Set<string>> {
+  const others = await othersAtWork(await workspace.withAllSessions(), session, period);
+  return new Set(others.flatMap(({ paths }) => [...paths]));
+}
+
+async function othersAtWork(workspace: Workspace, session: Session, period: Period): Promise<Activity[]> {
+  const others: Activity[] = [];
+  for (const other of workspace.sessions()) {
+    const near = other.checkout === session.checkout && other.key !== session.key && isAgent(other);
+    const inTime = (other.updatedAt >= period.since || other.status === 'working') && startedBy(other, period.until);
+    const activity = near && inTime ? await activityOf(workspace, other, period) : undefined;
+    if (activity?.busy) others.push(activity);
+  }
+  return others;
+}
+
 /** The sessions that may write to a checkout at any moment. */
 export const workingIn = (workspace: Workspace, checkout: string): Session[] =>
   workspace
@@ -94,7 +105,7 @@ export const workingIn = (workspace: Workspace, checkout: string): Session[] =>
     .filter(({ key }) => !workspace.listing(key)?.isElsewhere);
 
 /** The time in which a checkpoint's own changes were made. */
-export const periodOf = ({ base, span, createdAt }: Checkpoint): Period => ({
+export const periodOf = ({ base, span, createdAt }: Pick<Checkpoint, 'base' | 'span' | 'createdAt'>): Period => ({
   since: [base?.at, span?.since].filter((time) => time !== undefined).sort()[0] ?? createdAt,
   until: span?.until ?? createdAt,
 });
