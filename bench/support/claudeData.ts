@@ -144,7 +144,8 @@ function workOf(rows: GeneratedSession['rows'], root: string, random: (below: nu
         model: 'claude-opus-5-6',
         messageHashes: Array.from({ length: 16 }, () => 'f'.repeat(64)),
       },
-      rows.assistant({ type: 'thinking', thinking: words(random(80)), signature: 'c2ln'.repeat(100) }),
+      // The thought is never empty, since agentsview drops the tokens of a request that holds nothing else.
+      rows.assistant({ type: 'thinking', thinking: words(1 + random(79)), signature: 'c2ln'.repeat(100) }),
       ...(random(2) ? [rows.assistant({ type: 'text', text: `${words(8 + random(30))}.` })] : []),
       ...tools[random(tools.length)](),
     ],
