@@ -1,4 +1,4 @@
-import ky, { HTTPError, type RetryOptions } from 'ky';
+import type { Options, RetryOptions } from 'ky';
 import { asArray, asObject, asObjects, asString, type Json } from '../base/json';
 import { maskAndClip } from '../analysis/secrets/mask';
 import { messageOf } from '../base/problem';
@@ -54,8 +54,21 @@ const RETRY: RetryOptions = {
   statusCodes: PASSING_STATUSES,
   afterStatusCodes: PASSING_STATUSES,
   maxRetryAfter: LONGEST_WAIT_S * 1000,
-  shouldRetry: ({ error }) => (error instanceof HTTPError && longWait(error.response) ? false : undefined),
 };
+
+/** Sends a request, and again after a passing error. A reply with an error status is returned, since its body says why. */
+async function postWithRetries(url: URL, options: Options): Promise<Response> {
+  // Loading ky loads Node's fetch, which would slow the start of every command.
+  const { default: ky, HTTPError } = await import('ky');
+  const shouldRetry: RetryOptions['shouldRetry'] = ({ error }) =>
+    error instanceof HTTPError && longWait(error.response) ? false : undefined;
+  try {
+    return await ky.post(url, { ...options, retry: { ...RETRY, shouldRetry }, timeout: false });
+  } catch (error) {
+    if (error instanceof HTTPError) return error.response;
+    throw error;
+  }
+}
 
 const firstChoice = (reply: Json): Json => asObject(asArray(reply.choices)[0]);
 
@@ -111,17 +124,13 @@ export function httpSummarizer(choice: HttpChoice): Summarizer {
   async function post(request: SummaryRequest, signal: AbortSignal): Promise<[Response, string | undefined]> {
     const url = urlOf(endpointOf(choice), api.path);
     try {
-      const response = await ky
-        .post(url, {
-          headers: api.headers(apiKey),
-          json: { model: choice.model, stream: false, ...api.body(request) },
-          retry: RETRY,
-          timeout: false,
-          // A redirect would take the key and the session's text to a host that the user never chose.
-          redirect: 'manual',
-          signal,
-        })
-        .catch(refusingResponse);
+      const response = await postWithRetries(url, {
+        headers: api.headers(apiKey),
+        json: { model: choice.model, stream: false, ...api.body(request) },
+        // A redirect would take the key and the session's text to a host that the user never chose.
+        redirect: 'manual',
+        signal,
+      });
       return [response, await readLimited(response)];
     } catch (error) {
       // eslint-disable-next-line preserve-caught-error -- the original may quote the key
@@ -147,12 +156,6 @@ export function httpSummarizer(choice: HttpChoice): Summarizer {
       return api.text(reply);
     },
   };
-}
-
-/** A reply with an error status is read like any other, since its body says what went wrong. */
-function refusingResponse(error: unknown): Response {
-  if (error instanceof HTTPError) return error.response;
-  throw error;
 }
 
 function urlOf(endpoint: string, path: string): URL {

@@ -9,7 +9,7 @@ import type { CheckpointRecord } from '../../store/schemas';
 import type { TurnWork } from '../../catalog/recentTurns';
 import type { Workspace } from '../../catalog/workspace';
 import { bestEffort } from '../bestEffort';
-import { namedByOthers, periodOf } from '../files/owners';
+import { namedByOthers } from '../files/owners';
 import { startIn } from './baseline';
 import type { CapturedFiles } from './capture';
 import { memoryOf } from '../sessions/memory';
@@ -58,19 +58,19 @@ export async function writeCheckpoint(
   const isDoubtful = ({ path }: FileDiff): boolean =>
     (early.has(path) && !named.has(path)) || request.isDoubtful?.(path) === true;
   const doubtful = diffs?.filter(isDoubtful).map(({ path }) => path) ?? [];
-  const createdAt = isoTime(Date.now());
   const certain = diffs?.filter((diff) => !isDoubtful(diff));
   // Other sessions are read only for a change that this turn's own record does not explain.
-  const theirs = certain?.some(({ path }) => !named.has(path))
-    ? await bestEffort(workspace, 'Reading the other sessions', () =>
-        namedByOthers(workspace, session, periodOf({ base, span, createdAt })),
-      )
-    : undefined;
+  const theirs =
+    base && certain?.some(({ path }) => !named.has(path))
+      ? await bestEffort(workspace, 'Reading the other sessions', () =>
+          namedByOthers(workspace, session, { since: base.at }),
+        )
+      : undefined;
   const snapshotDiffers = base !== null && snapshot !== (previous?.snapshot ?? base.snapshot);
   const record: CheckpointRecord = {
     type: 'checkpoint',
     id: checkpointStore.newId(),
-    createdAt,
+    createdAt: isoTime(Date.now()),
     reason,
     label: oneLine(mask(label ?? '')) || null,
     title: checkpointTitle(state, before?.state ?? emptyState(), snapshotDiffers),

@@ -105,7 +105,7 @@ export const workingIn = (workspace: Workspace, checkout: string): Session[] =>
     .filter(({ key }) => !workspace.listing(key)?.isElsewhere);
 
 /** The time in which a checkpoint's own changes were made. */
-export const periodOf = ({ base, span, createdAt }: Pick<Checkpoint, 'base' | 'span' | 'createdAt'>): Period => ({
+export const periodOf = ({ base, span, createdAt }: Checkpoint): Period => ({
   since: [base?.at, span?.since].filter((time) => time !== undefined).sort()[0] ?? createdAt,
   until: span?.until ?? createdAt,
 });
