@@ -24,7 +24,7 @@ export interface Step {
 export const REQUEST = 'api_req_started';
 /** These steps propose an action. Only later ones tell whether it was carried out. */
 export const ACTIONS = ['tool', 'command', 'use_mcp_server', 'browser_action_launch', 'use_subagents'];
-export const PROMPTS = ['task', 'user_feedback'];
+const PROMPTS = ['task', 'user_feedback'];
 export const COMPLETIONS = ['completion_result', 'plan_completion_result'];
 export const FAILURES = ['api_req_failed', 'mistake_limit_reached', 'auto_approval_max_req_reached'];
 /** The task was closed, or opened again. */
