@@ -80,7 +80,7 @@ export class Workspace {
       workspace
         .listings()
         .some((listing) => continuesAnother(listing) && isLive(statusOf(listing.liveness(), Date.now())));
-    return needsAllSources ? Workspace.open({ ...options, sources: undefined }) : workspace;
+    return needsAllSources ? workspace.withAllSessions() : workspace;
   }
 
   /**
@@ -95,7 +95,7 @@ export class Workspace {
     const chained = (listing: Listing): boolean =>
       continuesAnother(listing) || workspace.chain(listing.key).later.length > 0;
     const wanted = workspace.listings().filter(({ head }) => head.id.startsWith(focus));
-    return wanted.some(chained) ? Workspace.open({ ...options, sources: undefined }) : workspace;
+    return wanted.some(chained) ? workspace.withAllSessions() : workspace;
   }
 
   /** This workspace, or a new look at it where it was opened on only some of its sessions. */

@@ -13,7 +13,7 @@ export type { Progress } from '../store/snapshots/privateIndex';
 export type { Undone, UndoRecord } from './files/undo';
 export type { Found } from './sessions/find';
 export type { Hit } from './search/search';
-export type { ViewFormat } from './look/show';
+export type { View, ViewFormat } from './look/show';
 export type { Reopenable } from './resume/inEditor';
 export type { Launch } from './resume/launch';
 export type { Outgoing } from './sharing/outgoing';

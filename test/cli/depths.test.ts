@@ -54,7 +54,7 @@ describe('a long session at three depths', () => {
     assert.match(stderr, /has no turn 121\. It has 120 turns\./);
   });
 
-  it('names a damaged line beside the story and beside a turn', () => {
+  it('names a damaged line beside the story, an export and a turn', () => {
     const other = sandbox();
     const claude = claudeSession(other, ID);
     claude.add(claude.prompt('Rename the helper'));
@@ -62,6 +62,7 @@ describe('a long session at three depths', () => {
     claude.add(claude.reply('Done.'));
     for (const view of [
       ['--format', 'story'],
+      ['--format', 'markdown'],
       ['--turn', '1'],
     ]) {
       const { stdout, stderr } = baton(other, 'show', ...view);

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import { runDetached, startDetached, VIEW_FORMATS } from '../../engine';
-import type { ViewFormat } from '../../engine/api';
+import type { View, ViewFormat } from '../../engine/api';
 import { formatProblem } from '../../base/problem';
 import { timeAgo, wholeNumber } from '../arguments';
 import type { Context } from '../context';
@@ -51,15 +51,16 @@ export function addLookCommands(program: Command, context: Context): void {
     .action(async (id: string | undefined, { format, turn }: { format?: ViewFormat; turn?: number }) => {
       const engine = await context.open(id);
       const session = await engine.findSession(id);
-      const { detail, sections } = await engine.detail(session.key);
-      const printView = (view: object, text: string): void => {
-        context.print({ sessionId: session.id, ...view, text }, text);
-        // A view has no place for what could not be read, and must not pass for the whole session.
-        for (const problem of detail.problems) context.warn(problem);
+      const printView = (asked: object, { text, problems }: View): void => {
+        context.print({ sessionId: session.id, ...asked, text }, text);
+        for (const problem of problems) context.warn(problem);
       };
-      if (turn !== undefined) printView({ turn }, await engine.turnInFull(session.key, turn));
+      if (turn !== undefined) printView({ turn }, await engine.viewOfTurn(session.key, turn));
       else if (format) printView({ format }, await engine.viewOf(session.key, format));
-      else context.print(detail, () => detailText(detail, sections, Date.now()));
+      else {
+        const { detail, sections } = await engine.detail(session.key);
+        context.print(detail, () => detailText(detail, sections, Date.now()));
+      }
     });
 
   program

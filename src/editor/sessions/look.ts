@@ -49,9 +49,10 @@ export function lookCommands(folders: OpenFolders, { tree, timeline, reports, lo
   const copy = (title: string, format: ViewFormat) => async (argument: unknown) => {
     const located = await chooseSession(folders, argument, title);
     if (!located) return;
-    await vscode.env.clipboard.writeText(
-      await withProgress(title, (signal) => located.folder.engine.viewOf(located.session.key, format, signal)),
+    const { text } = await withProgress(title, (signal) =>
+      located.folder.engine.viewOf(located.session.key, format, signal),
     );
+    await vscode.env.clipboard.writeText(text);
     vscode.window.setStatusBarMessage('$(check) Baton: copied', 3000);
   };
   return {
@@ -97,7 +98,7 @@ export function lookCommands(folders: OpenFolders, { tree, timeline, reports, lo
     'baton.exportSession': async (argument) => {
       const located = await chooseSession(folders, argument, 'Export Session');
       if (!located) return;
-      const content = await withProgress('Exporting the session', (signal) =>
+      const { text: content } = await withProgress('Exporting the session', (signal) =>
         located.folder.engine.viewOf(located.session.key, 'markdown', signal),
       );
       await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ language: 'markdown', content }));

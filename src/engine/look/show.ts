@@ -15,7 +15,7 @@ import type { SessionLog } from '../../catalog/sessionLog';
 import { pathInCheckout } from '../../catalog/sessionStream';
 import type { Workspace } from '../../catalog/workspace';
 import { memoryOf } from '../sessions/memory';
-import { storyOf } from './turns';
+import { storyOf, turnInFull } from './turns';
 
 export const VIEW_FORMATS = ['compact', 'snapshot', 'context', 'markdown', 'story'] as const;
 export type ViewFormat = (typeof VIEW_FORMATS)[number];
@@ -69,16 +69,32 @@ export function sessionFile(session: Session, path: string): string {
   return file;
 }
 
-/** A session as masked text. */
+/** Masked text has no place for what could not be read, so that comes beside it. */
+export interface View {
+  text: string;
+  problems: string[];
+}
+
+/** `log` is the one that the text was made from. The default is the session's shared log. */
+async function withProblems(workspace: Workspace, session: Session, text: string, log?: SessionLog): Promise<View> {
+  const problems = problemsOf(workspace, session, log ?? (await workspace.log(session)));
+  return { text, problems: problems.map(formatProblem) };
+}
+
+export async function viewOfTurn(workspace: Workspace, session: Session, number: number): Promise<View> {
+  return withProblems(workspace, session, await turnInFull(workspace, session, number));
+}
+
 export async function viewOf(
   workspace: Workspace,
   session: Session,
   format: ViewFormat,
   signal?: AbortSignal,
-): Promise<string> {
-  if (format === 'compact') return compactView(session, await memoryOf(workspace, session, { signal }));
-  if (format === 'snapshot') return prioritySnapshot(await memoryOf(workspace, session, { signal }));
-  if (format === 'story') return storyOf(workspace, session, { signal });
+): Promise<View> {
+  const view = (text: string, log?: SessionLog): Promise<View> => withProblems(workspace, session, text, log);
+  if (format === 'compact') return view(compactView(session, await memoryOf(workspace, session, { signal })));
+  if (format === 'snapshot') return view(prioritySnapshot(await memoryOf(workspace, session, { signal })));
+  if (format === 'story') return view(await storyOf(workspace, session, { signal }));
   let breakdown = new ContextBreakdown();
   let parts: string[] = [];
   const log = workspace.openLog(session, {
@@ -89,7 +105,7 @@ export async function viewOf(
     reset: () => ([breakdown, parts] = [new ContextBreakdown(), []]),
   });
   await log.update(signal);
-  return format === 'context'
-    ? contextView(breakdown.rows(), log.state().context)
-    : renderExport(session, await memoryOf(workspace, session, { state: log.state(), signal }), parts.filter(Boolean));
+  if (format === 'context') return view(contextView(breakdown.rows(), log.state().context), log);
+  const memory = await memoryOf(workspace, session, { state: log.state(), signal });
+  return view(renderExport(session, memory, parts.filter(Boolean)), log);
 }

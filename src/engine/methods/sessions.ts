@@ -1,7 +1,7 @@
 import { findSession, findSessionOrCheckpoint, findSessionToSaveIn } from '../sessions/find';
 import { describeDiagnosis, diagnose, type Diagnosis } from '../look/doctor';
 import { searchSessions, sessionsThatChanged, type SearchOptions } from '../search/search';
-import { detailOf, problemsOf, sessionFile, viewOf } from '../look/show';
+import { detailOf, problemsOf, sessionFile, viewOf, viewOfTurn } from '../look/show';
 import { storyOf, turnInFull } from '../look/turns';
 import { memoryOf } from '../sessions/memory';
 import { connect, disconnect } from '../sessions/connect';
@@ -85,6 +85,7 @@ export const sessionActions = {
   contents: onSession(contents),
   openTodos: onSession(openTodos),
   viewOf: onSession(viewOf),
+  viewOfTurn: onSession(viewOfTurn),
   storyOf: onSession(storyOf),
   turnInFull: onSession(turnInFull),
   sessionFile: onSession((_workspace: Workspace, session: Session, path: string) => sessionFile(session, path)),
