@@ -5,7 +5,8 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { baton, batonAsync, batonJson, CLI } from '../support/cli';
 import { ask, called, clineSession, clineTask, ROO, said, say, typed } from '../support/clineSessions';
-import { filesIn, onPosix } from '../support/connections';
+import { filesIn } from '../support/connections';
+import { onPosix } from '../support/trees';
 import { sandbox, until, writeFile } from '../support/sandbox';
 
 const NOTE = { kind: 'decision', text: 'Round to cents.' };

@@ -6,7 +6,7 @@ import { findTheirs, withBaton, withoutBaton } from '../../src/sources/settings/
 import { connector } from '../../src/sources/tools/cursor/connector';
 import { batonCommands } from '../../src/engine/agents/launcher';
 import { batonJson } from '../support/cli';
-import { onPosix } from '../support/connections';
+import { onPosix } from '../support/trees';
 import {
   CHAT,
   cursorUserFolder,

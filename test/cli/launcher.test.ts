@@ -3,7 +3,8 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { liveClaudeSession } from '../support/agents';
 import { baton, batonJson, CLI } from '../support/cli';
-import { callInstalledServer, connection, filesIn, onPosix, runInstalledHook } from '../support/connections';
+import { callInstalledServer, connection, filesIn, runInstalledHook } from '../support/connections';
+import { onPosix } from '../support/trees';
 import { repositoryBox } from '../support/repositories';
 import { sandbox, writeFile } from '../support/sandbox';
 

@@ -4,7 +4,8 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { liveClaudeSession } from '../support/agents';
 import { baton, batonJson, CLI } from '../support/cli';
-import { connection, onPosix } from '../support/connections';
+import { connection } from '../support/connections';
+import { onPosix } from '../support/trees';
 import { sandbox } from '../support/sandbox';
 
 const ID = '11111111-0000-4000-8000-000000000000';

@@ -4,7 +4,8 @@ import { delimiter, join } from 'node:path';
 import { findProgram } from '../../src/disk/programs';
 import { liveClaudeSession } from '../support/agents';
 import { baton, batonJson } from '../support/cli';
-import { connection, onPosix } from '../support/connections';
+import { connection } from '../support/connections';
+import { onPosix } from '../support/trees';
 import { repositoryBox } from '../support/repositories';
 import { sandbox, writeFile } from '../support/sandbox';
 

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { openFolderEngine } from '../../src/engine';
 import { liveClaudeSession } from '../support/agents';
 import { baton, batonJson, CLI } from '../support/cli';
-import { callInstalledServer, connection, filesIn, onPosix, runInstalledHook } from '../support/connections';
+import { callInstalledServer, connection, filesIn, runInstalledHook } from '../support/connections';
+import { onPosix } from '../support/trees';
 import { repositoryBox } from '../support/repositories';
 import { sandbox, until, writeFile } from '../support/sandbox';
 

@@ -6,8 +6,6 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { batonJson } from './cli';
 
-export const onPosix = process.platform === 'win32' ? it.skip : it;
-
 export const connection = (box, agent) => batonJson(box, 'doctor').connections.find((each) => each.agent === agent);
 
 /** Every file below a folder, with its content. */

@@ -51,4 +51,8 @@ export function snapshotBox({ maxFileBytes = 1000, folderName = '' } = {}) {
   };
 }
 
-export const onPosix = process.platform === 'win32' ? it.skip : it;
+const unlessWindows = (define) => (process.platform === 'win32' ? define.skip : define);
+
+// Mocha gives each file its own `it`. One that was kept from an earlier file of the same worker would drop the test.
+export const onPosix = (title, test) => unlessWindows(it)(title, test);
+export const describeOnPosix = (title, tests) => unlessWindows(describe)(title, tests);

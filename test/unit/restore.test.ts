@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { planRestore } from '../../src/store/snapshots/plan';
 import { describeSlowProperty } from '../support/rounds';
 import { writeFile } from '../support/sandbox';
-import { onPosix, snapshotBox, treeOf } from '../support/trees';
+import { describeOnPosix, onPosix, snapshotBox, treeOf } from '../support/trees';
 
 const paths = (items) => items.map(({ path }) => path);
 const BIG = 'x'.repeat(2000);
@@ -187,9 +187,8 @@ describe('reverting', () => {
   });
 });
 
-describe('for random trees and edits', () => {
-  if (process.platform === 'win32') return void it.skip('needs links and modes, which Windows lacks');
-
+// These need links and modes, which Windows lacks.
+describeOnPosix('for random trees and edits', () => {
   // Few names, so that files, folders and links keep trading places.
   const path = fc.array(fc.constantFrom('a', 'b', 'c d', '-é*', 'x.log'), { minLength: 1, maxLength: 3 });
   const content = fc.oneof(
